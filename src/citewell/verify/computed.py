@@ -32,7 +32,6 @@ _EXPLAINS = re.compile(r"\b(?:because|due to|thanks to|driven by|caused|as a res
 _BOUNDS = re.compile(r"\b(?:over|above|than|under|below|least|most|top|last|first|past|of|between|and) \W?$", re.I)
 _CHANGE = re.compile(r"growth|change|diff|delta", re.I)
 _PLAIN_NUMBER = re.compile(r"(?<![\w.:-])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w:-]|\.\d)")
-_MONTH = re.compile(r"(?<![\w-])\d{4}-\d\d(?![\w-])")
 _QUARTER = re.compile(r"q[1-4]", re.I)
 
 
@@ -74,7 +73,11 @@ def _says_more(claim: str, queries: Sequence[Evidence], known: str) -> bool:
 
 
 def _has(words: str, text: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(fold(words))}(?!\w)", fold(text)))
+    return bool(re.search(_whole(fold(words)), fold(text)))
+
+
+def _whole(words: str) -> str:
+    return rf"(?<!\w){re.escape(words)}(?!\w)"
 
 
 def _defines(claim: str, queries: Sequence[Evidence], has_new_words: bool) -> bool:
@@ -101,9 +104,9 @@ def _check_numbers(claim: str, cells: Sequence[_Cell], cited: Sequence[Evidence]
     written = "\n".join(piece.trail if piece.query else f"{piece.trail}\n{piece.text}" for piece in cited)
     figures = {figure.quantity: figure.origin for figure in account_for(claim, written)}
     named = _named_in(claim, cells)
-    months = [found.span() for found in _MONTH.finditer(claim) if found[0] in named]
+    in_labels = [found.span() for label in named for found in re.finditer(_whole(label), claim)]
     for quantity, found in shown.items():
-        if any(start <= quantity.start < end for start, end in months):
+        if any(start <= quantity.start and quantity.end <= end for start, end in in_labels):
             continue
         spelled, before = quantity.spelled(claim), claim[: quantity.start]
         if found and named and not any(named & set(cell.labels) or not cell.labels for cell in found):

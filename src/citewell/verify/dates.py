@@ -17,6 +17,8 @@ _DATES = [
         rf"(?<![\w.,:]){_DAY}(?: of |[ -]){_MONTH}(?:(?:,? |-){_YEAR})?(?! \d\d?\b)",
         rf"\b{_MONTH} (?:the )?{_DAY}(?![:.,]\d\d\d?\b)(?:,? {_YEAR})?",
         rf"\b{_MONTH},? (?:of )?{_YEAR}",
+        # Up to 2011, "2011-12" is as likely to be a span of years.
+        r"(?<![\w.$€£-])(?!200|201[01])(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])(?![\w-])",
     )
 ]
 _HOUR = rf"(?P<hour>[012]?\d|{'|'.join(word for word, n in CARDINALS.items() if 0 < n <= 12)})"

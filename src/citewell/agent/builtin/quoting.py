@@ -78,15 +78,15 @@ def as_amount(span: str, text: str) -> str:
     at = re.search(rf"(?<![\w.,]){re.escape(span)}(?![\w]|[.,]\d)", text)
     if at is None:
         return span
-    if _LONGEST_AMOUNT >= len(span.split()) > 2:
-        limit = _LIMIT.search(text, 0, at.start())
-        return text[limit.start() : at.end()] if limit else span
-    amounts = [q for q in find_quantities(text) if q.start < at.end() and at.start() < q.end and not q.loose]
-    if len(amounts) != 1 or amounts[0].kind == "date":
-        return span
-    limit = _LIMIT.search(text, 0, amounts[0].start)
-    start, end = limit.start() if limit else amounts[0].start, amounts[0].end
-    return text[start:end] if len(span.split()) > 2 else text[min(start, at.start()) : max(end, at.end())]
+    (start, end), length = at.span(), len(span.split())
+    if not 2 < length <= _LONGEST_AMOUNT:  # Too short to have its unit, or too long to be only an amount.
+        amounts = [q for q in find_quantities(text) if q.start < end and start < q.end and not q.loose]
+        if len(amounts) != 1 or amounts[0].kind == "date":
+            return span
+        (amount,) = amounts
+        start, end = (amount.start, amount.end) if length > 2 else (min(amount.start, start), max(amount.end, end))
+    limit = _LIMIT.search(text, 0, start)
+    return text[limit.start() if limit else start : end]
 
 
 def as_spelled(span: str, text: str) -> str | None:
