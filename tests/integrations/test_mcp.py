@@ -219,6 +219,16 @@ async def test_only_the_owner_is_told_the_cause_of_a_failure(company, caplog):
     assert "models.internal" in caplog.text
 
 
+@pytest.mark.parametrize("caller", [SAM, None])
+async def test_only_the_owner_is_told_why_an_answer_was_not_revised(company, caller):
+    draft = answer("Hotels may cost up to 120 euros a night [1]. Taxis may cost 77 euros [1].")
+    model = ScriptedModel(search("hotels"), draft, ModelError("nothing listens at models.internal."))
+    async with client(company, caller, model=model, strategy="agent") as connection:
+        reply = await called(connection, "ask", question="How much may a hotel cost?")
+    assert "could not be revised" in str(reply["caveats"])
+    assert ("models.internal" in str(reply)) == (caller is None)
+
+
 async def test_whoever_runs_the_work_can_refuse_it(company):
     async def full(work, tool):
         raise CitewellError(f"no room for {tool}.")

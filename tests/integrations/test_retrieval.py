@@ -41,6 +41,15 @@ def test_a_caller_s_model_is_not_told_the_cause_of_a_failure(company, monkeypatc
     assert "zanzibar" not in str(failure.value)
 
 
+def test_a_caller_s_model_is_not_shown_the_rules_that_cannot_be_read(folder, caplog):
+    root = folder({"a.md": "Plain text.", "citewell.toml": '[access]\n"zanzibar/**" = 7\n'})
+    for caller in (SAM, None):
+        with pytest.raises(UsageError) as failure:
+            Retrieval(root, caller=caller).for_model("hotels")
+        assert ("zanzibar" in str(failure.value)) == (caller is None)
+    assert "zanzibar" in caplog.text
+
+
 def test_an_address_is_saved_without_its_password():
     assert Retrieval(index="solr://me:p@ss@127.0.0.1:1/docs").saved()["index"] == "solr://127.0.0.1:1/docs"
 

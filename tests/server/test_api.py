@@ -98,6 +98,22 @@ def test_only_the_owner_is_told_why_something_failed(serve, office, monkeypatch)
     ]
 
 
+def test_a_run_that_outlives_a_failure_tells_a_caller_no_cause(serve, office, monkeypatch):
+    def book(room: str) -> str:
+        """Book a room."""
+        raise OSError("no reply from rooms.internal")
+
+    monkeypatch.setattr("citewell.agent.tools.web.web_tools", list)
+    down = ModelError("no reply from models.internal")
+    turns = call("book", room="a"), call("research", question="Is leave paid?"), down, *CARRY
+    client = serve(office, tools=[book, "web"], **scripted(*turns))
+    sam, owner = client(office.tokens.add("sam")), client(office.tokens.add("root", owner=True))
+    streamed = ask(sam, stream=True).text
+    assert events(streamed)[-2][1]["stop"] == "answered"
+    assert ".internal" not in streamed + sam.get("/api/runs").text
+    assert all(cause in owner.get("/api/runs").text for cause in ("rooms.internal", "models.internal"))
+
+
 def test_sources_that_disagree_are_marked_as_a_conflict(serve, opened):
     library = opened({f"{n}.md": f"# Leave\n\nEmployees get {n} days of annual leave each year.\n" for n in (20, 25)})
     model = scripted(search("annual leave"), answer("Employees get 20 days of annual leave each year [1] [2]."))

@@ -16,6 +16,7 @@ from citewell.agent.waiting import CancelledError
 from citewell.agent.wording import PARTIAL
 from citewell.analysis.results import Chart, Result
 from citewell.errors import ModelError, UsageError
+from citewell.integrations.failures import without_causes
 from citewell.integrations.replies import Answered, Checked, Described, Found, Reply, Rows
 from citewell.library import Library
 from citewell.models.chat.protocol import ToolSpec
@@ -120,7 +121,7 @@ class Offers:
         answer = self._library.ask(arguments["question"], **options)
         if answer.stop == "model_error":
             raise ModelError(answer.steps[-1].reason)
-        return Answered.of(answer), answer.charts
+        return Answered.of(answer if self._caller is None else without_causes(answer)), answer.charts
 
     def _check(self, arguments: Mapping[str, Any]) -> Outcome:
         claim, evidence = arguments["claim"], arguments.get("evidence", "")

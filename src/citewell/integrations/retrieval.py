@@ -1,5 +1,6 @@
 """A search that is bound to a caller. Each framework's tool and retriever is a thin shell on it."""
 
+import logging
 import os
 import re
 import threading
@@ -11,7 +12,7 @@ from citewell.agent.prompting import Page
 from citewell.agent.tools.base import Evidence
 from citewell.agent.wording import PARTIAL
 from citewell.errors import CitewellError, UsageError
-from citewell.integrations.failures import told
+from citewell.integrations.failures import is_mistake, told
 from citewell.library import Library
 from citewell.search import no_match_hint
 from citewell.search.searcher import MOST_HITS
@@ -27,6 +28,8 @@ DESCRIPTION = (
 QUERY = "One question that stands alone."
 
 Where = Library | str | Path | None
+
+_log = logging.getLogger("citewell")
 
 
 class Scope(TypedDict, total=False):
@@ -83,9 +86,16 @@ class Retrieval:
         raise UsageError("this saved tool does not say whom it searches for, or where. Make and save it again.")
 
     def open(self) -> Library:
+        """A framework shows errors to its model, and these can name paths and the patterns of access rules."""
         with self._lock:
             if self._library is None:
-                self._library = Library.open(self._folder, index=self._index)
+                try:
+                    self._library = Library.open(self._folder, index=self._index)
+                except CitewellError as error:
+                    if self._caller is None:
+                        raise
+                    _log.error("error: %s", error)
+                    raise type(error)("the index cannot be opened. Its owner's log says why.") from error
             return self._library
 
     def hits(self, query: str, k: int | None = None) -> list[Hit]:
@@ -100,7 +110,7 @@ class Retrieval:
             text = Page("").evidence(list(map(_evidence, hits)))
             text = text or no_match_hint(view, view.narrowed(collection=self._collection))
         except Exception as error:
-            raise (UsageError if isinstance(error, UsageError) else CitewellError)(told(error, self._caller)) from error
+            raise (UsageError if is_mistake(error) else CitewellError)(told(error, self._caller)) from error
         return f"{text}\n{PARTIAL}" if view.partial else text, hits
 
 

@@ -14,14 +14,14 @@ from starlette.types import Receive, Scope, Send
 
 from citewell.agent import Answer, AskOptions, Chat, Run, Step
 from citewell.agent.answer import Claim
-from citewell.agent.loop import NOT_REVISED
+from citewell.integrations.failures import without_cause, without_causes
 from citewell.integrations.offers import for_asking
-from citewell.server.problems import FOR_THE_LOG
 from citewell.server.visit import Visit
+
+HEARTBEAT = ": working\n\n"
 
 _HEARTBEAT_SECONDS = 10
 _CONFLICT = "The sources differ:"
-_FAILED = f"The model or the index could not be used. {FOR_THE_LOG}"
 _log = logging.getLogger("citewell")
 
 
@@ -53,7 +53,7 @@ class Turn:
 
 
 def turn_of(run: Run, *, owner: bool, stored: bool = True) -> Turn:
-    answer = run.answer if owner else _without_causes(run.answer)
+    answer = run.answer if owner else without_causes(run.answer)
     if answer.value is not None and not math.isfinite(answer.value):  # JSON has no word for it.
         answer = replace(answer, value=None)
     return Turn(
@@ -113,7 +113,7 @@ async def progress_of(visit: Visit, chat: Chat, question: str) -> AsyncGenerator
                 continue
             if step is None:
                 break
-            yield replace(step if visit.owner else _without_cause(step), rejected=(), passed=())
+            yield replace(step if visit.owner else without_cause(step), rejected=(), passed=())
         yield done.result()
     finally:
         cancel.set()
@@ -146,24 +146,9 @@ class EventStream(Response):
         await send({"type": "http.response.body"})
 
 
-HEARTBEAT = ": working\n\n"
-
-
 def _run(visit: Visit, chat: Chat, question: str, on_step: Callable[[Step], None], cancel: threading.Event) -> Turn:
     run = chat._turn(question, on_step, cancel)
     visit.service.metrics.answer(run.answer.stop, run.answer.abstained)
     if run.answer.stop == "model_error":
         _log.error("error: run %s failed: %s", run.id, run.answer.steps[-1].reason)
     return turn_of(run, owner=visit.owner, stored=bool(visit.service.options.get("record")))
-
-
-def _without_causes(answer: Answer) -> Answer:
-    """A failure's cause can name the model's address and the server's paths."""
-    if answer.stop == "model_error":
-        return replace(answer, caveats=[_FAILED], steps=list(map(_without_cause, answer.steps)))
-    caveats = [f"{NOT_REVISED}." if caveat.startswith(NOT_REVISED) else caveat for caveat in answer.caveats]
-    return replace(answer, caveats=caveats)
-
-
-def _without_cause(step: Step) -> Step:
-    return replace(step, reason=_FAILED) if step.kind == "stop" and step.failed else step

@@ -10,9 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from citewell.agent.wording import one_line
-from citewell.errors import CitewellError, IndexMismatchError, NotFoundError, UsageError
-
-FOR_THE_LOG = "The server's log has the cause."
+from citewell.errors import CitewellError, NotFoundError
+from citewell.integrations.failures import FOR_THE_LOG, is_mistake
 
 _RETRY_SECONDS = 5
 _log = logging.getLogger("citewell")
@@ -55,7 +54,7 @@ def problem_of(error: Exception, *, owner: bool) -> Problem:
         return Problem(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         return Problem(422, _first_mistake(error))
-    if isinstance(error, UsageError) and not isinstance(error, IndexMismatchError):
+    if is_mistake(error):
         return Problem(404 if isinstance(error, NotFoundError) else 400, str(error))
     if isinstance(error, CitewellError):
         _log.error("error: %s", error)
