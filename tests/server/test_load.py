@@ -148,6 +148,19 @@ def test_a_sync_that_fails_is_shown_to_the_owner_and_tried_again(serve, opened, 
     assert found(sam, "apples") == ["a.md"]
 
 
+def test_a_folder_that_cannot_be_indexed_does_not_pass_for_one_without_the_answer(serve, opened):
+    library = opened({"a.md": "Apples are red.", "citewell.toml": "[access"}, sync=False)
+    client = serve(library, watch=True)
+    sam, owner = client(library.tokens.add("sam")), client(library.tokens.add("root", owner=True))
+    until(lambda: owner.get("/api/status").json()["problem"])
+    replies = [each.post("/api/search", json={"query": "apples"}) for each in (sam, owner)]
+    assert [(reply.status_code, "citewell.toml" in reply.text) for reply in replies] == [(503, False), (503, True)]
+    assert sam.post("/api/ask", json={"question": "Are apples red?"}).status_code == 503
+    search = {"name": "search_docs", "arguments": {"query": "apples"}}
+    over_mcp = sam.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": search})
+    assert "cannot be indexed" in over_mcp.text
+
+
 def test_callers_who_ask_at_once_each_get_their_own_view(serve, office):
     client = serve(office)
     callers = [client(office.tokens.add(f"caller {n}", groups=["hr"] * (n % 2))) for n in range(8)]

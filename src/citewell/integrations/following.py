@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from citewell.errors import CitewellError
 from citewell.library import Library
 from citewell.progress import Progress
+from citewell.types import Caller
 
 FIRST_SYNC_SECONDS = 20.0
 
@@ -45,6 +46,15 @@ class Follower:
     def alive(self) -> bool:
         """After `running`, whether a sync outlasted the time that it was given to stop."""
         return self._thread is not None and self._thread.is_alive()
+
+    def obstacle(self, caller: Caller | None) -> str | None:
+        """Return why there is no index yet, if there is none. That must not pass for a folder that lacks the answer."""
+        catching_up, problem = self.catching_up, self.problem
+        if not (catching_up or problem) or self._library._view(caller, None).version:
+            return None
+        if problem:
+            return f"the folder cannot be indexed: {'the log says why.' if caller else problem}"
+        return "the folder is being indexed for the first time. Try again shortly."
 
     async def caught_up(self, seconds: float | None = None) -> None:
         """Wait for the first sync: for `seconds`, or else until FIRST_SYNC_SECONDS after it began."""

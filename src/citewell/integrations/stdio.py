@@ -24,7 +24,6 @@ from citewell.types import Caller
 LIST_SECONDS, CALL_SECONDS = 7.0, 30.0
 _STOP_SECONDS = 1.0
 
-_NOT_YET = "The folder is being indexed for the first time, and nothing can be searched yet. Try again in a minute."
 _BEHIND = "The index is being brought up to date, so recent changes to the folder may be missing."
 _FAILING = "The index could not be brought up to date, so recent changes to the folder may be missing."
 
@@ -67,19 +66,13 @@ class Connection:
     async def _run(self, work: Callable[[], Any], tool: str | None) -> Any:
         await self.follower.caught_up(LIST_SECONDS if tool is None else CALL_SECONDS)
         if tool is not None:
-            await in_thread(self._require_index, tool)
+            if obstacle := await in_thread(lambda: self.follower.obstacle(self._caller), tool):
+                raise CitewellError(obstacle)
             return await in_thread(work, tool)
         listed = await in_thread(work, tool)
         self._list, self._listed = work, listed
         self._may_have_changed.set()  # A sync may have ended while the list was being made.
         return listed
-
-    def _require_index(self) -> None:
-        """An index that is not there yet must not pass for a folder that lacks the answer."""
-        catching_up, problem = self.follower.catching_up, self.follower.problem
-        if (catching_up or problem) and not self._library._view(self._caller, None).version:
-            cause = "the log says why." if self._caller else problem
-            raise CitewellError(f"The folder cannot be indexed: {cause}" if problem else _NOT_YET)
 
     def _notice(self) -> str:
         if self.follower.catching_up:

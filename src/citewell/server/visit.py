@@ -63,9 +63,8 @@ class Visit:
             raise Problem(403, "only the library's owner may see this.")
 
     def require_index(self) -> None:
-        """Refuse to look while there is nothing yet to look in: that would pass for "not in these documents"."""
-        if self.service.follower.catching_up and not self.view().version:
-            raise later(503, "the folder is being indexed for the first time. Try again shortly.")
+        if obstacle := self.service.follower.obstacle(self.caller):
+            raise later(503, obstacle)
 
     def queue(self, work: Callable[[], T], lane: Lane | None = None) -> "asyncio.Future[T]":
         return (lane or self.lanes.reads).submit(self.identity.name, work)

@@ -31,10 +31,14 @@ def session_manager(service: Service) -> StreamableHTTPSessionManager:
 
     async def run(work: Callable[[], Any], tool: str | None) -> Any:
         visit = _visit.get()
+
+        def once_indexed() -> Any:
+            if tool is not None:
+                visit.require_index()
+            return work()
+
         try:
-            if tool is not None and service.follower.catching_up:
-                await visit.queue(visit.require_index)
-            result = await visit.queue(work, lane_of.get(tool, lanes.answers))
+            result = await visit.queue(once_indexed, lane_of.get(tool, lanes.answers))
         except (Problem, CitewellError) as error:
             raise CitewellError(problem_of(error, owner=visit.owner).detail) from None
         _count(service.metrics, tool, getattr(result, "structured_content", None))
