@@ -55,6 +55,16 @@ def test_a_draft_says_that_a_model_wrote_it(citewell):
     assert Suite.load("new.jsonl").written_by == "a model (the built-in reader), and not reviewed"
 
 
+@pytest.mark.parametrize("line", ["compare suite.yaml --html folder/r.html", "eval folder/r.yaml --draft"])
+def test_nothing_is_written_into_the_folder_when_only_its_index_is_named(citewell, line, monkeypatch, capsys):
+    assert citewell("index --index kept")[0] == 0
+    monkeypatch.setattr(sys, "argv", ["citewell", *line.split(), "--index", "kept"])
+    with pytest.raises(SystemExit) as stopped:
+        main()
+    assert (stopped.value.code, list(Path("folder").glob("r.*"))) == (2, [])
+    assert "would be in the folder" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -53,10 +53,15 @@ def take_ask_options(flags: dict[str, Any]) -> "AskOptions":
     if "model" not in options and options.get("base_url", "") == setting("base_url"):
         del options["base_url"]  # Left in the environment for the times when a model is named.
     options["budget"] = Budget(**limits)
-    options["tools"] = [name for listed in flags.pop("tools") for name in re.findall(r"[^,\s]+", listed)]
+    options["tools"] = names_in(flags.pop("tools"))
     options["approve"] = _ask_user if flags.pop("approve") else None
     options["on_step"] = _live_steps(trace=flags.pop("trace"), chat_model="model" in options)
     return options  # type: ignore[no-any-return]
+
+
+def names_in(given: Iterable[str]) -> list[str]:
+    """Return the names of a flag that can be repeated, or list several with commas."""
+    return [name for listed in given for name in re.findall(r"[^,\s]+", listed)]
 
 
 def show_answer(answer: "Answer") -> None:

@@ -1,14 +1,13 @@
 """`citewell compare`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.asking import model_options, take_ask_options
-from citewell.cli.evaluating import require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
+from citewell.cli.asking import model_options, names_in, take_ask_options
+from citewell.cli.evaluating import load_suite, require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
 from citewell.cli.options import caller_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, say, say_json
 
@@ -32,19 +31,22 @@ def command(
 ) -> int:
     """Run strategies and models head to head on a suite, and say what to deploy."""
     from citewell.agent.options import Options
-    from citewell.evaluate import Suite, compare
+    from citewell.evaluate import compare
     from citewell.evaluate.comparison import BUILT_IN, contenders
 
-    models, strategies = _names(flags.pop("models")), _names(flags.pop("strategies"))
+    models, strategies = names_in(flags.pop("models")), names_in(flags.pop("strategies"))
     scoring = {name: flags.pop(name) for name in ("k", "judge", "judge_url")}
     flags["model"] = next((model for model in models if model != BUILT_IN), None)
     options = take_ask_options(flags)
     for way in contenders(strategies, models, options):
         Options(**way)
-    suite = Suite.load(path).sample(sample) if sample else Suite.load(path)
-    for target in filter(None, [html, save_routing]):
+    suite = load_suite(path, sample)
+    targets = [target for target in (html, save_routing) if target]
+    for target in targets:
         require_writable(target, flags["folder"])
     with open_library(**flags) as library, stopped_by_ctrl_c() as cancel:
+        for target in targets:  # With only --index, the folder was not known before.
+            require_writable(target, library.folder)
         options["cancel"] = cancel
         comparison = compare(library, suite, strategies=strategies, models=models, **scoring, **options)
     (say_json if as_json else _show)(comparison)
@@ -60,10 +62,6 @@ def command(
 
 # The flags of `ask` apply to every contender, but for these two, which are lists here.
 command.params = [each for each in command.params if each.name not in ("model", "strategy")]
-
-
-def _names(given: Sequence[str]) -> list[str]:
-    return [name for listed in given for name in re.findall(r"[^,\s]+", listed)]
 
 
 def _show(comparison: "Comparison") -> None:

@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from citewell.cli.options import index_options, json_option, open_library, option
+from citewell.cli.options import index_options, json_option, no_sync_option, open_library, option
 from citewell.cli.output import counted, note, say, say_json
 
 
 @click.command("copy")
 @click.argument("address")
 @option("--in", "folder", metavar="FOLDER", help="The folder whose index to copy.")
-@option("--no-sync", is_flag=True, help="Use the index as it is, without looking for changes.")
+@no_sync_option
 @index_options
 @json_option
 def command(address: str, as_json: bool, **where: Any) -> None:

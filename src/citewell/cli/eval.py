@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.asking import model_options, take_ask_options
-from citewell.cli.evaluating import require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
+from citewell.cli.evaluating import load_suite, require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
 from citewell.cli.options import caller_options, json_option, library_options, open_library
 from citewell.cli.output import counted, note, say, say_json
 from citewell.errors import UsageError
@@ -47,7 +47,7 @@ def _thresholds(context: click.Context, parameter: click.Parameter, given: Seque
 def command(path: str, sample: int | None, draft: bool, suggest: bool, as_json: bool, **flags: Any) -> int:
     """Score retrieval and answers on a YAML or JSON Lines file of questions."""
     from citewell.agent.options import Options
-    from citewell.evaluate import Suite, run_suite, suggest_min_confidence
+    from citewell.evaluate import run_suite, suggest_min_confidence
 
     limits = {name: flags.pop(name) for name in ("at_least", "at_most")}
     scoring = {name: flags.pop(name) for name in ("k", "judge", "judge_url")}
@@ -58,7 +58,7 @@ def command(path: str, sample: int | None, draft: bool, suggest: bool, as_json: 
     if draft:
         _draft(path, sample or 20, options, flags, as_json=as_json)
         return 0
-    suite = Suite.load(path).sample(sample) if sample else Suite.load(path)
+    suite = load_suite(path, sample)
     with open_library(**flags) as library, stopped_by_ctrl_c() as cancel:
         options["cancel"] = cancel
         if suggest:
@@ -83,6 +83,7 @@ def _draft(path: str, size: int, options: "AskOptions", where: dict[str, Any], *
     require_writable(path, where["folder"])
     given: dict[str, Any] = {name: options.get(name) for name in ("model", "base_url", "caller", "at")}
     with open_library(**where) as library:
+        require_writable(path, library.folder)  # With only --index, the folder was not known before.
         suite = draft_suite(library, size=size, **given)
     suite.save(path)
     if as_json:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,12 +13,22 @@ from citewell.cli.options import option, together
 from citewell.cli.output import note, say
 from citewell.errors import UsageError
 
+if TYPE_CHECKING:
+    from citewell.evaluate import Suite
+
 suite_options = together(
     click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Use N cases, spread over the types."),
     click.option("-k", type=click.IntRange(1, 100), default=5, metavar="N", help="Hits scored for retrieval."),
     option("--judge", metavar="MODEL", help="A chat model that gives a second opinion."),
     option("--judge-url", metavar="URL", help="The address of the judge's server."),
 )
+
+
+def load_suite(path: str, sample: int | None) -> "Suite":
+    from citewell.evaluate import Suite
+
+    suite = Suite.load(path)
+    return suite.sample(sample) if sample else suite
 
 
 @contextmanager
@@ -37,7 +48,7 @@ def stopped_by_ctrl_c() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, before)
 
 
-def require_writable(path: str, folder: str | None) -> None:
+def require_writable(path: str, folder: str | Path | None) -> None:
     """Say before a long run, and not after it, that its result has nowhere to go."""
     target = Path(path).expanduser().resolve()
     if folder and target.is_relative_to(Path(folder).expanduser().resolve()):

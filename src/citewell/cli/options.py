@@ -52,15 +52,20 @@ def _caller(context: click.Context, parameter: click.Parameter, groups: tuple[st
 
 
 json_option = option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
+folder_option = option("--in", "folder", metavar="FOLDER", help="The folder, or the one file, to use.")
+no_sync_option = option("--no-sync", is_flag=True, help="Use the index as it is, without looking for changes.")
+index_option = option(
+    "--index", metavar="DIR", help="A directory or a solr:// address. By default, in your data directory."
+)
 index_options = together(
-    option("--index", metavar="DIR", help="A directory or a solr:// address. By default, in your data directory."),
+    index_option,
     option("--config", metavar="FILE", help="A citewell.toml that is kept outside the folder."),
     option("--encoder", metavar="MODEL", help="A Hub name, a folder, ollama:NAME or openai:NAME."),
     option("--encoder-url", metavar="URL", help="The address of the encoder's server."),
 )
 library_options = together(
-    option("--in", "folder", metavar="FOLDER", help="The folder, or the one file, to use."),
-    option("--no-sync", is_flag=True, help="Use the index as it is, without looking for changes."),
+    folder_option,
+    no_sync_option,
     index_options,
     option("--reranker", metavar="MODEL", help="A cross-encoder: a Hub name or a folder."),
     option("--reader", metavar="MODEL", help="A T5 model: a Hub name or a folder."),

@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.options import json_option, open_library, option, together
+from citewell.cli.options import index_option, json_option, open_library, option, together
 from citewell.cli.output import note, say, say_json
 
 if TYPE_CHECKING:
     from citewell.store.tokens import Token, Tokens
 
-_where = together(
-    option("--in", "folder", metavar="FOLDER", help="The folder that is served."),
-    option("--index", metavar="DIR", help="A directory or a solr:// address. By default, in your data directory."),
-)
+_where = together(option("--in", "folder", metavar="FOLDER", help="The folder that is served."), index_option)
 
 
 @click.group("token")

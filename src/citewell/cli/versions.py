@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.options import index_options, json_option, open_library, option
+from citewell.cli.options import folder_option, index_options, json_option, no_sync_option, open_library
 from citewell.cli.output import counted, note, say, say_json
 from citewell.errors import UsageError
 
@@ -18,8 +18,8 @@ _NAMED = 5
 @click.command("versions")
 @click.option("--prune", is_flag=True, help="Erase old versions for good, with the stored runs that used them.")
 @click.option("--keep", type=click.IntRange(min=1), metavar="N", help="With --prune, keep the newest N. [default: 1]")
-@option("--in", "folder", metavar="FOLDER", help="The folder, or the one file, to use.")
-@option("--no-sync", is_flag=True, help="Use the index as it is, without looking for changes.")
+@folder_option
+@no_sync_option
 @index_options
 @json_option
 def command(prune: bool, keep: int | None, as_json: bool, **where: Any) -> None:

@@ -140,6 +140,6 @@ def _expectations(suite: Suite, places: Places, added: set[str]) -> list[list[Pl
 
 
 def _require_outside(suite: Suite, library: Library, sources: Sequence[str]) -> None:
-    folder, path = library._store.folder, suite.path and suite.path.resolve()
+    folder, path = library.folder, suite.path and suite.path.resolve()
     if path and path.is_relative_to(folder) and path.relative_to(folder).as_posix() in sources:
         raise UsageError(f"{suite.path} is in the folder, so it would answer its own questions. Move it out.")
