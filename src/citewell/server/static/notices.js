@@ -25,9 +25,7 @@ export async function load(place, what, make) {
   latest.set(place, mine);
   if (what) fill(place, loading(what));
   const content = await make().catch((error) => failure(error, () => load(place, what, make)));
-  const current = latest.get(place) === mine;
-  if (current) fill(place, content);
-  return current;
+  if (latest.get(place) === mine) fill(place, content);
 }
 
 /** Say something to screen readers only. */

@@ -1,7 +1,6 @@
 // How counts, times and places are worded.
 
-export const counted = (count, thing, things = `${thing}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? thing : things}`;
+export const counted = (count, thing) => `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
 
 /** The server's errors are written to follow "error: ". */
 export const sentence = (text) => text.replace(/^[a-z]+(?=[ ,])/, (word) => word[0].toUpperCase() + word.slice(1));
