@@ -42,6 +42,11 @@ def test_a_huge_file_is_refused_unopened(tmp_path):
     assert refusal("a.md", limits.TEXT_BYTES) is None
 
 
+def test_json_that_would_not_fit_in_memory_is_refused_unopened():
+    assert "limit of 100 MB" in refusal("a.jsonl", limits.JSON_BYTES + 1)
+    assert refusal("a.jsonl", limits.JSON_BYTES) is refusal("a.csv", limits.JSON_BYTES + 1) is None
+
+
 def test_a_zip_that_unpacks_to_too_much_is_refused(tmp_path):
     data = io.BytesIO()
     with (

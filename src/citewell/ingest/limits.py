@@ -4,7 +4,9 @@ MEGABYTE = 1_000_000
 
 FILE_BYTES = 500 * MEGABYTE
 TEXT_BYTES = 50 * MEGABYTE
-"""For text and markup, where every byte is parsed and embedded. Tables and records go by `FILE_BYTES`."""
+"""For text and markup, where every byte is parsed and embedded. Tables go by `FILE_BYTES`."""
+JSON_BYTES = 100 * MEGABYTE
+"""A file of records is parsed whole, which takes over ten times its size in memory."""
 UNPACKED_BYTES = 1_000 * MEGABYTE
 PAGES = 5_000
 CELLS = 20_000_000

@@ -54,7 +54,8 @@ def refusal(source: str, size: int) -> str | None:
         suffix = PurePosixPath(source).suffix.lower()
         cause = f"{suffix} files are not read" if suffix else "its name has no extension to tell its format by"
         return f"{cause}; save it in a format that is, such as PDF, DOCX or text"
-    limit = limits.TEXT_BYTES if module in _ALL_TEXT else limits.FILE_BYTES
+    smaller = dict.fromkeys(_ALL_TEXT, limits.TEXT_BYTES) | {"json_records": limits.JSON_BYTES}
+    limit = smaller.get(module, limits.FILE_BYTES)
     if size > limit:
         return f"it is larger than the limit of {limit // limits.MEGABYTE} MB for its format; split it"
     return None
