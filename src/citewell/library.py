@@ -16,7 +16,7 @@ from citewell.errors import CitewellError, StoreError, UsageError
 from citewell.models import Models
 from citewell.progress import OnProgress, Progress, silent
 from citewell.store import Health, Policy, Store, Version, View, open_store
-from citewell.store.location import index_directory, is_address, is_elsewhere, open_address, require_folder
+from citewell.store.location import expanded, index_directory, is_address, is_elsewhere, open_address, require_folder
 from citewell.store.protocol import EncoderRecord
 from citewell.store.tokens import Tokens
 from citewell.sync import Executor, Report, Sync, Workers, changes, leaves_out
@@ -194,7 +194,7 @@ class Library:
         caller: Caller | None = None,
         collection: str | None = None,
         at: int | None = None,
-        path: str | None = None,
+        path: str | Path | None = None,
         mode: str = "hybrid",
         rerank: bool = True,
         follow: bool = True,
@@ -208,20 +208,20 @@ class Library:
         else:
             models = self._adopted_models()
             view = self._view_for(models, caller, at)
-        searcher = Searcher(view.narrowed(collection=collection, path=path), models)
+        searcher = Searcher(view.narrowed(collection=collection, path=None if path is None else _source(path)), models)
         return [found.hit(explain) for found in searcher.find(query, k=k, mode=mode, rerank=rerank, follow=follow)]
 
     def read(self, source: str | Path, *, caller: Caller | None = None, at: int | None = None) -> str:
         """Return the whole text of a source, as it was extracted."""
-        return self._view(caller, at).read(source.as_posix() if isinstance(source, Path) else source)
+        return self._view(caller, at).read(_source(source))
 
     def sources(self, *, caller: Caller | None = None, at: int | None = None) -> list[str]:
         """Return the sources that `caller` may see, sorted."""
         return self._view(caller, at).sources()
 
-    def original(self, source: str, *, caller: Caller | None = None) -> bytes:
+    def original(self, source: str | Path, *, caller: Caller | None = None) -> bytes:
         """Return a source's file as it was last indexed, to a caller who may see all of it."""
-        return original(self._store, self._view(caller, None), source)
+        return original(self._store, self._view(caller, None), _source(source))
 
     def upload(self, name: str, content: bytes, *, caller: Caller | None = None) -> str:
         """Keep a file with the index and return its source. No other caller sees it; the folder's owner does."""
@@ -230,10 +230,10 @@ class Library:
             raise UsageError("an upload is a file's name and its bytes.")
         return self._sync.upload(self._adopted_models().encoder, name, content, caller)
 
-    def remove_upload(self, source: str, *, caller: Caller | None = None) -> None:
+    def remove_upload(self, source: str | Path, *, caller: Caller | None = None) -> None:
         """Take out one of the caller's uploads. Older versions keep its text until they are pruned."""
         self._view(caller, None)
-        self._sync.remove_upload(self._adopted_models().encoder, source, caller)
+        self._sync.remove_upload(self._adopted_models().encoder, _source(source), caller)
 
     def tables(self, *, caller: Caller | None = None, at: int | None = None) -> list[DescribedTable]:
         """Return each table's profile, and the definitions that were understood for it."""
@@ -278,7 +278,7 @@ class Library:
     @property
     def index(self) -> str:
         """Where the index is, as `Library.open(index=)` takes it. An address comes without its credentials."""
-        return self._store.location
+        return str(self._store.location)
 
     @property
     def runs(self) -> "agent.Runs":
@@ -338,8 +338,7 @@ class Library:
                 self._require_encoder(models)
         except UsageError as error:
             health.problems.append(str(error))
-        index = self.index if is_address(self.index) else self._store.home
-        return Checkup(self._store.folder, index, status, health, report, obstacle())
+        return Checkup(self._store.folder, self._store.location, status, health, report, obstacle())
 
     def close(self) -> None:
         """Let go of the index's files. The models stay loaded, for other libraries in this process."""
@@ -409,16 +408,22 @@ def _executor(scheduler: str | None) -> Executor:
     return Cluster(scheduler)
 
 
+def _source(path: str | Path) -> str:
+    if not isinstance(path, str | Path):
+        raise UsageError(f"a path inside the folder is a string or a Path, not {path!r}.")
+    return path.as_posix() if isinstance(path, Path) else path
+
+
 def _absolute(path: str | Path) -> Path:
     """Return the path in full, resolving all but its last name, so that a link there can be pointed elsewhere."""
-    given = Path(path).expanduser()
+    given = expanded(path)
     return Path(os.path.realpath(given.parent), given.name)
 
 
 def _resolved(folder: str | Path) -> Path:
     if folder == "":
         raise UsageError("the folder's name is empty. Give its path, or `.` for this directory.")
-    return Path(os.path.realpath(Path(folder).expanduser()))
+    return Path(os.path.realpath(expanded(folder)))
 
 
 def _require_outside(root: Path, directory: Path, *, named: bool) -> None:

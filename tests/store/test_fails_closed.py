@@ -2,9 +2,9 @@
 
 import pytest
 from hashed_fixtures import on_both_stores
-from hashed_library import found
+from hashed_library import HashingEncoder, found
 
-from citewell import Caller
+from citewell import Caller, ModelError, NotFoundError
 
 __all__ = ["on_both_stores"]
 
@@ -17,6 +17,12 @@ def test_naming_a_part_of_the_folder_keeps_its_rules(opened, folder, part):
     library = opened(root=folder(FILES) / part)
     assert [found(library, "zebra", caller=who) for who in (STAFF, HR, None)] == [[], ["pay.md"], ["pay.md"]]
     assert library.sync().warnings == []
+
+
+def test_rules_above_stay_in_force_when_the_drive_goes(opened, folder, tmp_path):
+    library = opened(root=folder(FILES) / "hr")
+    folder({}).rename(tmp_path / "away")
+    assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["pay.md"]]
 
 
 def test_rules_above_close_only_what_they_name_and_everything_if_they_are_broken(opened, folder):
@@ -80,11 +86,27 @@ def test_a_renamed_folder_stays_closed_until_the_owner_accepts(opened, folder, r
     assert found(library, "zebra", caller=STAFF) == ["everyone/pay.md"]
 
 
-def test_a_move_that_a_sync_catches_halfway_stays_closed(opened, folder):
+@pytest.mark.parametrize("rebuild", [False, True])
+def test_a_move_that_a_sync_catches_halfway_stays_closed(opened, folder, rebuild):
     library = opened(FILES)
     (folder({}) / "hr/pay.md").unlink()
     library.sync()
-    assert found(opened({"pay.md": FILES["hr/pay.md"]}), "zebra", caller=STAFF) == []
+    folder({"pay.md": FILES["hr/pay.md"]})
+    library.sync(rebuild=rebuild)
+    assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["pay.md"]]
+
+
+def test_a_move_stays_closed_through_an_interrupted_sync_and_a_rebuild(opened, folder, monkeypatch):
+    def fail(texts):
+        raise ModelError("the encoder has gone")
+
+    library = opened(FILES)
+    (folder({"z.md": "New."}) / "hr").rename(folder({}) / "people")
+    monkeypatch.setattr("citewell.sync.batches._PASSAGES", 1)
+    with pytest.raises(ModelError):
+        opened(encoder=HashingEncoder(before_batch=fail))
+    library.sync(rebuild=True)
+    assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["people/pay.md"]]
 
 
 def test_a_copy_and_a_move_under_the_same_rule_are_not_held(opened, folder):
@@ -92,3 +114,31 @@ def test_a_copy_and_a_move_under_the_same_rule_are_not_held(opened, folder):
     library = opened({"copy.md": FILES["hr/pay.md"]})
     (folder({}) / "hr/pay.md").rename(folder({}) / "hr/bonus.md")
     assert (library.sync().warnings, found(library, "zebra", caller=STAFF)) == ([], ["copy.md"])
+
+
+def test_a_broken_closed_record_is_not_handed_out_in_the_original(opened):
+    records = '{"name": "Open"}\n{"name": "Shut", "access": ["hr"], "note": "zebra\n'
+    library = opened({"a.jsonl": records, "b.jsonl": '{"name": "Open"}\n{"name": "Cut'})
+    assert library.sources(caller=STAFF) == ["a.jsonl", "b.jsonl"]
+    assert library.original("a.jsonl") == records.encode()
+    assert library.original("b.jsonl", caller=STAFF).endswith(b"Cut")
+    with pytest.raises(NotFoundError):
+        library.original("a.jsonl", caller=STAFF)
+
+
+def test_each_of_two_access_columns_closes_its_row(opened):
+    library = opened({"a.csv": "name,access,,prize,access\nAnn,staff,,zebra,hr\nBob,staff,,okapi,staff\n"})
+    assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], []]
+    assert library.read("a.csv", caller=STAFF) == "Bob\n\nname: Bob\nprize: okapi"
+
+
+def test_a_file_that_becomes_a_link_during_a_sync_brings_nothing_in(opened, folder):
+    def swap(progress):
+        if not (path := folder({}) / "b.md").is_symlink():
+            path.unlink()
+            path.symlink_to(folder({}) / "hr/pay.md")
+
+    library = opened({**FILES, "b.md": "Harmless."}, on_progress=swap)
+    assert found(library, "zebra", caller=STAFF) == []
+    library.sync()
+    assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["b.md", "hr/pay.md"]]

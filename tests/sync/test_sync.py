@@ -236,3 +236,9 @@ def test_every_version_equals_a_clean_build_of_its_day(states):
                     clean.sync()
                     wanted[library.sync().version] = everything(clean._view(None, None), ["red fox"])
             assert {at: everything(library._view(None, at), ["red fox"]) for at in wanted} == wanted
+
+
+def test_a_name_that_begins_with_a_tilde_need_not_be_a_home(folder, monkeypatch):
+    monkeypatch.chdir(folder({"~old notes/a.md": "zebra"}))
+    with hashed_library("~old notes", "~old index", executor=InProcess()) as library:
+        assert library.sync().added == ["a.md"]

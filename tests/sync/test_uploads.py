@@ -1,10 +1,11 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from hashed_fixtures import on_both_stores
 from hashed_library import HashingEncoder, InProcess, found
 
-from citewell import Caller, NotFoundError, StoreError, UsageError
+from citewell import Caller, ModelError, NotFoundError, StoreError, UsageError
 from citewell.sync import uploads
 
 __all__ = ["on_both_stores"]
@@ -101,3 +102,21 @@ def test_an_original_is_given_only_whole_and_as_it_was_indexed(opened, folder):
     for source in ("r.jsonl", "../index/citewell.db", *["a.md"] * (not opened.solr)):
         with pytest.raises(NotFoundError):
             library.original(source, caller=ANA)
+
+
+def test_an_upload_that_ends_in_an_error_does_not_turn_up_later(opened):
+    def fail(texts):
+        raise ModelError("the encoder has gone")
+
+    library = opened({"a.md": "Apples."})
+    with pytest.raises(ModelError):
+        opened(sync=False, encoder=HashingEncoder(before_batch=fail)).upload("note.md", NOTE, caller=ANA)
+    assert (library.sync().added, library.sources()) == ([], ["a.md"])
+
+
+def test_a_source_is_a_string_or_a_path_and_anything_else_is_a_mistake(opened):
+    library = opened({"a.md": "Apples."})
+    assert library.original(Path("a.md")) == b"Apples."
+    for method in (library.read, library.original, library.remove_upload):
+        with pytest.raises(UsageError, match="a string or a Path"):
+            method(["a.md"])

@@ -13,7 +13,10 @@ from citewell.text import clean
 Kind = Literal["heading", "paragraph", "item", "table", "code"]
 LONGEST_HEADING = 200
 ACCESS_UNKNOWN = "its `access` cannot be applied"
-"""In the reason that a file is skipped, these words close what it held before to every caller."""
+"""In the reason that a file is skipped, these words close what it held before to every caller.
+
+In a warning, they keep its original from them.
+"""
 
 
 class Unreadable(CitewellError):

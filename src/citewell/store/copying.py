@@ -9,7 +9,7 @@ from pathlib import Path
 from citewell.errors import UsageError
 from citewell.progress import OnProgress, Progress
 from citewell.store.embedded import EmbeddedStore
-from citewell.store.location import is_address, open_address, require_folder
+from citewell.store.location import base_of, is_address, open_address, require_folder
 from citewell.store.policy import Policy
 from citewell.store.protocol import FileState, Piece, Store
 from citewell.store.shelf import Shelf
@@ -121,7 +121,7 @@ def _copy_sources(
 
 
 def _copy_original(folder: Path, file: FileState, writer: SolrWriter) -> bool:
-    path = (folder.parent if folder.is_file() else folder) / file.source
+    path = base_of(folder) / file.source
     with suppress(OSError):
         return path.is_file() and writer.copy_original(file.digest, path)
     return False

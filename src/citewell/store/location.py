@@ -19,12 +19,17 @@ def is_address(index: str | Path | None) -> bool:
     return bool(re.match(r"[a-zA-Z][a-zA-Z0-9+]+://|(?i:solr(\+\w+)?):[/\\]", str(index)))
 
 
+def expanded(path: str | Path) -> Path:
+    """Return `path` with a leading `~` spelled out. A name such as `~old`, which is no user's, stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on such a name
+
+
 def index_directory(folder: Path | None, index: str | Path | None) -> Path:
     """Return the directory that `index` names, or else the folder's own one in the user's data directory."""
     if index is not None:
         if is_address(index) or index == "":
             raise UsageError("an index is a directory, or a solr:// address. Give --index one of those.")
-        return Path(os.path.realpath(Path(index).expanduser()))
+        return Path(os.path.realpath(expanded(index)))
     if folder is None:
         raise UsageError("name the folder to read with --in, or an existing index with --index.")
     label = re.sub(r"[^A-Za-z0-9]+", "-", folder.name).strip("-")[:40] or "folder"
@@ -41,10 +46,19 @@ def is_elsewhere(folder: Path) -> bool:
     return not folder.is_absolute()
 
 
+def is_at_hand(folder: Path) -> bool:
+    return os.path.exists(folder)  # noqa: PTH110 - Path.exists raises when a folder above it is closed
+
+
+def base_of(folder: Path) -> Path:
+    """Return what a library's sources are relative to: its folder, or the one that holds its one file."""
+    return folder.parent if os.path.isfile(folder) else folder  # noqa: PTH113 - Path.is_file can raise too
+
+
 def require_folder(folder: Path) -> None:
     if is_elsewhere(folder):
         raise UsageError(f"this index was opened without its folder, {folder}. Name the folder too, where it is.")
-    if not os.path.exists(folder):  # noqa: PTH110 - Path.exists raises when a folder above it is closed
+    if not is_at_hand(folder):
         raise UsageError(f"there is no folder or file {folder}. Check the path, and that its drive is mounted.")
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from citewell.config import CONFIG_NAME, LARGEST_CONFIG, Config, Rule, parse, strictest
 from citewell.errors import StoreError, UsageError
-from citewell.store.location import is_elsewhere, require_folder
+from citewell.store.location import base_of, is_at_hand, is_elsewhere, require_folder
 from citewell.store.protocol import Hold, Settings, Store
 
 _ACCEPT = "run `citewell index --accept-access`"
@@ -37,6 +37,13 @@ class InForce(NamedTuple):
         return replace(self.config, rules=(_NOBODY,)) if self.closed else self.config
 
 
+class _Above(NamedTuple):
+    """The rules of the folders above the library's, and why they are not all known."""
+
+    rules: tuple[Rule, ...] = ()
+    problem: str | None = None
+
+
 @runtime_checkable
 class Shared(Protocol):
     """A store that is also read by machines without the folder, which can know only what it tells them."""
@@ -55,6 +62,7 @@ class Policy:
         self._store = store
         self._shared = store if isinstance(store, Shared) else None
         self._given = path
+        self._last_above = _Above()
         if path is not None:
             if is_elsewhere(store.folder):
                 raise UsageError("the rules are kept with this index. Give --config where the folder is indexed.")
@@ -68,20 +76,13 @@ class Policy:
 
     def current(self, *, strict: bool = False) -> InForce:
         """Return what applies now. With `strict`, a file that cannot be read is an error rather than a notice."""
-        if is_elsewhere(self._store.folder):
-            return InForce(self._store.settings().config)
-        own = self._own(strict=strict)
-        if self._shared and self._store.folder.exists():
-            inherited, problem = self._inherited()
-            self._shared.pass_on(inherited, closed=own.closed or bool(problem))
-        return own
+        return self._read(strict=strict)[0]
 
     def for_callers(self) -> InForce:
         """Return what applies now, with the rules of any folder above, so that naming a subfolder opens nothing."""
-        own, folder = self.current(), self._store.folder
-        if self._shared and (is_elsewhere(folder) or not folder.exists()) and self._shared.closed():
+        (own, (inherited, problem)), folder = self._read(strict=False), self._store.folder
+        if self._shared and (is_elsewhere(folder) or not is_at_hand(folder)) and self._shared.closed():
             return InForce(own.config, "the indexer cannot read the rules.", closed=True)
-        inherited, problem = ((), None) if is_elsewhere(folder) else self._inherited()
         if problem:
             return InForce(own.config, f"{problem} Until then, callers see nothing.", closed=True)
         return own._replace(config=replace(own.config, rules=(*own.config.rules, *inherited))) if inherited else own
@@ -108,6 +109,18 @@ class Policy:
             self._store.change_settings(lambda now: now._replace(config=written or Config()))
             self.release({hold for hold in kept.holds if hold.moved})
 
+    def _read(self, *, strict: bool) -> tuple[InForce, _Above]:
+        folder = self._store.folder
+        if is_elsewhere(folder):
+            return InForce(self._store.settings().config), _Above()
+        own, above, last = self._own(strict=strict), _above(base_of(folder)), self._last_above
+        if not is_at_hand(folder):  # A drive that has gone takes the files above with it, and that must open nothing.
+            return own, _Above((*last.rules, *above.rules), above.problem or last.problem)
+        self._last_above = above
+        if self._shared:
+            self._shared.pass_on(above.rules, closed=own.closed or bool(above.problem))
+        return own, above
+
     def _own(self, *, strict: bool) -> InForce:
         kept = self._store.settings()
         path = self._path(kept)
@@ -118,7 +131,7 @@ class Policy:
                 raise
             effect = "the earlier rules stay in force" if kept.config.rules else "callers see nothing"
             return InForce(kept.config, f"{error} Until then, {effect}.", closed=not kept.config.rules)
-        if written is None and not self._store.folder.exists():  # An index may be used far from its folder.
+        if written is None and not is_at_hand(self._store.folder):  # An index may be used far from its folder.
             return InForce(kept.config)
         if written is None and kept.config.rules:
             return InForce(kept.config, f"{path} is gone, and its access rules stay in force. To drop them, {_ACCEPT}.")
@@ -132,20 +145,6 @@ class Policy:
             return InForce(config, f"{notice}. To loosen it, {_ACCEPT}.")
         return InForce(config)
 
-    def _inherited(self) -> tuple[tuple[Rule, ...], UsageError | None]:
-        """Return the rules of the folders above, and why they are not all known."""
-        folder = self._store.folder
-        top = folder.parent if os.path.isfile(folder) else folder  # noqa: PTH113 - Path.is_file can raise
-        inherited: list[Rule] = []
-        for above in top.parents:
-            try:
-                written = _load(above / CONFIG_NAME)
-            except UsageError as error:
-                return tuple(inherited), error
-            for rule in written.rules if written else ():
-                inherited += rule.below(top.relative_to(above).as_posix())
-        return tuple(inherited), None
-
     def _remember(self, path: Path) -> None:
         """Record the file, so that its rules still apply when a later command does not name it."""
         if path != self._store.settings().path:
@@ -154,8 +153,19 @@ class Policy:
             self._store.change_settings(lambda kept: kept._replace(path=path))
 
     def _path(self, kept: Settings) -> Path:
-        folder = self._store.folder
-        return self._given or kept.path or (folder.parent if folder.is_file() else folder) / CONFIG_NAME
+        return self._given or kept.path or base_of(self._store.folder) / CONFIG_NAME
+
+
+def _above(base: Path) -> _Above:
+    inherited: list[Rule] = []
+    for parent in base.parents:
+        try:
+            written = _load(parent / CONFIG_NAME)
+        except UsageError as error:
+            return _Above(tuple(inherited), str(error))
+        for rule in written.rules if written else ():
+            inherited += rule.below(base.relative_to(parent).as_posix())
+    return _Above(tuple(inherited))
 
 
 @lru_cache(maxsize=16)

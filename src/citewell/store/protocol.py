@@ -225,7 +225,7 @@ class Store(Protocol):
         """The folder, or the one file, that it belongs to."""
 
     @property
-    def location(self) -> str:
+    def location(self) -> Path | str:
         """Its directory, or its address without credentials."""
 
     @property

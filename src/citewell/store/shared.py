@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from citewell.config import CollectionRule, Config
 from citewell.errors import NotFoundError
+from citewell.ingest import ACCESS_UNKNOWN
 from citewell.store.protocol import Hold, Move, Settings
 from citewell.store.uploads import is_upload
 from citewell.store.view import View
@@ -22,9 +24,15 @@ from citewell.tables import Column, Table
 KEPT_VERSIONS = 100
 # Old versions may hold as many passages as the current one, or this many if that is more.
 KEPT_PASSAGES = 100_000
+K1, B = 1.2, 0.75
+"""The constants of BM25."""
 WAITING = "Waiting for another indexer (--no-sync does not wait)"
 
 _QUOTED_CELLS = re.compile(r" \([^“]*“.*”[^“]*?\)(?=\.(?: To change|$))")
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def same_folder(one: Path, other: Path) -> bool:
@@ -66,6 +74,11 @@ def oldest_worth_keeping(versions: Sequence[tuple[int, int, int]]) -> int:
     return recent[-1][0]
 
 
+def changes_between(old: set[str], new: set[str]) -> dict[str, list[str]]:
+    """Return a version's changes by kind, given the sources whose revisions went and came."""
+    return {"added": sorted(new - old), "changed": sorted(new & old), "removed": sorted(old - new)}
+
+
 def moves_among(revisions: Iterable[tuple[str, str, int, int | None]], number: int) -> list[Move]:
     """Return the moves in version `number`. A revision is its digest, its source, and when it came and went."""
     left: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -80,6 +93,16 @@ def moves_among(revisions: Iterable[tuple[str, str, int, int | None]], number: i
         last, now = departures[max(departures)], present[digest]
         found.append(Move(last - now.keys(), {source for source in now if now[source] == number} - last))
     return [move for move in found if move.old and move.new]
+
+
+def hides_a_part(warnings: Iterable[str]) -> bool:
+    """Whether a file was read without some part whose readers are unknown. Its original still has that part."""
+    return any(ACCESS_UNKNOWN in warning for warning in warnings)
+
+
+def pattern_for(path: str) -> str:
+    """Unlike a pattern such as *.pdf, a plain name is taken from the top of the folder."""
+    return path if "*" in path else f"/{path}"
 
 
 def collection_named(config: Config, name: str) -> CollectionRule | None:

@@ -6,9 +6,9 @@ import re
 import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 
 from citewell.errors import NotFoundError, UsageError
+from citewell.store.shared import timestamp
 from citewell.store.shelf import Shelf
 from citewell.types import Caller
 
@@ -51,7 +51,7 @@ class Tokens:
         if any(token.name == name for token in self.list()):
             raise UsageError(f"{name} already has a token. Revoke it first; their runs and uploads stay theirs.")
         secret = _PREFIX + secrets.token_urlsafe(32)
-        token = Token(name, listed, owner, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
+        token = Token(name, listed, owner, timestamp())
         self._shelf.put(_MADE, b"1")
         self._shelf.put(_hashed(secret), json.dumps(asdict(token)).encode())
         return secret

@@ -8,6 +8,7 @@ from pathlib import Path
 from citewell.errors import NotFoundError
 from citewell.ingest import refusal
 from citewell.store import Store, View
+from citewell.store.location import base_of
 from citewell.store.shared import digest_of
 from citewell.store.uploads import is_upload
 
@@ -26,7 +27,7 @@ def original(store: Store, view: View, source: str) -> bytes:
 def _read(store: Store, source: str) -> tuple[bytes | None, str | None]:
     """Return a file's bytes, and the source that it is a link to."""
     with suppress(OSError, ValueError):
-        base = store.folder.parent if store.folder.is_file() else store.folder
+        base = base_of(store.folder)
         path = Path(os.path.realpath(base / source))
         target = path.relative_to(base).as_posix()
         if path.is_file() and not refusal(source, path.stat().st_size):

@@ -85,11 +85,20 @@ class Sync:
         with self._writing_uploads(encoder) as writer:
             source = uploads.source_for(name, len(content), caller, shelf.listing())
             before, files = shelf.get(source), writer.files()
-            shelf.put(source, content)
             batches = Batches(writer, encoder, self.executor, lambda: None)
-            self._read_uploads(writer, files, encoder, batches)
-            if problem := files[source].problem:
+
+            def undo() -> None:
                 shelf.delete(source) if before is None else shelf.put(source, before)
+
+            shelf.put(source, content)
+            try:
+                self._read_uploads(writer, files, encoder, batches)
+            except BaseException:
+                with suppress(CitewellError):
+                    undo()
+                raise
+            if problem := files[source].problem:
+                undo()
                 self._read_uploads(writer, files, encoder, batches)
         if problem:
             raise UsageError(f"{source.rpartition('/')[2]} cannot be read: {problem}.")

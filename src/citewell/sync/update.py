@@ -45,7 +45,7 @@ class Update:
                 if isinstance(outcome, Read) and not is_upload(job.source):
                     with suppress(FileNotFoundError):  # Before it is confirmed, which then vouches for the copy too.
                         self._batches.keep_original(self._reading[job.source].digest, job.path)
-                self._take(self._confirmed(job), outcome)
+                self._take(*self._confirmed(job, outcome))
         self._mark_unseen()
         self._batches.flush()
         if self._doubtful:
@@ -101,10 +101,14 @@ class Update:
         touched = known.signature != file.signature
         return known.digest == file.digest and not self._outdated(known) and not (known.problem and touched)
 
-    def _confirmed(self, job: Job) -> FileState:
-        """Return a file's state; if it was written to while it was read, one that makes the next sync read it again."""
+    def _confirmed(self, job: Job, outcome: Outcome) -> tuple[FileState, Outcome]:
+        """Return what to record. A file that has changed since the walk is read again by the next sync."""
         file = self._reading.pop(job.source)
-        return file if self._listing.still_has(job.path, file.signature) else file._replace(digest="", settled=False)
+        if self._listing.still_has(job.path, file.signature):
+            return file, outcome
+        if self._listing.is_diverted(job.path):  # What was read may be a closed file, or one outside the folder.
+            outcome = Failed("it became a link during the sync; index again")
+        return file._replace(digest="", settled=False), outcome
 
     def _take(self, file: FileState, outcome: Outcome) -> None:
         if isinstance(outcome, Failed):

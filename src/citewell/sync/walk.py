@@ -61,6 +61,10 @@ class Listing:
             return signature.startswith(entry_of(path.lstat()).signature)
         return False
 
+    def is_diverted(self, path: Path) -> bool:
+        """Whether a path from `fetch`, which the walk found to have no link in it, has one now."""
+        return Path(os.path.realpath(path)) != Path(os.path.realpath(self.base), path.relative_to(self.base))
+
     def may_hold(self, source: str) -> bool:
         """Whether `source` is in the folder, for all that the walk could tell."""
         if source in self.files:

@@ -100,6 +100,7 @@ def _opens_with_record(text: str) -> bool:
 def _by_line(text: str, file: File) -> list[Draft]:
     members: list[dict[str, Any]] = []
     bad: list[int] = []
+    restricted = False
     for number, line in enumerate(_LINE.finditer(text), 1):
         try:
             values = [] if line[0].startswith("#") else _lenient_values(line[0])
@@ -112,10 +113,13 @@ def _by_line(text: str, file: File) -> list[Draft]:
             raise Unreadable(f"line {number} is not a JSON record, so {ACCESS_UNKNOWN}; mend it")
         else:
             bad.append(number)
+            restricted = restricted or mentions_access(line[0])
     if not members:
         raise Unreadable("no line of it is a JSON record; put one object on each line")
     if bad:
         file.warnings.append(f"left out what is not a valid JSON record: line {listed(bad)}")
+    if restricted:
+        file.warnings.append(f"a line is broken and {ACCESS_UNKNOWN}, so only the owner gets the original file")
     drafts = _records(members, file)
     if bad and file.tables:
         table, owners = file.tables.pop()

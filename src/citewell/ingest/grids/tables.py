@@ -224,5 +224,8 @@ def _names(upper: Row, lower: Row, width: int) -> list[str]:
         name = own if group == own or key_of(own) == "access" else f"{group} {own}".strip()
         name = name or f"column {column + 1}"
         counts[name] += 1
-        names.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
+        if key_of(name) == "access":  # Tables side by side each have one, and under a number it would close nothing.
+            names.append(name + " " * (counts[name] - 1))
+        else:
+            names.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
     return names

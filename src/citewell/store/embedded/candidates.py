@@ -15,8 +15,8 @@ from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
 from citewell.store.embedded.keywords import Filter
 from citewell.store.embedded.scope import Scope
+from citewell.store.shared import K1, B
 
-_K1, _B = 1.2, 0.75
 # Up to this many passages with one score are put in the order of their sources; of more, the index picks.
 _TIES = 2000
 _ROUNDING = 1e-6
@@ -86,10 +86,10 @@ class Candidates:
     def _rescored(self, keys: list[int], weights: Mapping[str, float]) -> list[tuple[int, float]]:
         """Score again, because tantivy's mean passage length counts passages that are forbidden or removed."""
         mean = max(self._scope.once("length", lambda: self._columns.length(self._places)), 1) / self._scope.keys.size
-        sought = [(f" {term} ", weight * (_K1 + 1)) for term, weight in sorted(weights.items())]
+        sought = [(f" {term} ", weight * (K1 + 1)) for term, weight in sorted(weights.items())]
         scored = []
         for key, source, terms in self._rows("key, source, terms", keys):
-            damping = _K1 * (1 - _B + _B * (terms.count(" ") + 1) / mean)
+            damping = K1 * (1 - B + B * (terms.count(" ") + 1) / mean)
             spaced = f" {terms.replace(' ', '  ')} "
             score = sum(
                 [weight * count / (count + damping) for term, weight in sought if (count := spaced.count(term))]

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from citewell.config import Config, Rule
@@ -11,6 +10,9 @@ from citewell.store import shared
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.protocol import Move, Version
+
+Departure = tuple[str, str, int]
+"""A text's digest, a source that had it, and the version in which it went from there."""
 
 
 class Contents(NamedTuple):
@@ -47,29 +49,36 @@ def publish(database: Database, number: int, rules: Sequence[Rule], *, partial: 
     dropped = Ranges(row[1:] for row in went)
     written = Ranges([(0, (database.value("SELECT max(key) FROM passages") or 0) + 1)])
     keys = (before.keys - dropped) | (Ranges(row[1:] for row in came) & written)
-    new, old = {row[0] for row in came}, {row[0] for row in went}
-    changes = {"added": new - old, "changed": new & old, "removed": old - new}
-    created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    changes = shared.changes_between({row[0] for row in went}, {row[0] for row in came})
     encoded = json.dumps(Config(rules=tuple(rules)).as_table()), json.dumps(list(keys))
     with database.transaction() as connection:
         connection.execute(
             "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (number, created, partial, access_changed, keys.size, dropped.size, *encoded),
+            (number, shared.timestamp(), partial, access_changed, keys.size, dropped.size, *encoded),
         )
         connection.execute("DELETE FROM changes WHERE version = ?", (number,))
         connection.executemany(
             "INSERT INTO changes VALUES (?, ?, ?)",
-            ((number, kind, source) for kind, sources in changes.items() for source in sorted(sources)),
+            ((number, kind, source) for kind, sources in changes.items() for source in sources),
         )
         connection.execute("UPDATE state SET stamp = stamp + 1")
     return True
 
 
-def moves(database: Database, number: int, replaced: Sequence[tuple[str, str]]) -> list[Move]:
-    """Return the moves in version `number`. In a rebuild, `replaced` has the digests and sources of the old index."""
+def departures(database: Database) -> list[Departure]:
+    """Return where each text has been, for a rebuild to tell that one has moved.
+
+    What an interrupted sync wrote counts as oldest: that sync had not yet looked where the text came from.
+    """
+    sql = "SELECT digest, source, CASE WHEN added = ?1 THEN 0 ELSE coalesce(removed, ?1) END FROM revisions"
+    return database.rows(sql, next_number(database))
+
+
+def moves(database: Database, number: int, replaced: Sequence[Departure]) -> list[Move]:
+    """Return the moves in version `number`. In a rebuild, `replaced` has the `departures` of the old index."""
     sql = """SELECT digest, source, added, removed FROM revisions
              WHERE digest IN (SELECT digest FROM revisions WHERE added = ? AND +removed IS NULL)"""
-    rows = [*database.rows(sql, number), *((digest, source, 0, number) for digest, source in replaced)]
+    rows = [*database.rows(sql, number), *((digest, source, 0, went) for digest, source, went in replaced)]
     return shared.moves_among(rows, number)
 
 

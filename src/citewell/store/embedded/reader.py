@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.config import Config
-from citewell.errors import NotFoundError
 from citewell.store import shared
 from citewell.store.embedded import tables
 from citewell.store.embedded.candidates import Candidates
@@ -53,8 +52,7 @@ class EmbeddedView:
         if collection is not None:
             scope = self._collection(collection)
         if path:
-            # Unlike a pattern such as *.pdf, a plain name is taken from the top of the folder.
-            scope = self._scopes.under(scope, (path if "*" in path else f"/{path}",))
+            scope = self._scopes.under(scope, (shared.pattern_for(path),))
         return replace(self, _scope=scope)
 
     def count(self) -> int:
@@ -112,10 +110,11 @@ class EmbeddedView:
         return "\n\n".join(text for text, _ in self._visible(sql, *revision))
 
     def original(self, source: str) -> str | None:
-        sql = """SELECT files.digest, first, stop FROM files CROSS JOIN revisions USING (source)
+        sql = """SELECT files.digest, warnings, first, stop FROM files CROSS JOIN revisions USING (source)
                  WHERE source = ? AND problem IS NULL AND removed IS NULL AND complete"""
-        for digest, first, stop in self._database.rows(sql, _storable(source)):
-            if first in self._scope.keys and not (Ranges([(first, stop)]) - self._scope.keys).size:
+        for digest, warnings, first, stop in self._database.rows(sql, _storable(source)):
+            whole = first in self._scope.keys and not (Ranges([(first, stop)]) - self._scope.keys).size
+            if whole and (self._owner or not shared.hides_a_part(json.loads(warnings or "[]"))):
                 return str(digest)
         return None
 
@@ -199,7 +198,7 @@ class EmbeddedView:
     def _document(self, columns: str, passage: Passage) -> Any:
         rows = self._database.rows(f"SELECT {columns} {_DOCUMENT_OF}", passage.key)
         if passage.key not in self._scope.keys or not rows:
-            raise NotFoundError(f"there is no passage {passage.id!r} in version {self.version}.")
+            raise shared.no_such_passage(self.version)
         return rows[0]
 
     def _visible(self, sql: str, *values: object) -> Iterator[Any]:

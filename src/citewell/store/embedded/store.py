@@ -26,7 +26,7 @@ class EmbeddedStore:
 
     def __init__(self, home: Path, folder: Path | None) -> None:
         self._catalog = Catalog(home, folder)
-        self.home, self.location = home, str(home)
+        self.home = self.location = home
         self.folder = self._catalog.folder
         self.runs = RunStore(home)
         self._lock = threading.Lock()
@@ -70,11 +70,11 @@ class EmbeddedStore:
                 return
             first_version, sources = _standing(current)
             new = self._to_rebuild_in(current, first_version, encoder)
-            texts = _texts(current)
+            replaced = _departures(current)
             del current  # Windows deletes no file that is open.
             with closing(new):
                 yield EmbeddedWriter(
-                    new, sources_before=sources, on_publish=lambda: self._switch_to(new.name), replaced=texts
+                    new, sources_before=sources, on_publish=lambda: self._switch_to(new.name), replaced=replaced
                 )
 
     def files(self) -> dict[str, FileState]:
@@ -167,10 +167,9 @@ def _standing(generation: Generation) -> tuple[int, int]:
     return 1, 0
 
 
-def _texts(generation: Generation) -> list[tuple[str, str]]:
-    """Return the digest and source of each text, by which a rebuild can tell that one has moved."""
+def _departures(generation: Generation) -> list[history.Departure]:
     with suppress(DamagedError):
-        return generation.database.rows("SELECT digest, source FROM revisions WHERE removed IS NULL")
+        return history.departures(generation.database)
     return []
 
 

@@ -24,7 +24,7 @@ class EmbeddedWriter:
         *,
         sources_before: int,
         on_publish: Callable[[], object],
-        replaced: Sequence[tuple[str, str]] = (),
+        replaced: Sequence[history.Departure] = (),
     ) -> None:
         self._replaced = replaced
         self._generation = generation

@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from citewell.store.shared import K1, B
 from citewell.store.solr.client import Doc, chunks
 from citewell.store.solr.entries import Rows, vector_of
 from citewell.store.solr.filters import among, token
@@ -15,7 +16,6 @@ IN_ORDER = "source asc,key asc"
 EXACT_PASSAGES = 2000
 """A scope with no more than this is scanned rather than searched through the graph."""
 
-_K1, _B = 1.2, 0.75
 _BEST_FIRST = f"score desc,{IN_ORDER}"
 # Solr refuses a query of over 1,024 clauses.
 _MOST_TERMS = 500
@@ -40,12 +40,12 @@ def frequencies(scope: Scope, terms: Iterable[str]) -> dict[str, int]:
 def by_keywords(scope: Scope, weights: Mapping[str, float], k: int) -> list[Doc]:
     """BM25 is spelled out as a function, with the given weights and the scope's own mean length."""
     count, length = scope.totals()
-    damping = f"linear(length,{_K1 * _B * count / max(length, 1):.9f},{_K1 * (1 - _B):.9f})"
+    damping = f"linear(length,{K1 * B * count / max(length, 1):.9f},{K1 * (1 - B):.9f})"
     heaviest = heapq.nlargest(_MOST_TERMS, ((weight, token(term)) for term, weight in weights.items() if weight > 0))
     clauses: dict[str, str] = {}
     for weight, term in heaviest:
         times = f"termfreq(terms,'{term}')"
-        scored = f"terms:{term}^={weight * (_K1 + 1):.12f}"
+        scored = f"terms:{term}^={weight * (K1 + 1):.12f}"
         clauses[f"t{len(clauses)}"] = f'{{!boost b="div({times},sum({times},{damping}))"}}{scored}'
     query = f"{{!bool {' '.join(f'should=${name}' for name in clauses)}}}"
     return (

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 
 from citewell.config import Rule
 from citewell.store.protocol import Version
-from citewell.store.shared import oldest_worth_keeping
+from citewell.store.shared import changes_between, oldest_worth_keeping, timestamp
 from citewell.store.solr import filters, retiring
 from citewell.store.solr.client import Doc, Docs, chunks
 from citewell.store.solr.head import Generation, Head, Release
@@ -39,8 +38,7 @@ def publish(ledger: Ledger, difference: Difference, rules: Sequence[Rule], *, pa
         held = ["kind:passage", filters.live(generation.id, stamp, lease.head.void)]
         totals = lease.docs.facets(held, length="sum(length)")
         sizes = totals["count"], int(totals.get("length", 0)), sum(each.revision.passages for each in difference.went)
-        created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        release = Release(number, stamp, created, partial, access_changed, *sizes, tuple(rules))
+        release = Release(number, stamp, timestamp(), partial, access_changed, *sizes, tuple(rules))
     lease.confirm(lambda head: _with(head, _extended(generation, release)))
     return None if same else _version(release, named)
 
@@ -68,7 +66,7 @@ def _version(release: Release, named: dict[str, list[str]]) -> Version:
 
 def _named(difference: Difference) -> dict[str, list[str]]:
     new, old = ({each.revision.source for each in listed} for listed in (difference.came, difference.went))
-    return dict(zip(_KINDS, map(list, (new - old, new & old, old - new)), strict=True))
+    return changes_between(old, new)
 
 
 def _changes_docs(named: dict[str, list[str]], generation: int, stamp: int, number: int) -> Iterator[Doc]:

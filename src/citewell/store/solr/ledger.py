@@ -99,11 +99,16 @@ class Ledger:
             (digest, source, now if key in came else 0, now if key in leaving else removed)
             for key, _, _, removed, (source, _, digest, _, _) in self.sharing("digest", digests)
         ]
+        # What an interrupted sync wrote counts as oldest: that sync had not yet looked where the text came from.
+        published = head.current.whole.stamp if head.current.whole else 0
         for page in chunks(digests) if self._id != head.current.id else ():
             replaced = self._revisions(
                 filters.written(head.current.id, head.clock, head.void), filters.among("digest", page)
             )
-            rows += [(each.revision.digest, each.revision.source, 0, now) for each in replaced if each.removed is None]
+            rows += [
+                (each.revision.digest, each.revision.source, 0, 0 if each.added > published else each.removed or now)
+                for each in replaced
+            ]
         return moves_among(rows, now)
 
     def _revisions(self, *chosen: str) -> Iterator[Kept]:

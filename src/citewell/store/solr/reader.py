@@ -44,8 +44,7 @@ class SolrView:
             rule = shared.collection_named(self._config, collection)
             if rule is None or not (view := self._collected(rule.paths)).count():
                 raise shared.no_such_collection(self, collection)
-        # Unlike a pattern such as *.pdf, a plain name is taken from the top of the folder.
-        return view._under([path if "*" in path else f"/{path}"]) if path else view
+        return view._under([shared.pattern_for(path)]) if path else view
 
     def count(self) -> int:
         return self._scope.totals()[0]
@@ -92,6 +91,8 @@ class SolrView:
         said = ["kind:file", self._files, among("source_token", [source])]
         for file in map(entries.filed, self._scope.docs.found(said, entries.FILE_FIELDS, 1, sort="added desc")):
             if file.state and file.revision and not file.state.problem:
+                if not self._owner and shared.hides_a_part(file.state.warnings):
+                    return None
                 chosen = among("revision", [file.revision])
                 for doc in self._scope.stream(chosen, kind="revision", fields=entries.REVISION_FIELDS, sort=""):
                     if self._scope.facets(chosen)["count"] == entries.kept(doc, ()).revision.passages:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from citewell.config import Rule, strictest
 from citewell.errors import StoreError
+from citewell.store.location import base_of
 from citewell.store.protocol import DocumentEntry, FileState, Move, Piece, Version
 from citewell.store.shared import digest_of
 from citewell.store.solr import entries, erasing, filters, history
@@ -85,8 +86,7 @@ class SolrWriter:
 
     def copy_original(self, digest: str, path: Path) -> bool:
         """Return False if the file has changed. Files with the same bytes share one copy, so it must not go in."""
-        folder = Path(self._lease.head.folder)
-        target = Path(os.path.relpath(os.path.realpath(path), folder.parent if folder.is_file() else folder))
+        target = Path(os.path.relpath(os.path.realpath(path), base_of(Path(self._lease.head.folder))))
         with path.open("rb") as file:
             if unchanged := any(digest_of(file, each) == digest for each in (None, target.as_posix())):
                 file.seek(0)
