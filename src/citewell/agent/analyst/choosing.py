@@ -20,8 +20,7 @@ from citewell.text import terms
 if TYPE_CHECKING:
     from citewell.models import Models
 
-LONGEST_QUESTION = 500
-_MOST_TABLES = 6
+_LONGEST_QUESTION, _MOST_TABLES = 500, 6
 _MEANING = re.compile(
     r"[,.?;]? (?:and )?(?:what (?:exactly )?(?:does|do) (.{1,40}?) (?:actually |really |exactly )?(?:mean"
     r"|stand for|measure)"
@@ -31,7 +30,7 @@ _MEANING = re.compile(
 
 
 def choose(question: str, view: View, models: "Models") -> Understanding | Doubt | None:
-    if len(question) > LONGEST_QUESTION:
+    if len(question) > _LONGEST_QUESTION:
         return None
     meaning = _MEANING.search(question)
     asked = question[: meaning.start()] if meaning else question

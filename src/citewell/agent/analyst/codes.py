@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from citewell.agent.analyst.aliases import NOT_A_LABEL, spellings
 from citewell.agent.analyst.english import FUNCTION_WORDS
 from citewell.agent.analyst.lexicon import Lexicon, set_value, values_of
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Field, Value
 from citewell.agent.analyst.statements import Statement
 
-ALSO = r"(?:also |often |usually )?(?:called|known as|termed|referred to as|a\.?k\.?a\.?|shown as|reported as|labelled)"
 _MOST_NUMBERED = 20
 _IS = re.compile(
     r" ?(?:[=:→]|->) ?| [-–—|] |"
@@ -24,9 +24,6 @@ _IS_CODED = re.compile(
     r"|logged|stored|entered|tagged|flagged|appears?"
     r"|shows? up)(?: as| with)? | (?:is|are|as|gets?|uses?|has|have|carry"
     r"|carries) )(?:(?:the )?(?:code|status) |an? )?$"
-)
-_NOT_A_LABEL = re.compile(
-    r"\b(?:exclu|left out|leave (?:out|th|it)|ignor|omit|must|should|not count|never count|see )", re.I
 )
 _LABEL_ENDS = re.compile(
     r"[;:.|](?!\w)| [-–—] |, (?!or |also |a\.?k\.?a)| (?:which|where|because|and (?:is|are|must|should))\b"
@@ -47,15 +44,6 @@ class Code(NamedTuple):
     value: Value
     names: list[str]
     statement: Statement
-
-
-def spellings(name: str) -> list[str]:
-    """Return the names in "void, also called VD (voided)". A list in brackets names parts, not the whole."""
-    asides = [each for each in re.findall(r"\(([^()]*)\)", name) if not re.search(r",| and ", each)]
-    parts = [re.sub(r"\([^()]*\)?", "", name), *(each for each in asides if not _NOT_A_LABEL.search(each))]
-    names = (each for part in parts for each in re.split(rf",? ?\b{ALSO} |,? or |^or | / ", part))
-    cleaned = (re.sub(r"^(?:the|an?|our) | for short$", "", each.strip(" \"“”'.,"), flags=re.I) for each in names)
-    return [each.strip("\"“”'") for each in cleaned if each]
 
 
 def codes_in(statements: Sequence[Statement], lexicon: Lexicon) -> Iterator[Code]:
@@ -176,7 +164,7 @@ def _names(label: str) -> list[str]:
         for name in spellings(label[: end.start() if end else None])
     ]
     empty = not names or names[0].lower() in FUNCTION_WORDS | {"", "yes", "no", "not", "otherwise", "true", "false"}
-    if empty or _NOT_A_LABEL.search(names[0]):
+    if empty or NOT_A_LABEL.search(names[0]):
         return []
     names += re.findall(r"^([A-Z][a-z]+(?: [A-Z][a-z]+)+) [a-z]", names[0])
     # "Closed, bad weather" has to be told from "closed, no staff".

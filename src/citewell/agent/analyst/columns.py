@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from citewell.agent.analyst.english import FUNCTION_WORDS, MONTHS
 from citewell.agent.analyst.plan import Field
+from citewell.tables import Table
 
 _CLAUSE_OPENS = re.compile(
     r"(?:^|[,;:] |\b(?:and|while|whereas|but|then|that) )(?:the )?(?:column "
@@ -27,6 +28,11 @@ _LEADS_UP = re.compile(
     r"(?:in|under) (?:the )?(?:column |field )?)$",
     re.I,
 )
+
+
+def names_in(*tables: Table) -> set[str]:
+    """Return each column's name and header."""
+    return {name for table in tables for column in table.columns for name in (column.name, column.header)}
 
 
 class ColumnNames:

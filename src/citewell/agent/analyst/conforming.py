@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from citewell.agent.analyst.conditions import require_possible
 from citewell.agent.analyst.english import UNITS
 from citewell.agent.analyst.glossary import Glossary
 from citewell.agent.analyst.judging import judged
@@ -23,11 +22,13 @@ from citewell.agent.analyst.plan import (
     fields_of,
     measured,
     narrowed,
+    require_possible,
     shared,
     tested,
 )
 from citewell.agent.analyst.rules import Rulebook, scaled
 from citewell.agent.analyst.shape import Change
+from citewell.agent.tools.tables import ASSUMED
 
 if TYPE_CHECKING:
     from citewell.models import Models
@@ -94,7 +95,7 @@ class Conformer:
         documented = documented or any(f.sources or f.labels or f.scale_source for f in self._lexicon.facts.values())
         names = ", ".join(dict.fromkeys(each.name for each in (*fields_of(plan.figure), plan.group) if each))
         if names and not documented:
-            caveats.append(f"No document says what these columns mean, so that was assumed from their names: {names}.")
+            caveats.append(ASSUMED.format(names))
         filtered = {each for aggregate in aggregates(plan.figure) for each in tested(aggregate.where)}
         for each in set(measured(plan.figure)) - filtered:
             for text in filter(_STANDS_FOR_NOTHING.fullmatch, (each.column.low or "", each.column.high or "")):

@@ -3,7 +3,19 @@
 import re
 from collections.abc import Sequence
 
-from citewell.agent.analyst.english import DOINGS, FUNCTION_WORDS, MONTH, MONTHS, UNITS, Unit, number, stem, tokens
+from citewell.agent.analyst.english import (
+    DOINGS,
+    FUNCTION_WORDS,
+    MONTH,
+    MONTHS,
+    SMALL_CHANGE,
+    UNIT,
+    UNITS,
+    Unit,
+    number,
+    stem,
+    tokens,
+)
 from citewell.agent.analyst.lexicon import Lexicon
 from citewell.agent.analyst.periods import Fiscal
 from citewell.agent.analyst.phrase import Phrase
@@ -58,12 +70,12 @@ def _learn_unit(lexicon: Lexicon, statement: Statement) -> bool:
         return False  # Each of its parts is read for its own column.
     if (
         not fields
-        and not phrase.find(r"(?<!\d )(?:pence|pennies|cents)")
+        and not phrase.find(rf"(?<!\d )(?:{SMALL_CHANGE})")
         and not phrase.find(r"(?:is|are)(?: all)?(?: \S+){0,2} (?:in|as)|divide|multiply")
     ):
         return False
     if not (fields or named) and phrase.find("money|monetary|amounts?|sums|prices|everything|figures|values"):
-        named = list(filter(lexicon.is_money, lexicon.facts))
+        named = lexicon.of_dimension("money")
     fields = [*fields, *named] if fields and phrase.find("are") and (not statement.describes or "(" in text) else fields
     stored = _stored_unit(statement)
     by, reported = _BY.search(text), _REPORTED.search(text)
@@ -96,14 +108,13 @@ def _learn_unit(lexicon: Lexicon, statement: Statement) -> bool:
 def _stored_unit(statement: Statement) -> Unit | None:
     words = " ".join(tokens(f"{statement.label} , {statement.text}")).lower()
     words = re.sub(r"[$£€] (?:' )?(?:000s?|k)\b", "in thousands", words)
-    units = "|".join(map(re.escape, UNITS))
-    if (minor := re.search(r"(?<!\d )\b(?:pence|pennies|cents)\b", words)) and not re.search("report|quot", words):
+    if (minor := re.search(rf"(?<!\d )\b(?:{SMALL_CHANGE})\b", words)) and not re.search("report|quot", words):
         return UNITS[minor[0]]
     lead = r"(?:\bin|\bas|\(|,|^|\bnumber of|\bhow many|ths of an?) ?(?:(?:whole|us|euro|integer|working|calendar) )?"
-    for found in re.finditer(rf"{lead}(?<!\S)({units})(?!\S)(?! \d| , \w+ (?:and|,) )", words):
+    for found in re.finditer(rf"{lead}(?<!\S)({UNIT})(?!\S)(?! \d| , \w+ (?:and|,) )", words):
         if not re.search(r"(?:report|quot|convert|present)\w* (?:\w+ ){0,3}$", words[: found.start()]):
             return UNITS["lb" if found[1].startswith("pound") and "weigh" in words else found[1]]
-    return UNITS.get(words) if " " not in words else None
+    return None
 
 
 def fiscal_year(statements: Sequence[Statement]) -> Fiscal | None:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 from citewell.agent.analyst.english import (
     AVERAGE,
-    BAD,
     CUES,
-    GOOD,
     HIGH,
     LOW,
     MONTHS,
     NUMBER,
     SHARE,
+    SUPERLATIVE,
     TOTAL,
     UNIT,
+    YEAR,
     key_of,
     stem,
     tokens,
@@ -39,13 +39,13 @@ _FOR_DOCUMENTS = (
     r"|^what is an? (?:\S+ )?[SRX]\d+|counts? as an?|policy|deadline|definition"
 )
 _STATISTIC = (
-    rf"(?:{AVERAGE})(?! in | by )|{TOTAL}|{SHARE}|median|rate|growth|(?:19|20)\d\d|fy\d+|last (?:year|quarter"
+    rf"(?:{AVERAGE})(?! in | by )|{TOTAL}|{SHARE}|median|rate|growth|{YEAR}|fy\d+|last (?:year|quarter"
     r"|month)|(?:what|is|was|are|were) our"
-    rf"|(?:how many|number of|count) (?:(?:of|our|the|different) )*(?:[MSKRX]\d+|NOUN)|{HIGH}|{LOW}|{GOOD}"
-    rf"|{BAD}|how much (?:of |[MX]\d+|(?:\S+ ){{1,2}}(?:did|has|have|came) )\S*|(?:on|in) (?:average|total)"
+    rf"|(?:how many|number of|count) (?:(?:of|our|the|different) )*(?:[MSKRX]\d+|NOUN)|{SUPERLATIVE}"
+    r"|how much (?:of |[MX]\d+|(?:\S+ ){1,2}(?:did|has|have|came) )\S*|(?:on|in) (?:average|total)"
 )
 _OVER_THE_ROWS = (
-    rf"{AVERAGE}|{TOTAL}|median|growth|(?:[a-z]y)?(?:19|20)\d\d|fy\d+|did|was|were|had|has|have(?! to)|so far|ever"
+    rf"{AVERAGE}|{TOTAL}|median|growth|(?:[a-z]y)?{YEAR}|fy\d+|did|was|were|had|has|have(?! to)|so far|ever"
     r"|which K\d+|are there"
 )
 
@@ -94,7 +94,7 @@ def doubt_about(question: str, faults: Sequence[tuple[Glossary, UnclearError]], 
     if not wanted or (phrase.find(_FOR_DOCUMENTS) and not summarised) or is_stated(question, glossary, models):
         return Doubt(caveats, final=False)
     past = phrase.find(rf"how (?:many|much) (?:[MR]\d+|{UNIT}) (?:did|was|were|went|came)") and phrase.marks("MR")
-    dated = glossary.lexicon.dates and phrase.find(r"(?:[a-z]y)?(?:19|20)\d\d|fy\d\d") and phrase.marks("MRX")
+    dated = glossary.lexicon.dates and phrase.find(rf"(?:[a-z]y)?{YEAR}|fy\d\d") and phrase.marks("MRX")
     unknown = {stem(word) for word in phrase.unexplained(CUES.union(MONTHS)) if word.isalpha()}
     if dated or past or (plainly and not unknown):
         return Doubt(caveats, final=True)
@@ -118,7 +118,7 @@ def _is_about_the_rows(phrase: Phrase) -> bool:
     firm = [term for term in phrase.found("MSX") if not term.loose]
     one_record = any(term.choice and term.choice.field.column.distinct == lexicon.table.rows for term in firm)
     one_record = one_record and not (phrase.find("how many") and phrase.unexplained(CUES))
-    figures = lexicon.table.rows >= _FEW_ROWS and any(lexicon.column(each).kind == "M" for each in lexicon.facts)
+    figures = lexicon.table.rows >= _FEW_ROWS and bool(lexicon.measures())
     asks = phrase.find(
         r"how (?:many|much) (?:\S+ )?[MSKR]\d+|(?:which|what) K\d+|how (?:many times|often) (?:did|has|have)"
     )

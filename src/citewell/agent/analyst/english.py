@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,7 +69,7 @@ def stem(word: str) -> str:
 def key_of(name: str) -> tuple[str, ...]:
     """Return what is the same for all spellings of a name."""
     said = [word for word in tokens(name) if word[-1].isalnum()]
-    return tuple(stem(word) for word in said if len(said) == 1 or word not in ("the", "a", "an", "The"))
+    return tuple(stem(word) for word in said if len(said) == 1 or word not in ARTICLES)
 
 
 def number(text: str) -> float:
@@ -108,6 +109,13 @@ DIMENSIONS = {
 }
 """Words that point to a kind of column without naming one."""
 
+
+def dimensions_in(words: Collection[str]) -> set[str]:
+    """Return the kinds of column that the units among `words` point to, or else that their adjectives do."""
+    kinds = {UNITS[word].dimension for word in words if word in UNITS}
+    return kinds or {kind for kind, said in DIMENSIONS.items() if not said.isdisjoint(words)}
+
+
 SMALL_NUMBERS = tuple(re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve"))
 MONTHS = {
     name.lower(): at for names in (calendar.month_abbr, calendar.month_name) for at, name in enumerate(names) if at
@@ -118,6 +126,8 @@ WEEKDAYS = tuple(calendar.day_name)
 NUMBER = rf"(?:-?\d[\d,]*(?:\.\d+)?|{'|'.join(SMALL_NUMBERS)})"
 UNIT = "(?:" + "|".join(map(re.escape, UNITS)) + ")"
 MONTH = f"(?:{'|'.join(MONTHS)})"
+YEAR = r"(?:19|20)\d\d"
+SMALL_CHANGE = "pence|pennies|cents"
 BE = "(?:is|are|was|were|be|been|being)"
 HIGH = "highest|most|largest|biggest|greatest|maximum|max|top|peak|longest|oldest|heaviest|busiest|farthest|furthest"
 HIGH += "|slowest|dearest|priciest|commonest|leads|higher|larger|bigger|longer"
@@ -125,6 +135,7 @@ HIGH += "|steepest|deepest|costliest|fullest|widest|tallest"
 LOW = "lowest|least|smallest|fewest|minimum|min|bottom|shortest|youngest|lightest|quietest|cheapest|quickest|fastest"
 LOW += "|slimmest|thinnest|narrowest|lower|smaller|shorter"
 GOOD, BAD = "best|strongest|better", "worst|weakest|poorest|worse"
+SUPERLATIVE = f"{HIGH}|{LOW}|{GOOD}|{BAD}"
 AVERAGE = "average|averages|averaged|averaging|avg|mean"
 TOTAL = "total|totals|totalled|totaled|sum|summed|add up|adds up|added up|altogether|combined"
 SHARE = "share|proportion|percentage|fraction|portion|%"
@@ -132,6 +143,7 @@ RISE = "grow|grew|grown|growth|increase|increased|rise|rose|risen|change|changed
 FALL = "fall|fell|fallen|drop|dropped|decrease|decreased|decline|declined|shrink|shrank|(?:go|went|gone) down"
 GRAIN = "(?:year|quarter|month|week|day)"
 
+ARTICLES = ("the", "a", "an", "The")
 ROWS = _set("row rows record records entry entries line lines")
 FUNCTION_WORDS = (STOP_WORDS - _set("than or if why will should who whom whose when where about")) | _set(
     """us ours all every any each both across among amongst during within through throughout up out there here so just
@@ -172,7 +184,7 @@ harvest pick pack load haul fly ride lend borrow rent hire teach study treat vis
 originate arrive source attract draw gather contribute donate invoice bank net fetch yield pull notch rake turn ring
 write build emit accumulate incur total span perform conduct process undertake deal field answer assign allocate list
 register sign join enrol enroll choose select purchase acquire obtain score rate award grant claim cost weigh measure
-class classify categorise mark flag tag label fall qualify consider date schedule play staff fit keep see experience
+class classify categorise mark flag tag label fall qualify consider date schedule play staff fit keep experience
 call suffer face represent stock store print tend seem wonder mind capture track devote invest
 """
 DOINGS = frozenset(map(stem, _DOINGS.split()))
@@ -180,7 +192,7 @@ DOINGS = frozenset(map(stem, _DOINGS.split()))
 
 _MISHAPS = """
 cancel refund return lose miss fail reject decline deny damage break waste spoil void abandon complain dispute default
-owe save waive write-off delay quit leave churn drop withdraw expire lapse close finish complete resolve approve win
+owe save waive writeoff delay quit leave churn drop withdraw expire lapse close finish complete resolve approve win
 pass renew repeat upgrade downgrade escalate reopen discount steal scrap recall exceed breach die injure recover
 forecast plan budget expect predict project estimate overpay underpay overspend skip refuse terminate convert avoid
 """
@@ -211,7 +223,7 @@ QUANTITIES = _set("duration distance")
 """Cues that may also be what a column is called."""
 
 CUES = (
-    _set(re.sub(r"[^a-z%]+", " ", f"{HIGH} {LOW} {GOOD} {BAD} {AVERAGE} {TOTAL} {SHARE} {RISE} {FALL} {GRAIN}"))
+    _set(re.sub(r"[^a-z%]+", " ", f"{SUPERLATIVE} {AVERAGE} {TOTAL} {SHARE} {RISE} {FALL} {GRAIN}"))
     | _set(
         """median rate ratio per more less fewer greater than over under above below between or not no non never without
         except excluding including other apart outside before after since until first second third fourth last latest

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from citewell.agent.analyst.conditions import require_possible
 from citewell.agent.analyst.english import BE, NUMBER
 from citewell.agent.analyst.judging import UNCLEAR
 from citewell.agent.analyst.lexicon import Term
 from citewell.agent.analyst.phrase import Phrase, merged
-from citewell.agent.analyst.plan import Not, UnclearError, tested
+from citewell.agent.analyst.plan import Not, UnclearError, require_possible, tested
 from citewell.agent.analyst.polarity import EXCEPT, ONLY, OUT, leaves_out, plainly
 from citewell.agent.analyst.rules import Rule, Target
 from citewell.agent.analyst.scopes import EVERYTHING, FIGURES, doubted_in, target_of, targets_in
@@ -32,7 +31,7 @@ _COUNTING = (
 
 def rules_in(here: Surroundings) -> list[Rule] | None:
     """Return None if the statement is no rule about rows. Raises UnclearError for one that cannot be read."""
-    text, opener = here.statement.text, here.statement.context.partition("\n")[0]
+    text, opener = here.statement.text, here.statement.opener
     if leaves_out(text):
         said = here.phrase(text)
         describes = here.statement.describes or (here.own_measures() and said.find(r"^M\d+ has"))
@@ -41,7 +40,7 @@ def rules_in(here: Surroundings) -> list[Rule] | None:
         return [] if text.endswith(":") else _exclusion(here.phrase(plainly(text)), here)
     if re.search(rf"\b(?:{ONLY})\b", text, re.I):
         return _only(here.phrase(text), here)
-    heading = opener if opener.endswith(":") else here.statement.context.rpartition("\n")[2]
+    heading = opener if opener.endswith(":") else here.statement.heading
     if leaves_out(heading) or re.search(r"\bexclusions?\b", heading, re.I):
         item = here.phrase(here.statement.entry if here.statement.entry not in ("", heading) else text)
         if item.marks("S") and not item.marks("M") and not item.find(BE):
@@ -53,7 +52,7 @@ def excluding(sets: Sequence[Term], targets: tuple[Target, ...], spared: tuple[T
     return [Rule("exclusion", targets, rows.sources, (Not(rows.where),), spared, about=rows.name) for rows in sets]
 
 
-def with_doubts(rules: Sequence[Rule], scope: Phrase) -> list[Rule]:
+def _with_doubts(rules: Sequence[Rule], scope: Phrase) -> list[Rule]:
     """Add to each rule a refusal of the other figures that `scope` may name."""
     doubted = doubted_in(scope, _MODALS)
     open_ended = [rule for rule in rules if Target() not in rule.targets]
@@ -112,7 +111,7 @@ def _exclusion(phrase: Phrase, here: Surroundings) -> list[Rule] | None:
     a_thing = re.search(r"from the (?!top |bottom )[a-z]+ [a-z]*[a-rt-z](?: \.)?$", scope)
     if not targets and (a_thing or not any(term.sources for term in phrase.part(rows).found("S"))):
         return []
-    return with_doubts(excluding(rows_in(phrase.part(rows), here), targets, spared), phrase.part(scope))
+    return _with_doubts(excluding(rows_in(phrase.part(rows), here), targets, spared), phrase.part(scope))
 
 
 def _targets(scope: Phrase, rows: Phrase, here: Surroundings) -> tuple[Target, ...]:
@@ -146,10 +145,10 @@ def _only(phrase: Phrase, here: Surroundings) -> list[Rule] | None:
         return None
     if not marks or (phrase.find(OUT) and not phrase.find("unless")):
         raise UnclearError("")
-    rows = merged([phrase[mark] for mark in marks], tuple(each for mark in marks for each in phrase[mark].where))
+    rows = merged([phrase[mark] for mark in marks])
     require_possible(rows.where)
     if set(tested(rows.where)) & {target.field for target in targets}:
         return None
     sure = bool(counting) or not scope.unexplained(("solely", "exclusively", "nothing", "else", *_MODALS))
     rule = Rule("exclusion", targets, rows.sources, rows.where, about=rows.name, sure=sure, least=UNCLEAR)
-    return with_doubts([rule], phrase.part(re.split(r"(?:^| )(?:because|since|so|[;:-]) ", phrase.text)[0]))
+    return _with_doubts([rule], phrase.part(re.split(r"(?:^| )(?:because|since|so|[;:-]) ", phrase.text)[0]))

@@ -3,8 +3,20 @@
 import re
 from dataclasses import replace
 
-from citewell.agent.analyst.conditions import require_possible, settle
-from citewell.agent.analyst.english import CUES, DIMENSIONS, NUMBER, OUTCOMES, SHARE, UNIT, UNITS, Unit, number, stem
+from citewell.agent.analyst.conditions import settle
+from citewell.agent.analyst.english import (
+    CUES,
+    DIMENSIONS,
+    NUMBER,
+    OUTCOMES,
+    QUANTITIES,
+    SHARE,
+    UNIT,
+    UNITS,
+    Unit,
+    number,
+    stem,
+)
 from citewell.agent.analyst.lexicon import Lexicon, Term, is_date
 from citewell.agent.analyst.measures import figure_of, operand, rate, share
 from citewell.agent.analyst.phrase import Phrase, merged
@@ -18,6 +30,7 @@ from citewell.agent.analyst.plan import (
     Where,
     aggregates,
     measured,
+    require_possible,
 )
 from citewell.agent.analyst.slots import narrowing
 
@@ -61,7 +74,7 @@ _AS_SIGNS = {
     rf"per ({NUMBER}) (.+)": r"divided by \2 times_all \1",
     rf"(?:, )?(?:(?:given|shown|[a-z]+ed) )?in {UNIT}(?: of [a-z]+)?(?: (?:per|/) \S+)?": "",
 }
-_PART_OF = r"as an? (?:share|percentage|proportion|fraction|%) of|out of"
+_PART_OF = rf"as an? (?:{SHARE}) of|out of"
 _SIGNS = (
     {"*": "times_all"},
     {"/": rf"divided by|{_PART_OF}|per|over|relative to|against"},
@@ -69,30 +82,8 @@ _SIGNS = (
     {"*": r"times|multiplied by|\*|x", "/": "/"},
 )
 _OPERATOR = "|".join(words for level in _SIGNS for words in level.values())
-_HARMLESS = frozenset(
-    (
-        *UNITS,
-        "monthly",
-        "daily",
-        "weekly",
-        "same",
-        "=",
-        "or",
-        "rate",
-        "month",
-        "months",
-        "whole",
-        "combined",
-        "intended",
-        "meant",
-        *DIMENSIONS["mass"],
-        "long",
-        "old",
-        "worth",
-        "duration",
-        "distance",
-    )
-)
+_IDLE = "= or same whole combined intended meant rate month months monthly weekly daily long old worth"
+_HARMLESS = frozenset((*_IDLE.split(), *UNITS, *QUANTITIES, *DIMENSIONS["mass"]))
 
 
 def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> Term:
@@ -181,7 +172,7 @@ def _measured_in(phrase: Phrase, unit: str) -> str:
 
 
 def _rows_of(phrase: Phrase, term: Term) -> str | None:
-    return None if aggregates(term.value) else phrase.mark(merged([term], term.where))
+    return None if aggregates(term.value) else phrase.mark(merged([term]))
 
 
 def _drop_remarks(phrase: Phrase) -> None:
@@ -265,7 +256,7 @@ def _combined(sign: str, left: Term, right: Term, lexicon: Lexicon, *, of: bool)
 def _union(left: Term, right: Term) -> Where:
     one, other = left.choice, right.choice
     if one and other and one.field == other.field:
-        return (replace(one, values=tuple(dict.fromkeys(one.values + other.values))),)
+        return (one.widened(other),)
     if len(left.where) != 1 or len(right.where) != 1:
         raise UnclearError("It is not clear whether the two sets of rows overlap.")
     return (Either(left.where + right.where),)

@@ -7,26 +7,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from citewell.agent.analyst.columns import names_in
 from citewell.agent.analyst.conventions import fiscal_year, learn_units, main_date
 from citewell.agent.analyst.definitions import learn_terms
 from citewell.agent.analyst.english import NUMBER, key_of
 from citewell.agent.analyst.lexicon import Lexicon, Source, Term, is_date, is_identifier
 from citewell.agent.analyst.names import learn_names
+from citewell.agent.analyst.pages import statements_in
 from citewell.agent.analyst.periods import Calendar, Fiscal
 from citewell.agent.analyst.plan import Field, Join
 from citewell.agent.analyst.polarity import leaves_out
 from citewell.agent.analyst.policies import read_rules
 from citewell.agent.analyst.rules import Rule, Target
 from citewell.agent.analyst.stated import Stated
-from citewell.agent.analyst.statements import Statement, clauses, statements_in
+from citewell.agent.analyst.statements import Statement, clauses
 from citewell.store.view import View
 from citewell.tables import Column, Table
 from citewell.text import terms
 from citewell.types import Passage
 
-MOST_PASSAGES = 300
-"""A folder with more prose than this is searched for the pages that speak of the table."""
-_MOST_SOURCES, _ALL_READ, _SHORT = 12, 80, 12
+_MOST_PASSAGES, _MOST_SOURCES, _ALL_READ, _SHORT = 300, 12, 80, 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,33 +51,33 @@ def glossary_of(view: View, table: Table) -> Glossary:
 
 def _prose(view: View, table: Table, tables: Sequence[Table]) -> tuple[Passage, ...]:
     held = {each.source for each in tables}
-    names = {name for column in table.columns for name in (column.name, column.header)}
+    names = names_in(table)
     # A dictionary may itself be a table, with a row for each column.
     listing = [t for t in tables if any(len(names.intersection(dict(c.common))) > 2 for c in t.columns[:2])]
-    entries = [passage for each in listing for passage in view.in_source(each.source, limit=MOST_PASSAGES)]
-    sources = [source for source in view.sources(limit=MOST_PASSAGES) if source not in held]
+    entries = [passage for each in listing for passage in view.in_source(each.source, limit=_MOST_PASSAGES)]
+    sources = [source for source in view.sources(limit=_MOST_PASSAGES) if source not in held]
     if len(sources) > _MOST_SOURCES:
         said = [
             table.name,
             *(text for c in table.columns for text in (c.name, *(v for v, _ in c.common[:8] if not c.numeric))),
         ]
         counts = view.frequencies(terms(" ".join(said)))
-        keys = [key for key, _ in view.by_keywords({t: 1 / n**0.5 for t, n in counts.items() if n}, k=MOST_PASSAGES)]
+        keys = [key for key, _ in view.by_keywords({t: 1 / n**0.5 for t, n in counts.items() if n}, k=_MOST_PASSAGES)]
         found = [passage for passage in view.passages(keys) if passage.source not in held and passage.record is None]
         sources = sorted(list(dict.fromkeys(passage.source for passage in found))[: 2 * _MOST_SOURCES])
     else:
         found = []
     whole = [
-        passage for source in sources for passage in view.in_source(source, limit=MOST_PASSAGES // _MOST_SOURCES * 2)
+        passage for source in sources for passage in view.in_source(source, limit=_MOST_PASSAGES // _MOST_SOURCES * 2)
     ]
-    prose = [passage for passage in dict.fromkeys((*whole, *found)) if passage.record is None][: 2 * MOST_PASSAGES]
+    prose = [passage for passage in dict.fromkeys((*whole, *found)) if passage.record is None][: 2 * _MOST_PASSAGES]
     return (*entries, *(prose if len(prose) <= _ALL_READ else _bearing_on(table, prose)))
 
 
 def _bearing_on(table: Table, passages: Sequence[Passage]) -> list[Passage]:
     """Return the short documents whole, and of the long ones what names parts of the table or leaves something out."""
     values = (value for column in table.columns if not column.numeric for value, _ in column.common[:20])
-    said = {table.name, *(name for column in table.columns for name in (column.name, column.header)), *values}
+    said = {table.name, *names_in(table), *values}
     names = re.compile(rf"\b(?:{'|'.join(re.escape(name) for name in said if len(name) > 1)})\b")
     lengths = Counter(passage.source for passage in passages)
 

@@ -1,5 +1,6 @@
 """The reader's verdict on a sentence that names some rows and a figure, in words that no pattern knows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,23 +18,25 @@ _RULE, _SENTINEL = (UNCLEAR, A_RULE), (0.1, 0.9)
 """Log-odds. Below the first a sentence changes nothing, and from the second it is a rule. Between is unclear."""
 
 
+def log_odds(models: "Models", prompts: Sequence[str], yes: str, no: str) -> list[float]:
+    """Return how much likelier the reader finds `yes` than `no` as its answer to each prompt."""
+    readings = models.reader.read(prompts, max_tokens=1, watch=[yes, no]) if prompts else []
+    return [reading.first[yes] - reading.first[no] for reading in readings]
+
+
 def judged(rule: Rule, models: "Models") -> Rule | None:
     """Return the rule to apply, one that refuses the figure, or None if the sentence changes nothing."""
-
-    def odds(prompt: str, yes: str, no: str) -> float:
-        first = models.reader.read([prompt], max_tokens=1, watch=[yes, no])[0].first
-        return first[yes] - first[no]
 
     if rule.least >= A_RULE:
         return rule
     quote, target = rule.sources[0].quote, rule.targets[0]
     figure = target.term or "the figures"
     if rule.kind == "sentinel":
-        verdict = odds(_AN_ERROR.format(quote, rule.about), "error", "correct")
+        prompt, yes, no = _AN_ERROR.format(quote, rule.about), "error", "correct"
     elif isinstance(rule.keep[0], Not):
-        verdict = odds(_LEFT_OUT.format(quote, rule.about, figure), "left", "included")
+        prompt, yes, no = _LEFT_OUT.format(quote, rule.about, figure), "left", "included"
     else:
-        verdict = odds(_ONLY.format(quote, figure, rule.about), "yes", "no")
-    verdict = max(verdict, rule.least)
+        prompt, yes, no = _ONLY.format(quote, figure, rule.about), "yes", "no"
+    verdict = max(log_odds(models, [prompt], yes, no)[0], rule.least)
     unlikely, sure = _SENTINEL if rule.kind == "sentinel" else _RULE
     return None if verdict < unlikely else rule if verdict >= sure else replace(rule, kind="unread")

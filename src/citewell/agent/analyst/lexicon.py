@@ -142,7 +142,7 @@ class Lexicon:
                 yield key, term, word in self._handles[key]
 
     def kin(self, word: str) -> list[str]:
-        """Return the stems of names that look like another form of `word`, as "dermatolog" does of "dermatologist"."""
+        """Return the stems of names that look like another form of `word`, as "geolog" does of "geologist"."""
 
         def alike(other: str) -> bool:
             short, long = sorted((word, other), key=len)
@@ -183,6 +183,10 @@ class Lexicon:
         counts = each.column.numeric and not (is_date(each) or self.is_key(each) or coded)
         return Term("M" if counts else "K", each.name, each, sources=sources)
 
+    def measures(self, among: Iterable[Field] | None = None) -> list[Field]:
+        """Return the columns that hold amounts, and not codes, dates or keys."""
+        return [each for each in (self.facts if among is None else among) if self.column(each).kind == "M"]
+
     def is_key(self, each: Field) -> bool:
         """Whether the column tells things apart: by its name, by a join, or because it numbers the rows."""
         column, rows = each.column, self.table.rows
@@ -203,12 +207,26 @@ class Lexicon:
         priced = facts.unit.dimension == "money" if facts.unit else bool(MONEY.search(said))
         return priced and self.column(each).kind == "M"
 
+    def of_dimension(self, dimension: str) -> list[Field]:
+        if dimension == "money":
+            return list(filter(self.is_money, self.facts))
+        if dimension == "age":
+            return [each for each in self.facts if each.column.numeric and "age" in each.name.split("_")]
+        return [each for each, facts in self.facts.items() if facts.unit and facts.unit.dimension == dimension]
+
+    def principal(self, amounts: list[Field]) -> list[Field]:
+        """Return the column that a row's own size is in, if just one is called no more than its amount or its value."""
+        called = r"(?:\w+ )?(?:amount|amt|value|total)"
+        heads = {each: [each.name.replace("_", " "), self.facts[each].gist.lower().rstrip(".")] for each in amounts}
+        own = [each for each, names in heads.items() if any(re.fullmatch(called, name) for name in names)]
+        return own if len(own) == 1 else amounts
+
     def measured_in(self, unit: str) -> list[Field]:
         return [each for each, facts in self.facts.items() if facts.unit and facts.unit == UNITS.get(unit)]
 
     def measure_described_as(self, stems: set[str]) -> Field | None:
         """Return the column of numbers whose name and description have all of `stems`, if just one does."""
-        fitting = [each for each in self.facts if stems <= self.described([each]) and self.column(each).kind == "M"]
+        fitting = self.measures(each for each in self.facts if stems <= self.described([each]))
         return fitting[0] if len(fitting) == 1 else None
 
     def described(self, fields: Iterable[Field]) -> set[str]:
@@ -259,7 +277,7 @@ def together(name: str, held: Term, new: Term) -> Term:
     if held == new or new in held.options:
         return held if held.sources else replace(held, sources=new.sources)
     if held.choice and new.choice and held.choice.field == new.choice.field:
-        both = replace(held.choice, values=tuple(dict.fromkeys(held.choice.values + new.choice.values)))
+        both = held.choice.widened(new.choice)
         return replace(held, name=name, where=(both,), sources=held.sources + new.sources, terms=frozenset())
     codes = [term for term in (held, new) if isinstance(term.value, Field) and is_identifier(term.value)]
     if held.kind == new.kind == "K" and len(codes) == 1 and not held.loose:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from citewell.agent.analyst.english import CUES, DERIVED, DOINGS, FILLER, GRAIN, OUTCOMES, stem, tokens
+from citewell.agent.analyst.judging import log_odds
 from citewell.agent.analyst.lexicon import Lexicon, Term, is_date, telling
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Field, UnclearError, measured, tested
@@ -13,7 +14,7 @@ from citewell.agent.analyst.plan import Field, UnclearError, measured, tested
 if TYPE_CHECKING:
     from citewell.models import Models
 
-MOST_UNKNOWN_WORDS = 4
+_MOST_UNKNOWN_WORDS = 4
 _MOST_NAMES, _SHORTLIST = 150, 3
 _SAME, _SYNONYM, _KINDRED, _AKIN, _RELATED, _CLEAR_LEAD = 0.8, 0.7, 0.55, 0.4, 0.3, 0.05
 """Cosines: another form of one word; a word for the same kind of thing; worth asking the reader about."""
@@ -44,7 +45,7 @@ class Linker:
             phrase.rewrite(rf"(?<=which )(?!{GRAIN}|of |one )[a-z]{{3,}}", lambda m: self._key_mark(phrase, m[0]))
         self._by_description(phrase)
         unknown = [word for word in phrase.unexplained(CUES) if word.isalpha()]
-        if not 0 < len(unknown) <= MOST_UNKNOWN_WORDS:
+        if not 0 < len(unknown) <= _MOST_UNKNOWN_WORDS:
             return
         run = "|".join(unknown)
 
@@ -108,7 +109,7 @@ class Linker:
         for each in (each for each in lexicon.facts if lexicon.column(each).kind == "K" and not is_date(each)):
             labels = [label for label, _ in lexicon.facts[each].labels.values()]
             names = (labels or [value for value, _ in each.column.common if not re.search(r"\d", value)])[:2]
-            odds = self._odds([_IS_A.format(name, word) for name in names], "yes", "no")
+            odds = log_odds(self._models, [_IS_A.format(name, word) for name in names], "yes", "no")
             agreed += [each] if odds and min(odds) >= _FOLLOWS else []
         return replace(lexicon.column(agreed[0]), loose=True) if len(agreed) == 1 else None
 
@@ -138,8 +139,8 @@ class Linker:
         if said.endswith(("score", "rating", "mark", "grade")) and not re.search("risk|pain|severity", said):
             return True
         last = said if said.endswith(("rate", "time", "hours", "days", "minutes")) else said.split()[-1]
-        odds, *others = self._odds(
-            [_REVIEW.format(each) for each in dict.fromkeys((said, last))], "positive", "negative"
+        odds, *others = log_odds(
+            self._models, [_REVIEW.format(each) for each in dict.fromkeys((said, last))], "positive", "negative"
         )
         if abs(odds) < _SURE or any(other * odds < 0 for other in others):
             raise UnclearError(f'It is not clear whether more {name} is better. Ask for the "highest" or the "lowest".')
@@ -155,7 +156,7 @@ class Linker:
 
     def _same_thing(self, word: str, names: Sequence[str], nearness: float, odds: float) -> list[str]:
         near = [name for name, cosine in zip(names, self._cosines(word, names), strict=True) if cosine >= nearness]
-        follows = self._odds([_ENTAILS.format(word, name) for name in near], "yes", "no")
+        follows = log_odds(self._models, [_ENTAILS.format(word, name) for name in near], "yes", "no")
         return [name for name, each in zip(near, follows, strict=True) if each >= odds]
 
     def _synonym(self, said: str, *, only_forms: bool) -> Term | None:
@@ -171,7 +172,7 @@ class Linker:
             return replace(terms[place], loose=True)
         near = [at for cosine, at in ranked[:_SHORTLIST] if cosine >= _RELATED and not only_forms]
         pairs = [pair for at in near for pair in ((said, names[at]), (names[at], said))]
-        odds = self._odds([_ENTAILS.format(*pair) for pair in pairs], "yes", "no")
+        odds = log_odds(self._models, [_ENTAILS.format(*pair) for pair in pairs], "yes", "no")
         # Nurses are staff, but a count of staff is no count of nurses: it has to follow both ways.
         agreed = {
             terms[at] for n, at in enumerate(near) if odds[2 * n] >= _FOLLOWS and odds[2 * n + 1] >= _FOLLOWS_BACK
@@ -184,7 +185,3 @@ class Linker:
         vectors = self._models.encoder.embed_queries([text, *others]).astype(np.float32)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
-
-    def _odds(self, prompts: Sequence[str], yes: str, no: str) -> list[float]:
-        readings = self._models.reader.read(prompts, max_tokens=1, watch=[yes, no]) if prompts else []
-        return [reading.first[yes] - reading.first[no] for reading in readings]

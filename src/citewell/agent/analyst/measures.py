@@ -110,7 +110,7 @@ def share(phrase: Phrase) -> Term | None:
     if not parts:
         raise UnclearError("It does not say what the share is of.")
     phrase.rewrite("|".join(parts), "")
-    part = merged([phrase[mark] for mark in parts], tuple(each for mark in parts for each in phrase[mark].where))
+    part = merged([phrase[mark] for mark in parts])
     whole = operand(phrase) if phrase.marks() else Term("R", "rows")
     if whole.kind == "M" and (not adds_up(whole, phrase.lexicon) and not aggregates(whole.value)):
         raise UnclearError(f"{whole.name} does not add up, so it has no shares.")
@@ -118,7 +118,7 @@ def share(phrase: Phrase) -> Term | None:
 
 
 def rate(part: Term, among: list[Term]) -> Term:
-    whole = merged(among or [Term("R", "rows")], tuple(each for term in among for each in term.where))
+    whole = merged(among or [Term("R", "rows")])
     return replace(_ratio(part, whole, Aggregate("count", None, whole.where, whole.terms)), name=f"{part.name} rate")
 
 

@@ -7,6 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from citewell.agent.analyst.english import (
+    ARTICLES,
     AVERAGE,
     CUES,
     FILLER,
@@ -23,7 +24,6 @@ from citewell.agent.analyst.lexicon import LONGEST_NAME, Key, Lexicon, Term, is_
 from citewell.agent.analyst.plan import Field, measured, tested
 from citewell.text import fold
 
-_ARTICLES = ("the", "a", "an")
 _NEGATIONS = {"no", "not", "non", "never", "without"}
 _A_RHYTHM = re.compile("week(?:end|day)s?|daily|weekly|monthly|quarterly|annual|yearly|high|low|short|long|top|good")
 _REACH = 5
@@ -102,7 +102,7 @@ def _longest(words: Sequence[str], at: int, lexicon: Lexicon) -> tuple[int, Term
     best: tuple[int, Term | None] = (1, None)
     key: Key = ()
     for length, word in enumerate(words[at : at + LONGEST_NAME + 2], 1):
-        if word in _ARTICLES or word == "The" or (key and word in "-/"):
+        if word in ARTICLES or (key and word in "-/"):
             if key:
                 continue
             break

@@ -5,46 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from citewell.agent.analyst.codes import Code, codes_in, spellings
+from citewell.agent.analyst.aliases import aliases_in, head_of
+from citewell.agent.analyst.codes import Code, codes_in
 from citewell.agent.analyst.english import DOINGS, KINDS, NUMBER, UNITS, key_of, stem, tokens
 from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, is_date, is_identifier, set_value, telling, values_of
 from citewell.agent.analyst.plan import Check, Field
-from citewell.agent.analyst.polarity import leaves_out
 from citewell.agent.analyst.statements import Statement
 
 _AFFIXES = re.compile(
     r"^(?:is|has|was|num|n|no|total)_|_(?:id|no|ref|key|code|cd|flag|flg|ind|yn|name|amt|amount|count|cnt|pct)$"
 )
-_OPENING = re.compile(
-    r"(?:despite [^,]*, )?(?:(?:this|it|that)(?: column)?(?:'s| is| holds| gives| shows) )?"
-    r"(?:which (?=\w+(?:[.,;]|$| the | it )))?"
-    r"(?:(?:the|a|an|their|its|our|total|average|just|simply) )*(?:(?:number|count"
-    r"|amount|sum) of |how (?:many|much) )?(?:the )?"
-    r"(?:[\w-]+'s )?",
-    re.I,
-)
-_HEAD_ENDS = re.compile(
-    r"[,;:.(]| [-–—] | (?:on|in|at|from|for|to|by|with|during|between|before|after|per|that|which|who|when|where|as|if"
-    r"|is|was|were|are|or|minus|plus|less|times|excluding|including|without|not|over|under|since|until|the|a|an|we|they"
-    r"|it|out|of(?= (?:the|an?|this|that|each) ))\b",
-    re.I,
-)
 _PLAIN_HEADS = re.compile(
     r"spend|spending|scores?|rating|costs?|fees?|charges?|content|\w+ed|sold|paid|time|rate|amount|value|total|count"
     r"|length|size|volume|usage|used?|made|taken|given|spaces|mark|percentage|level|quantity|bill"
 )
-_NAMING = re.compile(
-    r"\b(?:(?:calls?|refers? to|knows?|terms?) (?:this|it|these|them|that)(?: column| one| figure)?(?: as)?"
-    r"|(?:known|referred to|shown|reported|described|appears?)(?: (?:in|to|by"
-    r"|on|around|at|among)(?: \S+){1,3}?| \w+ly)? as"
-    r"|(?:shorten|abbreviate)\w*(?: it| this)? (?:to|as)|called|termed|labelled|nicknamed|a\.?k\.?a\.?"
-    r"|i\.e\.|that is,|in other words,?|what (?:\S+ ){1,3}(?:calls?|means? by)"
-    r"|(?:often|also|usually) written|this gives|(?:this|it|that) is (?=our|the \")|(?:says?|talks? about|asks? (?:for"
-    r"|about))(?= .{2,40} means? (?:this|it|that)))"
-    r" ?((?:(?!\b(?:in|on|by|at|and|but|because|which|when|we|they|it|you|he|she)\b)[^.,;:()])+(?:, or [^.,;:()]+)?)",
-    re.I,
-)
-_POINTS_TO = re.compile(r"\b(?:use|look at|comes from|lives in|is found in|is taken from|you (?:want|need))\b", re.I)
 _ROW = re.compile(
     r"(?:one|a) (?:row|line|record|entry) (?:for each|for every|per) ([\w -]+)|(?:each|every|one|a) (?:row|line|record"
     r"|entry)(?: \w+ (?:the )?[\w.]+)? (?:is|=|represents|records|describes|covers) (?:one|an?) (?:single )?([\w -]+)"
@@ -53,7 +27,6 @@ _ROW = re.compile(
     r"|^(?:row|line|record) = (?:one|an?) ([\w -]+)",
     re.I,
 )
-_TYPES = ("text", "string", "int", "integer", "decimal", "float", "numeric", "boolean", "optional", "required")
 
 
 def learn_names(lexicon: Lexicon, statements: Sequence[Statement]) -> set[Statement]:
@@ -80,7 +53,7 @@ def speaks_of_the_table(statement: Statement, lexicon: Lexicon) -> bool:
     return lexicon.table == max(tables, key=lambda t: (before.rfind(f"{t.name}." if files else t.name), t.rows))
 
 
-def handles_of(name: str, kind: str) -> list[str]:
+def _handles_of(name: str, kind: str) -> list[str]:
     """Return the words that can stand for a column's name. "Marketing spend" is marketing; "seat price" is no seat."""
     words = [word.lower() for word in tokens(name.partition(" of ")[0]) if word.lower() not in UNITS]
     plain = bool(words) and bool(words[-1] in KINDS if kind == "K" else _PLAIN_HEADS.fullmatch(words[-1]))
@@ -104,29 +77,17 @@ def _describe(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
                 facts.description = f"{facts.description} {statement.text.rstrip('.')}.".strip()
 
 
-def _head(description: str) -> str:
-    opening = _OPENING.match(description)
-    text = description[opening.end() if opening else 0 :]
-    end = _HEAD_ENDS.search(text)
-    # "Gross minus refunds" is how the column is made, not what it is called.
-    made = re.search(r"^\S+(?: \S+)? (?:minus|plus|less|times|divided|multiplied|[×*/x-]) ", text)
-    asks = re.match(
-        r"(?:(?:line|row) for|what|who|when|where|which|how|whether|not|never|only|always|in|[-\d]+)\b", text, re.I
-    )
-    return "" if made or asks else text[: end.start() if end else None].strip()
-
-
 def _name_rows(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
     table = lexicon.table
     names = [table.name, *telling(table.name.split("_"))[-1:]]
     for each in filter(lambda each: _names_a_row(lexicon, each), lexicon.facts):
         names.append(_AFFIXES.sub("", each.name))
-        described = re.match(r"(.+) (?:number|reference|id|identifier)$", _head(lexicon.facts[each].gist), re.I)
+        described = re.match(r"(.+) (?:number|reference|id|identifier)$", head_of(lexicon.facts[each].gist), re.I)
         names += [described[1], described[1].split()[-1]] if described and telling(described[1].split()[-1:]) else []
     for statement in statements:
         text = f"{statement.label} = {statement.text}" if statement.label.lower() == "row" else statement.text
         if (found := _ROW.search(text)) and speaks_of_the_table(statement, lexicon):
-            noun = _head(found[found.lastindex or 1]).partition(" and ")[0].partition(" of ")[0]
+            noun = head_of(found[found.lastindex or 1]).partition(" and ")[0].partition(" of ")[0]
             noun = re.sub(r" \w+ed$", "", noun)
             if not re.match(r",? (?:and|per)\b|, \w+(?:,| and)", text[found.start(found.lastindex or 1) + len(noun) :]):
                 names += [noun, *noun.split()[-1:]]
@@ -163,10 +124,10 @@ def _name_columns(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
         if len(statement.fields) == 1:
             each, term = statement.fields[0], lexicon.column(statement.fields[0])
             if statement.describes and not heads.get(each):
-                heads[each] = _head(statement.text)
-            for name in _aliases(statement):
+                heads[each] = head_of(statement.text)
+            for name in aliases_in(statement):
                 named = replace(term, name=name, sources=(statement.source,))
-                lexicon.add(name, named, Rank.NAME, handles_of(name, term.kind))
+                lexicon.add(name, named, Rank.NAME, _handles_of(name, term.kind))
     shared = Counter(word for head in set(heads.values()) for word in set(map(stem, telling(tokens(head)[:-1]))))
     lexicon.nouns.update(word for word, count in shared.items() if count > 1)
     written = Counter(word for statement in statements for word in tokens(statement.text) if word.islower())
@@ -191,49 +152,11 @@ def _name_columns(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
                 lexicon.add(word, replace(lexicon.column(each), loose=True), Rank.GUESSED, [word])
         counted = term.kind == "M" and head.lower() in ("items", "points", "lines", "readings")
         if (counted or telling(tokens(head))) and len(head.split()) <= 5 and not _names_a_row(lexicon, each):
-            handles = [word for word in handles_of(head, term.kind) if stem(word) not in lexicon.nouns]
+            handles = [word for word in _handles_of(head, term.kind) if stem(word) not in lexicon.nouns]
             rank = Rank.DESCRIPTION if " " in head else Rank.GUESSED
             lexicon.add(head, term, rank, [] if is_date(each) else handles)
     for join in lexicon.joins:
         lexicon.add(join.table.name, replace(lexicon.column(join.to), kind="K", name=join.table.name), Rank.ROW)
-
-
-def _aliases(statement: Statement) -> Iterator[str]:
-    text, column = statement.text, re.escape(statement.fields[0].name)
-    picks_rows = not statement.describes and re.search(rf"\b{NUMBER}\b|\b(?:where|only|excluding)\b", text)
-    picks_rows = picks_rows or (not statement.describes and re.match(r"[\w ,-]+ and [\w -]+ are ", text))
-    found = [] if picks_rows else [each[1] for each in _NAMING.finditer(text)]
-    found += re.findall(r"^[\"“']?([\w -]{3,30}?)[\"”']? (?:always )?(?:means|refers to) this\b", text, re.I)
-    if not statement.describes and _POINTS_TO.search(text) and not leaves_out(text) and len(text.split()) < 16:
-        led = re.match(r"(?:the |our )?([\w -]+?) (?:comes from|lives in|is found in|is taken from)\b", text, re.I)
-        found += (
-            [led[1]]
-            if led
-            else re.findall(r"\b(?:[Ff]or|as|want|need) (?:the |our )?([a-z][\w -]*?)(?=,|\.|$| is| use| look)", text)[
-                -1:
-            ]
-        )
-    if statement.describes:
-        found += [statement.label] if "(" in statement.label else []
-        found += re.findall(r"^[^,;:.(]+(?: \((?:or |the )?([^\W\d][^()\d,;=:]+)\)|, or ([\w \"-]+)(?:[.,;]|$))", text)[
-            :1
-        ]
-        found += re.findall(r"[\"“]([a-z][a-z -]+)[\"”]", text)
-    if text.endswith(":"):
-        found += re.findall(
-            rf"^([\w -]{{3,30}}?)(?: codes?)?(?:,| in| \()(?: ?the)? ?(?:column |field )?{column}\b", text
-        )
-    for said in found:
-        for name in spellings("".join(said)):
-            words = name.lower().split()
-            aside = words[0] in ("see", "in", "not", "per", "from", "before", "after", "excluding", "including", "if")
-            if (
-                (telling(tokens(name)) or len(words) > 1 or "&" in name)
-                and len(words) <= 4
-                and not aside
-                and name.lower() not in _TYPES
-            ):
-                yield name
 
 
 def _name_column(lexicon: Lexicon, each: Field, written: Counter[str]) -> None:
@@ -251,7 +174,7 @@ def _name_column(lexicon: Lexicon, each: Field, written: Counter[str]) -> None:
     if not _names_a_row(lexicon, each):
         spelled = " ".join(_spelled_out(part, written) for part in bare.split())
         for name, rank in {spelled: Rank.GUESSED, bare: Rank.DESCRIPTION}.items():
-            handles = telling(name.split()) if term.kind == "M" and name == bare else handles_of(name, term.kind)
+            handles = telling(name.split()) if term.kind == "M" and name == bare else _handles_of(name, term.kind)
             lexicon.add(name, replace(term, name=name), rank, [] if is_date(each) else handles)
 
 
@@ -271,7 +194,7 @@ def _name_code_lists(lexicon: Lexicon, codes: Sequence[Code]) -> None:
     """What stands over a list of codes names their column: "Service levels", or "four kinds of room"."""
     for each, _, _, statement in codes:
         alone = all(other.field == each for other in codes if other.statement.context == statement.context)
-        heading = re.sub(r"^[\d. ]+| ?\(.*|:", "", statement.context.rpartition("\n")[2])
+        heading = re.sub(r"^[\d. ]+| ?\(.*|:", "", statement.heading)
         leads = [heading] if alone and " and " not in heading else []
         own_list = [other for other in codes if other.statement == statement]
         leads += [statement.entry] if len(own_list) > 1 and all(other.field == each for other in own_list) else []
@@ -279,16 +202,17 @@ def _name_code_lists(lexicon: Lexicon, codes: Sequence[Code]) -> None:
         kinds = re.findall(r"\b(?:kind|type|sort|categorie|classe)s? of (\w+)", f"{statement.context} {statement.text}")
         for name in [*leads, *(f"{noun} type" for noun in kinds)]:
             if telling(tokens(name)) and len(name.split()) < 4 and lexicon.column(each).kind == "K":
-                lexicon.add(name, replace(lexicon.column(each), name=name.lower()), Rank.GUESSED, handles_of(name, "K"))
+                lexicon.add(
+                    name, replace(lexicon.column(each), name=name.lower()), Rank.GUESSED, _handles_of(name, "K")
+                )
 
 
 def _name_values(lexicon: Lexicon, statements: Sequence[Statement], codes: Sequence[Code]) -> None:
-    measures = [each for each in lexicon.facts if lexicon.column(each).kind == "M"]
-    taken = lexicon.described(measures) | lexicon.nouns
+    taken = lexicon.described(lexicon.measures()) | lexicon.nouns
     plain = {word for statement in statements for word in tokens(statement.text) if word.islower()}
 
     def handles(name: str) -> list[str]:
-        # In "cancelled by the clinic" and "not paid", the later words alone would mean something else.
+        # In "cancelled by the shop" and "not paid", the later words alone would mean something else.
         head = re.split(
             r"\b(?:by|not|no|non|never|without|from|to|before|after|but|yet|while|when)\b", name, flags=re.I
         )[0]

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from citewell.agent.analyst.english import MONTH, MONTHS, NUMBER, number
+from citewell.agent.analyst.english import MONTH, MONTHS, NUMBER, YEAR, number
 from citewell.agent.analyst.lexicon import Source, Term
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Check, Field, UnclearError, Where
 from citewell.agent.analyst.wording import span_in_words
 
-_YEAR = r"(?:19|20)\d\d"
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _LENGTHS = {"year": 12, "half": 6, "quarter": 3, "month": 1}
 _DAY = timedelta(days=1)
@@ -67,8 +66,8 @@ class Calendar:
         """Put a mark in place of each period."""
         self._phrase = phrase
         own = f"fiscal|financial|{self.fiscal.word if self.fiscal else 'fiscal'}"
-        phrase.rewrite(rf"(?:{own})(?: year)?(?= (?:{_YEAR}|fy))|(?:{own}) year", "fy")
-        phrase.rewrite(rf"({_YEAR}(?:-\d\d| [/-] \d+)?) fy|fy ?(?:fy ?)?(\d\d|{_YEAR})", lambda m: f"fy {m[1] or m[2]}")
+        phrase.rewrite(rf"(?:{own})(?: year)?(?= (?:{YEAR}|fy))|(?:{own}) year", "fy")
+        phrase.rewrite(rf"({YEAR}(?:-\d\d| [/-] \d+)?) fy|fy ?(?:fy ?)?(\d\d|{YEAR})", lambda m: f"fy {m[1] or m[2]}")
         phrase.rewrite(own, "fiscal")
         phrase.rewrite(r"(?<!fy )20(\d\d)-(\d\d)", lambda m: f"fy {m[0]}" if 12 < int(m[2]) == int(m[1]) + 1 else None)
         try:
@@ -121,16 +120,14 @@ class Calendar:
         rewrite, nth = self._phrase.rewrite, r"(\d\d?)(?:st|nd|rd|th)?"
         rewrite(r"\d{4}-\d\d-\d\d", lambda m: self._mark(date.fromisoformat(m[0]), 0))
         rewrite(r"(?<!fy )\d{4}-(?:0\d|1[0-2])", lambda m: self._mark(date.fromisoformat(f"{m[0]}-01"), 1))
-        rewrite(rf"({MONTH}) {nth} (?:, )?({_YEAR})", r"\2 \1 \3")
-        rewrite(
-            rf"{nth} (?:of )?({MONTH}) ({_YEAR})", lambda m: self._mark(date(int(m[3]), MONTHS[m[2]], int(m[1])), 0)
-        )
-        rewrite(rf"({MONTH}) (to|through|and|until|-|than in|than) ({MONTH}) (?:of )?({_YEAR})", _with_both_years)
-        rewrite(rf"({MONTH}) (?:of |, )?({_YEAR})", lambda m: self._mark(date(int(m[2]), MONTHS[m[1]], 1), 1))
+        rewrite(rf"({MONTH}) {nth} (?:, )?({YEAR})", r"\2 \1 \3")
+        rewrite(rf"{nth} (?:of )?({MONTH}) ({YEAR})", lambda m: self._mark(date(int(m[3]), MONTHS[m[2]], int(m[1])), 0))
+        rewrite(rf"({MONTH}) (to|through|and|until|-|than in|than) ({MONTH}) (?:of )?({YEAR})", _with_both_years)
+        rewrite(rf"({MONTH}) (?:of |, )?({YEAR})", lambda m: self._mark(date(int(m[2]), MONTHS[m[1]], 1), 1))
 
     def _mark_years(self) -> None:
         rewrite = self._phrase.rewrite
-        year = rf"(?:fy (?:{_YEAR}(?:-\d\d| [/-] \d+)?|\d\d)|(?:calendar )?(?:year )?{_YEAR}(?: / \d\d)?)"
+        year = rf"(?:fy (?:{YEAR}(?:-\d\d| [/-] \d+)?|\d\d)|(?:calendar )?(?:year )?{YEAR}(?: / \d\d)?)"
         ordinal = f"({'|'.join(_ORDINALS)}|last|final)"
         rewrite(rf"{ordinal} (fiscal |calendar )?(quarter|half)", _short_part)
         rewrite(rf"first ({NUMBER}) months", lambda m: f"m{number(m[1]):.0f}")

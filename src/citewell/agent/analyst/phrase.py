@@ -11,11 +11,9 @@ from dataclasses import replace
 from citewell.agent.analyst.english import key_of, tokens
 from citewell.agent.analyst.lexicon import Lexicon, Term
 from citewell.agent.analyst.mentions import mentions
-from citewell.agent.analyst.plan import Field, UnclearError, Where, fields_of, tested
-from citewell.agent.analyst.slots import unaccounted
+from citewell.agent.analyst.plan import Condition, Field, UnclearError, Where, fields_of, tested
+from citewell.agent.analyst.slots import MARK, unaccounted
 from citewell.text import fold
-
-_MARK = re.compile(r"\b[MSKRPX]\d+\b")
 
 
 class Phrase:
@@ -45,6 +43,11 @@ class Phrase:
         self.spelled[mark] = spelled or term.name
         return mark
 
+    def mark_rows(self, about: Term | None, *where: Condition) -> str:
+        """Return a mark for the rows that meet conditions on the column or measure `about`."""
+        own = about.where if about and about.kind == "M" else ()
+        return self.mark(merged([about or Term("S", "rows")], (*own, *where)))
+
     def find(self, pattern: str) -> re.Match[str] | None:
         return re.search(_whole_words(pattern), self.text)
 
@@ -66,7 +69,7 @@ class Phrase:
         self.text = " ".join(re.sub(_whole_words(pattern), changed, self.text).split())
 
     def marks(self, kinds: str = "MSKRPX") -> list[str]:
-        return [mark for mark in _MARK.findall(self.text) if mark[0] in kinds]
+        return [mark for mark in MARK.findall(self.text) if mark[0] in kinds]
 
     def found(self, kinds: str = "MSKRPX") -> list[Term]:
         return [self[mark] for mark in self.marks(kinds)]
@@ -99,8 +102,9 @@ class Phrase:
             raise UnclearError(faulty[0].fault, certain=not faulty[0].options)
 
 
-def merged(terms: Sequence[Term], where: Where) -> Term:
-    """Return a set of rows that is made from `terms`."""
+def merged(terms: Sequence[Term], where: Where | None = None) -> Term:
+    """Return a set of rows that is made from `terms`: with no `where`, the rows that are in them all."""
+    where = tuple(each for term in terms for each in term.where) if where is None else where
     sources = tuple(source for term in terms for source in term.sources)
     names = frozenset().union(*(term.terms for term in terms))
     loose = all(term.loose for term in terms)

@@ -49,6 +49,10 @@ class Check:
     values: tuple[Value, ...] = ()
     """For `within`, the first day and the day after the last."""
 
+    def widened(self, other: "Check") -> "Check":
+        """Return it with the values that `other` picks too."""
+        return replace(self, values=tuple(dict.fromkeys(self.values + other.values)))
+
 
 @dataclass(frozen=True, slots=True)
 class Not:
@@ -134,6 +138,19 @@ def checks(where: Where) -> Iterator[Check]:
             yield condition
         else:
             yield from checks(condition.conditions)
+
+
+def choices(where: Where) -> list[Check]:
+    """Return the conditions that pick values of a column."""
+    return [each for each in where if isinstance(each, Check) and each.test == "in"]
+
+
+def require_possible(where: Where) -> None:
+    """Refuse two conditions on one column that no row could meet: the words were misread."""
+    chosen = choices(where)
+    for first in chosen:
+        if any(other.field == first.field and not set(other.values) & set(first.values) for other in chosen):
+            raise UnclearError(f"The question asks for two values of {first.field.name} at once.")
 
 
 def measured(amount: Amount | None) -> list[Field]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from citewell.agent.analyst.english import TOTAL
+from citewell.agent.analyst.english import SMALL_CHANGE, TOTAL
 from citewell.agent.analyst.exclusions import excluding, rows_in, rules_in
 from citewell.agent.analyst.lexicon import Lexicon, Term, values_of
 from citewell.agent.analyst.periods import Calendar
@@ -30,7 +30,7 @@ _CHANGES_A_FIGURE = re.compile(
     r"\b(?:multipl(?:y|ied)|divided?|subtract\w*|deduct|convert\w*|duplicat\w+|double[- ]count\w*|(?<!not )weighted"
     r"|count(?:ed|s)? .{0,30}(?:once|twice|half|double)|capped|adjust(?:ed)? (?:for|by)|overstate\w*|understate\w*"
     r"|local currenc\w+|different (?:units|currencies)|before (?:summing|adding|averaging)|unreliable|(?:not"
-    r"|never) (?:be )?used?|in (?:pence|pennies|cents|thousands))\b",
+    rf"|never) (?:be )?used?|in (?:{SMALL_CHANGE}|thousands))\b",
     re.I,
 )
 _IN_STEPS = re.compile(r"\bin (?:(?:quarter|half)[- ]\w+|(?:units|blocks|lots|multiples) of \d)", re.I)

@@ -4,19 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from citewell.agent.analyst.conditions import require_possible, settle
+from citewell.agent.analyst.conditions import settle
 from citewell.agent.analyst.conforming import Conformer
 from citewell.agent.analyst.english import (
-    BAD,
+    AVERAGE,
     CUES,
-    DIMENSIONS,
-    DOINGS,
-    FILLER,
-    GOOD,
     GRAIN,
-    HIGH,
-    LOW,
-    NUMBER,
+    SUPERLATIVE,
     UNIT,
     key_of,
     stem,
@@ -31,19 +25,15 @@ from citewell.agent.analyst.plan import (
     Aggregate,
     Amount,
     Arithmetic,
-    Check,
     Field,
     LookUpError,
     Plan,
     UnclearError,
-    aggregates,
-    fields_of,
     measured,
-    tested,
 )
 from citewell.agent.analyst.rewording import drop_asides, respelled
 from citewell.agent.analyst.shape import take_change, take_group, take_per, take_superlative, take_top
-from citewell.agent.analyst.sql import joins_used
+from citewell.agent.analyst.soundness import require_all_used, require_sound
 from citewell.agent.analyst.subject import Subject
 from citewell.agent.analyst.wording import HOW, value_in_words
 
@@ -66,7 +56,6 @@ _PERSON = re.compile(
 _PLACE = re.compile("(?:site|store|shop|branch|depot|location|office|region|city|town|country|venue)(?:_name)?")
 _EARNINGS = re.compile(r"\b(?:revenue|income|takings|turnover|earnings)$", re.I)
 _EARNS = "earns?|earned|takes?|taken|took|makes?|made|brings? in|brought in|turn(?:s|ed)? over"
-_PRESENTATION = {"often", "common", "popular", "frequent", "breakdown", "split", "chart", "plot", "graph", "draw"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,8 +100,8 @@ class _Question:
         if said.find(_NO_FIGURE) and not plan.group:
             raise LookUpError("It asks for no figure.")
         unit = phrase.take(rf"(?:in|many) ({UNIT})|((?!second |day |week ){UNIT})")
-        self._require_sound(plan)
-        self._require_all_used(plan)
+        require_sound(plan, phrase, self._text)
+        require_all_used(plan, phrase)
         included = phrase[including[1]].where if including else ()
         rules = Conformer(
             plan, self._glossary, self._calendar, self._models, unit=unit and (unit[1] or unit[2]), included=included
@@ -151,7 +140,7 @@ class _Question:
         keys = [term for term in map(self._lexicon.column, self._lexicon.facts) if term.kind == "K"]
         for word, kind in (("who", _PERSON), ("where", _PLACE)):
             fitting = [term for term in keys if kind.fullmatch(term.name)]
-            if len(fitting) == 1 and not self._phrase.marks("K") and self._phrase.find(f"{HIGH}|{LOW}|{GOOD}|{BAD}"):
+            if len(fitting) == 1 and not self._phrase.marks("K") and self._phrase.find(SUPERLATIVE):
                 self._phrase.take(f"^{word}", f"which {self._phrase.mark(fitting[0])}")
 
     def _name_what_was_earned(self) -> None:
@@ -185,7 +174,7 @@ class _Question:
         phrase = self._phrase
         superlative = take_superlative(phrase)
         top = take_top(phrase)
-        averaged = bool(phrase.find("average|averaged|averaging|avg|mean|median|typical|typically"))
+        averaged = bool(phrase.find(f"{AVERAGE}|median|typical|typically"))
         phrase.rewrite(rf"per (K\d+) (?:per |and )?({GRAIN})", r"per \1 , \2")
         group = take_group(phrase, self._calendar, ranked=bool(superlative), averaged=averaged)
         per = take_per(phrase, self._calendar) if (averaged or superlative) and not group else ()
@@ -225,62 +214,6 @@ class _Question:
         labels = {} if group.part else self._lexicon.facts[group].labels
         named = tuple((code, f"{name} ({value_in_words(code)})") for code, (name, _) in labels.items())
         return replace(plan, group=group, labels=named)
-
-    def _require_sound(self, plan: Plan) -> None:
-        phrase, columns = self._phrase, measured(plan.figure)
-        repeated = columns and all(each.table != plan.table.name for each in columns)
-        if repeated and any(each.how != "distinct" for each in aggregates(plan.figure)):
-            raise UnclearError(f"{columns[0].name} would be counted once for each row of {plan.table.name}.")
-        if plan.group and not columns and plan.group.table == plan.table.name and self._identifies(plan.group):
-            raise UnclearError(f"{plan.table.name} has only one row for each {plan.group.name}.")
-        singled_out = [term.choice.field for term in phrase.found("S") if term.choice]
-        singled_out = list(filter(self._identifies, singled_out))
-        if singled_out and not columns and not plan.group and re.search("how many", self._text, re.I):
-            raise UnclearError(f"{plan.table.name} has only one row for each {singled_out[0].name}.")
-        require_possible(phrase.where())
-        if len(phrase.marks("P")) > 1:
-            raise UnclearError("The question names several periods. Ask for one at a time, or for the change.")
-        documented = any(self._lexicon.facts[each].sources or self._lexicon.facts[each].unit for each in columns)
-        for each in phrase.where():
-            single = isinstance(each, Check) and each.test == "in" and len(each.values) == 1
-            if (
-                single
-                and not documented
-                and tested((each,))[0].table == plan.table.name
-                and self._identifies(tested((each,))[0])
-            ):
-                raise LookUpError("It asks about one record.", certain=True)
-        several = [term for term in phrase.found("S") if term.loose and term.choice and len(term.choice.values) > 1]
-        if several and phrase.find(r"(?:we|K\d+) S\d+|S\d+ by"):
-            raise UnclearError(f'It is not clear which kind of "{several[0].name}" is meant.')
-
-    def _identifies(self, key: Amount | None) -> bool:
-        return isinstance(key, Field) and not key.part and key.column.distinct == self._lexicon.table.rows
-
-    def _require_all_used(self, plan: Plan) -> None:
-        phrase, lexicon = self._phrase, self._lexicon
-        phrase.rewrite(rf"(?:all|every|any|both|across|our|the|{NUMBER}) (?:(?:of|our|the|{NUMBER}) )*K\d+", "")
-        phrase.rewrite(r"(?:whatever|regardless) (?:\S+ ){0,2}K\d+", "")
-        used = {*fields_of(plan.figure), *(each for term in phrase.terms for each in tested(term.where))}
-        for mark in phrase.marks("K"):
-            key, spelled = phrase[mark].value, phrase.spelled[mark]
-            idle = self._identifies(key) or set(key_of(spelled)) <= lexicon.nouns or stem(spelled) in DOINGS
-            idle = (
-                idle
-                or spelled in FILLER
-                or (spelled.endswith("ed") and any(key == each and not each.column.missing for each in lexicon.dates))
-                or any(join.to == key and join.table.name in joins_used(plan) for join in plan.joins)
-                or key_of(spelled) in map(key_of, joins_used(plan))
-            )
-            if key not in used and (not idle or phrase.find(f"(?:what|which|many) {mark}")):
-                raise UnclearError(f'The plan has no use for "{spelled}".')
-        phrase.rewrite(rf"over the (?:years|months)|over(?= the| all| time| our| P\d)|(?:all|every) {GRAIN}s?", "")
-        phrase.rewrite(r"weigh(?:s|ed|ing)?(?= S\d)", "")
-        phrase.rewrite(r"how (?:high|low|good|bad)|years old|in years", "")
-        columns = measured(plan.figure)
-        described = " ".join([plan.name, *(f"{each.name} {lexicon.facts[each].description}" for each in columns)])
-        harmless = {word for word in ("rate", "monthly", "daily", "weekly", "annual") if word in described.lower()}
-        phrase.require_understood(_PRESENTATION.union(harmless, *(DIMENSIONS.values() if columns else ())))
 
 
 def _event(date: Field) -> str:

@@ -68,7 +68,7 @@ def drop_asides(phrase: Phrase) -> None:
     phrase.rewrite(r"(average|mean|median|total|longest|shortest) time", r"\1 duration")
     phrase.take(r"^(?:i|we) (?:am |are |was )?(?:[a-z]+ ){1,8}\.(?= [a-z])")
     phrase.rewrite(
-        r"^(?:out )?of ([^,]+) , (?:what|which) (share|proportion|percentage|fraction|%) (?!of)(.+)",
+        rf"^(?:out )?of ([^,]+) , (?:what|which) ({SHARE}) (?!of)(.+)",
         r"what \2 of \1 \3",
     )
     if phrase.find("minutes|hours|days|time"):

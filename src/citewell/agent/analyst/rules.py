@@ -18,6 +18,7 @@ from citewell.agent.analyst.plan import (
     Not,
     UnclearError,
     Where,
+    choices,
     each_aggregate,
     fields_of,
     measured,
@@ -66,6 +67,11 @@ class Rule:
         # "Totals of signups do include them" is an exception to "every figure", not to a rule about signups.
         spared = any(target.covers(aggregate) for target in self.spared)
         return any(target.field or target.term or not spared for target in named)
+
+    @property
+    def dropped(self) -> list[Condition]:
+        """The conditions of the rows that it leaves out."""
+        return [inner for each in self.keep if isinstance(each, Not) for inner in each.conditions]
 
     @property
     def is_a_doubt(self) -> bool:
@@ -125,7 +131,7 @@ class Rulebook:
         return replace(aggregate, where=tuple(dict.fromkeys(where)))
 
     def _kept(self, rule: Rule, where: Where) -> Where:
-        dropped = [inner for each in rule.keep if isinstance(each, Not) for inner in each.conditions]
+        dropped = rule.dropped
         if rule.kind == "sentinel":
             empty = Check(rule.targets[0].field or fields_of(Aggregate("", None, rule.keep))[0], "missing")
             if empty in where:
@@ -161,13 +167,12 @@ def _turn(rule: Rule) -> tuple[bool, bool, float]:
 
 def _is_asked_for(rule: Rule, where: Where) -> bool:
     """Whether the question itself picks values of the column that the rule goes by."""
-    return any(isinstance(each, Check) and each.test == "in" and each.field in tested(rule.keep) for each in where)
+    return any(each.field in tested(rule.keep) for each in choices(where))
 
 
 def _is_moot(rule: Rule, where: Where) -> bool:
     """Whether the rows that the rule would drop are out already."""
-    dropped = [inner for each in rule.keep if isinstance(each, Not) for inner in each.conditions]
-    chosen = [each for each in where if isinstance(each, Check) and each.test == "in"]
+    dropped, chosen = rule.dropped, choices(where)
     gone = [each.conditions[0] for each in where if isinstance(each, Not) and len(each.conditions) == 1]
     if any(_within(each, other) for each in dropped for other in gone):
         return True

@@ -54,7 +54,7 @@ def targets_in(scope: Phrase) -> tuple[Target, ...]:
 
 
 def money_in(lexicon: Lexicon) -> tuple[Target, ...]:
-    return tuple(Target(each, hows=OF_A_COLUMN) for each in filter(lexicon.is_money, lexicon.facts))
+    return tuple(Target(each, hows=OF_A_COLUMN) for each in lexicon.of_dimension("money"))
 
 
 def doubted_in(scope: Phrase, harmless: Iterable[str]) -> tuple[Target, ...]:

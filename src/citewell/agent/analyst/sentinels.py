@@ -36,7 +36,7 @@ def sentinels(statement: Statement, columns: Sequence[Field], lexicon: Lexicon, 
     text = statement.text if statement.describes else f"{statement.label} {statement.text}"
     text = re.sub(r"\bminus one\b", "-1", re.sub(r"\b(?:zero(?:e?s)?|noughts?)\b", "0", text, flags=re.I))
     text = _RANGE.sub("", re.sub(r"(?:−|\bminus )(?=\d)", "-", text))
-    measures = [each for each in lexicon.facts if lexicon.column(each).kind == "M"]
+    measures = lexicon.measures()
     for clause in re.split(r";|, (?:but|whereas|while) |, (?:and )?(?=-?\d|empty|blank)", text):
         for said in dict.fromkeys(_NUMBER.findall(clause)):
             value, odd = number(said), bool(_UNREAL.fullmatch(said.replace(",", "")))
@@ -60,15 +60,8 @@ def sentinels(statement: Statement, columns: Sequence[Field], lexicon: Lexicon, 
                 may_fill = value == 0 and not lexicon.is_money(each) and not _has_odd_filler(each)
                 if sure or (columns and (odd or may_fill)):
                     keep = (Not((Check(each, "in", (value,)),)),)
-                    rule = Rule(
-                        "sentinel",
-                        (Target(each),),
-                        (),
-                        keep,
-                        about=f"{each.name.replace('_', ' ')} of {said}",
-                        sure=sure,
-                    )
-                    yield rule
+                    about = f"{each.name.replace('_', ' ')} of {said}"
+                    yield Rule("sentinel", (Target(each),), (), keep, about=about, sure=sure)
 
 
 def _has_odd_filler(each: Field) -> bool:

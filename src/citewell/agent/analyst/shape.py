@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from citewell.agent.analyst.english import BAD, FALL, GOOD, GRAIN, HIGH, LOW, NUMBER, RISE, number
+from citewell.agent.analyst.english import BAD, FALL, GOOD, GRAIN, HIGH, LOW, NUMBER, RISE, SUPERLATIVE, number
 from citewell.agent.analyst.lexicon import Term, is_date, is_identifier
 from citewell.agent.analyst.periods import Calendar, add_months, span_of
 from citewell.agent.analyst.phrase import Phrase
@@ -108,12 +108,12 @@ def take_superlative(phrase: Phrase) -> str:
     phrase.rewrite(r"(?:comes?|came|ranks?|ranked) first", "highest")
     if phrase.find("ever|get|got|go|gone|went"):
         phrase.rewrite("how (high|low)", r"\1est")
-    said = re.findall(rf"\b(?:{HIGH}|{LOW}|{GOOD}|{BAD})\b", phrase.text)
+    said = re.findall(rf"\b(?:{SUPERLATIVE})\b", phrase.text)
     sides = {next(words for words in (HIGH, LOW, GOOD, BAD) if re.fullmatch(words, word)) for word in said}
     if len(sides) > 1:
         raise UnclearError(f"The question asks for both the {said[0]} and the {said[-1]}. Ask for one at a time.")
     phrase.rewrite(r"(most|fewest) ((?:different |S\d+ )*K\d+)(?! [RM]\d)", r"\1 number of \2")
-    phrase.rewrite(rf"(?:{HIGH}|{LOW}|{GOOD}|{BAD})", "^")
+    phrase.rewrite(SUPERLATIVE, "^")
     return str(said[-1]) if said else ""
 
 

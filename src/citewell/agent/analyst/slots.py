@@ -19,7 +19,7 @@ from citewell.agent.analyst.english import (
     stem,
 )
 
-_MARK = re.compile(r"[MSKRPX]\d+")
+MARK = re.compile(r"\b[MSKRPX]\d+\b")
 _DETERMINER = re.compile(
     r"the|an?|our|my|their|its|any|all|each|every|many|much|of|in|on|at|for|from|by"
     r"|with|among|per|average|mean|median|highest|lowest"
@@ -37,7 +37,7 @@ def unaccounted(
     """`known` are stems that describe what is in use, and `proper` the capitalised words."""
     left = []
     for at, word in enumerate(words):
-        if _MARK.fullmatch(word) or word in ",;:()?.-|" or word in FILLER or word in allowed:
+        if MARK.fullmatch(word) or word in ",;:()?.-|" or word in FILLER or word in allowed:
             continue
         plain = word.isalpha() and word not in CUES
         if not (plain and (stem(word) in known or (word not in proper and _is_idle(words, at, measures)))):
@@ -105,8 +105,8 @@ def narrowing(words: Sequence[str], unknown: Sequence[str], proper: Set[str]) ->
             return True
         if at == 0 and not word.endswith(("ing", "s")):
             return True
-        if later[:1] in (["and"], ["or"]) and not (earlier and _MARK.fullmatch(earlier[-1])):
+        if later[:1] in (["and"], ["or"]) and not (earlier and MARK.fullmatch(earlier[-1])):
             return True
-        return bool(earlier) and not _MARK.fullmatch(earlier[-1]) and not any(map(_MARK.fullmatch, later))
+        return bool(earlier) and not MARK.fullmatch(earlier[-1]) and not any(map(MARK.fullmatch, later))
 
     return [word for at, word in enumerate(words) if word in unknown and narrows(at)]

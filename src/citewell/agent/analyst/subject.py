@@ -3,20 +3,19 @@
 import re
 from dataclasses import replace
 
-from citewell.agent.analyst.conditions import of_dimension, principal
 from citewell.agent.analyst.english import (
-    BAD,
     CUES,
-    DIMENSIONS,
     FILLER,
     FUNCTION_WORDS,
     GOOD,
     GRAIN,
     HIGH,
     LOW,
+    SUPERLATIVE,
     TOTAL,
     UNIT,
     UNITS,
+    dimensions_in,
     stem,
 )
 from citewell.agent.analyst.glossary import Glossary
@@ -41,7 +40,7 @@ from citewell.agent.analyst.wording import HOW
 _COUNTS = "how many|number of|count|how often|tally"
 _RANKS_BY_COUNT = "busiest|quietest|common|commonest|popular|often|frequent|uses?|used|fewest|most of"
 _COUNTED = r"(?:how many|number of|^count) (?:S\d+ |of |our |the |different )*"
-_ASKS_FOR_A_FIGURE = rf"how \S+|{HIGH}|{LOW}|{GOOD}|{BAD}|number|our|we|overall|all|P\d+"
+_ASKS_FOR_A_FIGURE = rf"how \S+|{SUPERLATIVE}|number|our|we|overall|all|P\d+"
 _TRADES = "sell|sold|buy|bought|ship|shipped|ordered|shift|shifted"
 _QUANTITY = re.compile("(?:^|_)(?:qty|quantity|units)(?:_|$)")
 _SUMS_OF_MONEY = re.compile(r"(?:sale|payment|expense|purchase|donation|refund|cost|claim|gift)s?")
@@ -62,8 +61,8 @@ class Subject:
             return quantity
         if phrase.marks("M") or self._said.find(rf"how many (?!{UNIT} )(?:\S+ ){{0,2}}R\d+"):
             return None
-        kinds = {UNITS[word].dimension for word in phrase.text.split() if word in UNITS}
-        kinds = kinds or {kind for kind, said in DIMENSIONS.items() if said & words}
+        # A unit that has been used up belongs to a condition, and not to the figure.
+        kinds = dimensions_in(words - (UNITS.keys() - phrase.text.split()))
         if not phrase.find(_COUNTS) and phrase.find("(?:values?|amount|size|worth)(?! added)"):
             kinds = kinds or {"money"}
         if self._said.find(r"(?:biggest|largest|smallest) (?:single |S\d+ )*R\d+") and not self._said.marks("K"):
@@ -78,8 +77,8 @@ class Subject:
             if summarised and compared:
                 phrase.text += f" {phrase.mark(lexicon.column(compared[0]))}"
             return None
-        fields = [each for kind in kinds for each in of_dimension(lexicon, kind)]
-        fields = principal(lexicon, fields) if kinds == {"money"} else fields
+        fields = [each for kind in kinds for each in lexicon.of_dimension(kind)]
+        fields = lexicon.principal(fields) if kinds == {"money"} else fields
         exact = [each for word in phrase.text.split() for each in lexicon.measured_in(word) if each in fields]
         fields = exact if exact and phrase.find(f"how many {UNIT}|^total {UNIT}") else fields
         # "Minutes lost to breakdowns" are in the column that is described as the breakdowns' own column is.
@@ -103,7 +102,7 @@ class Subject:
     def _quantity_of_goods(self) -> Field | None:
         """Where a row holds a quantity, "how many spades did we sell" asks for that and not for the rows."""
         lexicon, found = self._lexicon, self._said.find(rf"how many (?:S\d+ )*(S\d+) (?![RK]\d)(?:\S+ )*(?:{_TRADES})")
-        held = [each for each in lexicon.facts if _QUANTITY.search(each.name) and lexicon.column(each).kind == "M"]
+        held = [each for each in lexicon.measures() if _QUANTITY.search(each.name)]
         return held[0] if found and len(held) == 1 and not self._said[found[1]].terms else None
 
     def take(self, *, averaged: bool, split: bool, per: bool) -> tuple[Term, str]:
@@ -147,7 +146,7 @@ class Subject:
         return replace(term, how=how or term.how or ("avg" if lasting else ""))
 
     def _is_a_time(self, term: Term) -> bool:
-        return not set(measured(term.value)).isdisjoint(of_dimension(self._lexicon, "time"))
+        return not set(measured(term.value)).isdisjoint(self._lexicon.of_dimension("time"))
 
     def _per_unit(self) -> Term | None:
         """Read "cost per tonne" as one total divided by another, and "cost per order" as an average."""

@@ -37,7 +37,7 @@ class Surroundings:
 
     def own_measures(self) -> list[Field]:
         """Return the columns of numbers whose entry the statement is in."""
-        return [each for each in self.statement.fields if self.lexicon.column(each).kind == "M"]
+        return self.lexicon.measures(self.statement.fields)
 
     def measures(self) -> list[Field]:
         """Return those, or else the ones that it or the sentence before it names."""

@@ -64,7 +64,7 @@ def _wary_of(text: str, here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     both_ways = against and re.search(r"\b(?:still|counts?|counted|include[ds]?)\b.*\b(?:but|though)\b", text)
     targets = _figures(phrase.part(phrase.text[against.start() :]) if against and both_ways else phrase)
     if not targets and " | " in text and not labels:
-        targets = _figures(Phrase(here.statement.context.partition("\n")[0], lexicon))
+        targets = _figures(Phrase(here.statement.opener, lexicon))
     nearby = [term for each in here.earlier if (term := here.defined.get(each))]
     if nearby and nearby[-1].kind == "M" and not phrase.marks("M"):
         targets = (target_of(nearby[-1]),)  # Right after a figure's definition, rows are named for its sake.

@@ -21,7 +21,7 @@ TABLES, SQL, CHART, PYTHON = TABLE_TOOLS = ("tables", "sql", "chart", "python")
 _SHOWN_ROWS, _SHOWN_CHARACTERS, _SCHEMA_CHARACTERS = 60, 4000, 1200
 _DEFINING_PASSAGES = 6
 _SELECT = {"type": "string", "description": "One SELECT statement, in DuckDB's SQL."}
-_ASSUMED = "No document says what these columns mean, so that was assumed from their names: {}."
+ASSUMED = "No document says what these columns mean, so that was assumed from their names: {}."
 
 
 def schemas(tables: Sequence[Table]) -> str:
@@ -120,7 +120,7 @@ class Sql:
             return ToolResult(evidence=tuple(passages.values()), note=note, is_error=True)
         caveats = [f"The query does not apply a documented rule: {rule.meaning}." for rule in ignored]
         if result.used and not any(definitions(self._view, table.name) for table in result.tables):
-            caveats.append(_ASSUMED.format(", ".join(sorted(result.used))))
+            caveats.append(ASSUMED.format(", ".join(sorted(result.used))))
         typed = "; ".join(typed_in(parse(result.sql)))
         piece = replace(piece, caveats=(*piece.caveats, *caveats), operands=typed)
         return ToolResult(evidence=(piece,), note=_hint(result, piece))
