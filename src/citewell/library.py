@@ -15,8 +15,9 @@ from citewell.config import CONFIG_NAME
 from citewell.errors import CitewellError, StoreError, UsageError
 from citewell.models import Models
 from citewell.progress import OnProgress, Progress, silent
+from citewell.settings import expanded
 from citewell.store import Health, Policy, Store, Version, View, open_store
-from citewell.store.location import expanded, index_directory, is_address, is_elsewhere, open_address, require_folder
+from citewell.store.location import index_directory, is_address, is_elsewhere, open_address, require_folder
 from citewell.store.protocol import EncoderRecord
 from citewell.store.tokens import Tokens
 from citewell.sync import Executor, Report, Sync, Workers, changes, leaves_out

@@ -13,11 +13,16 @@ def setting(name: str) -> str | None:
     return os.environ.get(f"CITEWELL_{name.upper()}") or None
 
 
+def expanded(path: str | Path) -> Path:
+    """Return `path` with a leading `~` spelled out. A name such as `~old`, which is no user's, stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on such a name
+
+
 def data_dir() -> Path:
     """Return the directory under which each folder gets its default index."""
     import platformdirs
 
-    return Path(setting("home") or platformdirs.user_data_dir("citewell", appauthor=False)).expanduser()
+    return expanded(setting("home") or platformdirs.user_data_dir("citewell", appauthor=False))
 
 
 def models_dir() -> Path:
@@ -25,7 +30,7 @@ def models_dir() -> Path:
     import platformdirs
 
     default = platformdirs.user_cache_path("citewell", appauthor=False) / "models"
-    return Path(setting("models") or default).expanduser()
+    return expanded(setting("models") or default)
 
 
 def cores() -> int:

@@ -117,3 +117,7 @@ def _stem(word: str) -> str:
 
         _local.stemmer = Stemmer.Stemmer("english", 0)
     return str(_local.stemmer.stemWord(word))
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -22,7 +22,8 @@ def test_naming_a_part_of_the_folder_keeps_its_rules(opened, folder, part):
 def test_rules_above_stay_in_force_when_the_drive_goes(opened, folder, tmp_path):
     library = opened(root=folder(FILES) / "hr")
     folder({}).rename(tmp_path / "away")
-    assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["pay.md"]]
+    for each in (library, opened.without_folder()):
+        assert [found(each, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["pay.md"]]
 
 
 def test_rules_above_close_only_what_they_name_and_everything_if_they_are_broken(opened, folder):

@@ -13,8 +13,9 @@ from citewell.agent.planner import Action, Draft, GiveUp, Planner, State, UseToo
 from citewell.agent.toolbox import Toolbox
 from citewell.agent.trace import Trace
 from citewell.agent.waiting import CancelledError, OutOfTimeError
-from citewell.agent.wording import counted, one_line, too_unsure
+from citewell.agent.wording import one_line, too_unsure
 from citewell.errors import CitewellError
+from citewell.text import counted
 from citewell.verify import Check
 
 if TYPE_CHECKING:

@@ -40,7 +40,7 @@ def write(path: Path, question: str, answer: Answer) -> None:
     check_path(path)
     try:
         if path.suffix.lower().startswith(".htm"):
-            text = "\n".join(_html(question, answer)) + "\n"
+            text = to_html(question, answer)
         else:
             images = [f"{path.stem}-chart-{number}.png" for number in range(1, len(answer.charts) + 1)]
             for chart, name in zip(answer.charts, images, strict=True):
@@ -49,6 +49,10 @@ def write(path: Path, question: str, answer: Answer) -> None:
         path.write_text(text, encoding="utf-8", errors="replace")
     except OSError as error:
         raise UsageError(f"cannot write the report to {path}: {error.strerror}. Name another file.") from error
+
+
+def to_html(question: str, answer: Answer) -> str:
+    return "\n".join(_html(question, answer)) + "\n"
 
 
 def _html(question: str, answer: Answer) -> Iterator[str]:

@@ -55,7 +55,8 @@ class Researcher:
         with spans.span("invoke_agent", "researcher", {"agent.name": "researcher"}):
             outcome = Loop(planner, state, self._trace, self._models, agent="researcher").run()
         if outcome.stop == "model_error":
-            return ToolResult(note=f"The researcher failed: {outcome.caveats[0]}", is_error=True)
+            # The cause is in the trace. It can name the model's address, which a model might repeat to a caller.
+            return ToolResult(note="The researcher failed.", is_error=True)
         cited = outcome.checked.citations if outcome.checked else ()
         evidence = tuple(replace(state.evidence[citation.id], id="", text=citation.quote) for citation in cited)
         return ToolResult(evidence=evidence, note="" if evidence else "The researcher found no answer on the web.")

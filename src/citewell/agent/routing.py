@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from citewell.errors import UsageError
+from citewell.settings import expanded
 from citewell.text import fold
 
 STRATEGIES = ("auto", "pipeline", "agent", "reflect", "whole")
@@ -51,7 +52,7 @@ class Routing:
 
     def save(self, path: str | Path) -> None:
         """Write the file that `routing=` and `--routing` take."""
-        Path(path).expanduser().write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
+        expanded(path).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")
 
 
 def load_routing(path: str | Path, *, strategy: str, has_model: bool) -> Routing:
@@ -74,7 +75,7 @@ def _read(path: str | Path) -> Routing:
     if not isinstance(path, str | Path):
         raise UsageError(f"routing takes the path of a file, not {type(path).__name__}.")
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             routing = Routing(**json.loads(file.read(_MOST_BYTES)))
         return Routing(routing.default, {**routing.routes}, routing.measured_with)
     except OSError as error:

@@ -14,8 +14,8 @@ from citewell.agent.tools.documents import READ, READ_ALL, SEARCH
 from citewell.agent.tools.tables import TABLE_TOOLS
 from citewell.agent.trace import Trace
 from citewell.agent.waiting import CancelledError, OutOfTimeError, within
-from citewell.agent.wording import counted, one_line
-from citewell.text import clean, words
+from citewell.agent.wording import one_line
+from citewell.text import clean, counted, words
 from citewell.verify import numbers_are_in
 from citewell.verify.quotes import appears
 

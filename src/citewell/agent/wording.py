@@ -28,10 +28,6 @@ def one_line(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def counted(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"
-
-
 def too_unsure(confidence: float, line: float) -> str:
     return f"The best answer had a confidence of {confidence:.2f}, and the least that is shown is {line:.2f}."
 

@@ -1,7 +1,6 @@
 """`citewell compare`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +9,7 @@ from citewell.cli.asking import model_options, names_in, take_ask_options
 from citewell.cli.evaluating import load_suite, require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
 from citewell.cli.options import caller_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, say, say_json
+from citewell.settings import expanded
 
 if TYPE_CHECKING:
     from citewell.evaluate import Comparison
@@ -51,7 +51,7 @@ def command(
         comparison = compare(library, suite, strategies=strategies, models=models, **scoring, **options)
     (say_json if as_json else _show)(comparison)
     if html:
-        Path(html).expanduser().write_text(comparison.to_html(), encoding="utf-8")
+        expanded(html).write_text(comparison.to_html(), encoding="utf-8")
         note(f"Wrote {html}.")
     if save_routing:
         comparison.routing.save(save_routing)

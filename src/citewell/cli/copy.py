@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from citewell.cli.options import index_options, json_option, no_sync_option, open_library, option
-from citewell.cli.output import counted, note, say, say_json
+from citewell.cli.output import note, say, say_json
+from citewell.text import counted
 
 
 @click.command("copy")

@@ -7,7 +7,8 @@ import click
 
 from citewell.cli.index import remarks
 from citewell.cli.options import json_option, library_options, open_library
-from citewell.cli.output import counted, say, say_json
+from citewell.cli.output import say, say_json
+from citewell.text import counted
 
 if TYPE_CHECKING:
     from citewell.library import Checkup, ModelStatus

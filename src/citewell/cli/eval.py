@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,8 +10,10 @@ import click
 from citewell.cli.asking import model_options, take_ask_options
 from citewell.cli.evaluating import load_suite, require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
 from citewell.cli.options import caller_options, json_option, library_options, open_library
-from citewell.cli.output import counted, note, say, say_json
+from citewell.cli.output import note, say, say_json
 from citewell.errors import UsageError
+from citewell.settings import expanded
+from citewell.text import counted
 
 if TYPE_CHECKING:
     from citewell.agent import AskOptions
@@ -55,6 +56,8 @@ def command(path: str, sample: int | None, draft: bool, suggest: bool, as_json: 
     Options(**options)
     if draft + suggest + any(limits.values()) > 1:
         raise UsageError("--draft, --suggest and thresholds are separate jobs. Use one at a time.")
+    if scoring["judge"] and (draft or suggest):
+        raise UsageError("--judge has no part in --draft or --suggest. Leave it out.")
     if draft:
         _draft(path, sample or 20, options, flags, as_json=as_json)
         return 0
@@ -78,7 +81,7 @@ def command(path: str, sample: int | None, draft: bool, suggest: bool, as_json: 
 def _draft(path: str, size: int, options: "AskOptions", where: dict[str, Any], *, as_json: bool) -> None:
     from citewell.evaluate import draft_suite
 
-    if Path(path).expanduser().exists():
+    if expanded(path).exists():
         raise UsageError(f"{path} already exists. Give the draft another name.")
     require_writable(path, where["folder"])
     given: dict[str, Any] = {name: options.get(name) for name in ("model", "base_url", "caller", "at")}

@@ -12,6 +12,7 @@ import click
 from citewell.cli.options import option, together
 from citewell.cli.output import note, say
 from citewell.errors import UsageError
+from citewell.settings import expanded
 
 if TYPE_CHECKING:
     from citewell.evaluate import Suite
@@ -50,8 +51,8 @@ def stopped_by_ctrl_c() -> Iterator[threading.Event]:
 
 def require_writable(path: str, folder: str | Path | None) -> None:
     """Say before a long run, and not after it, that its result has nowhere to go."""
-    target = Path(path).expanduser().resolve()
-    if folder and target.is_relative_to(Path(folder).expanduser().resolve()):
+    target = expanded(path).resolve()
+    if folder and target.is_relative_to(expanded(folder).resolve()):
         raise UsageError(f"{path} would be in the folder, and be searched as a document. Put it elsewhere.")
     existed = target.exists()
     try:

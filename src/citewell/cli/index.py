@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.options import index_options, json_option, open_library, option
-from citewell.cli.output import counted, note, say, say_json
+from citewell.cli.output import note, say, say_json
 from citewell.errors import CitewellError, UsageError
+from citewell.text import counted
 
 if TYPE_CHECKING:
     from citewell.library import Library

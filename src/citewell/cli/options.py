@@ -17,9 +17,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from citewell.cli.output import counted, note, progress_bars
+from citewell.cli.output import note, progress_bars
 from citewell.errors import UsageError
 from citewell.settings import READERS
+from citewell.text import counted
 from citewell.types import Caller
 
 if TYPE_CHECKING:

@@ -43,10 +43,6 @@ def say_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, default=_jsonable))
 
 
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
 def place(source: str, section: str = "", page: int | None = None) -> str:
     """Return where a passage is, as in `leave.pdf, page 2 > Annual leave > Carry-over`."""
     return " > ".join(filter(None, [f"{source}, page {page}" if page else source, section]))

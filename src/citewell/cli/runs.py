@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.options import group_option, json_option, library_options, open_library
-from citewell.cli.output import counted, say, say_json
+from citewell.cli.output import say, say_json
 from citewell.errors import UsageError
+from citewell.text import counted
 from citewell.types import Caller
 
 if TYPE_CHECKING:

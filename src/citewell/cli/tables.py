@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.options import caller_options, json_option, library_options, open_library
-from citewell.cli.output import counted, place, say, say_json
+from citewell.cli.output import place, say, say_json
 from citewell.errors import NotFoundError
+from citewell.text import counted
 
 if TYPE_CHECKING:
     from citewell.library import DescribedTable

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.options import folder_option, index_options, json_option, no_sync_option, open_library
-from citewell.cli.output import counted, note, say, say_json
+from citewell.cli.output import note, say, say_json
 from citewell.errors import UsageError
+from citewell.text import counted
 
 if TYPE_CHECKING:
     from citewell.store import Version

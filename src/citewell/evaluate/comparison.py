@@ -9,7 +9,6 @@ from typing import Unpack
 
 from citewell.agent import AskOptions
 from citewell.agent.routing import Routing, question_type
-from citewell.agent.wording import counted
 from citewell.errors import UsageError
 from citewell.evaluate.report import Report
 from citewell.evaluate.running import run_each_way
@@ -17,6 +16,7 @@ from citewell.evaluate.stats import SIGNIFICANCE, Estimate, paired_difference, s
 from citewell.evaluate.suite import Suite, as_suite
 from citewell.library import Library
 from citewell.models.chat import ChatModel
+from citewell.text import counted
 
 BUILT_IN = "built-in"
 ENOUGH_TO_SAVE = 10

@@ -6,11 +6,11 @@ from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from citewell.agent.wording import counted, one_line
+from citewell.agent.wording import one_line
 from citewell.evaluate.charts import bars, stacks
 from citewell.evaluate.report import METRICS, Report, figure, interval
 from citewell.evaluate.scoring import Result
-from citewell.text import clean
+from citewell.text import clean, counted
 
 if TYPE_CHECKING:
     from citewell.evaluate.comparison import Comparison

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions
-from citewell.agent.wording import counted
 from citewell.evaluate.running import run_suite
 from citewell.evaluate.scoring import Result
 from citewell.evaluate.suite import Suite
 from citewell.library import Library
+from citewell.text import counted
 
 _FEW = 10
 

@@ -10,7 +10,7 @@ from citewell.agent.equipment import added_tools
 from citewell.agent.options import OUTSIDE_TOOLS, Options
 from citewell.agent.toolbox import OWN_TOOLS, SEARCHES
 from citewell.agent.tools.tables import TABLE_TOOLS
-from citewell.agent.wording import counted, one_line
+from citewell.agent.wording import one_line
 from citewell.errors import CitewellError, ModelError, UsageError
 from citewell.evaluate.consulting import chat_model
 from citewell.evaluate.judge import Judge
@@ -21,6 +21,7 @@ from citewell.evaluate.suite import Case, Suite, as_suite, did_you_mean
 from citewell.library import Library
 from citewell.models.chat import ChatModel
 from citewell.progress import Progress
+from citewell.text import counted
 
 _FAILURES_AT_START = 3
 

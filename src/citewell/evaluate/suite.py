@@ -16,6 +16,7 @@ from citewell.agent.routing import question_type
 from citewell.agent.wording import one_line
 from citewell.errors import UsageError
 from citewell.evaluate.suite_files import JSON_SUFFIXES, Entry, SlipError, read_values
+from citewell.settings import expanded
 from citewell.text import clean
 
 _LONGEST_LIST = 50
@@ -90,7 +91,7 @@ class Suite:
     @classmethod
     def load(cls, path: str | Path) -> "Suite":
         """Read a YAML or JSON Lines file."""
-        path = Path(path).expanduser()
+        path = expanded(path)
         try:
             entries = list(_entries(read_values(path)))
             authors = [_author(entry) for entry in entries]
@@ -103,7 +104,7 @@ class Suite:
 
     def save(self, path: str | Path) -> None:
         """Write JSON Lines or YAML, as the file's name says."""
-        path = Path(path).expanduser()
+        path = expanded(path)
         head = {"written_by": self.written_by} if self.written_by else {}
         cases = [{name: value for name in _KEYS if (value := getattr(case, name))} for case in self.cases]
         if path.suffix.lower() in JSON_SUFFIXES:

@@ -40,6 +40,6 @@ def without_causes(answer: Answer) -> Answer:
 def without_cause(step: Step) -> Step:
     if step.kind == "stop" and step.failed:
         return replace(step, reason=_FAILED)
-    if step.summary.startswith((f"{step.tool} failed: ", "The researcher failed: ")):
+    if step.summary.startswith(f"{step.tool} failed: "):
         return replace(step, summary=f"{step.tool} failed")
     return step

@@ -16,6 +16,7 @@ from citewell.integrations.failures import is_mistake, told
 from citewell.library import Library
 from citewell.search import no_match_hint
 from citewell.search.searcher import MOST_HITS
+from citewell.settings import expanded
 from citewell.store.location import index_directory, require_folder
 from citewell.types import Caller, Hit
 
@@ -128,7 +129,7 @@ def _place(library: Where, index: str | Path | None) -> tuple[Path | None, str]:
         return None, library.index
     if library == "" or not isinstance(library, str | Path | None) or (library is None and index is None):
         raise UsageError("give a Library, a folder's path, or an existing index as index=...")
-    folder = None if library is None else Path(os.path.realpath(Path(library).expanduser()))
+    folder = None if library is None else Path(os.path.realpath(expanded(library)))
     if folder is not None:
         require_folder(folder)
     return folder, str(index if "://" in str(index) else index_directory(folder, index))

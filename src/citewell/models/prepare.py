@@ -13,7 +13,7 @@ from typing import Any
 from citewell.errors import ModelError, UsageError
 from citewell.models import hub
 from citewell.progress import OnProgress, Progress
-from citewell.settings import models_dir
+from citewell.settings import expanded, models_dir
 
 _FORMAT = 1
 _CARD = "citewell.json"
@@ -37,7 +37,7 @@ class Card:
 def converted_dir(name: str) -> Path:
     """Return where the converted model is, or will be. A local folder whose files change gets a new place."""
     identity = name
-    if (folder := Path(name).expanduser()).is_dir():
+    if (folder := expanded(name)).is_dir():
         files = [folder / file for file in (hub.WEIGHTS, *hub.REQUIRED, *hub.OPTIONAL) if (folder / file).is_file()]
         identity = repr([(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
     label = re.sub(r"[^A-Za-z0-9.-]+", "-", Path(name).name)[:60]
@@ -110,7 +110,7 @@ def _make(name: str, directory: Path, role: str, on_progress: OnProgress) -> Car
 
 
 def _finder(name: str, role: str, on_progress: OnProgress) -> Callable[[str], Path | None]:
-    if (folder := Path(name).expanduser()).is_dir():
+    if (folder := expanded(name)).is_dir():
         return lambda file: folder / file if (folder / file).is_file() else None
     return lambda file: hub.fetch(name, file, role=role, on_progress=on_progress)
 

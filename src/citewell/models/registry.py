@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from citewell.errors import UsageError
 from citewell.models.prepare import Card, converted_dir, prepare, read_card
 from citewell.progress import OnProgress, silent
-from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER, READERS, setting
+from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER, READERS, expanded, setting
 
 if TYPE_CHECKING:
     from citewell.models.bert import Reranker
@@ -94,5 +94,5 @@ class Models:
 
 def _name(model: str | Path) -> str:
     """Spell a local folder in full, so that an index finds it again from any directory."""
-    folder = Path(model).expanduser()
+    folder = expanded(model)
     return str(folder.resolve()) if folder.is_dir() else str(model)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citewell.errors import UsageError
-from citewell.settings import data_dir
+from citewell.settings import data_dir, expanded
 from citewell.store.protocol import Store
 
 if TYPE_CHECKING:
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 def is_address(index: str | Path | None) -> bool:
     """Whether `index` is meant as an address. A `Path` made of one has lost a slash."""
     return bool(re.match(r"[a-zA-Z][a-zA-Z0-9+]+://|(?i:solr(\+\w+)?):[/\\]", str(index)))
-
-
-def expanded(path: str | Path) -> Path:
-    """Return `path` with a leading `~` spelled out. A name such as `~old`, which is no user's, stays as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on such a name
 
 
 def index_directory(folder: Path | None, index: str | Path | None) -> Path:

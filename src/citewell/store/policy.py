@@ -62,7 +62,6 @@ class Policy:
         self._store = store
         self._shared = store if isinstance(store, Shared) else None
         self._given = path
-        self._last_above = _Above()
         if path is not None:
             if is_elsewhere(store.folder):
                 raise UsageError("the rules are kept with this index. Give --config where the folder is indexed.")
@@ -113,12 +112,15 @@ class Policy:
         folder = self._store.folder
         if is_elsewhere(folder):
             return InForce(self._store.settings().config), _Above()
-        own, above, last = self._own(strict=strict), _above(base_of(folder)), self._last_above
+        own, above = self._own(strict=strict), _above(base_of(folder))
+        last = () if self._shared else self._store.settings().above
         if not is_at_hand(folder):  # A drive that has gone takes the files above with it, and that must open nothing.
-            return own, _Above((*last.rules, *above.rules), above.problem or last.problem)
-        self._last_above = above
+            return own, _Above((*last, *above.rules), above.problem)
         if self._shared:
             self._shared.pass_on(above.rules, closed=own.closed or bool(above.problem))
+        elif (rules := (_NOBODY,) if above.problem else above.rules) != last:
+            with contextlib.suppress(StoreError):
+                self._store.change_settings(lambda now: now._replace(above=rules))
         return own, above
 
     def _own(self, *, strict: bool) -> InForce:

@@ -99,6 +99,8 @@ class Settings(NamedTuple):
     config: Config = Config()
     path: Path | None = None
     holds: frozenset[Hold] = frozenset()
+    above: tuple[Rule, ...] = ()
+    """The rules of the folders above, as they were last read, for when the folder's drive has gone."""
 
 
 class FileState(NamedTuple):

@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from citewell.config import CollectionRule, Config
+from citewell.config import CollectionRule, Config, Rule
 from citewell.errors import NotFoundError
 from citewell.ingest import ACCESS_UNKNOWN
 from citewell.store.protocol import Hold, Move, Settings
@@ -50,14 +50,16 @@ def digest_of(file: io.BufferedIOBase, target: str | None) -> str:
 
 def encoded_settings(settings: Settings) -> str:
     path = settings.path and str(settings.path)
-    return json.dumps({**settings.config.as_table(), "path": path, "holds": sorted(settings.holds)})
+    above = [[rule.pattern, rule.groups] for rule in settings.above]
+    return json.dumps({**settings.config.as_table(), "path": path, "holds": sorted(settings.holds), "above": above})
 
 
 @lru_cache(maxsize=16)
 def decoded_settings(settings: str) -> Settings:
     table = json.loads(settings)
     holds = frozenset(Hold(source, tuple(groups), moved) for source, groups, moved in table.get("holds", ()))
-    return Settings(Config.from_table(table), table["path"] and Path(table["path"]), holds)
+    above = tuple(Rule(pattern, tuple(groups)) for pattern, groups in table.get("above", ()))
+    return Settings(Config.from_table(table), table["path"] and Path(table["path"]), holds, above)
 
 
 def oldest_worth_keeping(versions: Sequence[tuple[int, int, int]]) -> int:

@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from citewell.agent.gaps import Gap
 from citewell.agent.markdown import to_markdown
-from citewell.agent.report import _html
+from citewell.agent.report import to_html
 from citewell.agent.runs import Conversation
 from citewell.server.asking import Turn, turn_of
 from citewell.server.routes.documents import DOWNLOAD, attachment
@@ -77,7 +77,7 @@ async def report(visit: Visiting, id: Id, format: Literal["html", "md"] = "html"
 
     def work() -> Response:
         turn = _turn(visit, id)
-        text = "\n".join(_html(turn.question, turn.answer)) + "\n" if format == "html" else _markdown(turn)
+        text = to_html(turn.question, turn.answer) if format == "html" else _markdown(turn)
         return attachment(f"report-{turn.id}.{format}", text.encode(errors="replace"))
 
     return await visit.queue(work)
