@@ -14,7 +14,7 @@ _BEFORE: dict[Test, str] = {
     "<=": r"at most|(?:no|not) (?:more|later|longer|greater) than|up to(?: and including)?|within|at or below"
     r"|on or before|<=",
     ">": r"(?:more|greater|higher|longer|larger|bigger|older|heavier|later) than|over|above|exceed(?:s|ed|ing)?"
-    r"|in excess of|beyond|past|after|>",
+    r"|in excess of|beyond|(?<!the )past|after|>",
     "<": r"(?:less|fewer|lower|shorter|smaller|younger|lighter|earlier) than|under|below|before|<",
 }
 _AFTER: dict[Test, str] = {
@@ -109,6 +109,8 @@ def _stored(lexicon: Lexicon, each: Field, amount: str, unit: str | None) -> flo
     value, facts, highest = number(amount), lexicon.facts[each], float(each.column.high or 0)
     if unit == "%":
         return value / 100 if highest <= 1 or each.column.unit == "%" else value
+    if unit and unit.startswith("years") and facts.unit:
+        raise UnclearError(f"{each.name} is not measured in years.")
     if unit in UNITS and facts.unit:
         if UNITS[unit].dimension != facts.unit.dimension:
             raise UnclearError(f"{each.name} is not measured in {unit}.")

@@ -21,7 +21,7 @@ from citewell.agent.analyst.plan import Check, Either, Field, Not, tested
 
 _LEAVING_OUT = (
     "neither|except(?: for)?|excluding|excludes?|other than|apart from|aside from|ignoring|omitting|leav(?:ing|e) out"
-    "|not counting|not including|but not|bar|barring"
+    r"|not counting|not including|but not|(?<!the )(?<!our )bar(?= (?:the )?S\d)|barring"
 )
 _NOT = f"{_LEAVING_OUT}|not|non|no|never|without|outside(?: of)?|!=|<>"
 _EMPTY = "missing|blank|empty|null|unrecorded|not recorded"
@@ -74,8 +74,9 @@ def _choose_among_meanings(phrase: Phrase) -> None:
 
 def _weekdays(phrase: Phrase) -> None:
     days = {day.lower(): (day,) for day in WEEKDAYS} | {"weekend": WEEKDAYS[5:], "weekday": WEEKDAYS[:5]}
-    if phrase.lexicon.dates and not phrase.lexicon.dates[0].column.grain and not phrase.find("(?:which|what) weekday"):
-        day = replace(phrase.lexicon.dates[0], part="weekday")
+    dates = phrase.lexicon.dates
+    if dates and not (dates[0].column.grain or dates[0].column.numeric or phrase.find("(?:which|what) weekday")):
+        day = replace(dates[0], part="weekday")
         phrase.rewrite(f"({'|'.join(days)})s?", lambda m: phrase.mark_rows(None, Check(day, "in", days[m[1]])))
 
 

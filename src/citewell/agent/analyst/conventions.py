@@ -12,6 +12,7 @@ from citewell.agent.analyst.english import (
     UNIT,
     UNITS,
     Unit,
+    currencies_in,
     number,
     stem,
     tokens,
@@ -20,14 +21,23 @@ from citewell.agent.analyst.lexicon import Lexicon
 from citewell.agent.analyst.periods import Fiscal
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Field
+from citewell.agent.analyst.readings import readings_of
 from citewell.agent.analyst.statements import Statement
 
-_FRACTIONS = {"tenths": 0.1, "hundredths": 0.01, "thousandths": 0.001, "hundreds": 100.0}
+_FRACTIONS = {
+    r"\btenths": 0.1,
+    r"\bhundredths": 0.01,
+    r"\bthousandths": 0.001,
+    r"(?:^|\bin |\bas |\(|, )hundreds": 100.0,
+}
 _BY = re.compile(
     r"\b(divid|multipl)\w+ (?:\w+ ){0,3}?by (\d[\d,]*(?:\.\d+)?)(?: (?:to get|to give|for|to report in"
     r"|to convert to) (\w+))?",
     re.I,
 )
+_IS_TO_BE = re.compile(r"\b(?:be|is|are|gets?|when|once|shown|reported|quoted)(?: \w+ly| always| then)? $", re.I)
+_BETWEEN_UNITS = re.compile(r"10+|0\.0*1|60|3600")
+_NOT_THE_UNIT = r"(?<!\d )(?<!pounds and )(?<!dollars and )(?<!euros and )(?<!not )(?<!not in )(?<!than )"
 _REPORTED = re.compile(r"\b(?:report|quot|show|present|convert|express|giv)\w* (?:\w+ ){0,4}?(?:in|to|as) (\w+)", re.I)
 _DATED = re.compile(
     rf"\b(?:(\d\d?)(?:st|nd|rd|th)? (?:of )?)?({'|'.join(map(str.title, MONTHS))})\b(?: (\d\d?)(?:st|th)?\b)?"
@@ -50,7 +60,7 @@ def learn_units(lexicon: Lexicon, statements: Sequence[Statement]) -> set[Statem
     for each, facts in lexicon.facts.items():
         said = [word for word in (each.column.unit.lower(), *each.name.split("_")[::-1]) if word in UNITS]
         if each.column.numeric and said:
-            facts.unit = UNITS[said[0]]
+            facts.unit, facts.currencies = UNITS[said[0]], currencies_in(said[0])
     for statement in statements:
         if statement.describes and re.search(r"\n(?:money|amounts|financials?)\b[^\n]*$", statement.context, re.I):
             for each in statement.fields:
@@ -78,14 +88,18 @@ def _learn_unit(lexicon: Lexicon, statement: Statement) -> bool:
         named = lexicon.of_dimension("money")
     fields = [*fields, *named] if fields and phrase.find("are") and (not statement.describes or "(" in text) else fields
     stored = _stored_unit(statement)
-    by, reported = _BY.search(text), _REPORTED.search(text)
-    fraction = next((size for word, size in _FRACTIONS.items() if re.search(rf"\b{word}\b", text, re.I)), None)
+    by = next((found for found in _BY.finditer(text) if _is_a_scale(found, statement, stored)), None)
+    if not by and _BY.search(text) and not statement.describes:
+        return False
+    reported = _REPORTED.search(text)
+    fraction = next((size for word, size in _FRACTIONS.items() if re.search(rf"{word}\b", text, re.I)), None)
     sets = [phrase[mark] for mark in phrase.marks("S") if stem(phrase.spelled[mark]) not in DOINGS]
     some_rows = any(term.choice and not (term.loose or term.choice.field.column.numeric) for term in sets)
     if (some_rows or phrase.find(r"(?:before|until|since|after|from) (?:\S+ ){0,2}20\d\d")) and not statement.describes:
         return False
     for each in fields or named:
         facts = lexicon.facts[each]
+        facts.currencies |= currencies_in(f"{statement.label} {text}")
         first = (
             facts.unit is None or statement.describes or (stored and stored.dimension == "money" and stored.size != 1)
         )
@@ -105,10 +119,20 @@ def _learn_unit(lexicon: Lexicon, statement: Statement) -> bool:
     return bool((fields or named) and (by or fraction or stored))
 
 
+def _is_a_scale(by: re.Match[str], statement: Statement, stored: Unit | None) -> bool:
+    """Whether it says how to report a column. "The instalment is the fee divided by 12" makes another figure of it."""
+    usual = bool(_BETWEEN_UNITS.fullmatch(by[2].replace(",", "")))
+    if (by[3] or "").lower() in UNITS or (usual and stored and not statement.describes):
+        return True
+    if by[0].split()[0].endswith("ed"):
+        return bool(_IS_TO_BE.search(by.string[: by.start()]))
+    return usual or statement.describes or not any(readings_of(statement))
+
+
 def _stored_unit(statement: Statement) -> Unit | None:
     words = " ".join(tokens(f"{statement.label} , {statement.text}")).lower()
     words = re.sub(r"[$£€] (?:' )?(?:000s?|k)\b", "in thousands", words)
-    if (minor := re.search(rf"(?<!\d )\b(?:{SMALL_CHANGE})\b", words)) and not re.search("report|quot", words):
+    if (minor := re.search(rf"{_NOT_THE_UNIT}\b(?:{SMALL_CHANGE})\b", words)) and not re.search("report|quot", words):
         return UNITS[minor[0]]
     lead = r"(?:\bin|\bas|\(|,|^|\bnumber of|\bhow many|ths of an?) ?(?:(?:whole|us|euro|integer|working|calendar) )?"
     for found in re.finditer(rf"{lead}(?<!\S)({UNIT})(?!\S)(?! \d| , \w+ (?:and|,) )", words):

@@ -98,6 +98,7 @@ UNITS = {
     for spellings, size in sizes.items()
     for word in spellings.split()
 }
+_CURRENCIES = {"pounds": "£ pound pounds pence gbp", "dollars": "$ dollar dollars usd", "euros": "€ euro euros eur"}
 DIMENSIONS = {
     "time": _set(
         "long longer longest short shorter shortest quick quickly quickest fast fastest slow slowest duration"
@@ -114,6 +115,11 @@ def dimensions_in(words: Collection[str]) -> set[str]:
     """Return the kinds of column that the units among `words` point to, or else that their adjectives do."""
     kinds = {UNITS[word].dimension for word in words if word in UNITS}
     return kinds or {kind for kind, said in DIMENSIONS.items() if not said.isdisjoint(words)}
+
+
+def currencies_in(text: str) -> set[str]:
+    said = set(tokens(text.lower()))
+    return {currency for currency, words in _CURRENCIES.items() if said.intersection(words.split())}
 
 
 SMALL_NUMBERS = tuple(re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve"))

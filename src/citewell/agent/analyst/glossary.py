@@ -27,6 +27,8 @@ from citewell.text import terms
 from citewell.types import Passage
 
 _MOST_PASSAGES, _MOST_SOURCES, _ALL_READ, _SHORT = 300, 12, 80, 12
+_OPENING = 50
+"""How many passages of a document are taken in order. The rest are searched for those that speak of the table."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,22 +58,24 @@ def _prose(view: View, table: Table, tables: Sequence[Table]) -> tuple[Passage, 
     listing = [t for t in tables if any(len(names.intersection(dict(c.common))) > 2 for c in t.columns[:2])]
     entries = [passage for each in listing for passage in view.in_source(each.source, limit=_MOST_PASSAGES)]
     sources = [source for source in view.sources(limit=_MOST_PASSAGES) if source not in held]
-    if len(sources) > _MOST_SOURCES:
-        said = [
-            table.name,
-            *(text for c in table.columns for text in (c.name, *(v for v, _ in c.common[:8] if not c.numeric))),
-        ]
-        counts = view.frequencies(terms(" ".join(said)))
-        keys = [key for key, _ in view.by_keywords({t: 1 / n**0.5 for t, n in counts.items() if n}, k=_MOST_PASSAGES)]
-        found = [passage for passage in view.passages(keys) if passage.source not in held and passage.record is None]
+    many = len(sources) > _MOST_SOURCES
+    found = _naming(view, table, held) if many else []
+    if many:
         sources = sorted(list(dict.fromkeys(passage.source for passage in found))[: 2 * _MOST_SOURCES])
-    else:
-        found = []
-    whole = [
-        passage for source in sources for passage in view.in_source(source, limit=_MOST_PASSAGES // _MOST_SOURCES * 2)
-    ]
+    openings = [view.in_source(source, limit=_OPENING) for source in sources]
+    if not many and any(len(opening) == _OPENING for opening in openings):
+        found = _naming(view, table, held)
+    whole = [passage for opening in openings for passage in opening]
     prose = [passage for passage in dict.fromkeys((*whole, *found)) if passage.record is None][: 2 * _MOST_PASSAGES]
     return (*entries, *(prose if len(prose) <= _ALL_READ else _bearing_on(table, prose)))
+
+
+def _naming(view: View, table: Table, held: set[str]) -> list[Passage]:
+    """Return the prose that best matches the table's names and values. `held` are the sources that are tables."""
+    values = (text for c in table.columns for text in (c.name, *(v for v, _ in c.common[:8] if not c.numeric)))
+    counts = view.frequencies(terms(" ".join([table.name, *values])))
+    keys = [key for key, _ in view.by_keywords({t: 1 / n**0.5 for t, n in counts.items() if n}, k=_MOST_PASSAGES)]
+    return [passage for passage in view.passages(keys) if passage.source not in held and passage.record is None]
 
 
 def _bearing_on(table: Table, passages: Sequence[Passage]) -> list[Passage]:

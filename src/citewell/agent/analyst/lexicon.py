@@ -80,6 +80,8 @@ class Facts:
     sources: list[Source] = field(default_factory=list)
     labels: dict[Value, tuple[str, Source]] = field(default_factory=dict)
     unit: Unit | None = None
+    currencies: set[str] = field(default_factory=set)
+    """Those that are named with it. A unit of money says only whether it is whole or in hundredths."""
     scale: float = 1.0
     """What a stored value is multiplied by before it is reported."""
     scale_source: Source | None = None

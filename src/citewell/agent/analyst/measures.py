@@ -89,9 +89,11 @@ def adds_up(term: Term, lexicon: Lexicon) -> bool:
 
 def share(phrase: Phrase) -> Term | None:
     """Return the ratio that "the share of A that is B", "B's share of A" or "the B rate" stands for."""
-    if found := phrase.take(r"(S\d+) (?:[RK]\d+ )?rate|rate of (S\d+)"):
-        part = phrase[found[1] or found[2]]
-        return None if the_measure(phrase) else rate(part, phrase.found("SP"))
+    if found := phrase.find(r"(S\d+) (?:[RK]\d+ )?rate|rate of (S\d+)"):
+        if the_measure(phrase):
+            return None  # The column is the rate, and the rows are those that it is wanted for.
+        phrase.take(found[0])
+        return rate(phrase[found[1] or found[2]], phrase.found("SP"))
     found = phrase.find(rf"(?:(S\d+) (?:K\d+ |[RM]\d+ )?(?:as a )?)?(?:{SHARE}) of|how much of")
     if not found:
         return None

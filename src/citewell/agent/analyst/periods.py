@@ -90,6 +90,8 @@ class Calendar:
         covered = f"{self.field.name} runs from {self.first} to {self.stop - _DAY}"
         if stop <= self.first or first >= self.stop:
             raise UnclearError(f"There are no rows for {term.name}: {covered}.", certain=True)
+        if stop <= first:
+            raise UnclearError("The period ends before it starts.", certain=True)
         if self.grain and any(day.day != 1 or (day.month - self.first.month) % self.grain for day in (first, stop)):
             raise UnclearError(f"{self.field.name} is too coarse to pick out {term.name}.", certain=True)
         partly = first < self.first - 2 * _CLOSED or stop > self.stop + _CLOSED
@@ -132,7 +134,7 @@ class Calendar:
         rewrite(rf"{ordinal} (fiscal |calendar )?(quarter|half)", _short_part)
         rewrite(rf"first ({NUMBER}) months", lambda m: f"m{number(m[1]):.0f}")
         rewrite(rf"({year}) (q[1-4]|h[12])", r"\2 \1")
-        rewrite(rf"(q[1-4]|h[12]) (to|and|than in|than) (q[1-4]|h[12]) (?:of |in )?({year})", r"\1 \4 \2 \3 \4")
+        rewrite(rf"(q[1-4]|h[12]) (to|and|than in|than) (q[1-4]|h[12]) (?:of |in )?({year})", _in_one_year)
         part = r"(?:(?:fiscal |calendar )?(q[1-4]|h[12]|m\d\d?) (?:of |in |, )?(?:the )?)?"
         counted = r"(?<!than )(?<!above )(?<!below )(?<!under )(?<!least )(?<![$£€] )"
         rewrite(rf"{counted}{part}({year})", self._year_or_part)
@@ -182,6 +184,11 @@ class Calendar:
 def _with_both_years(found: re.Match[str]) -> str:
     earlier = MONTHS[found[1]] > MONTHS[found[3]] and "than" not in found[2]
     return f"{found[1]} {int(found[4]) - earlier} {found[2]} {found[3]} {found[4]}"
+
+
+def _in_one_year(found: re.Match[str]) -> str | None:
+    """Give both parts the year, unless the first must lie in another, as in "Q4 to Q1 2024"."""
+    return None if found[2] == "to" and found[1] > found[3] else found.expand(r"\1 \4 \2 \3 \4")
 
 
 def _short_part(found: re.Match[str]) -> str | None:

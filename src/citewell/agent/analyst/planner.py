@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from citewell.agent.analyst.choosing import choose
 from citewell.agent.analyst.doubts import Doubt
 from citewell.agent.analyst.lexicon import Source
-from citewell.agent.analyst.plan import Plan
+from citewell.agent.analyst.plan import Aggregate, Plan, aggregates, tested
 from citewell.agent.analyst.question import Understanding
 from citewell.agent.analyst.sql import compile_plan
 from citewell.agent.analyst.wording import group_in_words, number_in_words, plan_in_words
@@ -65,7 +65,10 @@ class AnalystPlanner:
         computed = results[0].evidence[0]
         if not (finding := self._finding(computed)):
             return self._refusal(f"No rows match: {plan_in_words(self._plan)}.")
-        return self._draft(finding, computed, state)
+        unranked = _unranked(self._plan, computed)
+        if unranked and all(each.how != "sum" for each in aggregates(self._plan.figure)):
+            return self._refusal(f"{unranked} The lowest may be one that has none.")
+        return self._draft(finding, computed, state, unranked)
 
     def _calls(self) -> tuple[Call, ...]:
         passages = dict.fromkeys(source.passage.id for source in self._understanding.sources if source.passage)
@@ -103,7 +106,7 @@ class AnalystPlanner:
         lines = [f"- {group_in_words(row[0])}: {figure}" for row, figure in zip(rows[:count], shown, strict=False)]
         return _Finding(lines, None, None)
 
-    def _draft(self, finding: _Finding, computed: Evidence, state: State) -> Action:
+    def _draft(self, finding: _Finding, computed: Evidence, state: State, unranked: str) -> Action:
         rejected = [_letters(sentence) for sentence, _ in state.rejected]
         if any(_letters(sentence) in rejected for sentence in finding.sentences):
             return self._refusal(f"The answer did not pass the checks: {state.rejected[0][1]}")
@@ -115,12 +118,13 @@ class AnalystPlanner:
             if source.passage and source.passage.id in state.evidence and _letters(source.quote) not in rejected:
                 lines.append(f"- {as_quotation(source.quote)} [{source.passage.id}]")
                 quotes.append(Quote(source.passage.id, source.start, source.end))
-        caveats = list(self._understanding.caveats)
+        caveats = [*self._understanding.caveats, *([unranked] if unranked else [])]
         if any(source.passage is None for source in self._understanding.sources):
             caveats.append("A definition from citewell.toml was used.")
         rows = len(computed.result.rows) if computed.result else 0
         if len(finding.sentences) == _LISTED_ROWS < rows:
-            caveats.append(f"Only the first {_LISTED_ROWS} of {rows} rows are listed.")
+            more = "more than " if computed.result and computed.result.cut else ""
+            caveats.append(f"Only the first {_LISTED_ROWS} of {more}{rows} rows are listed.")
         return Draft(
             "\n".join(lines),
             short=finding.short,
@@ -143,6 +147,23 @@ def _chosen(question: str, state: State, models: "Models") -> Understanding | Do
     if known is None or known[0] != question:
         known = _choices[state.view] = question, choose(question, state.view, models)
     return known[1]
+
+
+def _unranked(plan: Plan, computed: Evidence) -> str:
+    """Say so if a ranking by the lowest count or total misses the groups that have no matching row."""
+    figure, group, result = plan.figure, plan.group, computed.result
+    if plan.order != "lowest" or not isinstance(figure, Aggregate) or figure.how not in ("count", "distinct", "sum"):
+        return ""
+    if not group or group.part or not result or result.cut or len(result.rows) >= group.column.distinct:
+        return ""
+    # A condition on the group, on its code or on what is looked up by it leaves groups out on purpose.
+    keys, thing = {join.to for join in plan.joins if join.table.name == group.table}, group.name.removesuffix("_name")
+    goes_by = tested(figure.where)
+    if not goes_by or any(
+        each in keys or each.table != plan.table.name or each.name.startswith(thing) for each in goes_by
+    ):
+        return ""
+    return f"Only {len(result.rows)} of the {group.column.distinct} values of {group.name} have such rows."
 
 
 def _about(plan: Plan) -> str:

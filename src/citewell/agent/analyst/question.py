@@ -12,6 +12,7 @@ from citewell.agent.analyst.english import (
     GRAIN,
     SUPERLATIVE,
     UNIT,
+    currencies_in,
     key_of,
     stem,
 )
@@ -29,11 +30,12 @@ from citewell.agent.analyst.plan import (
     LookUpError,
     Plan,
     UnclearError,
+    Where,
     measured,
 )
 from citewell.agent.analyst.rewording import drop_asides, respelled
 from citewell.agent.analyst.shape import take_change, take_group, take_per, take_superlative, take_top
-from citewell.agent.analyst.soundness import require_all_used, require_sound
+from citewell.agent.analyst.soundness import require_all_used, require_currency, require_sound
 from citewell.agent.analyst.subject import Subject
 from citewell.agent.analyst.wording import HOW, value_in_words
 
@@ -85,8 +87,9 @@ class _Question:
 
     def understood(self) -> Understanding:
         phrase = self._phrase
+        currencies = currencies_in(phrase.text)
         linked = self._link()
-        including = phrase.take(r"(?<!not )(?:including|counting|include) (?:the )?(S\d+)(?: [KR]\d+)?(?: too)?")
+        included = self._take_included()
         if phrase.find(_LIMIT_ON_A_TOTAL):
             raise UnclearError("A limit can be set on each row, but not on a total or an average of rows.")
         settle(phrase)
@@ -101,8 +104,8 @@ class _Question:
             raise LookUpError("It asks for no figure.")
         unit = phrase.take(rf"(?:in|many) ({UNIT})|((?!second |day |week ){UNIT})")
         require_sound(plan, phrase, self._text)
+        require_currency(plan, currencies, self._lexicon)
         require_all_used(plan, phrase)
-        included = phrase[including[1]].where if including else ()
         rules = Conformer(
             plan, self._glossary, self._calendar, self._models, unit=unit and (unit[1] or unit[2]), included=included
         )
@@ -134,6 +137,20 @@ class _Question:
         ]
         self._caveats += [f'"{phrase.spelled[mark]}" was read as {phrase[mark].name}.' for mark in guessed]
         return phrase.found()
+
+    def _take_included(self) -> Where:
+        """Use up "including tests", and return those rows. Any others in its list would be taken for a filter."""
+        phrase, rows = self._phrase, r"(?:the )?(S\d+)(?: [KR]\d+)?"
+        # In "which orders include lamps", the word does pick rows out.
+        phrase.rewrite(
+            r"(?:^|(?<=[,;.?(] )|(and|but|please|also|we|you|i|to) )include(?= (?:the )?S\d)", r"\1 including"
+        )
+        including = rf"(?<!not )(?:including|counting) {rows}"
+        listed = rf"{including} (?:, {rows} )*(?:(?:, )?(?:and|or) )?{rows}|{including}(?: , {rows})+ [?.]"
+        if phrase.find(rf"{listed}|{rows} (?:and|or) {including}"):
+            raise UnclearError("It is not clear which rows to include. Name one kind of row.")
+        found = phrase.take(f"{including}(?: too)?")
+        return phrase[found[1]].where if found else ()
 
     def _name_who(self) -> None:
         """Let "who" stand for the one column that holds people, and "where" for the one that holds places."""

@@ -2,12 +2,13 @@
 
 import re
 
-from citewell.agent.analyst.english import SHARE, UNIT, WHOLES, key_of
+from citewell.agent.analyst.english import CUES, FUNCTION_WORDS, MONTH, SHARE, UNIT, WHOLES, key_of
 from citewell.agent.analyst.glossary import Glossary
 from citewell.agent.analyst.phrase import Phrase
 
 _ASKS = "wants?(?: to know| to see)?|(?:is |are )?ask(?:s|ed|ing)(?: me| us)?(?: for| about)?|would like|needs?"
 _OCCASION = "report|meeting|pack|deck|presentation|slides?|audit|board|newsletter|update|summary|review"
+_NARROWS = "only|interested|mean|except|excluding|ignoring|without"
 _ALL_OF_IT = "so far|to date|thus far|all time|on record|on file|in all|all told|between them|at all|accounts? for"
 
 
@@ -41,8 +42,9 @@ def drop_asides(phrase: Phrase) -> None:
     plain = r"(?:(?:[a-z]+|[MKR]\d+|,) )"
     phrase.take(rf"^{plain}{{1,5}}?(?:{_ASKS})(?= (?:how|what|which|the|our|a|to know|:))")
     phrase.take(rf"^(?:i|we) (?:am |are )?(?:preparing|writing|putting together|working on) {plain}{{1,12}}?[.,:]")
-    phrase.take(rf"(?:for|ahead of) (?:the|our|a|my) (?:[a-z]+ )?(?:{_OCCASION})|quick (?:one|question)")
-    phrase.rewrite(rf"{_ALL_OF_IT}|all years(?: together)?|(?:[a-z]+ ){{1,2}}wide", "overall")
+    phrase.take(rf"(?:for|ahead of) (?:the|our|a|my) (?:(?!{MONTH} )[a-z]+ )?(?:{_OCCASION})|quick (?:one|question)")
+    phrase.rewrite(rf"{_ALL_OF_IT}|all years(?: together)?", "overall")
+    phrase.rewrite("(co op|[a-z]+) wide", lambda m: "overall" if _could_be_the_business(m[1], phrase) else None)
     phrase.rewrite(r"(?:all|every) (?:types?|kinds?) included|of (?:any|every|all) (?:kinds?|types?)", "overall")
     phrase.rewrite(r"(S\d+)(?: ones| R\d+)? (?:included|or not|and all(?= [?.]|$))", r"including \1")
     if phrase.find("how many"):
@@ -66,7 +68,7 @@ def drop_asides(phrase: Phrase) -> None:
     if phrase.find("how much of"):
         phrase.take(rf"as an? (?:{SHARE})(?! of)")
     phrase.rewrite(r"(average|mean|median|total|longest|shortest) time", r"\1 duration")
-    phrase.take(r"^(?:i|we) (?:am |are |was )?(?:[a-z]+ ){1,8}\.(?= [a-z])")
+    phrase.take(rf"^(?:i|we) (?:am |are |was )?(?:(?!(?:{_NARROWS}) )[a-z]+ ){{1,8}}\.(?= [a-z])")
     phrase.rewrite(
         rf"^(?:out )?of ([^,]+) , (?:what|which) ({SHARE}) (?!of)(.+)",
         r"what \2 of \1 \3",
@@ -81,3 +83,9 @@ def drop_asides(phrase: Phrase) -> None:
         phrase.take(r"^how (?!many|much|high|low|long|old)[a-z]+ (?:is|are|was|were)", "what is our")
     phrase.rewrite(rf"(thousands|millions) of {UNIT}", r"\1")
     phrase.rewrite(r"many (?:monthly|daily|weekly|quarterly) (R\d+|records|rows)", r"many \1")
+
+
+def _could_be_the_business(word: str, phrase: Phrase) -> bool:
+    """Whether it stands as in "company-wide", and not as in "Europe-wide" or "how many wide loads"."""
+    named = word in phrase.proper and word not in WHOLES
+    return not (named or word in FUNCTION_WORDS or word in CUES or word in ("many", "how", "extra", "very", "too"))

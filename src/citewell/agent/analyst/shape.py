@@ -35,6 +35,8 @@ class Change:
 
 def take_change(phrase: Phrase, calendar: Calendar | None) -> Change | None:
     """Use up a comparison of two periods or two sets of rows, and join "from A to B" into one period otherwise."""
+    if phrase.find(f"times (?:{_MORE}|{_FEWER})"):
+        raise UnclearError("Ask for the difference, or for the change as a percentage.")
     side = r"(?:\S+ ){0,4}?"
     if minus := phrase.find(rf"([SP]\d+) (?:[MRK]\d+ )?(?:minus|less) {side}([SP]\d+)"):
         before, after = _compared(phrase, minus[2])

@@ -11,6 +11,7 @@ from citewell.agent.analyst.english import (
     key_of,
     stem,
 )
+from citewell.agent.analyst.lexicon import Lexicon
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import (
     Amount,
@@ -55,6 +56,13 @@ def require_sound(plan: Plan, phrase: Phrase, question: str) -> None:
         raise UnclearError(f'It is not clear which kind of "{several[0].name}" is meant.')
 
 
+def require_currency(plan: Plan, asked: set[str], lexicon: Lexicon) -> None:
+    """Refuse a question that is put in another currency than the columns are kept in."""
+    for each in filter(lexicon.is_money, fields_of(plan.figure)):
+        if asked and (held := lexicon.facts[each].currencies) and held.isdisjoint(asked):
+            raise UnclearError(f"{each.name} is in {min(held)}, and is not converted to {min(asked)}.", certain=True)
+
+
 def require_all_used(plan: Plan, phrase: Phrase) -> None:
     """Refuse a plan that leaves over a word which could change its figure."""
     lexicon = phrase.lexicon
@@ -75,8 +83,10 @@ def require_all_used(plan: Plan, phrase: Phrase) -> None:
             raise UnclearError(f'The plan has no use for "{spelled}".')
     phrase.rewrite(rf"over the (?:years|months)|over(?= the| all| time| our| P\d)|(?:all|every) {GRAIN}s?", "")
     phrase.rewrite(r"weigh(?:s|ed|ing)?(?= S\d)", "")
-    phrase.rewrite(r"how (?:high|low|good|bad)|years old|in years", "")
+    phrase.rewrite(r"how (?:high|low|good|bad)", "")
     columns = measured(plan.figure)
+    if not any(lexicon.facts[each].unit for each in columns):
+        phrase.rewrite("years old|in years", "")
     described = " ".join([plan.name, *(f"{each.name} {lexicon.facts[each].description}" for each in columns)])
     harmless = {word for word in ("rate", "monthly", "daily", "weekly", "annual") if word in described.lower()}
     phrase.require_understood(_PRESENTATION.union(harmless, *(DIMENSIONS.values() if columns else ())))

@@ -161,7 +161,8 @@ class Subject:
         below = lexicon.column(units[0]) if units else phrase[found[1]]
         below = replace(below, kind="M", value=Aggregate("distinct", below.value)) if below.kind == "K" else below
         phrase.take(re.escape(found[0]))
-        take_how(phrase)
+        if take_how(phrase) == "median":
+            raise UnclearError(f"A figure per {below.name} is one total divided by another, and has no median.")
         above = operand(phrase)
         if above.kind == "M" and not adds_up(above, lexicon):
             raise UnclearError(f"{above.name} does not add up, so it cannot be shared out.")
