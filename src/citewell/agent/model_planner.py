@@ -119,7 +119,9 @@ class ModelPlanner:
             return prompt("rejected").format(failures="\n".join(lines))
         if not state.last_attempt:
             return prompt("critique") if state.under_review else ""
-        return f"Your critique: {one_line(self._critique, 400)}\n\n{prompt('now')}" if self._critique else prompt("now")
+        # A small model copies an example, so the id in it is a real one.
+        now = prompt("now").format(id=next(iter(state.evidence), "id"))
+        return f"Your critique: {one_line(self._critique, 400)}\n\n{now}" if self._critique else now
 
     def _complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec], deadline: float) -> Reply:
         attributes = spans.model_attributes(self._model.name)

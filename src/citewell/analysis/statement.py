@@ -53,10 +53,25 @@ def nodes(tree: Any, kind: str | None = None) -> Iterator[Node]:
 
 def table_names(tree: Node) -> list[str]:
     """Return the names that it reads from, but for those that only mean one of its own WITH clauses."""
-    clauses = {entry["key"].lower(): entry for node in nodes(tree) for entry in node.get("cte_map", {}).get("map", ())}
-    # In `WITH sales AS (SELECT * FROM sales)` the inner name is the table's.
-    shadowing = {name for name, entry in clauses.items() if name in _read(entry) and not _recurs(entry)}
-    return [name for name in _read(tree) if name not in clauses or name in shadowing]
+    names: list[str] = []
+    waiting: list[tuple[Any, frozenset[str]]] = [(tree, frozenset())]
+    while waiting:
+        node, clauses = waiting.pop()
+        if isinstance(node, list):
+            waiting += ((each, clauses) for each in reversed(node))
+        elif isinstance(node, dict):
+            if node.get("type") == "BASE_TABLE" and (
+                node.get("schema_name") or node["table_name"].lower() not in clauses
+            ):
+                names.append(node["table_name"].lower())
+            parts = []
+            for entry in node.get("cte_map", {}).get("map", ()):
+                # In `WITH sales AS (SELECT * FROM sales)` the inner name is the table's.
+                before, clauses = clauses, clauses | {entry["key"].lower()}
+                parts.append((entry, clauses if _recurs(entry) else before))
+            parts += [(value, clauses) for key, value in node.items() if key != "cte_map"]
+            waiting += reversed(parts)
+    return list(dict.fromkeys(names))
 
 
 def column_names(tree: Node) -> set[str]:
@@ -71,10 +86,6 @@ def typed_in(tree: Node) -> list[str]:
         str(node["literal"].get("text", "") if "literal" in node else node["value"].get("value", ""))
         for node in nodes(bare, "VALUE_CONSTANT")
     ]
-
-
-def _read(tree: Any) -> list[str]:
-    return list(dict.fromkeys(node["table_name"].lower() for node in nodes(tree, "BASE_TABLE")))
 
 
 def _recurs(clause: Node) -> bool:

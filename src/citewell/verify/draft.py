@@ -19,6 +19,9 @@ _AUTHOR_YEAR = re.compile(r"(?!(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|De
 _MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)])\s+)*")
 _ONLY_A_LABEL = re.compile(r"[\W_]*(?:sources?|references?|citations?)[\W_]*", re.I)
 _LISTS_SOURCES = re.compile(r"[\W_]*(?:sources?|references?|citations?)[*_]*:", re.I)
+_CLOSING_SOURCE = re.compile(
+    r"(?:^|(?<=[.!?] ))(?i:sources?|passage id): *(?:(\[[\w#.,;/ \[\]-]{1,300}\])|([\w.-]{1,100}#\d{1,6}))\.? *$"
+)
 _NAMES_ITS_MARK = re.compile(
     r"(?:\b(?:according to|based on|as per|(?:stated|described|noted|mentioned|shown) in)|(?:^|[.,] )(?:per|see))$",
     re.I,
@@ -93,7 +96,7 @@ def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] |
             lines.append([Statement(line, gap, is_code=True)])
             gap = "\n"
             continue
-        bare, marks = _lift_marks(line, ids, sources or {})
+        bare, marks = _lift_marks(_CLOSING_SOURCE.sub(_as_mark, line), ids, sources or {})
         if lines and _TABLE_RULE.fullmatch(bare):
             lines[-1][-1].heads_table, gap = True, f"\n{bare}\n"
             continue
@@ -123,6 +126,11 @@ def split(text: str) -> list[Statement]:
     lines = [_statements(line, []) for line in clean(text).split("\n") if any(map(str.isalnum, line))]
     _share_within_lists(lines)
     return [statement for line in lines for statement in line]
+
+
+def _as_mark(found: re.Match[str]) -> str:
+    """Make a plain mark of "Source: id". A line of its own keeps the label, by which it is known for no sentence."""
+    return ("" if found.start() else "Source: ") + (found[1] or f"[{found[2]}]")
 
 
 def _is_reference(line: str) -> bool:

@@ -19,6 +19,7 @@ _LABEL = re.compile(
     r"|(?P<inner>(?<=[.!?] )(?:SEARCH|CALL)|(?<= )ANSWER))(?:[*_]{1,2}[ ]?[:：]|[ ]?[:：](?:[*_]{2}(?=\s))?)",
     re.MULTILINE,
 )
+_ID = re.compile(r"^\[([^\s\[\]]{1,100}#\d{1,6})\]", re.MULTILINE)
 _REASONS = ("thought", "reason", "reasoning")
 _IMAGINED = ("RESULT", "OBSERVATION", "QUESTION")
 _LEFT_BEFORE_A_CALL = re.compile(r"""(?:```\w*|[\[{,`\s]|"\w+": ?(?:"function")?)+$""")
@@ -45,7 +46,8 @@ def write(messages: Sequence[Message], tools: Sequence[ToolSpec]) -> list[Messag
         # A small model follows whatever it read last.
         has_results = any(each.role == "tool" or (each.role == "user" and _cites(each.text)) for each in messages)
         reminder = _prompt("after_results" if has_results else "after_question")
-        _add(turns, Message("user", reminder.format(act="SEARCH:" if search else "CALL:")))
+        ids = (found[1] for each in reversed(messages) if each.role != "assistant" for found in _ID.finditer(each.text))
+        _add(turns, Message("user", reminder.format(act="SEARCH:" if search else "CALL:", id=next(ids, "id"))))
     return turns
 
 
