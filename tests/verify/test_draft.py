@@ -23,7 +23,7 @@ def cited(draft):
         f"Leave is paid [source: {A}]. Trains are best [[{B}]].",
         f"Leave is paid.\n[{A}]\n\nTrains are best.\nSource: [{B}]",
         f"Leave is paid. Source: [{A}]\nTrains are best. Source: {B}.",
-        f"Leave is paid.\nSource: {A}\n\nTrains are best.\nPassage id: {B}",
+        f"Leave is paid. Passage id: {A}\nTrains are best.\nSource: {B}",
         "Leave is paid [1]. Trains are best [^2].",
     ],
 )
