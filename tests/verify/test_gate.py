@@ -217,3 +217,7 @@ def test_a_rule_for_anything_larger_is_no_rule_for_less(amount, status):
 
 def test_a_short_answer_cannot_rest_on_an_invented_quotation():
     assert statuses('10 days. "Up to 10 days may be carried over." [1]', models=NoModels()) == ["failed", "failed"]
+
+
+def test_a_path_of_headings_is_no_answer():
+    assert statuses("Annual leave > Carry-over [leave#1]", models=NoModels()) == ["failed"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from citewell.models import Models
-from citewell.text import fold, terms
+from citewell.text import fold, terms, words
 from citewell.verify.claims import MEANING, QUOTE, Finding
 from citewell.verify.entailment import settles, yes_or_no
 from citewell.verify.evidence import Evidence, Support
@@ -61,6 +61,14 @@ def judge_label(label: str, cited: Sequence[Evidence], question: str) -> Finding
     if counts or (asserts and not introduces) or ADDRESS.search(label) or new_names(label.capitalize(), known):
         return None
     return None if new_terms(label, known) else Finding(1.0, "It only names the subject.")
+
+
+def only_headings(draft: str, evidence: Sequence[Evidence]) -> bool:
+    """Whether a draft is a path of headings, which is in the evidence and answers nothing."""
+    said = set(words(draft))
+    return " > " in draft and any(
+        said <= set(words(f"{piece.source} {piece.trail}")) and " > " not in piece.text for piece in evidence
+    )
 
 
 def judge_code(block: str, cited: Sequence[Evidence]) -> Finding:

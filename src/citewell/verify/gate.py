@@ -14,7 +14,7 @@ from citewell.verify.computed import judge_computed
 from citewell.verify.draft import QUOTATION, YES_OR_NO, Statement, parse
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.focus import supports_for, topics
-from citewell.verify.framing import judge_code, judge_label, judge_yes_or_no, obeys_a_document, unframed
+from citewell.verify.framing import judge_code, judge_label, judge_yes_or_no, obeys_a_document, only_headings, unframed
 from citewell.verify.labels import asserted
 from citewell.verify.own import DRAWS_A_CONCLUSION, TRAILING_ADVICE, assents, is_advice, is_courtesy
 from citewell.verify.quotes import appears, locate
@@ -110,6 +110,9 @@ def review(
     for piece in evidence:
         sources.setdefault(piece.source, []).append(piece.id)
     parsed = parse(draft, [piece.id for piece in evidence], sources)
+    if only_headings(" ".join(statement.text for statement in parsed), evidence):
+        reason = "It only repeats a passage's heading. Say what the text under it says."
+        return Review(tuple(_failed(statement, reason, "it only repeats a heading") for statement in parsed))
     statements, excess = parsed[:MOST_SENTENCES], parsed[MOST_SENTENCES:]
     judged: dict[int, Sentence] = {}
     # What cites comes first: advice and conclusions are judged by what the rest of the answer establishes.
