@@ -34,3 +34,18 @@ def test_a_copied_heading_line_is_no_answer(handbook):
 
     result = handbook.ask(QUESTION, model=ScriptedModel(heading_and_text), strategy="pipeline")
     assert result.text.startswith(GOOD) and result.caveats == []
+
+
+def test_of_passages_that_are_copied_out_only_the_first_is_shown(handbook):
+    def passages(request):
+        return answer(request.text.rpartition("<data>\n")[2].partition("</data>")[0])
+
+    model = ScriptedModel(passages, repeat=True)
+    result = handbook.ask(QUESTION, model=model, strategy="pipeline")
+    assert model.requests[0].text.count("(score ") > 1
+    assert [citation.section for citation in result.citations] == ["Annual leave > Carry-over"]
+
+
+def test_a_short_answer_of_not_found_is_a_refusal_whatever_follows(handbook):
+    model = ScriptedModel(answer(f"Short: The answer is not found.\n\n{GOOD} [1]."), repeat=True)
+    assert handbook.ask(QUESTION, model=model, strategy="pipeline").stop == "not_found"

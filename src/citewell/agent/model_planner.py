@@ -33,6 +33,7 @@ _DECLINES = re.compile(
 )
 _COMPLETE = re.compile(r"\W*(?i:complete)\W*$|[^\[]*\bCOMPLETE\b")
 _SHORT = re.compile(r"(?:^[ \t*_]{0,9}(?i:short(?: answer)?)|\bSHORT)[*_]{0,2}:[ \t*_]{0,9}(.*)$", re.M)
+_SHORT_REFUSAL = re.compile(r"(?:the answer (?:is|was) )?not[ _]found\W*", re.I)
 _DATA = re.compile(r"^<data>\s{0,9}\[", re.M)
 _HEADING = re.compile(r"(?<=\]) [^\[\]\n]{1,300}\([^()\n]{0,300}score [01]\.\d\d\)[ \t]*$\n?", re.M)
 _MARK = re.compile(r"[\[【][^\[\]\n]{1,100}[\]】]")
@@ -156,7 +157,9 @@ def _copies(message: Message) -> bool:
 
 
 def _refuses(text: str) -> bool:
-    """Whether a reply is NOT FOUND, or says as much in words of its own and cites nothing."""
+    """Whether a reply or its short answer is NOT FOUND, or it says as much in words of its own and cites nothing."""
+    if (short := _SHORT.search(text)) and _SHORT_REFUSAL.fullmatch(short[1]):
+        return True
     return bool(_NOT_FOUND.match(text) or (_DECLINES.search(text.replace("’", "'")) and not _MARK.search(text)))
 
 
@@ -182,7 +185,9 @@ def _first_query(state: State) -> str | None:
 
 
 def _draft(text: str, state: State, *, cut_short: bool) -> Draft:
-    # A passage's heading line, copied out, would pass the gate and answer nothing.
+    # What is copied out passes the gate. The first passage may be the answer; its heading line and the rest are not.
+    if later := list(_HEADING.finditer(text))[1:]:
+        text, cut_short = text[: text.rfind("\n", 0, later[0].start()) + 1] or text, False
     text = _HEADING.sub(" ", text)
     found = _SHORT.search(text)
     short = _MARK.sub("", found[1]).strip(" .*_") if found else None
