@@ -9,6 +9,7 @@ from citewell.agent.analyst.polarity import leaves_out
 from citewell.agent.analyst.statements import Statement
 
 ALSO = r"(?:also |often |usually )?(?:called|known as|termed|referred to as|a\.?k\.?a\.?|shown as|reported as|labelled)"
+ALSO += r"(?! (?:off|back|in|out|away)\b)"
 NOT_A_LABEL = re.compile(
     r"\b(?:exclu|left out|leave (?:out|th|it)|ignor|omit|must|should|not count|never count|see )", re.I
 )
@@ -32,7 +33,7 @@ _NAMING = re.compile(
     r"|on|around|at|among)(?: \S+){1,3}?| \w+ly)? as"
     r"|(?:shorten|abbreviate)\w*(?: it| this)? (?:to|as)|called|termed|labelled|nicknamed|a\.?k\.?a\.?"
     r"|i\.e\.|that is,|in other words,?|what (?:\S+ ){1,3}(?:calls?|means? by)"
-    r"|(?:often|also|usually) written|this gives|(?:this|it|that) is (?=our|the \")|(?:says?|talks? about|asks? (?:for"
+    r"|but (?:it )?is (?:really|actually|in fact)(?= the | our )|(?:often|also|usually) written|this gives|(?:this|it|that) is (?=our|the \")|(?:says?|talks? about|asks? (?:for"
     r"|about))(?= .{2,40} means? (?:this|it|that)))"
     r" ?((?:(?!\b(?:in|on|by|at|and|but|because|which|when|we|they|it|you|he|she)\b)[^.,;:()])+(?:, or [^.,;:()]+)?)",
     re.I,

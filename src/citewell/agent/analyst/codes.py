@@ -12,6 +12,7 @@ from citewell.agent.analyst.plan import Field, Value
 from citewell.agent.analyst.statements import Statement
 
 _MOST_NUMBERED = 20
+_NO_NAMES = {"", "yes", "no", "not", "otherwise", "true", "false", "combined", "respectively", "inclusive"}
 _IS = re.compile(
     r" ?(?:[=:→]|->) ?| [-–—|] |"
     r"(?: (?:in|under) (?:the |this )?\w+(?: column| field)?| here)?,? (?:(?:which|that) )?(?:is|are"
@@ -26,11 +27,12 @@ _IS_CODED = re.compile(
     r"|carries) )(?:(?:the )?(?:code|status) |an? )?$"
 )
 _LABEL_ENDS = re.compile(
-    r"[;:.|](?!\w)| [-–—] |, (?!or |also |a\.?k\.?a)| (?:which|where|because|and (?:is|are|must|should))\b"
+    r"[;:.|](?!\w)| [-–—] |, (?!or |also |but (?:\w+ed|not) |a\.?k\.?a)| (?:which|where|because|and (?:is|are|must|should))\b"
 )
 _TELLS = re.compile(r" (?:\w+s (?:you|us|me)(?: that)?|(?:will|would) \w+(?: you)?|says|signals|implies|records) ")
 _AND = re.compile(r",? (?:and|or) |, $")
 _A_LIMIT = re.compile(r"\d (?:to|-) $|(?:than|over|under|above|below) $")
+_LEFT_ASIDE = re.compile(r"\b(?:except(?: for)?|other than|apart from|aside from|(?:thing|all) but|bar|not) $")
 _LEADS_ON = re.compile(r"(?:,? (?:and|or|while|whereas|but)(?: an?)?|[,/)])\s*$")
 _SUBJECT = re.compile(r"^(?:the|an?) \w+ (?:was|is|has been|were) (?!not )", re.I)
 _OPENING = re.compile(
@@ -126,6 +128,8 @@ def _labels(text: str, codes: Sequence[str], *, listed: bool) -> Iterator[tuple[
     label_first = ends_in_a_code and not re.search(r"\b(?:when|if|where)\b", gaps[0])
     label_first = label_first and bool(_IS_CODED.search(gaps[0])) and not (gaps[1:] and _AND.fullmatch(gaps[1]))
     for each, before, after in zip(found, gaps, gaps[1:], strict=False):
+        if _LEFT_ASIDE.search(before) and not after.startswith(" ("):
+            return  # In "all but V1 are used", the words that follow are about the others.
         if _A_LIMIT.search(text[: each.start()]) or re.match(r" (?:to|-) \d", after):
             continue
         in_a_list = len(found) > 1 and re.search(r"(?:^|[,:;/(=] ?|and )$", before) and not _AND.match(after)
@@ -163,7 +167,7 @@ def _names(label: str) -> list[str]:
         _OPENING.sub("", name) if len(name.split()) > 2 or not re.match("on |in ", name, re.I) else name
         for name in spellings(label[: end.start() if end else None])
     ]
-    empty = not names or names[0].lower() in FUNCTION_WORDS | {"", "yes", "no", "not", "otherwise", "true", "false"}
+    empty = not names or names[0].lower() in FUNCTION_WORDS | _NO_NAMES
     if empty or NOT_A_LABEL.search(names[0]):
         return []
     names += re.findall(r"^([A-Z][a-z]+(?: [A-Z][a-z]+)+) [a-z]", names[0])

@@ -50,7 +50,9 @@ def settle(phrase: Phrase, subject: Field | None = None, *, seasons: bool = Fals
     phrase.rewrite(
         r"(S\d+(?: [KR]\d+)?) (?:are |being )?(?:excluded|left out|aside|removed|omitted|not counted)", r"excluding \1"
     )
-    listed = rf"((?:{_LEAVING_OUT}) {between}S\d+(?: [KR]\d+)?) (?:, and|, or|and|or|nor|,) ({between}S\d+)"
+    # In "excluding tests, for Leeds", the comma ends the list.
+    goes_on = r"(?:, and|, or|and|or|nor|,(?= (?:(?:the|an?|any|[KR]\d+) )*S\d))"
+    listed = rf"((?:{_LEAVING_OUT}) {between}S\d+(?: [KR]\d+)?) {goes_on} ({between}S\d+)"
     while phrase.take(listed, r"\1 excluding \2"):
         pass
     phrase.rewrite(rf"(?:{_NOT}) {between}([SP]\d+)", lambda m: _negated(phrase, m[1]))
@@ -90,7 +92,19 @@ def _months(phrase: Phrase) -> None:
         part = replace(phrase.lexicon.dates[0], part="month of the year")
         return phrase.mark_rows(None, Check(part, "in", tuple(calendar.month_name[month] for month in months)))
 
+    def by_the_day(found: re.Match[str]) -> str | None:
+        first, last = (f"{MONTHS[found[at + 1]]:02}-{int(found[at]):02}" for at in (1, 3))
+        date = phrase.lexicon.dates[0]
+        if date.column.grain or date.column.numeric or (first.endswith("-01") and int(found[3]) > 27):
+            return None
+        day = replace(date, part="day of the year")
+        ends = (Check(day, ">=", (first,)), Check(day, "<=", (last,)))
+        return phrase.mark_rows(None, *(ends if first <= last else (Either(ends),)))
+
     if phrase.lexicon.dates:
+        day = rf"(\d\d?)(?:st|nd|rd|th)? ({MONTH})"
+        both = "(?: (?:, )?(?:inclusive|both (?:days |dates )?included))?"
+        phrase.rewrite(rf"(?:between )?{day} (?:and|to|through|until|-) {day}(?! \d){both}", by_the_day)
         link = "(?:, and|, or|,|and|or|to|through(?: to)?|until|-)"
         phrase.rewrite(
             rf"(?:between )?(?:1 )?{MONTH}(?: {link} (?:3[01] |the end of )?{MONTH})+(?: inclusive)?", season

@@ -22,6 +22,7 @@ _RATIO = re.compile(r"\b(?:rate|ratio|share|percentage|proportion)$", re.I)
 def learn_terms(lexicon: Lexicon, statements: Sequence[Statement]) -> list[tuple[Statement, Term]]:
     """Add the terms that `statements` define. A term whose definition cannot be read is added as one not to be used."""
     learned = [(statement, term) for statement in statements if (term := _difference(lexicon, statement))]
+    _learn_surcharge(lexicon)
     readings = {statement: list(readings_of(statement)) for statement in statements if statement not in dict(learned)}
     waiting = [statement for statement, found in readings.items() if found]
     # A definition may use a term that is defined further down, and a part of that term's name must not stand in for it.
@@ -183,3 +184,21 @@ def _difference(lexicon: Lexicon, statement: Statement) -> Term | None:
     if whole[0].kind != "M" or Phrase(found[2], lexicon).marks() or " and " in found[2]:
         return None
     return _add(lexicon, [found[2]], Term("M", "", Arithmetic("-", whole[0].value, statement.fields[0])), statement)
+
+
+def _learn_surcharge(lexicon: Lexicon) -> None:
+    """If one column is an amount "including tax" and another is "before tax", the tax is the difference."""
+    money = {each: lexicon.facts[each] for each in lexicon.of_dimension("money")}
+    for gross, facts in money.items():
+        if not (found := re.search(r"\b(?:including|inclusive of) (\w+(?: tax)?)(?=[.,;])", facts.description)):
+            continue
+        without = (
+            rf"\b(?:excluding|exclusive of|before|without|net of) {found[1]}[.,;]|{found[1]} (?:taken off|removed)"
+        )
+        nets = [each for each, other in money.items() if each != gross and re.search(without, other.description)]
+        if len(nets) == 1 and not lexicon.get(key_of(found[1])):
+            sources = (*facts.sources[:1], *money[nets[0]].sources[:1])
+            term = Term(
+                "M", found[1], Arithmetic("-", gross, nets[0]), terms=frozenset(found.groups()), sources=sources
+            )
+            lexicon.add(found[1], term, Rank.DESCRIPTION)

@@ -40,6 +40,7 @@ caught:catch rode:ride ridden:ride drawn:draw drew:draw withdrew:withdraw withdr
 withdrawals:withdraw stood:stand sat:sit met:meet dealt:deal ate:eat eaten:eat chose:choose chosen:choose
 broke:break broken:break stolen:steal thrown:throw threw:throw rang:ring rung:ring women:woman men:man
 emission:emit emissions:emit weight:weigh weights:weigh consumption:consume payment:pay payments:pay
+began:start begun:start begin:start begins:start
 renewal:renew renewals:renew arrival:arrive arrivals:arrive failure:fail failures:fail
 """
 IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_FORMS.split())
@@ -90,6 +91,7 @@ _UNITS = {
     "distance": {"mm millimetres": 1e-3, "cm centimetres": 0.01, "metre metres meters": 1}
     | {"km kilometre kilometres kilometers": 1e3, "mile miles": 1609.344},
     "volume": {"ml millilitres milliliters": 1e-3, "litre litres liter liters": 1},
+    "speed": {"kph kmh": 1, "mph": 1.609344, "knots": 1.852},
     "energy": {"wh": 1e-3, "kwh": 1, "mwh": 1e3},
 }
 UNITS = {

@@ -14,10 +14,11 @@ from citewell.agent.analyst.english import (
     UNIT,
     UNITS,
     Unit,
+    key_of,
     number,
     stem,
 )
-from citewell.agent.analyst.lexicon import Lexicon, Term, is_date
+from citewell.agent.analyst.lexicon import Lexicon, Term, is_date, telling
 from citewell.agent.analyst.measures import figure_of, operand, rate, share
 from citewell.agent.analyst.phrase import Phrase, merged
 from citewell.agent.analyst.plan import (
@@ -29,6 +30,7 @@ from citewell.agent.analyst.plan import (
     UnclearError,
     Where,
     aggregates,
+    checks,
     measured,
     require_possible,
 )
@@ -82,6 +84,7 @@ _SIGNS = (
     {"*": r"times|multiplied by|\*|x", "/": "/"},
 )
 _OPERATOR = "|".join(words for level in _SIGNS for words in level.values())
+_PER_UNIT = re.compile(r"\b(?:per|unit|each|one|rate)\b|^$", re.I)
 _IDLE = "= or same whole combined intended meant rate month months monthly weekly daily long old worth"
 _HARMLESS = frozenset((*_IDLE.split(), *UNITS, *QUANTITIES, *DIMENSIONS["mass"]))
 
@@ -94,9 +97,13 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     unit = phrase.find(rf"in ({UNIT})(?! per| /| of)")
     _write_signs(phrase)
     phrase.rewrite(r"(?:same (?:\S+ ){0,2}?as|as for) (?:for |in )?([MS]\d+)", lambda m: _rows_of(phrase, phrase[m[1]]))
+    phrase.rewrite(
+        r"(M\d+) (?:part|portion|component|element|side) of (?:the |our )?(M\d+)", lambda m: _part(phrase, m)
+    )
     # In "but not the samples (trial = Y)", the brackets say what the words before them mean.
     unknown = "|".join(word for word in phrase.unexplained(CUES) if word.isalpha()) or "$^"
     phrase.rewrite(rf"(?:(?:{unknown}) )+(?:R\d+ )?\( ([KS]\d+ [^()]*) \)", r"\1")
+    _drop_known_ness(phrase)
     settle(phrase, subject, seasons=True)
     phrase.rewrite(
         r"^(?:out )?of ([^,]+) , (?:the )?(?:share|proportion|percentage|fraction|how many) (.+)", r"\2 out of \1"
@@ -120,6 +127,8 @@ def read_rate(text: str, lexicon: Lexicon) -> Term:
     """Read a rate that names just one set of rows, and all the rows, however it puts them together."""
     phrase = Phrase(ASIDE.sub("", text), lexicon)
     settle(phrase)
+    if among_the_measured := _rate_among_the_measured(phrase):
+        return among_the_measured
     whole = phrase.find(r"(?:all|every|total)(?: the)? R\d+|everything|every hundred|of (?:the |our )?R\d+")
     unknown = phrase.unexplained({*SHARE.split("|"), "total", "over", "per", "rate", "ratio"})
     doubtful = any(word in CUES or not word.isalpha() or stem(word) in OUTCOMES for word in unknown)
@@ -128,6 +137,17 @@ def read_rate(text: str, lexicon: Lexicon) -> Term:
     if unknown and phrase.find(rf"(?:{'|'.join(unknown)}) R\d+|R\d+ (?:\S+ ){{0,2}}(?:{'|'.join(unknown)})"):
         raise UnclearError("It is a share of only some of the rows.")
     return rate(phrase.found("S")[0], [])
+
+
+def _rate_among_the_measured(phrase: Phrase) -> Term | None:
+    """Read "passes divided by tests taken", where a pass is a score past a limit and those words describe the score."""
+    found = phrase.find(rf"^(?:the )?(?:number of )?(S\d+) (?:divided by|{_PART_OF}|over|/) ([a-z ]+?)(?: \.)?$")
+    limits = list(checks(phrase[found[1]].where)) if found else []
+    if not found or len(limits) != 1 or limits[0].test[0] not in "<>":
+        return None
+    said = set(map(stem, telling(found[2].split())))
+    described = key_of(phrase.lexicon.facts[limits[0].field.whole].description)
+    return rate(phrase[found[1]], []) if said and said <= set(described) else None
 
 
 def _in_unit(term: Term, unit: Unit, lexicon: Lexicon) -> Term:
@@ -173,6 +193,27 @@ def _measured_in(phrase: Phrase, unit: str) -> str:
 
 def _rows_of(phrase: Phrase, term: Term) -> str | None:
     return None if aggregates(term.value) else phrase.mark(merged([term]))
+
+
+def _part(phrase: Phrase, found: re.Match[str]) -> str | None:
+    """Read "the fees part of income" as that column, over the rows that the whole is taken over."""
+    part, whole = phrase[found[1]], phrase[found[2]]
+    if part.value not in measured(whole.value) or aggregates(whole.value):
+        return None
+    return phrase.mark(replace(merged([part, whole]), kind="M", value=part.value, how=whole.how))
+
+
+def _drop_known_ness(phrase: Phrase) -> None:
+    """Leave out "with a known time" from a share of the rows that pass a limit, which is of those rows anyway."""
+    limited = [check.field for check in checks(phrase.where("S")) if check.test[0] in "<>"]
+    said = {word for each in limited for word in key_of(phrase.lexicon.facts[each.whole].description)}
+
+    def dropped(found: re.Match[str]) -> str | None:
+        words = " ".join(phrase.spelled.get(word, word) for word in found[1].split())
+        return "" if said.issuperset(key_of(words)) else None
+
+    if limited and phrase.find(SHARE):
+        phrase.rewrite(r"with an? (?:known|recorded|valid) (\S+(?: \S+)?)(?= that| which| who| where)", dropped)
 
 
 def _drop_remarks(phrase: Phrase) -> None:
@@ -247,7 +288,8 @@ def _combined(sign: str, left: Term, right: Term, lexicon: Lexicon, *, of: bool)
         return replace(both, value=Arithmetic(sign, *sides), how="share" if is_share else "")
     assert left.value is not None and right.value is not None
     fields = [*measured(left.value), *measured(right.value)]
-    if sign in "+-" and not constant and len({lexicon.adds_up(each) for each in fields}) > 1:
+    sums = all(lexicon.is_money(each) and not _PER_UNIT.search(lexicon.facts[each].gist) for each in fields)
+    if sign in "+-" and not (constant or sums) and len({lexicon.adds_up(each) for each in fields}) > 1:
         raise UnclearError("It adds a rate to an amount.")
     value = Arithmetic(sign, left.value, right.value)
     return replace(both, value=value, where=left.where or right.where, how=left.how or right.how)

@@ -91,7 +91,7 @@ class Facts:
         """The description as far as it says what the column is. What it goes on to list are only parts of that."""
         ends = (
             r";|:(?! how)|(?<!i\.e)\. |, (?=\w+(?:,| and))|\b(?:includ|exclud|such as"
-            r"|before|after|net of|minus|not |when|if|even)"
+            r"|before|after|net of|minus|not |when|if|even|without|with (?:\w+ ){1,3}(?:taken off|removed|deducted))"
         )
         return re.split(ends, self.description)[0]
 
@@ -112,6 +112,7 @@ class Lexicon:
         """Stems from what the documents say of the table as a whole, and so of every row."""
         self._terms: dict[Key, tuple[Rank, Term]] = {}
         self._reserved: dict[Key, Term] = {}
+        self._things: dict[Key, Term] = {}
         self._containing: dict[str, dict[Key, None]] = {}
         self._handles: dict[Key, set[str]] = {}
 
@@ -120,6 +121,8 @@ class Lexicon:
         key = key_of(name)
         if not 0 < len(key) <= LONGEST_NAME:
             return
+        if term.kind == "R" or (term.kind == "K" and isinstance(term.value, Field) and is_identifier(term.value)):
+            self._things.setdefault(key, replace(term, name=name))
         held_rank, held = self._terms.get(key, (None, term))
         if held_rank is None or rank > held_rank:
             self._terms[key] = rank, term
@@ -137,6 +140,11 @@ class Lexicon:
         rank, term = self._terms.get(key, (Rank.GUESSED, None))
         return self._reserved.get(key, term) if rank < Rank.DEFINED else term
 
+    def thing(self, word: str) -> Term | None:
+        """Return the rows, or the column of ids, that `word` is the noun for, even if a value has taken that name."""
+        term = self._things.get((stem(word),))
+        return term if term and word.lower().removesuffix("s") == term.name.lower().removesuffix("s") else None
+
     def containing(self, word: str) -> Iterator[tuple[Key, Term, bool]]:
         """Yield each name that has the stem `word` in it, its meaning, and whether `word` can stand for it alone."""
         for key in self._containing.get(word, ()):
@@ -153,7 +161,7 @@ class Lexicon:
         return list(filter(alike, self._containing)) if len(word) > 5 and word.isalpha() else []
 
     def clear(self) -> None:
-        for held in (self._terms, self._containing, self._handles):
+        for held in (self._terms, self._things, self._containing, self._handles):
             held.clear()
 
     def reserve(self, name: str, unusable: Term) -> None:

@@ -93,9 +93,24 @@ def _whole_names(words: Sequence[str], lexicon: Lexicon) -> Iterator[Piece]:
         length, term = _longest(words, at, lexicon)
         if term and length == 1 and not _stands_alone(words, at, term, lexicon):
             term = Term("R", "rows") if fold(words[at]) in ROWS else None
+        if term and length == 1:
+            term = _noun_or_value(words, at, term, lexicon)
         said = words[at : at + length]
         yield Piece(" ".join(said), tuple(map(stem, said)), term)
         at += length
+
+
+def _noun_or_value(words: Sequence[str], at: int, term: Term, lexicon: Lexicon) -> Term | None:
+    """Tell the rows from a value that has their stem: "bookings" are all of them, and "booked" only some."""
+    word = fold(words[at])
+    if term.kind == "R" and word.endswith("ed"):
+        labels = (key for key, other, _ in lexicon.containing(stem(word)) if other.kind == "S" and not other.terms)
+        return None if any(key[0] == stem(word) for key in labels) else term
+    if not (term.choice and not term.terms and (thing := lexicon.thing(word))):
+        return term
+    beside = (lexicon.get((stem(each),)) for each in words[max(at - 2, 0) : at + 2])
+    named = any(other and other.kind == "K" and other.value == term.choice.field for other in beside)
+    return term if named or "by" in words[max(at - 2, 0) : at] else thing
 
 
 def _longest(words: Sequence[str], at: int, lexicon: Lexicon) -> tuple[int, Term | None]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from citewell.agent.analyst.aliases import aliases_in, head_of
 from citewell.agent.analyst.codes import Code, codes_in
-from citewell.agent.analyst.english import DOINGS, KINDS, NUMBER, UNITS, key_of, stem, tokens
+from citewell.agent.analyst.english import DOINGS, KINDS, NUMBER, OUTCOMES, UNITS, key_of, stem, tokens
 from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, is_date, is_identifier, set_value, telling, values_of
 from citewell.agent.analyst.plan import Check, Field
 from citewell.agent.analyst.statements import Statement
@@ -141,7 +141,8 @@ def _name_columns(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
             lexicon.add(unit, replace(term, loose=True), Rank.GUESSED)
         whose = r"\b(?:the|each|this) ([a-z]+)" if term.kind != "M" else r"\b(?:of|for) (?:the|each|this) ([a-z]+)"
         lexicon.background.update(map(stem, re.findall(whose, facts.gist)))
-    for each, head in heads.items():
+    for each, whole_head in heads.items():
+        head = whole_head.partition(" of ")[0] if len(whole_head.split()) > 5 else whole_head
         term = replace(lexicon.column(each), name=head.lower())
         if term.kind == "M" and not telling(tokens(head)):
             # Of "minutes that the rider waited", it is the verb that names the column.
@@ -200,8 +201,9 @@ def _name_code_lists(lexicon: Lexicon, codes: Sequence[Code]) -> None:
         leads += [statement.entry] if len(own_list) > 1 and all(other.field == each for other in own_list) else []
         leads = [re.sub(r" (?:codes?|numbers)$", "", lead) for lead in leads]
         kinds = re.findall(r"\b(?:kind|type|sort|categorie|classe)s? of (\w+)", f"{statement.context} {statement.text}")
+        titled = statement.heading.endswith(f"({each.column.header})")
         for name in [*leads, *(f"{noun} type" for noun in kinds)]:
-            if telling(tokens(name)) and len(name.split()) < 4 and lexicon.column(each).kind == "K":
+            if (titled or telling(tokens(name))) and len(name.split()) < 4 and lexicon.column(each).kind == "K":
                 lexicon.add(
                     name, replace(lexicon.column(each), name=name.lower()), Rank.GUESSED, _handles_of(name, "K")
                 )
@@ -217,6 +219,8 @@ def _name_values(lexicon: Lexicon, statements: Sequence[Statement], codes: Seque
             r"\b(?:by|not|no|non|never|without|from|to|before|after|but|yet|while|when)\b", name, flags=re.I
         )[0]
         first, *rest = telling(tokens(head)) or [""]
+        if rest and rest[0].endswith("ed") and (stem(rest[0]) in OUTCOMES or f"{rest[0]} off" in head):
+            first, *rest = rest  # In "card declined", it is not the card that tells.
         rest = [word for word in rest if len(head.split()) < 4 or stem(word) not in DOINGS]
         words = [word for word in (first, *rest) if stem(word) not in taken or (word == first and word.endswith("ed"))]
         # A word of a proper name that the documents use as a plain word does not point to that name.

@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from citewell.agent.analyst.english import key_of, tokens
+from citewell.agent.analyst.english import key_of, stem, tokens
 from citewell.agent.analyst.lexicon import Lexicon, Term
 from citewell.agent.analyst.mentions import mentions
-from citewell.agent.analyst.plan import Condition, Field, UnclearError, Where, fields_of, tested
+from citewell.agent.analyst.plan import Condition, Field, UnclearError, Where, fields_of, measured, tested
 from citewell.agent.analyst.slots import MARK, unaccounted
 from citewell.text import fold
 
@@ -85,6 +85,8 @@ class Phrase:
         """Return the words that may change the figure, and that nothing has used."""
         known = self.lexicon.nouns | self.lexicon.background | self.lexicon.described(self.fields())
         known |= {word for term in self.terms if term.kind == "M" for word in key_of(term.name)}
+        units = (self.lexicon.facts[each].unit for term in self.terms for each in measured(term.value))
+        known |= {stem(unit.dimension) for unit in units if unit}
         measures = any(term.kind == "M" for term in self.terms)
         return unaccounted(self.text.split(), known, self.proper, self.idle.union(allowed), measures=measures)
 

@@ -30,7 +30,7 @@ class Field:
     name: str
     column: Column = field(compare=False, repr=False)
     part: str = ""
-    """`year`, `quarter`, `month`, `week`, `day`, `fiscal year`, `fiscal quarter`, `month of the year` or `weekday`."""
+    """Such as `month`, `fiscal quarter` or `day of the year`."""
     shift: int = 0
     """For a fiscal part, the months to add to a date to get the year that names it."""
 

@@ -57,6 +57,11 @@ def leaves_out(text: str) -> bool:
     return OUT in re.sub(rf"(?:{_NEGATION}|no need to) +(?:be +|to be +)?{OUT}", "", plainly(text))
 
 
+def forbids_leaving_out(text: str) -> bool:
+    """Whether it says "do not exclude", which denies nothing."""
+    return OUT in plainly(text) and not leaves_out(text)
+
+
 def keeps_in(text: str) -> bool:
     return not leaves_out(text) and bool(_KEEPS.search(" ".join(plainly(text).split())))
 

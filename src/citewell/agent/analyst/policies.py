@@ -13,7 +13,7 @@ from citewell.agent.analyst.lexicon import Lexicon, Term, values_of
 from citewell.agent.analyst.periods import Calendar
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Check, Not, UnclearError, checks, tested
-from citewell.agent.analyst.polarity import DENIALS, EXCEPT, ONLY, keeps_in, leaves_out
+from citewell.agent.analyst.polarity import DENIALS, EXCEPT, ONLY, forbids_leaving_out, keeps_in, leaves_out
 from citewell.agent.analyst.rules import Rule, Target
 from citewell.agent.analyst.scopes import EVERYTHING, FIGURES, target_of, targets_in
 from citewell.agent.analyst.sentinels import sentinels
@@ -23,7 +23,8 @@ from citewell.agent.analyst.wariness import wary_rules
 
 _SNAPSHOT = re.compile(
     r"\bsnapshot|point[- ]in[- ]time|running total|cumulative|(?:\bnot|never|n't)\b.{0,12}\b(?:add|added|sum|summed)\b"
-    r"(?: \w+){0,2} (?:across|over)",
+    r"(?: \w+){0,2} (?:across|over)"
+    r"|\b(?:sum|summing|adding)\b.{0,20} (?:across|over) .{0,25}(?:means nothing|meaningless|makes no sense)",
     re.I,
 )
 _CHANGES_A_FIGURE = re.compile(
@@ -147,6 +148,7 @@ def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     sets = [term for term in phrase.found("S") if not term.loose or (phrase.marks("M") and phrase.find(r"S\d+ R\d+"))]
     sets = [term for term in sets if not any(check.field.part for check in checks(term.where))]
     denies = phrase.find(DENIALS) or any(isinstance(each, Not) for term in sets for each in term.where)
+    denies = denies and not forbids_leaving_out(statement.text)
     if (labels and not denies) or (keeps_in(statement.text) and not denies and not phrase.find(EXCEPT)):
         return
     if not sets and (here.earlier or statement.entry) and phrase.find(rf"^(?:{POINTS_BACK})|they|them|these|those"):

@@ -22,7 +22,7 @@ _MEANS = (
     r"|means?|refers? to|equals?|is|are|be|=|covers?|comprises?|consists? of|groups?|stands? for|denotes|combines"
     r"|(?<=rate )(?:measures|shows|gives|compares|tracks|tells (?:you|us))|represents|expresses"
     r"|(?:shows|measures|gives)(?= .* (?:as an? \w+ of|divided by|per) )"
-    r"|takes in|spans|runs|lumps together|includes(?= (?:the |both )?[A-Z]))"
+    r"|takes in|spans|runs|lumps together|includes(?= (?:the |both )?[A-Z]))(?! (?:is|are|means) )"
 )
 _NAMES = (
     r"calls?|counts?|treats?|lumps?|class(?:es)?|regards?|labels?|considers?|refers? to|groups?|flags?|describes?"
@@ -74,7 +74,7 @@ _NOT_A_BODY = re.compile(
 )
 _POINTING = re.compile(
     r"\b(?:this|that|these|those|it|they|there|each|any|all|every|and|which"
-    r"|nothing|none|who|whose|where|when|if|we|you|i|what|is|are|never|shall|should|must|will|do|does"
+    r"|but|everything|anything|except|nothing|none|who|whose|where|when|if|we|you|i|what|is|are|never|shall|should|must|will|do|does"
     rf"|of -?\d+|{HIGH.replace('|peak', '')}|{LOW}|{GOOD}|{BAD})\b(?!-)",
     re.I,
 )
@@ -103,6 +103,8 @@ def readings_of(statement: Statement) -> Iterator[Reading]:
     text = ASIDE.sub("", _NICKNAME.sub(r" (\1) ", statement.text)).strip(", .")
     text = re.sub(r"^(?:(?:so|and|also|finally|note that|remember that|btw|oh|ok),? )+", "", text, flags=re.I)
     text = re.sub(r"^((?:for|on) [^,]{3,40}), (.+? (?:is|means|equals|=) .+)", r"\2, \1", text, flags=re.I)
+    text = re.sub(r"^([^,]{3,30}), ((?:in|for|as|on|when) [^,]{3,50}), ((?:is|are|means?) .+)", r"\1 \3, \2", text)
+    text = re.sub(r"^(?:the |our )?(?:figures|totals|numbers|results) for (?=[A-Z])", "", text, flags=re.I)
     labels = list(filter(_can_be_a_term, spellings(statement.label)))
     for form in _FORMS:
         if not (found := form.match(text)) or _NOT_A_BODY.match(plainly(found["body"]).strip()):

@@ -2,7 +2,7 @@
 
 import re
 
-from citewell.agent.analyst.english import CUES, FUNCTION_WORDS, MONTH, SHARE, UNIT, WHOLES, key_of
+from citewell.agent.analyst.english import CUES, FUNCTION_WORDS, MONTH, SHARE, UNIT, WHOLES, key_of, stem
 from citewell.agent.analyst.glossary import Glossary
 from citewell.agent.analyst.phrase import Phrase
 
@@ -73,8 +73,18 @@ def drop_asides(phrase: Phrase) -> None:
         rf"^(?:out )?of ([^,]+) , (?:what|which) ({SHARE}) (?!of)(.+)",
         r"what \2 of \1 \3",
     )
-    if phrase.find("minutes|hours|days|time"):
-        phrase.take(r"los[et](?= to (?:the )?S\d)")
+    called_off = phrase.find(r"los[et] to (?:the |bad |poor )?(S\d+)")
+    if called_off and (phrase.find("minutes|hours|days|time") or stem("cancel") in key_of(phrase[called_off[1]].name)):
+        phrase.take(called_off[0], f"to {called_off[1]}")
+    phrase.take(r"counting (?:each|every) (?:\S+ )?(?:only |just )?once", "different")
+    phrase.take(r"^(?:i|we) (?:am |are )?(?:after|looking for)(?= the| our| an? )")
+    phrase.take(
+        rf"^(S\d+) [a-z]+ (?:{_ASKS}) (?:their|its) (.+?)(?: \. what (?:is|was|are) (?:it|they))?(?= [?.]$)",
+        r"what is our \2 for \1",
+    )
+    if gap := phrase.find(r"how (?:far|much) (ahead of|behind) (.+?) (?:is|are|was|were) (.+?)(?= \?|$)"):
+        phrase.take(re.escape(gap[0]), f"how much {'less' if gap[1] == 'behind' else 'more'} {gap[3]} than in {gap[2]}")
+    phrase.rewrite(r"(?<=the )(?:full|complete)(?= (?:extract|export|file|data|dataset|table|log|period|history))", "")
     phrase.take(r"^how (?:big|large) (?:is|are|was|were)(?= (?:the |our )?S\d)", "how many are")
     if phrase.marks("M"):
         phrase.take(r"costs? us", "in $")

@@ -75,6 +75,7 @@ def require_all_used(plan: Plan, phrase: Phrase) -> None:
         idle = (
             idle
             or spelled in FILLER
+            or (spelled.endswith("s") and set(key_of(spelled)) <= lexicon.background and not phrase.find(f"of {mark}"))
             or (spelled.endswith("ed") and any(key == each and not each.column.missing for each in lexicon.dates))
             or any(join.to == key and join.table.name in joins_used(plan) for join in plan.joins)
             or key_of(spelled) in map(key_of, joins_used(plan))

@@ -30,6 +30,7 @@ _PARTS = {
     "fiscal year": "strftime({0}, 'FY%Y')",
     "fiscal quarter": "strftime({0}, 'FY%Y-Q') || quarter({0})",
     "month of the year": "monthname({0})",
+    "day of the year": "strftime({0}, '%m-%d')",
     "weekday": "dayname({0})",
 }
 

@@ -119,6 +119,8 @@ class Subject:
         return self._count(asked=bool(how) or split), how
 
     def order(self, superlative: str, term: Term) -> str:
+        if superlative in ("strongest", "weakest") and not self._said.find("which|who|where|when") and not term.terms:
+            return "highest" if superlative == "strongest" else "lowest"  # The strongest wind is not the best one.
         if superlative in ("fastest", "quickest", "slowest") and not self._is_a_time(term):
             raise UnclearError(f'It is not clear what "{superlative}" is measured by.')
         if re.fullmatch(f"{HIGH}|{LOW}|", superlative):
@@ -127,6 +129,8 @@ class Subject:
             raise UnclearError(f'It is not clear what is "{superlative}".', words=(superlative,))
         spelled = [self._phrase.spelled[mark] for mark in self._said.marks("M") if not term.terms]
         better = self._linker.more_is_better(max([term.name, *spelled], key=lambda name: ("_" not in name, len(name))))
+        if superlative in ("strongest", "weakest") and not better:
+            raise UnclearError(f'It is not clear which {term.name} is "{superlative}". Ask for the highest or lowest.')
         return "highest" if better == bool(re.fullmatch(GOOD, superlative)) else "lowest"
 
     def needs_two_steps(self, term: Term, per: tuple[Field, ...], outer: str) -> bool:
@@ -182,7 +186,7 @@ class Subject:
         if priced and measure.loose and said.find("how many") and not said.find(UNIT):
             raise UnclearError(f"{measure.name} is money, and the question asks how many.")
         # "How many" can be asked of a count or of a unit, but not of a price, nor of rows and a column at once.
-        if (found := said.find(rf"{_COUNTED}([RKM]\d+)")) and phrase.spelled[found[1]].lower() not in UNITS:
+        if (found := said.find(rf"{_COUNTED}([RKM]\d+)")) and _has_no_unit(phrase.spelled[found[1]]):
             plain = isinstance(measure.value, Field) and self._lexicon.facts[measure.value].unit is None
             if said[found[1]].kind == "R" or not (additive and (plain or measure.terms)):
                 raise UnclearError(f"It is not clear whether to count rows or to add up {measure.name}.")
@@ -214,3 +218,7 @@ class Subject:
         nouns = phrase.marks("K") if term.kind == "M" else phrase.marks("R") or phrase.marks("S")[:1]
         named = [phrase.spelled[mark].lower() for mark in nouns if mark[0] != "S" or phrase[mark].terms]
         return replace(term, name=named[0] if named else term.name if term.kind == "M" else "rows")
+
+
+def _has_no_unit(name: str) -> bool:
+    return UNITS.keys().isdisjoint(name.lower().split())

@@ -14,7 +14,7 @@ from citewell.agent.analyst.judging import A_RULE, UNCLEAR
 from citewell.agent.analyst.lexicon import Lexicon, Source, Term, values_of
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Check, Not, checks
-from citewell.agent.analyst.polarity import DENIALS, OUT, keeps_in, leaves_out, plainly
+from citewell.agent.analyst.polarity import DENIALS, OUT, forbids_leaving_out, keeps_in, leaves_out, plainly
 from citewell.agent.analyst.rules import Rule, Target
 from citewell.agent.analyst.scopes import FIGURES, OF_A_COLUMN, money_in, target_of, targets_in
 from citewell.agent.analyst.surroundings import Surroundings
@@ -58,7 +58,7 @@ def _wary_of(text: str, here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     sets = {term.where: term for term in phrase.found("S") if _is_coded(term, lexicon)}
     against = phrase.find(_AGAINST)
     is_a_tariff = phrase.find(rf"[$£€] {NUMBER}|{NUMBER} (?:%|hours|days|weeks|months)")
-    stays_in = (keeps_in(text) and not against) or (OUT in phrase.text and not leaves_out(text))
+    stays_in = (keeps_in(text) and not against) or forbids_leaving_out(text)
     if not sets or is_a_tariff or stays_in or (labels and (len(sets) > 1 or not against)):
         return
     both_ways = against and re.search(r"\b(?:still|counts?|counted|include[ds]?)\b.*\b(?:but|though)\b", text)
