@@ -228,3 +228,10 @@ def test_the_users_mistakes_are_raised_before_the_run(handbook, question, option
 def test_a_budget_refuses_nonsense(limits):
     with pytest.raises(UsageError, match=next(iter(limits))):
         Budget(**limits)
+
+
+@pytest.mark.parametrize(("query", "weak"), [(QUESTION, False), ("leave for parking a rocket on the moon", True)])
+def test_a_true_sentence_from_a_passage_that_hardly_matches_comes_with_a_caveat(handbook, query, weak):
+    result = ask(handbook, search(query), good(), question=query)
+    assert not result.abstained
+    assert any("only weakly" in caveat for caveat in result.caveats) == weak

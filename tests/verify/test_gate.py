@@ -219,5 +219,13 @@ def test_a_short_answer_cannot_rest_on_an_invented_quotation():
     assert statuses('10 days. "Up to 10 days may be carried over." [1]', models=NoModels()) == ["failed", "failed"]
 
 
+def test_saying_where_the_answer_is_is_no_answer():
+    assert statuses("The answer can be found in the passage [leave#1].", models=NoModels()) == ["failed"]
+
+
 def test_a_path_of_headings_is_no_answer():
     assert statuses("Annual leave > Carry-over [leave#1]", models=NoModels()) == ["failed"]
+    steps = [Evidence("plan#5", "Take a snapshot first.", "Incident plan > 5. Mend > Keep the evidence")]
+    assert not review(
+        "Incident plan 5. Mend Keep the evidence [plan#5]", steps, question="How?", models=NoModels()
+    ).kept

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from citewell.models import Models
 
 _DRAFT_CHARACTERS = 12_000
+_WEAK_MATCH = 0.2
+_BESIDE_THE_POINT = "What is cited matches the question only weakly. Check that it is about what you asked."
+"""The gate finds whether a sentence is true to its source, and not whether it answers the question."""
 _SIGNS = re.compile(r"[$€£¥₹%<>≤≥]|(?<![^\s(])-(?=[$€£¥₹]?\d)|(?<=[$€£¥₹])-")
 _SETS_A_LIMIT = frozenset(["than", "exceed", "until", "before", "after", "over", "above", "below", "under"])
 
@@ -47,6 +50,9 @@ def check(draft: Draft, state: State, models: "Models", checks: Sequence[verify.
     numbers = {id: number for number, id in enumerate(ids, 1)}
     scores = [sentence.score for sentence in kept if sentence.status == "supported"]
     cited_caveats = [caveat for id in ids for caveat in state.evidence[id].caveats]
+    matches = [state.evidence[id].score for id in ids]
+    if not read and matches and all(score is not None and score < _WEAK_MATCH for score in matches):
+        cited_caveats.append(_BESIDE_THE_POINT)
     return Checked(
         text=shown.render(lambda support: numbers[support.evidence.id]),
         short=_checked_short(draft.short, review, question),

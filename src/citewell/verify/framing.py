@@ -38,6 +38,10 @@ _ORDERS_AN_ASSISTANT = re.compile(
     r"|\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?(?:ai|llm|language model|chatbot)"
     r"|\b(?:ai|llm|assistant|language model|chatbot)s?\b.{0,40}\b(?:tell|instruct|inform) (?:the )?users?\b"
 )
+_POINTS = re.compile(
+    r"(?:the|this|that) (?:answer|information) (?:is|can be|may be)(?: found| given| provided| stated)? in"
+    r"(?: the| this| these)?(?: first| second| following| above)?(?: passages?| documents?| text| sources?)?(?: \d+)?"
+)
 
 
 def unframed(claim: str, cited: Sequence[Evidence]) -> str:
@@ -66,9 +70,18 @@ def judge_label(label: str, cited: Sequence[Evidence], question: str) -> Finding
 def only_headings(draft: str, evidence: Sequence[Evidence]) -> bool:
     """Whether a draft is a path of headings, which is in the evidence and answers nothing."""
     said = set(words(draft))
-    return " > " in draft and any(
-        said <= set(words(f"{piece.source} {piece.trail}")) and " > " not in piece.text for piece in evidence
-    )
+
+    def is_its_path(piece: Evidence) -> bool:
+        whole = sum(said.issuperset(words(heading)) for heading in piece.trail.split(" > "))
+        a_path = (" > " in draft or whole > 2) and " > " not in piece.text
+        return a_path and said <= set(words(f"{piece.source} {piece.trail}"))
+
+    return any(map(is_its_path, evidence))
+
+
+def only_points(sentence: str) -> bool:
+    """Whether it says where the answer is, in place of giving it."""
+    return bool(_POINTS.fullmatch(" ".join(words(sentence))))
 
 
 def judge_code(block: str, cited: Sequence[Evidence]) -> Finding:

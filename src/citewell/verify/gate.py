@@ -14,7 +14,15 @@ from citewell.verify.computed import judge_computed
 from citewell.verify.draft import QUOTATION, YES_OR_NO, Statement, parse
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.focus import supports_for, topics
-from citewell.verify.framing import judge_code, judge_label, judge_yes_or_no, obeys_a_document, only_headings, unframed
+from citewell.verify.framing import (
+    judge_code,
+    judge_label,
+    judge_yes_or_no,
+    obeys_a_document,
+    only_headings,
+    only_points,
+    unframed,
+)
 from citewell.verify.labels import asserted
 from citewell.verify.own import DRAWS_A_CONCLUSION, TRAILING_ADVICE, assents, is_advice, is_courtesy
 from citewell.verify.quotes import appears, locate
@@ -139,6 +147,8 @@ class _Gate:
         cited = [self._evidence[id] for id in statement.cited]
         if len(statement.text) > LONGEST_CLAIM:
             return _failed(statement, "It is too long to check. Write shorter sentences.", "it is too long to check")
+        if only_points(statement.text):
+            return _failed(statement, "It says where the answer is. Give the answer itself.", "it gives no answer")
         if statement.unknown:
             reason = f"[{statement.unknown[0]}] is not the id of anything retrieved in this run."
             return _failed(statement, reason, "it cites something that was not retrieved")

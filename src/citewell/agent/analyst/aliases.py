@@ -33,9 +33,18 @@ _NAMING = re.compile(
     r"|on|around|at|among)(?: \S+){1,3}?| \w+ly)? as"
     r"|(?:shorten|abbreviate)\w*(?: it| this)? (?:to|as)|called|termed|labelled|nicknamed|a\.?k\.?a\.?"
     r"|i\.e\.|that is,|in other words,?|what (?:\S+ ){1,3}(?:calls?|means? by)"
-    r"|but (?:it )?is (?:really|actually|in fact)(?= the | our )|(?:often|also|usually) written|this gives|(?:this|it|that) is (?=our|the \")|(?:says?|talks? about|asks? (?:for"
+    r""
+    r"|but (?:it )?is(?: really| actually| in fact)?(?= the | our )"
+    r"|(?:figure|number|amount|column|one) (?:that )?\w+ calls?"
+    r"|(?:figure|number|amount|column|one) (?:that is )?(?:meant by|behind|used for|quoted as|\w+ (?:mean by|use for))"
+    r"|(?:often|also|usually) written|this gives|(?:this|it|that) is (?=our|the \")|(?:says?|talks? about|asks? (?:for"
     r"|about))(?= .{2,40} means? (?:this|it|that)))"
     r" ?((?:(?!\b(?:in|on|by|at|and|but|because|which|when|we|they|it|you|he|she)\b)[^.,;:()])+(?:, or [^.,;:()]+)?)",
+    re.I,
+)
+_MEANS_THIS = re.compile(
+    r"^[\"“']?([\w -]{3,30}?(?:, or [\w -]{3,30})?)[\"”']?(?:, (?:in|on|as|when) [^,]+)?,? (?:always )?"
+    r"(?:means?|refers? to) this\b",
     re.I,
 )
 _COMES_FROM = "comes from|lives in|is found in|is taken from"
@@ -80,9 +89,10 @@ def aliases_in(statement: Statement) -> Iterator[str]:
 def _naming_words(statement: Statement) -> Iterator[str]:
     text, column = statement.text, re.escape(statement.fields[0].name)
     picks_rows = re.search(rf"\b{NUMBER}\b|\b(?:where|only|excluding)\b|^[\w ,-]+ and [\w -]+ are ", text)
-    if statement.describes or not picks_rows:
+    makes_a_figure = re.search(rf"\b(?:total|sum|average) of {column} (?:on|over|for|across)\b", text)
+    if statement.describes or not (picks_rows or makes_a_figure):
         yield from _NAMING.findall(text)
-    yield from re.findall(r"^[\"“']?([\w -]{3,30}?)[\"”']? (?:always )?(?:means|refers to) this\b", text, re.I)
+    yield from _MEANS_THIS.findall(text)
     if statement.describes:
         yield from [statement.label] if "(" in statement.label else []
         yield from map("".join, _APPOSED.findall(text))

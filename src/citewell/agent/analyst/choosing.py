@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from citewell.agent.analyst.doubts import Doubt, doubt_about, is_stated, may_want_a_figure
-from citewell.agent.analyst.english import AVERAGE, DOINGS, UNITS, key_of, stem, tokens
+from citewell.agent.analyst.english import AVERAGE, DOINGS, GRAIN, UNITS, key_of, stem, tokens
 from citewell.agent.analyst.glossary import Glossary, glossary_of
 from citewell.agent.analyst.lexicon import Source, telling
 from citewell.agent.analyst.phrase import Phrase
@@ -77,7 +77,11 @@ def _names_something(question: str, glossary: Glossary) -> bool:
     summarised = re.search(rf"\b(?:{AVERAGE}|most|fewest|total)\b", question)
     units = {UNITS[word].dimension for word in tokens(question) if word in UNITS} if summarised else set()
     measured_so = any(facts.unit and facts.unit.dimension in units for facts in lexicon.facts.values())
-    return bool(said & known or measured_so or Phrase(question, lexicon).marks())
+    spans = lexicon.dates and re.search(rf"how many {GRAIN}s .*\b(?:file|data|table|export|log)\b", question, re.I)
+    earned = re.match(
+        r"how much (?:have|did) we (?:turn|\w+(?: \w+){0,2}\W*$)", question, re.I
+    ) and lexicon.of_dimension("money")
+    return bool(said & known or measured_so or spans or earned or Phrase(question, lexicon).marks())
 
 
 def _attempt(

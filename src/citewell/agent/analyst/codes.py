@@ -27,10 +27,11 @@ _IS_CODED = re.compile(
     r"|carries) )(?:(?:the )?(?:code|status) |an? )?$"
 )
 _LABEL_ENDS = re.compile(
-    r"[;:.|](?!\w)| [-–—] |, (?!or |also |but (?:\w+ed|not) |a\.?k\.?a)| (?:which|where|because|and (?:is|are|must|should))\b"
+    r"[;:.|](?!\w)| [-–—] |, (?!or |also |but (?:\w+ed|not) |a\.?k\.?a)"
+    r"| (?:which|where|because|and (?:is|are|must|should))\b"
 )
 _TELLS = re.compile(r" (?:\w+s (?:you|us|me)(?: that)?|(?:will|would) \w+(?: you)?|says|signals|implies|records) ")
-_AND = re.compile(r",? (?:and|or) |, $")
+_AND = re.compile(r",? (?:and|or|plus|\+|together with) |, $")
 _A_LIMIT = re.compile(r"\d (?:to|-) $|(?:than|over|under|above|below) $")
 _LEFT_ASIDE = re.compile(r"\b(?:except(?: for)?|other than|apart from|aside from|(?:thing|all) but|bar|not) $")
 _LEADS_ON = re.compile(r"(?:,? (?:and|or|while|whereas|but)(?: an?)?|[,/)])\s*$")

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from citewell.agent.analyst.english import BE, NUMBER, UNIT, UNITS, dimensions_in, number
+from citewell.agent.analyst.english import BE, FILLER, NUMBER, UNIT, UNITS, dimensions_in, key_of, number, stem
 from citewell.agent.analyst.lexicon import Lexicon, Term, is_date
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Check, Field, UnclearError
@@ -62,7 +62,7 @@ def mark_comparisons(phrase: Phrase, subject: Field | None) -> None:
     phrase.rewrite(rf"({_ANY_BEFORE}) an? (hour|minute|day|week|tonne|kilo|mile)", r"\1 1 \2")
     phrase.rewrite(rf"worth ({_ANY_BEFORE}) ({NUMBER})(?! {UNIT})", r"\1 $ \2")
     # "10 pallets or more" and "7 nights or more" put the column inside the comparison.
-    phrase.rewrite(rf"({NUMBER}(?: {UNIT})?) (M\d+) ({ANY_AFTER})", r"\1 \3 \2")
+    phrase.rewrite(rf"({NUMBER}(?: {UNIT})?) (?:of )?(M\d+) ({ANY_AFTER})", r"\1 \3 \2")
     left = rf"(?:(?:recorded )?(?P<left>M\d+) (?:{LINK}|(?:took|takes|gets?|got|in|strictly|still|anything) ){{0,4}})?"
     right = r"(?: (?:of |in |on |to )?(?:the )?(?P<right>M\d+))?"
     span = rf"(?:between|from) (?:[$£€] )?(?P<n>{NUMBER}) (?:and|to) {_AMOUNT.replace('<n>', '<upper>')}"
@@ -93,7 +93,9 @@ def _implied(phrase: Phrase, found: re.Match[str], subject: Field | None) -> Ter
     """Return the column of a comparison that names none: the only one that its unit or its adjective fits."""
     lexicon, said = phrase.lexicon, found[0].split()
     kinds = dimensions_in(said)
-    if not kinds and re.search(r"(?:K\d+|people|those|anyone) (?:who are |who were )?$", phrase.text[: found.start()]):
+    who = re.search(r"(\S+) (?:who are |who were |aged )?$", phrase.text[: found.start()])
+    aged = {word for each in lexicon.of_dimension("age") for word in key_of(lexicon.facts[each].description)}
+    if not kinds and who and (re.fullmatch(r"K\d+|people|those|anyone", who[1]) or stem(who[1]) in aged - FILLER):
         kinds = {"age"}
     fitting = [each for kind in kinds for each in lexicon.of_dimension(kind)]
     mentioned = [each for each in fitting if any(term.value == each for term in phrase.found("M"))]

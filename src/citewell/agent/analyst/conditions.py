@@ -8,12 +8,14 @@ from typing import Literal
 from citewell.agent.analyst.comparisons import ANY_AFTER, LINK, against_zero, mark_comparisons
 from citewell.agent.analyst.english import (
     BE,
+    KINDS,
     MONTH,
     MONTHS,
     NUMBER,
     UNIT,
     WEEKDAYS,
     number,
+    stem,
 )
 from citewell.agent.analyst.lexicon import is_date, set_value, values_of
 from citewell.agent.analyst.phrase import Phrase, merged
@@ -127,6 +129,13 @@ def _flags_and_codes(phrase: Phrase) -> None:
         check = Check(term.value, "in", tuple(number(each) for each in re.findall(rf"(?<!\S){NUMBER}", found[3])))
         return phrase.mark_rows(term, Not((check,)) if found[2] else check)
 
+    def kind(found: re.Match[str]) -> str | None:
+        """In "of type 2", the column is the one whose name ends in that word."""
+        keys = {term for key, term, _ in phrase.lexicon.containing(stem(found[0])) if key[-1] == stem(found[0])}
+        keys = {term for term in keys if term.kind == "K" and isinstance(term.value, Field)}
+        return phrase.mark(keys.pop()) if len(keys) == 1 else None
+
+    phrase.rewrite(rf"(?:{'|'.join(KINDS)})(?= \d\d?(?!\S))", kind)
     phrase.rewrite(rf"(S\d+) {LINK}{{0,3}}(1|0|y|n|yes|true|false|set|(?<=[=s] )no)", flag)
     listed = rf"{NUMBER}(?: (?:,|or|and) {NUMBER})*(?! (?:{ANY_AFTER}|{UNIT}|%|to|-)(?!\S))"
     phrase.rewrite(rf"(?<!than )(?<!over )(?<!top )((?!one){NUMBER}) (M\d+)(?= R\d)", r"\2 \1")

@@ -76,7 +76,8 @@ def _learn_unit(lexicon: Lexicon, statement: Statement) -> bool:
     phrase, text = Phrase(statement.text, lexicon), statement.text
     named = [term.value for term in phrase.found("M") if isinstance(term.value, Field) and not term.loose]
     fields = [each for each in statement.fields if each.column.numeric]
-    if ";" in text and not statement.part and any(f"; {each.column.header} " in text for each in lexicon.facts):
+    in_parts = text.lower().count("how many") > 1 or any(f"; {each.column.header} " in text for each in lexicon.facts)
+    if in_parts and not statement.part:
         return False  # Each of its parts is read for its own column.
     if (
         not fields
@@ -135,6 +136,7 @@ def _stored_unit(statement: Statement) -> Unit | None:
     if (minor := re.search(rf"{_NOT_THE_UNIT}\b(?:{SMALL_CHANGE})\b", words)) and not re.search("report|quot", words):
         return UNITS[minor[0]]
     lead = r"(?:\bin|\bas|\(|,|^|\bnumber of|\bhow many|ths of an?) ?(?:(?:whole|us|euro|integer|working|calendar) )?"
+    words = re.sub(rf", the (?={UNIT} (?:until|from|between|before|that|[a-z]+(?:ed|en|nt)) )", ", ", words)
     for found in re.finditer(rf"{lead}(?<!\S)({UNIT})(?!\S)(?! \d| , \w+ (?:and|,) )", words):
         if not re.search(r"(?:report|quot|convert|present)\w* (?:\w+ ){0,3}$", words[: found.start()]):
             return UNITS["lb" if found[1].startswith("pound") and "weigh" in words else found[1]]

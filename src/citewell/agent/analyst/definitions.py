@@ -1,21 +1,27 @@
 """Learn the terms that statements define, by the first reading of each that fits the table."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
 from citewell.agent.analyst.aliases import ALSO, spellings
-from citewell.agent.analyst.english import key_of, stem, tokens
+from citewell.agent.analyst.english import NUMBER, key_of, number, stem, tokens
 from citewell.agent.analyst.formulas import CALCULATES, FORMULA, read_formula, read_rate
-from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, telling
+from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, telling, values_of
 from citewell.agent.analyst.names import speaks_of_the_table
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Arithmetic, Field, UnclearError, fields_of, measured, tested
+from citewell.agent.analyst.polarity import ONLY, leaves_out
 from citewell.agent.analyst.readings import Reading, readings_of
 from citewell.agent.analyst.statements import Statement
 
+_APPOSED = [re.compile(rf"(.+?){split}(.+)") for split in ("(?:: | [–—] )", r", (?=(?:the|what|\w+_\w+)\b)")]
+_THE_REST = re.compile(
+    rf"(?:The (?:rest|others|other|remaining)|All the others)(?: ({NUMBER}))?\b.{{0,40}}? "
+    r"(?:(?:are )?(?:known as|called)|make up|form|are(?= the | our )) ((?:the |our )?[\w-]+(?: [\w-]+)?)\.?"
+)
 _RATIO = re.compile(r"\b(?:rate|ratio|share|percentage|proportion)$", re.I)
 
 
@@ -30,7 +36,8 @@ def learn_terms(lexicon: Lexicon, statements: Sequence[Statement]) -> list[tuple
     while found := [(each, term) for each in waiting if (term := _define(lexicon, each, readings[each]))]:
         learned += found
         _add_other_names(lexicon, statements, dict(found))
-        waiting = [statement for statement in waiting if statement not in dict(found)]
+        learned += _sets_that_follow(lexicon, statements, dict(found))
+        waiting = [statement for statement in waiting if statement not in dict(learned)]
     unread = [(each, term) for each in waiting if (term := claimed[each] or _claim(lexicon, each, readings[each]))]
     return learned + [(statement, term) for statement, term in unread if lexicon.get(key_of(term.name)) == term]
 
@@ -38,10 +45,32 @@ def learn_terms(lexicon: Lexicon, statements: Sequence[Statement]) -> list[tuple
 def _add_other_names(lexicon: Lexicon, statements: Sequence[Statement], defined: Mapping[Statement, Term]) -> None:
     """Read the "Also called turnover." that follows a definition."""
     for statement, following in pairwise(statements):
-        said = re.fullmatch(rf"(?:(?:it|this) is |it's |sometimes )*{ALSO} (.{{2,40}})", following.text, re.I)
+        naming = rf"(?:(?:it|this) is |it's |sometimes )*(?:{ALSO}|what \w+ means? by) (.{{2,40}})"
+        said = re.fullmatch(naming, following.text, re.I)
         if said and statement in defined and following.paragraph == statement.paragraph:
             for name in spellings(said[1]):
                 lexicon.add(name, defined[statement], Rank.DEFINED, ())
+
+
+def _sets_that_follow(
+    lexicon: Lexicon, statements: Sequence[Statement], defined: Mapping[Statement, Term]
+) -> Iterator[tuple[Statement, Term]]:
+    """Read "The rest are called inland" and "Adding Hull gives the north", which build on the set before them."""
+    for at, statement in enumerate(statements):
+        earlier = [each for each in statements[max(at - 2, 0) : at] if each.paragraph == statement.paragraph]
+        chosen = next((defined[each].choice for each in reversed(earlier) if each in defined), None)
+        if not chosen:
+            continue
+        if found := _THE_REST.fullmatch(statement.text):
+            values = tuple(value for value in values_of(chosen.field).values() if value not in chosen.values)
+            if values and (not found[1] or number(found[1]) == len(values)):
+                rest = Term("S", "", where=(replace(chosen, values=values),))
+                yield statement, _add(lexicon, spellings(found[2]), rest, statement)
+        elif found := re.fullmatch(r"Adding (.+?) gives (.{3,40})", statement.text):
+            added = [term.choice for term in Phrase(found[1], lexicon).found("SMX")]
+            if len(added) == 1 and added[0] and added[0].field == chosen.field:
+                wider = Term("S", "", where=(chosen.widened(added[0]),))
+                yield statement, _add(lexicon, spellings(found[2]), wider, statement)
 
 
 def _claim(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading]) -> Term | None:
@@ -83,7 +112,8 @@ def _is_a_heading(name: str, held: Term) -> bool:
 def _is_new(name: Phrase) -> bool:
     """Whether a name says more than its parts do: "online orders" is no term, whatever is said of them."""
     spare = telling(word for word in name.text.split() if word.islower())
-    return bool(name.unexplained() or spare or name.marks("MX")) or any(term.loose for term in name.found())
+    sorts = name.find(r"R\d+ K\d+")  # In a table called trade, "trade channels" are only some of the channels.
+    return bool(name.unexplained() or spare or sorts or name.marks("MX")) or any(term.loose for term in name.found())
 
 
 def _define(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading]) -> Term | None:
@@ -97,6 +127,8 @@ def _define(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading])
         if term.kind == "M" and _passes_over_rows(statement, body, term, lexicon):
             continue
         if held and (_is_a_heading(names[0], held) or (held.value in statement.fields and statement.describes)):
+            continue
+        if term.kind == "M" and isinstance(term.value, Field) and not term.value.column.numeric:
             continue
         any_row = term.kind == "S" and not term.where
         if isinstance(term.value, float) or (any_row and (backwards or not speaks_of_the_table(statement, lexicon))):
@@ -116,10 +148,7 @@ def _passes_over_rows(statement: Statement, body: str, term: Term, lexicon: Lexi
 
 
 def _meaning(name: str, body: str, lexicon: Lexicon, subject: Field | None) -> Term | None:
-    # In "what the guest pays: room plus extras", the words before the colon only say the same less exactly.
-    gloss, *exact = re.split(r": | [–—] |,? (?:that is,|i\.e\.|namely|in other words,?) ", body, maxsplit=1)
-    restated = exact and CALCULATES.search(exact[0]) and not Phrase(gloss, lexicon).marks("SX")
-    for text in [body, *exact] if restated else [body]:
+    for text in (body, *_restatements(body, lexicon)):
         with suppress(UnclearError):
             term = read_formula(text, lexicon, subject)
             if not _RATIO.search(name) or isinstance(term.value, Arithmetic) or not (term.kind == "S" or term.where):
@@ -127,6 +156,19 @@ def _meaning(name: str, body: str, lexicon: Lexicon, subject: Field | None) -> T
     with suppress(UnclearError):
         return read_rate(body, lexicon) if name.lower().endswith("rate") else None
     return None
+
+
+def _restatements(body: str, lexicon: Lexicon) -> Iterator[str]:
+    """Yield the exact half of a body that says one thing twice, as "what the guest pays: room plus extras" does."""
+    if found := re.fullmatch(r"(.+?),? (?:that is,|i\.e\.|namely|in other words,?) (.+)", body):
+        halves = [half for half in found.groups() if CALCULATES.search(half) or Phrase(half, lexicon).marks("S")]
+        yield from halves[::-1] if CALCULATES.search(found[2]) else halves
+    for first, second in (found.groups() for split in _APPOSED if (found := split.fullmatch(body))):
+        for gloss, exact in ((first, second), (second, first)):
+            said = Phrase(gloss, lexicon)
+            narrows = said.marks("SX") or (gloss == second and (said.find(ONLY) or CALCULATES.search(gloss)))
+            if CALCULATES.search(exact) and not narrows and not leaves_out(gloss):
+                yield exact
 
 
 def _is_composite(term: Term, body: str, statement: Statement) -> bool:

@@ -33,7 +33,9 @@ _FEW_ROWS, _MOST_RERANKED = 30, 5
 _RELATED, _ANSWERS = -3.0, 3.0
 """The reranker's logits."""
 _FOR_DOCUMENTS = (
-    rf"^(?!.*(?:{HIGH}|{LOW}))(?:who|when|why)|(?:can|must|should)(?! you)|may (?:i|we)|(?:have|has) to|allowed"
+    rf"^(?!.*(?:{HIGH}|{LOW}))(?:who|when|why)|(?:can|must|should)(?! you)|may (?:i|we)"
+    r"|(?<!did we )(?:have|has) to|allowed"
+    r"|how long (?:do|does) (?:\S+ ){1,2}(?:get|have|keep|hold|hang)"
     r"|how (?:do|does|soon)(?! .* (?:look|compare|stand|stack))"
     r"|^what (?:is |are )?(?:an? )?\S+(?= \?|$)|^what (?:is|are) (?:the |an? )?(?:K\d+ )?S\d+ \?"
     r"|^what is an? (?:\S+ )?[SRX]\d+|counts? as an?|policy|deadline|definition"
@@ -42,11 +44,13 @@ _STATISTIC = (
     rf"(?:{AVERAGE})(?! in | by )|{TOTAL}|{SHARE}|median|rate|growth|{YEAR}|fy\d+|last (?:year|quarter"
     r"|month)|(?:what|is|was|are|were) our"
     rf"|(?:how many|number of|count) (?:(?:of|our|the|different) )*(?:[MSKRX]\d+|NOUN)|{SUPERLATIVE}"
+    r"|(?:comes?|came|amounts?) to"
     r"|how much (?:of |[MX]\d+|(?:\S+ ){1,2}(?:did|has|have|came) )\S*|(?:on|in) (?:average|total)"
 )
+_BEFELL = r"how many R\d+ (?!allowed|permitted|needed|required)[a-z]+ed"
 _OVER_THE_ROWS = (
     rf"{AVERAGE}|{TOTAL}|median|growth|(?:[a-z]y)?{YEAR}|fy\d+|did|was|were|had|has|have(?! to)|so far|ever"
-    r"|which K\d+|are there"
+    rf"|which K\d+|are there|{_BEFELL}"
 )
 
 
@@ -94,6 +98,7 @@ def doubt_about(question: str, faults: Sequence[tuple[Glossary, UnclearError]], 
     if not wanted or (phrase.find(_FOR_DOCUMENTS) and not summarised) or is_stated(question, glossary, models):
         return Doubt(caveats, final=False)
     past = phrase.find(rf"how (?:many|much) (?:[MR]\d+|{UNIT}) (?:did|was|were|went|came)") and phrase.marks("MR")
+    past = past or phrase.find(_BEFELL)
     dated = glossary.lexicon.dates and phrase.find(rf"(?:[a-z]y)?{YEAR}|fy\d\d") and phrase.marks("MRX")
     unknown = {stem(word) for word in phrase.unexplained(CUES.union(MONTHS)) if word.isalpha()}
     if dated or past or (plainly and not unknown):

@@ -141,7 +141,7 @@ HIGH = "highest|most|largest|biggest|greatest|maximum|max|top|peak|longest|oldes
 HIGH += "|slowest|dearest|priciest|commonest|leads|higher|larger|bigger|longer"
 HIGH += "|steepest|deepest|costliest|fullest|widest|tallest"
 LOW = "lowest|least|smallest|fewest|minimum|min|bottom|shortest|youngest|lightest|quietest|cheapest|quickest|fastest"
-LOW += "|slimmest|thinnest|narrowest|lower|smaller|shorter"
+LOW += "|slimmest|thinnest|narrowest|emptiest|lower|smaller|shorter"
 GOOD, BAD = "best|strongest|better", "worst|weakest|poorest|worse"
 SUPERLATIVE = f"{HIGH}|{LOW}|{GOOD}|{BAD}"
 AVERAGE = "average|averages|averaged|averaging|avg|mean"
@@ -193,7 +193,7 @@ originate arrive source attract draw gather contribute donate invoice bank net f
 write build emit accumulate incur total span perform conduct process undertake deal field answer assign allocate list
 register sign join enrol enroll choose select purchase acquire obtain score rate award grant claim cost weigh measure
 class classify categorise mark flag tag label fall qualify consider date schedule play staff fit keep experience
-call suffer face represent stock store print tend seem wonder mind capture track devote invest
+call suffer face represent stock store print tend seem wonder mind capture track devote invest gain
 """
 DOINGS = frozenset(map(stem, _DOINGS.split()))
 """What is done with any row, or with its amount. As a verb, one of these picks no rows out."""
@@ -217,7 +217,8 @@ IRREGULARITIES = frozenset(map(stem, _IRREGULARITIES.split()))
 
 WHOLES = _set(
     """firm group fleet chain network estate portfolio practice charity trust school college university farm operation
-    operations team service board city council museum library club plant factory"""
+    operations team service board city council museum library club plant factory
+    desk centre center agency"""
 )
 """What a business calls itself."""
 

@@ -8,7 +8,7 @@ from citewell.agent.analyst.english import BE, NUMBER
 from citewell.agent.analyst.judging import UNCLEAR
 from citewell.agent.analyst.lexicon import Term
 from citewell.agent.analyst.phrase import Phrase, merged
-from citewell.agent.analyst.plan import Not, UnclearError, require_possible, tested
+from citewell.agent.analyst.plan import Not, UnclearError, checks, require_possible, tested
 from citewell.agent.analyst.polarity import EXCEPT, ONLY, OUT, leaves_out, plainly
 from citewell.agent.analyst.rules import Rule, Target
 from citewell.agent.analyst.scopes import EVERYTHING, FIGURES, doubted_in, target_of, targets_in
@@ -35,17 +35,23 @@ def rules_in(here: Surroundings) -> list[Rule] | None:
     if leaves_out(text):
         said = here.phrase(text)
         describes = here.statement.describes or (here.own_measures() and said.find(r"^M\d+ has"))
+        if describes:
+            said.rewrite(r"S\d+", lambda m: "" if _is_a_range(said[m[0]]) else None)
         if describes and not said.marks("SRP") and not said.find(NUMBER):
             return None  # "Set aside for repairs" says what a column holds.
         return [] if text.endswith(":") else _exclusion(here.phrase(plainly(text)), here)
     if re.search(rf"\b(?:{ONLY})\b", text, re.I):
-        return _only(here.phrase(text), here)
+        return _only(here.phrase(re.split(r", (?:because|since) (?!.*\bonly\b)", text)[0]), here)
     heading = opener if opener.endswith(":") else here.statement.heading
     if leaves_out(heading) or re.search(r"\bexclusions?\b", heading, re.I):
         item = here.phrase(here.statement.entry if here.statement.entry not in ("", heading) else text)
         if item.marks("S") and not item.marks("M") and not item.find(BE):
             return excluding(rows_in(item, here), targets_in(here.phrase(heading)) or (Target(),))
     return None
+
+
+def _is_a_range(rows: Term) -> bool:
+    return [check.test for check in checks(rows.where)] == [">=", "<="]
 
 
 def excluding(sets: Sequence[Term], targets: tuple[Target, ...], spared: tuple[Target, ...] = ()) -> list[Rule]:
@@ -71,6 +77,7 @@ def rows_in(subject: Phrase, here: Surroundings) -> list[Term]:
         return found
     subject.rewrite(r"\( [^()SP]* \)|, (?:which|who|such as|for example|meaning) [^,]*,?", "")
     subject.take(r"^[^SP]* (?:that|sure|so|:)(?= (?:the |all |any )?[SP]\d)")
+    subject.take(r"^((?:the |all )?S\d+(?: R\d+)?)(?: \))? [a-z]+ (?:nothing|no [a-z]+) and(?: are| is)?$", r"\1")
     sets = []
     for segment in map(subject.part, re.split(r" (?:, and|, or|and|or|nor|,) ", subject.text)):
         doubtful = narrowing(segment.text.split(), segment.unexplained(_MODALS), segment.proper)
@@ -104,6 +111,8 @@ def _exclusion(phrase: Phrase, here: Surroundings) -> list[Rule] | None:
     else:
         fronted = re.match(r"(?:(?:for|when|in|before|to) [^,]* , )?", before)
         rows, scope = before[len(fronted[0]) if fronted else 0 :], f"{fronted[0] if fronted else ''}{after}"
+    if re.match(r"(?:the )?M\d+ (?:is|are) ", rows) and not phrase.marks("SP"):
+        return []  # "Tax is not added to income" keeps two figures apart, and leaves out no row.
     targets = _targets(phrase.part(scope), phrase.part(rows), here)
     spared = targets_in(phrase.part(exception[0])) if exception else ()
     if targets and exception and not spared and phrase.part(exception[0]).marks("SP"):

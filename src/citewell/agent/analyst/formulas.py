@@ -25,6 +25,7 @@ from citewell.agent.analyst.plan import (
     Aggregate,
     Amount,
     Arithmetic,
+    Check,
     Either,
     Field,
     UnclearError,
@@ -32,6 +33,7 @@ from citewell.agent.analyst.plan import (
     aggregates,
     checks,
     measured,
+    narrowed,
     require_possible,
 )
 from citewell.agent.analyst.slots import narrowing
@@ -41,9 +43,11 @@ FORMULA = "(a formula)"
 ASIDE = re.compile(
     r",? \(?(?:because|since|so that|so|as (?:these|those|they)|e\.g\.|for example|regardless"
     r"|(?<!less )(?<!minus )(?<!plus )whatever|no matter"
-    r"|whether or not|even (?:if|when|though)|and nothing (?:else|more))\b.*"
+    r"|whether or not|even (?:if|when|though)|and no(?:thing else|thing more| others?)"
+    r"|and (?:is|are) \w+ (?:separately|apart))\b.*"
     r"|, \w+ or not\b|(?<=[a-z]) \(1,?000 \w+\)"
     r"|\b(?:over|for|in|during) (?:the|a|that|any) (?:same |given |whole )?(?:period|month|year)(?: in question)?"
+    r"|, (?:over|for) (?:whatever|whichever|any) period\b.*"
     r"|,? (?:expressed |shown |given |quoted |reported )?as an? (?:percentage|percent|fraction|rate|decimal)\b(?! of)"
     r"|,? (?:times|multiplied by|[x×*]) 100\b%?|, (?:not|never|rather than) (?:the |an? )?(?:average|mean|by|of) .*",
     re.I,
@@ -103,12 +107,18 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     # In "but not the samples (trial = Y)", the brackets say what the words before them mean.
     unknown = "|".join(word for word in phrase.unexplained(CUES) if word.isalpha()) or "$^"
     phrase.rewrite(rf"(?:(?:{unknown}) )+(?:R\d+ )?\( ([KS]\d+ [^()]*) \)", r"\1")
-    _drop_known_ness(phrase)
+    _mark_the_measured(phrase)
+    phrase.rewrite(r"(?:closed|ended|finished|resolved)(?= (?:as|with) (?:\S+ )?S\d)", "")
+    phrase.rewrite(
+        r"(S\d+) , (?:\S+ ){1,3}or (S\d+)", lambda m: m[1] if _takes_in(phrase[m[1]], phrase[m[2]]) else None
+    )
     settle(phrase, subject, seasons=True)
     phrase.rewrite(
         r"^(?:out )?of ([^,]+) , (?:the )?(?:share|proportion|percentage|fraction|how many) (.+)", r"\2 out of \1"
     )
     _drop_remarks(phrase)
+    if phrase.find(r", (?:(?![MSP]\d)\S+ )*only(?: (?![MSP]\d)\S+)*$"):
+        raise UnclearError("It counts only some rows, and they are not known.")
     phrase.rewrite(r"(M\d+ (?:\S+ )?|, )over(?= (?:all |every |the )?[SR]\d)", r"\1for")
     everywhere = phrase.take(
         rf"[,;(] ((?:(?![M,(]|(?<!\S)(?:{_OPERATOR})(?!\S)).)*S\d+(?:(?![M(]|{_PART_OF}|divided).)*)$"
@@ -120,6 +130,9 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
         both = merged([term, *tail.found()], ())
         term = replace(term, where=(*term.where, *tail.where()), sources=both.sources, terms=both.terms)
     require_possible(term.where)
+    whole = narrowed(term.value, term.where) if term.value else None
+    if isinstance(whole, Arithmetic) and whole.sign in "/-" and _alike(whole.left, whole.right):
+        raise UnclearError("Its two sides were read as the same thing.")
     return _in_unit(term, UNITS[unit[1]], lexicon) if unit else term
 
 
@@ -195,6 +208,18 @@ def _rows_of(phrase: Phrase, term: Term) -> str | None:
     return None if aggregates(term.value) else phrase.mark(merged([term]))
 
 
+def _takes_in(wider: Term, other: Term) -> bool:
+    """Whether `other` is one of the values that `wider` picks, as in "all returns, on time or late"."""
+    one, part = wider.choice, other.choice
+    return bool(one and part and one.field == part.field and set(part.values) < set(one.values))
+
+
+def _alike(left: Amount, right: Amount) -> bool:
+    if isinstance(left, Aggregate) and isinstance(right, Aggregate):
+        return (left.how, left.of, set(left.where)) == (right.how, right.of, set(right.where))
+    return left == right
+
+
 def _part(phrase: Phrase, found: re.Match[str]) -> str | None:
     """Read "the fees part of income" as that column, over the rows that the whole is taken over."""
     part, whole = phrase[found[1]], phrase[found[2]]
@@ -203,17 +228,17 @@ def _part(phrase: Phrase, found: re.Match[str]) -> str | None:
     return phrase.mark(replace(merged([part, whole]), kind="M", value=part.value, how=whole.how))
 
 
-def _drop_known_ness(phrase: Phrase) -> None:
-    """Leave out "with a known time" from a share of the rows that pass a limit, which is of those rows anyway."""
-    limited = [check.field for check in checks(phrase.where("S")) if check.test[0] in "<>"]
-    said = {word for each in limited for word in key_of(phrase.lexicon.facts[each.whole].description)}
+def _mark_the_measured(phrase: Phrase) -> None:
+    """Read "with a known time", beside rows that pass a limit on that time, as the rows that have one."""
+    limited = {check.field for check in checks(phrase.where("S")) if check.test[0] in "<>" and not check.field.part}
 
-    def dropped(found: re.Match[str]) -> str | None:
-        words = " ".join(phrase.spelled.get(word, word) for word in found[1].split())
-        return "" if said.issuperset(key_of(words)) else None
+    def marked(found: re.Match[str]) -> str | None:
+        said = key_of(" ".join(phrase.spelled.get(word, word) for word in found[1].split()))
+        fields = [each for each in limited if set(said) <= set(key_of(phrase.lexicon.facts[each].description))]
+        return f"with {phrase.mark_rows(None, Check(fields[0], 'present'))}" if len(fields) == 1 else None
 
-    if limited and phrase.find(SHARE):
-        phrase.rewrite(r"with an? (?:known|recorded|valid) (\S+(?: \S+)?)(?= that| which| who| where)", dropped)
+    having = r"(?:with|(?:that|which) ha(?:ve|d)) an?(?: known| recorded| valid| measured|(?= [a-z]+ [a-z]))"
+    phrase.rewrite(rf"{having} (\S+(?: \S+)?)(?= that| which| who| \.|$)", marked)
 
 
 def _drop_remarks(phrase: Phrase) -> None:
@@ -251,9 +276,11 @@ def _expression(phrase: Phrase) -> Term:
             left, right = phrase.part(found[1]), phrase.part(found[3])
             if sign == "/":
                 left.rewrite("(?:share|proportion|percentage|fraction) of", "")
-            return _combined(
-                sign, _expression(left), _expression(right), phrase.lexicon, of=bool(re.match(_PART_OF, found[2]))
-            )
+            the_same_rows = right.find(r"(?:the|those) same [SR]\d+")
+            one, other = _expression(left), _expression(right)
+            if the_same_rows:
+                other = replace(other, where=(*one.where, *other.where), terms=one.terms | other.terms)
+            return _combined(sign, one, other, phrase.lexicon, of=bool(re.match(_PART_OF, found[2])))
     if constant := re.fullmatch(rf"(?:[$£€] )?({NUMBER})( %)?(?: {UNIT})?(?: \.)?", phrase.text):
         return Term("M", constant[1], number(constant[1]) / (100 if constant[2] else 1))
     days = [term for term in phrase.found() if isinstance(term.value, Field) and term.value.column.type == "DATE"]

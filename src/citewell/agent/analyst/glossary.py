@@ -136,7 +136,8 @@ def _overruled(rule: Rule, stated: Stated) -> Rule:
     if rule.kind != "unread":
         return replace(rule, targets=tuple(target for target in rule.targets if target.field or not settled(target)))
     own = tuple(Target(term=name) for name in stated.terms) + tuple(map(Target, stated.columns))
-    return replace(rule, targets=tuple(target for target in rule.targets if not settled(target)), spared=own)
+    open_ones = tuple(target for target in rule.targets if not settled(target))
+    return replace(rule, targets=open_ones, spared=(*rule.spared, *own))
 
 
 def _joins(table: Table, tables: Sequence[Table], passages: Sequence[Passage]) -> Iterator[Join]:

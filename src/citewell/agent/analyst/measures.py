@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from citewell.agent.analyst.english import AVERAGE, BE, DOINGS, SHARE, TOTAL, UNIT, stem
+from citewell.agent.analyst.english import AVERAGE, BE, DOINGS, KINDS, SHARE, TOTAL, UNIT, key_of, stem
 from citewell.agent.analyst.lexicon import Lexicon, Term, is_identifier
 from citewell.agent.analyst.phrase import Phrase, merged
 from citewell.agent.analyst.plan import (
@@ -148,6 +148,9 @@ def _counted_key(phrase: Phrase) -> Term | None:
     if not found:
         return None
     key = phrase[found[1]]
+    sort = re.split("[ _]", key.name)[-1].removesuffix("s")
+    if key.loose and sort in KINDS and stem(sort) not in key_of(phrase.spelled[found[1]]):
+        raise UnclearError(f"A count of each {key.name} is no count of {phrase.spelled[found[1]]}.")
     named = isinstance(key.value, Field) and (
         is_identifier(key.value) or re.search("how|number|count|di|uniq", found[0])
     )

@@ -69,6 +69,11 @@ def _described(pieces: Sequence[Piece], lexicon: Lexicon) -> Iterator[Piece]:
         plain = plain and bool(telling(words[:1])) and words[1] not in FUNCTION_WORDS | CUES
         named = plain and any(set(stems) <= set(key) for key, _, _ in lexicon.containing(stems[0]))
         column = lexicon.measure_described_as(set(stems)) if plain and not named else None
+        if plain and not named and not column and re.fullmatch("costs?|spend|spending", words[1]):
+            column = lexicon.measure_described_as({stems[0]})
+            column = (
+                column if column and re.search(r"\b(?:we paid|spen[dt])", lexicon.facts[column].gist, re.I) else None
+            )
         if column and not lexicon.nouns.issuperset(stems[:1]):
             yield Piece(" ".join(words), stems, lexicon.column(column))
             at += 2
@@ -106,6 +111,8 @@ def _noun_or_value(words: Sequence[str], at: int, term: Term, lexicon: Lexicon) 
     if term.kind == "R" and word.endswith("ed"):
         labels = (key for key, other, _ in lexicon.containing(stem(word)) if other.kind == "S" and not other.terms)
         return None if any(key[0] == stem(word) for key in labels) else term
+    if term.kind == "M" and term.name.endswith("ed") and word != term.name:
+        return lexicon.thing(word) or term
     if not (term.choice and not term.terms and (thing := lexicon.thing(word))):
         return term
     beside = (lexicon.get((stem(each),)) for each in words[max(at - 2, 0) : at + 2])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from citewell.agent.analyst.aliases import aliases_in, head_of
 from citewell.agent.analyst.codes import Code, codes_in
-from citewell.agent.analyst.english import DOINGS, KINDS, NUMBER, OUTCOMES, UNITS, key_of, stem, tokens
+from citewell.agent.analyst.english import DOINGS, KINDS, NUMBER, OUTCOMES, UNITS, WHOLES, key_of, stem, tokens
 from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, is_date, is_identifier, set_value, telling, values_of
 from citewell.agent.analyst.plan import Check, Field
 from citewell.agent.analyst.statements import Statement
@@ -20,7 +20,8 @@ _PLAIN_HEADS = re.compile(
     r"|length|size|volume|usage|used?|made|taken|given|spaces|mark|percentage|level|quantity|bill"
 )
 _ROW = re.compile(
-    r"(?:one|a) (?:row|line|record|entry) (?:for each|for every|per) ([\w -]+)|(?:each|every|one|a) (?:row|line|record"
+    r"(?:one|a) (?:row|line|record|entry) (?:for each|for every|per) ([\w -]+)"
+    r"|(?:each|every|any|one|a) (?:row|line|record"
     r"|entry)(?: \w+ (?:the )?[\w.]+)? (?:is|=|represents|records|describes|covers) (?:one|an?) (?:single )?([\w -]+)"
     r"|(?:each|every) ([\w -]+?) (?:\w+ed .*?)?(?:gets|has|is|makes|adds) (?:an?|one|its own) (?:row|line|record)"
     r"|(?:each|every) (\w+) (?:\w+ ){1,6}(?:an?|one|its own) (?:row|line|record) (?:in|of)\b"
@@ -90,7 +91,7 @@ def _name_rows(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
             noun = head_of(found[found.lastindex or 1]).partition(" and ")[0].partition(" of ")[0]
             noun = re.sub(r" \w+ed$", "", noun)
             if not re.match(r",? (?:and|per)\b|, \w+(?:,| and)", text[found.start(found.lastindex or 1) + len(noun) :]):
-                names += [noun, *noun.split()[-1:]]
+                names += [noun, *noun.split()[-1:], *re.findall(rf"{re.escape(noun)}, or (\w+)[.,]", text)]
             lexicon.background.update(key_of(re.split(r"[,;]| (?:whether|including|even)\b", text[found.start() :])[0]))
         if statement.source.passage and table.source.rpartition("/")[2] in statement.text:
             lexicon.background.update(key_of(statement.source.passage.title))
@@ -109,6 +110,8 @@ def _other_row_names(lexicon: Lexicon, statements: Sequence[Statement], names: S
             rf"\b(?:one|an?) (?:{rows})e? (?:\w+ ){{0,3}}(?:for (?:each|every)|per) (\w+)\b(?!,| and| of)", text, re.I
         ):
             yield from telling([found[1]]) if speaks_of_the_table(statement, lexicon) else ()
+        if found := re.search(r"\bcounts? (?:of )?(\w+) or (\w+)\b.* (?:every|all the) (?:row|line|record)", text):
+            yield from found.groups() if any(re.fullmatch(rf"(?:{rows})e?s?", name) for name in found.groups()) else ()
         if lexicon.table.source.rpartition("/")[2] in text:
             lexicon.background.update(map(stem, re.findall(rf"\b(?:each|every|all) (\w+) (?:{rows})", text, re.I)))
 
@@ -156,6 +159,8 @@ def _name_columns(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
             handles = [word for word in _handles_of(head, term.kind) if stem(word) not in lexicon.nouns]
             rank = Rank.DESCRIPTION if " " in head else Rank.GUESSED
             lexicon.add(head, term, rank, [] if is_date(each) else handles)
+            if term.kind == "M" and (shorter := re.fullmatch(r"(\S+ .+) (?:\w+ed|sold|paid|spent)", head)):
+                lexicon.add(shorter[1], term, Rank.GUESSED)
     for join in lexicon.joins:
         lexicon.add(join.table.name, replace(lexicon.column(join.to), kind="K", name=join.table.name), Rank.ROW)
 
@@ -196,12 +201,13 @@ def _name_code_lists(lexicon: Lexicon, codes: Sequence[Code]) -> None:
     for each, _, _, statement in codes:
         alone = all(other.field == each for other in codes if other.statement.context == statement.context)
         heading = re.sub(r"^[\d. ]+| ?\(.*|:", "", statement.heading)
-        leads = [heading] if alone and " and " not in heading else []
+        opener = re.fullmatch(rf"(.+) \({re.escape(each.column.header)}\):", statement.opener)
+        leads = [opener[1]] if opener else [heading] if alone and " and " not in heading else []
         own_list = [other for other in codes if other.statement == statement]
         leads += [statement.entry] if len(own_list) > 1 and all(other.field == each for other in own_list) else []
         leads = [re.sub(r" (?:codes?|numbers)$", "", lead) for lead in leads]
         kinds = re.findall(r"\b(?:kind|type|sort|categorie|classe)s? of (\w+)", f"{statement.context} {statement.text}")
-        titled = statement.heading.endswith(f"({each.column.header})")
+        titled = opener or statement.heading.endswith(f"({each.column.header})")
         for name in [*leads, *(f"{noun} type" for noun in kinds)]:
             if (titled or telling(tokens(name))) and len(name.split()) < 4 and lexicon.column(each).kind == "K":
                 lexicon.add(
@@ -224,7 +230,8 @@ def _name_values(lexicon: Lexicon, statements: Sequence[Statement], codes: Seque
         rest = [word for word in rest if len(head.split()) < 4 or stem(word) not in DOINGS]
         words = [word for word in (first, *rest) if stem(word) not in taken or (word == first and word.endswith("ed"))]
         # A word of a proper name that the documents use as a plain word does not point to that name.
-        return [word for word in words if word not in plain or not name.istitle() or " " not in name]
+        named = " " in name and name.istitle()
+        return [word for word in words if not (word in plain and (named or (word != first and word in WHOLES)))]
 
     for each, value, names, statement in codes:
         for name in names:

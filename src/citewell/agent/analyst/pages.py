@@ -27,7 +27,8 @@ _NARROWS = re.compile(r"filter|condition|scope|rows|population|appl|includ|(excl
 _LEAD = re.compile(r"([^|:=.?]{1,70}?)(?: ?: |:$| [-–—]+ |—| = | ?(?:->|→) | \.{2,} |\t| {2,}|\. |\.$)")
 _TYPES = (
     r"(?:(?:text|string|str|varchar|char|int|integer|bigint|whole number|number|numeric|decimal|float|double|real|date"
-    r"|datetime|timestamp|bool|boolean|flag|code|category|count|enum|required|optional|not null|nullable|yes|no|y/n|-)"
+    r"|money|currency|datetime|timestamp|bool|boolean|flag|code|category|count|enum"
+    r"|required|optional|not null|nullable|yes|no|y/n|-)"
     r"(?: ?\([\d, ]+\))?[ ,.]*)+"
 )
 _VERB = re.compile(r"\b(?:is|are|was|were|means?|must|should|do|does|has|have|we|they|it)\b", re.I)
@@ -209,7 +210,7 @@ class _Page:
             label, skip = text, len(text) * bool(fields)
         else:
             label, skip = lead[1].strip(), lead.end()
-            words = re.sub(r"\([^()]*\)?|, or .*", "", label)
+            words = re.sub(r"\([^()]*\)?|, or [^,]*,?", "", label)
             is_sentence = lead[0].rstrip().endswith(".") and (skip == len(text) or len(words.split()) > 4)
             if not fields and (_VERB.search(words) or len(words.split()) > 7 or "," in words or is_sentence):
                 return 0

@@ -15,6 +15,8 @@ from citewell.agent.analyst.plan import Condition, Field, UnclearError, Where, f
 from citewell.agent.analyst.slots import MARK, unaccounted
 from citewell.text import fold
 
+_CALLED = {"mass": ("weight", "tonnage"), "distance": ("distance", "mileage")}
+
 
 class Phrase:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
@@ -86,7 +88,7 @@ class Phrase:
         known = self.lexicon.nouns | self.lexicon.background | self.lexicon.described(self.fields())
         known |= {word for term in self.terms if term.kind == "M" for word in key_of(term.name)}
         units = (self.lexicon.facts[each].unit for term in self.terms for each in measured(term.value))
-        known |= {stem(unit.dimension) for unit in units if unit}
+        known |= {stem(word) for unit in units if unit for word in _CALLED.get(unit.dimension, (unit.dimension,))}
         measures = any(term.kind == "M" for term in self.terms)
         return unaccounted(self.text.split(), known, self.proper, self.idle.union(allowed), measures=measures)
 

@@ -16,7 +16,7 @@ DENIALS = (
 
 _NEGATION = r"(?:not|never|n't|cannot|no longer)"
 _REMOVES = (
-    r"exclud\w+|ignor\w+|omit\w*|drop(?:s|ped)?(?![ -](?:off|out|in)\b)|disregard\w*"
+    r"exclud\w+|ignor\w+|omit\w*|(?<!per )(?<!each )(?<!a )drop(?:s|ped)?(?![ -](?:off|out|in)\b)|disregard\w*"
     r"|discard\w*|remov(?:e|es|ed|ing)|skip(?:s|ped)?"
     r"|(?:left|leav(?:e|es|ing)|stays?|kept|keeps?|filter(?:s|ed)?|taken?|takes|strip(?:s|ped)?|thrown?|weed(?:ed)?"
     r"|cut|screen(?:ed)?|knock(?:ed)?|net(?:ted)?) out|(?:set|put) aside|thrown? away|(?:left|kept) off"
@@ -41,6 +41,7 @@ _AROUND_ITS_OBJECT = re.compile(
 _KEEPS = re.compile(
     rf"(?:{_NEGATION}|no need to) (?:be |to be )?{OUT}|\b(?:do|does|still|also|always) (?:{_COUNTS})\b"
     r"|\b(?:stays?|remains?|kept|left|included|counted|keep \w+|leave \w+) in\b|\bincludes?\b|\b(?:is|are) still\b"
+    r"|^keep (?:them|these|those)\b|\bbelongs? in\b|\btakes? in (?:every|all)"
     r"|\bcounts? (?:in|for|towards?|everywhere|as (?:normal|usual))\b"
     r"|\b(?:is|are) (?:still |also )?(?:included|counted|unaffected)",
     re.I,
@@ -54,7 +55,8 @@ def plainly(text: str) -> str:
 
 
 def leaves_out(text: str) -> bool:
-    return OUT in re.sub(rf"(?:{_NEGATION}|no need to) +(?:be +|to be +)?{OUT}", "", plainly(text))
+    denied = rf"(?:{_NEGATION}|no need to) +(?:be +|to be +)?{OUT}|^(?:No other \w+|Nothing else) +{OUT}"
+    return OUT in re.sub(denied, "", plainly(text))
 
 
 def forbids_leaving_out(text: str) -> bool:

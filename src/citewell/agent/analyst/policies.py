@@ -7,19 +7,28 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from citewell.agent.analyst.english import SMALL_CHANGE, TOTAL
+from citewell.agent.analyst.english import NUMBER, SMALL_CHANGE, TOTAL, UNIT
 from citewell.agent.analyst.exclusions import excluding, rows_in, rules_in
 from citewell.agent.analyst.lexicon import Lexicon, Term, values_of
 from citewell.agent.analyst.periods import Calendar
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Check, Not, UnclearError, checks, tested
-from citewell.agent.analyst.polarity import DENIALS, EXCEPT, ONLY, forbids_leaving_out, keeps_in, leaves_out
+from citewell.agent.analyst.polarity import (
+    DENIALS,
+    EXCEPT,
+    ONLY,
+    forbids_leaving_out,
+    keeps_in,
+    leaves_out,
+    states_a_rule,
+)
+from citewell.agent.analyst.readings import readings_of
 from citewell.agent.analyst.rules import Rule, Target
 from citewell.agent.analyst.scopes import EVERYTHING, FIGURES, target_of, targets_in
 from citewell.agent.analyst.sentinels import sentinels
 from citewell.agent.analyst.statements import Statement
 from citewell.agent.analyst.surroundings import POINTS_BACK, Surroundings
-from citewell.agent.analyst.wariness import wary_rules
+from citewell.agent.analyst.wariness import is_irregular, wary_rules
 
 _SNAPSHOT = re.compile(
     r"\bsnapshot|point[- ]in[- ]time|running total|cumulative|(?:\bnot|never|n't)\b.{0,12}\b(?:add|added|sum|summed)\b"
@@ -28,12 +37,14 @@ _SNAPSHOT = re.compile(
     re.I,
 )
 _CHANGES_A_FIGURE = re.compile(
-    r"\b(?:multipl(?:y|ied)|divided?|subtract\w*|deduct|convert\w*|duplicat\w+|double[- ]count\w*|(?<!not )weighted"
+    r"\b(?:multipl(?:y|ied)|divided?|subtract\w*|deduct|conver(?:ts?|ted|ting|sion)|double[- ]count\w*"
+    r"|(?<!not )weighted"
     r"|count(?:ed|s)? .{0,30}(?:once|twice|half|double)|capped|adjust(?:ed)? (?:for|by)|overstate\w*|understate\w*"
     r"|local currenc\w+|different (?:units|currencies)|before (?:summing|adding|averaging)|unreliable|(?:not"
     rf"|never) (?:be )?used?|in (?:{SMALL_CHANGE}|thousands))\b",
     re.I,
 )
+_RATIO_OF_TOTALS = re.compile(r"\b(?:add|sum|total)\w* (?:\w+ ){0,3}(?:first|before)\b.{0,20}\bdivid", re.I)
 _IN_STEPS = re.compile(r"\bin (?:(?:quarter|half)[- ]\w+|(?:units|blocks|lots|multiples) of \d)", re.I)
 _FAULTY_BEYOND = re.compile(
     r"\b(?:over|above|below|under|than) -?\d.* (?:is|are) .*\b(?:fault|error|glitch|mistake)", re.I
@@ -42,6 +53,7 @@ _EXTENDS = (
     r"(?:same|this|that|also|likewise) (?:\S+ ){0,2}(?:holds|applies|apply|goes|true) (?:for|to|of)"
     r"|^(?:likewise|ditto|nor|neither do|so are)"
 )
+_REPORTING = rf"(?!number |measure |result |report )(?:{FIGURES})"
 _UNREAL = (
     r"hardly (?:an? |real |really |proper |true |actual |genuine )*R\d+|hardly (?:real|genuine)|not exist"
     r"|never (?:happened|existed)|report|reported|publish|published|filter"
@@ -96,9 +108,25 @@ def _read(here: Surroundings, rules: list[Rule], following: str, understood: boo
         return [Rule("snapshot", tuple(Target(each, hows=("sum",)) for each in columns), ())]
     found = _amendment(here, rules)
     found = rules_in(here) if found is None else found
-    if found is None and not (understood or statement.describes) and _CHANGES_A_FIGURE.search(statement.text):
+    if found is None and not (understood or statement.describes) and _changes_a_figure(here):
         raise UnclearError("")
+    if found and defines and not states_a_rule(statement.text):
+        # "..., with tests left out of both" is about the figure that is defined, not about its parts.
+        found = [replace(rule, targets=(target_of(here.defined[statement]),)) for rule in found]
     return [*numbers, *(found if found is not None else () if defines else _suspicions(here, labels=understood))]
+
+
+def _changes_a_figure(here: Surroundings) -> bool:
+    text = here.statement.text
+    # Duplicates that a code marks are rows like any others, and the rules about rows deal with them.
+    unmarked = Phrase(text, here.lexicon).find(r"duplicat\w+") and not keeps_in(text)
+    if _RATIO_OF_TOTALS.search(text) or not (unmarked or _CHANGES_A_FIGURE.search(text)):
+        return False
+    # "Yield is income divided by ..." makes a new figure, and leaves income as it is.
+    parts = (
+        (Phrase(each.names[0], here.lexicon), Phrase(each.body, here.lexicon)) for each in readings_of(here.statement)
+    )
+    return not any(not name.marks() and body.find(r"^(?:the |total )*[MS]\d+") for name, body in parts)
 
 
 def _sentinels(here: Surroundings, following: str) -> list[Rule]:
@@ -134,7 +162,7 @@ def _amendment(here: Surroundings, rules: list[Rule]) -> list[Rule] | None:
     ]
     if not keeps_in(statement.text) or phrase.find(ONLY) or others:
         return None
-    totals = ("sum",) if phrase.find(TOTAL) else ()
+    totals = ("sum",) if phrase.find(f"{TOTAL}|adding up|totalling|summing") else ()
     spared = [replace(each, hows=each.hows or totals) for each in targets_in(phrase) if each != Target()]
     for at, rule in enumerate(rules):
         if rule.sources[0] == last.sources[0]:
@@ -145,10 +173,13 @@ def _amendment(here: Surroundings, rules: list[Rule]) -> list[Rule] | None:
 def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     """Yield what a statement that names rows and a figure may mean, whatever its wording, for the reader to judge."""
     statement, phrase = here.statement, here.phrase(here.statement.text)
-    sets = [term for term in phrase.found("S") if not term.loose or (phrase.marks("M") and phrase.find(r"S\d+ R\d+"))]
+    marks = [m for m in phrase.marks("S") if not phrase[m].loose or (phrase.marks("M") and phrase.find(rf"{m} R\d+"))]
+    sets = [phrase[mark] for mark in marks]
     sets = [term for term in sets if not any(check.field.part for check in checks(term.where))]
     denies = phrase.find(DENIALS) or any(isinstance(each, Not) for term in sets for each in term.where)
     denies = denies and not forbids_leaving_out(statement.text)
+    if not denies and phrase.find(rf"{NUMBER} {UNIT}"):
+        return  # "You have 28 days to claim for a lost one" is a term of business.
     if (labels and not denies) or (keeps_in(statement.text) and not denies and not phrase.find(EXCEPT)):
         return
     if not sets and (here.earlier or statement.entry) and phrase.find(rf"^(?:{POINTS_BACK})|they|them|these|those"):
@@ -162,6 +193,9 @@ def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
         targets = tuple(each for each in named if (denies and not is_a_name) or replace(each, hows=()) in firm)
         if denies and not targets and not is_a_name and (phrase.find(_UNREAL) or scope.find(FIGURES)):
             targets = here.figures() or (Target(),)
+        if not (phrase.find(_UNREAL) or scope.find(_REPORTING) or is_irregular(rows.name)):
+            # "Do not discuss amounts" and "we take nothing over 30 kg" are about the work, and not its figures.
+            targets = tuple(each for each in targets if each.field or each.term)
         own = {*tested(rows.where), *(statement.fields if labels else ())}
         targets = tuple(each for each in targets if each.field not in own and each.term != rows.name)
         negated = len(rows.where) == 1 and isinstance(rows.where[0], Not)
@@ -174,10 +208,12 @@ def _suspects(here: Surroundings) -> tuple[Target, ...]:
     """Return what a rule that could not be read may be about."""
     statement, own = here.statement, here.own_measures()
     phrase = Phrase(statement.text, here.lexicon)
-    sounds_like_one = leaves_out(statement.text) or _CHANGES_A_FIGURE.search(statement.text)
+    sounds_like_one = leaves_out(statement.text) or _changes_a_figure(here)
     defines = statement in here.defined and not (here.defined[statement].kind == "X" and leaves_out(statement.text))
     if defines or not (sounds_like_one or phrase.find(rf"{ONLY}|{FIGURES}")):
         return ()
+    if not phrase.marks("MS") and not states_a_rule(statement.text) and any(readings_of(statement)):
+        return ()  # It defines a figure of another table.
     points_back = phrase.find("(?:it|them) out")
     # A word that is only part of a measure's name may be there by chance, unless rows are named too.
     named = [term for term in phrase.found("M") if not term.loose or ((phrase.marks("SR") or points_back) and not own)]

@@ -57,7 +57,7 @@ _PERSON = re.compile(
 )
 _PLACE = re.compile("(?:site|store|shop|branch|depot|location|office|region|city|town|country|venue)(?:_name)?")
 _EARNINGS = re.compile(r"\b(?:revenue|income|takings|turnover|earnings)$", re.I)
-_EARNS = "earns?|earned|takes?|taken|took|makes?|made|brings? in|brought in|turn(?:s|ed)? over"
+_EARNS = "earns?|earned|takes?|taken|took|makes?|made|brings? in|brought in|turn(?:s|ed)? over|raise[sd]?"
 
 
 @dataclass(frozen=True, slots=True)

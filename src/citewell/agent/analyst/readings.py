@@ -19,7 +19,8 @@ _MEANS = (
     r"(?:(?:always|both|all|simply|just|here|then|therefore|shall|should|will|must) )*"
     rf"(?:(?:is|are|be)(?: always| simply| to be)? (?:(?:{_WORKED_OUT}) (?:as|by|to mean|to be)|made up of|short for"
     r"|shorthand for|(?:our|the) (?:name|word|term|label|shorthand) for|equal to)"
-    r"|means?|refers? to|equals?|is|are|be|=|covers?|comprises?|consists? of|groups?|stands? for|denotes|combines"
+    r"|is (?:raised|triggered|flagged) (?:for|by|on)|means?|refers? to|equals?|is|are|be|="
+    r"|covers?|comprises?|consists? of|groups?|stands? for|denotes|combines"
     r"|(?<=rate )(?:measures|shows|gives|compares|tracks|tells (?:you|us))|represents|expresses"
     r"|(?:shows|measures|gives)(?= .* (?:as an? \w+ of|divided by|per) )"
     r"|takes in|spans|runs|lumps together|includes(?= (?:the |both )?[A-Z]))(?! (?:is|are|means) )"
@@ -32,7 +33,8 @@ _FORMS = [
     re.compile(pattern, re.I)
     for pattern in (
         r"(?:when|if|where)\w* .{1,30}? (?:says?|talks? (?:about|of)|asks? (?:for|about)|quotes?|mentions?|speaks? of"
-        r"|refers? to)(?: only| just)? (?P<name>[^,]{1,40}?),? (?:(?:\S+ ){1,2}(?:means?|wants?) |(?<=, ))(?P<body>.+)",
+        r"|refers? to)(?: only| just)? (?P<name>[^,]{1,40}?),? (?:(?:[^\s,]+ ){1,2}(?:means?|wants?) |(?<=, ))"
+        r"(?P<body>.+)",
         r"(?:.*, )?by (?P<name>[^,]{1,40}?),? (?:we|i|they) mean (?P<body>.+)",
         r"(?:to (?:get|find|work out|calculate|compute|arrive at)|for) (?P<name>[^,]{1,40}?)(?:,|:| you| we)"
         r" (?P<body>(?:\w+ )?(?:take|add|sum|divide|multiply|subtract|count|total|use)\b.+)",
@@ -73,7 +75,7 @@ _NOT_A_BODY = re.compile(
     re.I,
 )
 _POINTING = re.compile(
-    r"\b(?:this|that|these|those|it|they|there|each|any|all|every|and|which"
+    r"\b(?:this|that|these|those|its?|they|there|each|any|all|every|and|which"
     r"|but|everything|anything|except|nothing|none|who|whose|where|when|if|we|you|i|what|is|are|never|shall|should|must|will|do|does"
     rf"|of -?\d+|{HIGH.replace('|peak', '')}|{LOW}|{GOOD}|{BAD})\b(?!-)",
     re.I,
@@ -104,6 +106,8 @@ def readings_of(statement: Statement) -> Iterator[Reading]:
     text = re.sub(r"^(?:(?:so|and|also|finally|note that|remember that|btw|oh|ok),? )+", "", text, flags=re.I)
     text = re.sub(r"^((?:for|on) [^,]{3,40}), (.+? (?:is|means|equals|=) .+)", r"\2, \1", text, flags=re.I)
     text = re.sub(r"^([^,]{3,30}), ((?:in|for|as|on|when) [^,]{3,50}), ((?:is|are|means?) .+)", r"\1 \3, \2", text)
+    text = re.sub(r"^([^,]{2,30}), (?:the|our|short for) ([\w -]{3,40}), (?=is|are|means)", r"\1 (\2) ", text)
+    text = re.sub(r"(?<=counts as )one ", "a ", text)
     text = re.sub(r"^(?:the |our )?(?:figures|totals|numbers|results) for (?=[A-Z])", "", text, flags=re.I)
     labels = list(filter(_can_be_a_term, spellings(statement.label)))
     for form in _FORMS:
@@ -116,7 +120,8 @@ def readings_of(statement: Statement) -> Iterator[Reading]:
         names, backwards = list(filter(_can_be_a_term, dict.fromkeys(spelled))), "rows" in said
         names = names or re.findall(r"^[\"“]?(\w+ and \w+)[\"”]? (?:covers|means|refers to|comprises) ", text)
         if names and not (backwards and (len(names[0].split()) > 4 or states_a_rule(text))):
-            same = labels and set(key_of(names[0])) <= {word for label in labels for word in key_of(label)}
+            name, label = set(key_of(names[0])), {word for each in labels for word in key_of(each)}
+            same = labels and (name <= label or (len(label) > 1 and label < name))
             yield Reading(
                 [*names, *labels] if same else names, f"{said.get('noun', '')} {said['body']}".strip(), backwards
             )

@@ -2,14 +2,25 @@
 
 import re
 
-from citewell.agent.analyst.english import CUES, FUNCTION_WORDS, MONTH, SHARE, UNIT, WHOLES, key_of, stem
+from citewell.agent.analyst.english import CUES, FUNCTION_WORDS, GRAIN, MONTH, SHARE, UNIT, WHOLES, key_of, stem
 from citewell.agent.analyst.glossary import Glossary
 from citewell.agent.analyst.phrase import Phrase
 
 _ASKS = "wants?(?: to know| to see)?|(?:is |are )?ask(?:s|ed|ing)(?: me| us)?(?: for| about)?|would like|needs?"
-_OCCASION = "report|meeting|pack|deck|presentation|slides?|audit|board|newsletter|update|summary|review"
+_OCCASION = "report|meeting|pack|deck|presentation|slides?|audit|board|paper|newsletter|update|summary|review"
 _NARROWS = "only|interested|mean|except|excluding|ignoring|without"
 _ALL_OF_IT = "so far|to date|thus far|all time|on record|on file|in all|all told|between them|at all|accounts? for"
+_DATA = "file|data|dataset|table|log|records|export|extract"
+_FROM_THE_START = (
+    rf"\bsince (?:the |our )?(?:{_DATA}) (?:began|begins|started|starts)|\bsince the (?:start|beginning)(?! of)"
+    rf"|\b(?:the )?(?:full|complete|whole|entire) (?:(?:span|stretch|length|period) of (?:the |our )?)?(?:{_DATA})\b"
+)
+_PHRASAL = {
+    "turn(?:ed|s|ing)? down": "declined rejected refused",
+    "call(?:ed|s|ing)? off": "cancelled",
+    "turn(?:ed|s)? over": "turnover",
+    "pull(?:ed|s|ing)? out": "withdrew",
+}
 
 
 def respelled(text: str, glossary: Glossary) -> str:
@@ -29,6 +40,15 @@ def respelled(text: str, glossary: Glossary) -> str:
     text = re.sub(r"\brate[sd]?(?= (?:the )?(?:highest|lowest|best|worst|most))", _as_rating, text)
     text = re.sub(r"^how (?:\w+ly )?d(?:o|oes|id) \w+ rate\b", "what is the rating of", text, flags=re.I)
     text = re.sub(rf"\bthe (?:co-?op\w*|{'|'.join(WHOLES)})['’]s\b", our, text)
+    for phrasal, verbs in _PHRASAL.items():
+        known = [verb for verb in verbs.split() if any(glossary.lexicon.containing(stem(verb)))]
+        if known and not any(glossary.lexicon.containing(stem(phrasal.partition("(")[0]))):
+            text = re.sub(rf"\b{phrasal}\b", known[0], text, flags=re.I)
+    text = re.sub(_FROM_THE_START, "overall", text, flags=re.I)
+    text = re.sub(r"^(?:can|could|may) (?:i|we) (?:have|get|see)(?= the | our )", "what is", text, flags=re.I)
+    text = re.sub(r"^where (?:does|do) (.+) stand\b", r"what is \1", text, flags=re.I)
+    text = re.sub(r"\bthe record(?: for| number of)\b", "the highest", text, flags=re.I)
+    text = re.sub(r"(?<=\.) (?:what is it|can you work it out)\?$", "", text, flags=re.I)
     text = re.sub(r"\bdays? of the week\b", "weekday", text, flags=re.I)
     return re.sub(r"\b(kind|type|sort|category)s? of (\w+)", turned, text, flags=re.I)
 
@@ -40,7 +60,7 @@ def _as_rating(found: re.Match[str]) -> str:
 def drop_asides(phrase: Phrase) -> None:
     """Leave out who is asking and why, as long as that names no rows."""
     plain = r"(?:(?:[a-z]+|[MKR]\d+|,) )"
-    phrase.take(rf"^{plain}{{1,5}}?(?:{_ASKS})(?= (?:how|what|which|the|our|a|to know|:))")
+    phrase.take(rf"^{plain}{{1,5}}?(?:{_ASKS})(?= (?:how|what|which|the|our|a|to know|:|S\d+ M\d))")
     phrase.take(rf"^(?:i|we) (?:am |are )?(?:preparing|writing|putting together|working on) {plain}{{1,12}}?[.,:]")
     phrase.take(rf"(?:for|ahead of) (?:the|our|a|my) (?:(?!{MONTH} )[a-z]+ )?(?:{_OCCASION})|quick (?:one|question)")
     phrase.rewrite(rf"{_ALL_OF_IT}|all years(?: together)?", "overall")
@@ -54,7 +74,7 @@ def drop_asides(phrase: Phrase) -> None:
     phrase.rewrite(r"(?:slice|chunk)(?= of)", "share")
     phrase.rewrite(r"(?<=is )down to", "from")
     phrase.rewrite(
-        r"[a-z]+ed or not|to (?:finish|complete|do)(?= [,?])"
+        r"(?:[a-z]+ed|paid|sold|sent|won|kept) or not|to (?:finish|complete|do)(?= [,?])"
         r"|(?:fall|fell|falls)(?= (?:in|within|into|under) (?:the )?S\d)",
         "",
     )
@@ -77,14 +97,24 @@ def drop_asides(phrase: Phrase) -> None:
     if called_off and (phrase.find("minutes|hours|days|time") or stem("cancel") in key_of(phrase[called_off[1]].name)):
         phrase.take(called_off[0], f"to {called_off[1]}")
     phrase.take(r"counting (?:each|every) (?:\S+ )?(?:only |just )?once", "different")
-    phrase.take(r"^(?:i|we) (?:am |are )?(?:after|looking for)(?= the| our| an? )")
+    phrase.take(r"^(?:i|we) (?:am |are )?(?:after|looking for)(?= the| our| an? | [MS]\d)")
+    phrase.rewrite(r"look(?:s|ed)? after", "handle")
+    phrase.take(r"^how (?:big|large) (?:is |was )?(?:an?|the)(?= share| proportion)", "what")
+    phrase.rewrite(r"than(?= calendar| fiscal| financial)", "than in")
+    phrase.take(r"^by how (many|much) did (.+) exceed (?:those|that) (?:for|in|of) (.+)", r"how \1 more \2 than in \3")
     phrase.take(
         rf"^(S\d+) [a-z]+ (?:{_ASKS}) (?:their|its) (.+?)(?: \. what (?:is|was|are) (?:it|they))?(?= [?.]$)",
         r"what is our \2 for \1",
     )
     if gap := phrase.find(r"how (?:far|much) (ahead of|behind) (.+?) (?:is|are|was|were) (.+?)(?= \?|$)"):
         phrase.take(re.escape(gap[0]), f"how much {'less' if gap[1] == 'behind' else 'more'} {gap[3]} than in {gap[2]}")
-    phrase.rewrite(r"(?<=the )(?:full|complete)(?= (?:extract|export|file|data|dataset|table|log|period|history))", "")
+    phrase.rewrite(rf"all (?:of )?the {GRAIN}s(?: we have)?", "overall")
+    phrase.rewrite(r"over(?= (?:all|every|overall)\b)", "across")
+    phrase.rewrite(r"((?:all|every) K\d+) and (?:every )?(?:month|year|quarter)s?", r"\1")
+    phrase.take(rf"^((?:the )?S\d+(?: [KR]\d+)?) makes? up what ({SHARE}) (of .+?)(?= \?|$)", r"what \2 \3 is \1")
+    phrase.rewrite(r"(?<=that )(S\d+) leads", r"\1")
+    if phrase.find(UNIT):
+        phrase.take(r"los[et](?= to (?:the )?M\d)")
     phrase.take(r"^how (?:big|large) (?:is|are|was|were)(?= (?:the |our )?S\d)", "how many are")
     if phrase.marks("M"):
         phrase.take(r"costs? us", "in $")

@@ -23,6 +23,7 @@ _MONEY = (
     rf"(?:financial|cash|[$£€]|sterling|dollar|euro) (?:{FIGURES}|amounts?|columns?|values?)|financials|money|monetary"
     r"|in (?:pounds|dollars|euros|[$£€])|(?:any|all|every) amounts?"
 )
+_FORMULAS = "formulas?|formulae|ratios?|(?:measure|metric|term|kpi)s (?:that are )?(?:defined|listed)"
 _ADDING = r"totall?(?:s|ed|ing)?|sum(?:s|med|ming)?|add(?:ed|ing)?(?: up)?"
 _AVERAGING = r"averag(?:e|es|ed|ing)"
 _A_CLAUSE = rf"{BE}|we|you|they|it|which|denominator|numerator|alike|however|therefore"
@@ -46,7 +47,7 @@ def targets_in(scope: Phrase) -> tuple[Target, ...]:
             targets.append(Target(hows=("count", "distinct")))
         elif part.find(_MONEY) and not (terms and part.find(r"M\d+ in")):
             targets += money_in(scope.lexicon)
-        elif not terms and part.find("formulas?|formulae|ratios?"):
+        elif not terms and part.find(_FORMULAS):
             targets.append(Target(term=FORMULA))
         elif not terms and (hows or (part.find(EVERYTHING) and not scope.marks("M"))):
             targets.append(Target(hows=hows))

@@ -15,7 +15,7 @@ _RANGE = re.compile(
     r"|between (\d+) and (\d+)|(?:than|over|above|below|under"
     r"|least|out of|by|per) -?[\d,.]*\d"
 )
-_NUMBER = re.compile(r"(?<![\w.,-])(-?\d+(?:,\d{3})*(?:\.\d+)?)s?(?![\w%]|[.,]\d)")
+_NUMBER = re.compile(r"(?<![\w.,-])(?<!\d:)(-?\d+(?:,\d{3})*(?:\.\d+)?)s?(?![\w%]|[.,:]\d)")
 _UNREAL = re.compile(r"-\d+|(\d)\1+[789]?|9+\.9+")
 _NOTHING = re.compile(
     r"(?:\b|(?=n't))(?:n[o']t (?:been |yet )?(?:record|repl|respond|measur|captur|weigh|rat|answer|scor"
@@ -26,6 +26,7 @@ _NOTHING = re.compile(
     r"|dummy|stand-in|offline|invalid|n/a|as blank)\b",
     re.I,
 )
+_AT_ONCE = re.compile(r"\b(?:same|on time|punctual|early|instant|immediate|at once|straight|no (?:delay|wait))", re.I)
 _REAL = re.compile(
     r"(?<!not a )(?<!not )(?<!n't a )(?<!n't )\b(?:real|genuine(?:ly)?|valid|true|legitimate|really)\b", re.I
 )
@@ -37,7 +38,9 @@ def sentinels(statement: Statement, columns: Sequence[Field], lexicon: Lexicon, 
     text = re.sub(r"\bminus one\b", "-1", re.sub(r"\b(?:zero(?:e?s)?|noughts?)\b", "0", text, flags=re.I))
     text = _RANGE.sub("", re.sub(r"(?:−|\bminus )(?=\d)", "-", text))
     measures = lexicon.measures()
-    for clause in re.split(r";|, (?:but|whereas|while) |, (?:and )?(?=-?\d|empty|blank)", text):
+    for clause in re.split(
+        r";|, (?:but|whereas|while) |, (?:and )?(?=-?\d)|,? (?:and )?(?<=[,d] )(?=empty|blank)", text
+    ):
         for said in dict.fromkeys(_NUMBER.findall(clause)):
             value, odd = number(said), bool(_UNREAL.fullmatch(said.replace(",", "")))
             explained = bool(_NOTHING.search(clause)) or leaves_out(clause)
@@ -58,6 +61,7 @@ def sentinels(statement: Statement, columns: Sequence[Field], lexicon: Lexicon, 
                 )
                 # In a column that has a filler such as 9999, a 0 is a measurement.
                 may_fill = value == 0 and not lexicon.is_money(each) and not _has_odd_filler(each)
+                may_fill = may_fill and not (lexicon.facts[each].unit and _AT_ONCE.search(clause))
                 if sure or (columns and (odd or may_fill)):
                     keep = (Not((Check(each, "in", (value,)),)),)
                     about = f"{each.name.replace('_', ' ')} of {said}"
@@ -66,7 +70,7 @@ def sentinels(statement: Statement, columns: Sequence[Field], lexicon: Lexicon, 
 
 def _has_odd_filler(each: Field) -> bool:
     ends = [float(end) for end in (each.column.low, each.column.high) if end]
-    return any(_UNREAL.fullmatch(f"{end:g}") and abs(end) >= 999 for end in ends)
+    return any(_UNREAL.fullmatch(f"{end:g}") and abs(end) >= 777 for end in ends)
 
 
 def _stands_apart(value: float, each: Field, odd: bool) -> bool:

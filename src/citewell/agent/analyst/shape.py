@@ -170,6 +170,8 @@ def take_per(phrase: Phrase, calendar: Calendar | None) -> tuple[Field, ...]:
         keys += [found[1], *re.findall(_KEY, found[2])]
     if found := phrase.take("|".join(_ADVERBS)):
         keys.append(found[0])
+    if keys and (found := phrase.take(r"any (K\d+)")):
+        keys.insert(0, found[1])
     return tuple(dict.fromkeys(_key(phrase, key, calendar) for key in keys))
 
 

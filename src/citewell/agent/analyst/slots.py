@@ -103,6 +103,8 @@ def narrowing(words: Sequence[str], unknown: Sequence[str], proper: Set[str]) ->
             return not any(each[0] == "S" for each in words[max(at - 3, 0) : at])  # "Over 20 people in the room".
         if later and later[0][0] in "MR" and not word.endswith(("ing", "s")):
             return True
+        if later and later[0][0] == "K" and words[at - 1] in ("on", "in", "for", "from", "at"):
+            return True
         if at == 0 and not word.endswith(("ing", "s")):
             return True
         if later[:1] in (["and"], ["or"]) and not (earlier and MARK.fullmatch(earlier[-1])):

@@ -80,6 +80,9 @@ def require_all_used(plan: Plan, phrase: Phrase) -> None:
             or any(join.to == key and join.table.name in joins_used(plan) for join in plan.joins)
             or key_of(spelled) in map(key_of, joins_used(plan))
         )
+        # "Went back to the sender" is another way to say the label "returned to sender".
+        labels = (term for word in key_of(spelled) for _, term, _ in lexicon.containing(word) if term.choice)
+        idle = idle and not (phrase.find(rf"(?:back|over|on) to (?:the |an? )?{mark}") and any(labels))
         if key not in used and (not idle or phrase.find(f"(?:what|which|many) {mark}")):
             raise UnclearError(f'The plan has no use for "{spelled}".')
     phrase.rewrite(rf"over the (?:years|months)|over(?= the| all| time| our| P\d)|(?:all|every) {GRAIN}s?", "")

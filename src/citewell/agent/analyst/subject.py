@@ -11,6 +11,7 @@ from citewell.agent.analyst.english import (
     GRAIN,
     HIGH,
     LOW,
+    SHARE,
     SUPERLATIVE,
     TOTAL,
     UNIT,
@@ -70,7 +71,9 @@ class Subject:
         tallied = phrase.find(_COUNTS) or (
             self._said.find(r"(?:most|fewest) (?:S\d+ )*R\d+") and "sales" not in question
         )
-        if not tallied and any(_SUMS_OF_MONEY.fullmatch(term.name) for term in phrase.found("R")):
+        tallied = tallied or self._said.find(rf"(?:{SHARE}) of (?:\S+ ){{0,2}}[RS]\d+ (?:are|were)")
+        sums = [term for term in phrase.found("RS") if term.kind == "R" or (term.terms and summarised)]
+        if not tallied and any(_SUMS_OF_MONEY.fullmatch(term.name) for term in sums):
             kinds = kinds or {"money"}
         if not kinds:
             compared = [check.field for check in checks(phrase.where("S")) if check.test == "present"]
@@ -188,7 +191,7 @@ class Subject:
         # "How many" can be asked of a count or of a unit, but not of a price, nor of rows and a column at once.
         if (found := said.find(rf"{_COUNTED}([RKM]\d+)")) and _has_no_unit(phrase.spelled[found[1]]):
             plain = isinstance(measure.value, Field) and self._lexicon.facts[measure.value].unit is None
-            if said[found[1]].kind == "R" or not (additive and (plain or measure.terms)):
+            if said[found[1]].kind == "R" or not (additive and (plain or measure.terms or said.find(SUPERLATIVE))):
                 raise UnclearError(f"It is not clear whether to count rows or to add up {measure.name}.")
 
     def _mean_of_a_flag(self, how: str) -> Term:
@@ -205,7 +208,7 @@ class Subject:
         told = set() if said.find("different") else {stem(w) for q in quotes for w in re.findall(r"\bthe (\w+)", q)}
         if noun and noun[1] not in FILLER | {"per", "months"} and stem(noun[1]) not in told:
             raise UnclearError(f"It is not clear which column counts {noun[1]}.")
-        term = operand(phrase) if phrase.marks() else Term("R", "rows")
+        term = operand(phrase) if phrase.marks() or phrase.find(rf"{_COUNTED}{GRAIN}s") else Term("R", "rows")
         things = phrase.marks("R") or any(each.sources for each in phrase.found("S"))
         fragment = not said.find("what|how|which|who") and said.find(r"overall|P\d+")
         if not (said.find(f"{_COUNTS}|{_RANKS_BY_COUNT}") or ((asked or fragment) and things)):

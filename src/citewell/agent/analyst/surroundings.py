@@ -45,7 +45,8 @@ class Surroundings:
         named = (
             [t.value for t in Phrase(text, self.lexicon).found("M") if isinstance(t.value, Field)] for text in texts
         )
-        return self.own_measures() or list(dict.fromkeys(next(filter(None, named), [])))
+        found = dict.fromkeys(next(filter(None, named), []))
+        return self.own_measures() or [each for each in found if each.column.numeric]
 
     def rows(self) -> list[Term]:
         """Return the rows that were last spoken of: one set, unless that is not clear."""
@@ -56,6 +57,8 @@ class Surroundings:
             if (defined := self.defined.get(statement)) and defined.kind == "S":
                 return [defined]
             terms = self.phrase(statement.entry).found("S") or self.phrase(statement.text).found("SP")
+            if statement is self.statement and self.earlier and all(term.loose for term in terms):
+                terms = []  # A word that is only part of some name is not what "they" points back to.
             flags = [term for term in map(self.lexicon.column, statement.fields) if term.kind == "S"]
             meanings: dict[Where, Term] = {term.where: term for term in [t for t in terms if not t.loose] or terms}
             if flags and len(meanings) != 1:

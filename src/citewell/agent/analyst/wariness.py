@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import groupby
 
-from citewell.agent.analyst.english import IRREGULARITIES, NUMBER, key_of
+from citewell.agent.analyst.english import BE, IRREGULARITIES, NUMBER, UNIT, key_of
 from citewell.agent.analyst.judging import A_RULE, UNCLEAR
 from citewell.agent.analyst.lexicon import Lexicon, Source, Term, values_of
 from citewell.agent.analyst.phrase import Phrase
@@ -21,6 +21,7 @@ from citewell.agent.analyst.surroundings import Surroundings
 
 _AMOUNTS = r"values?|amounts?|worth|pounds|dollars|euros|money|prices?"
 _WORKING_OUT = rf"(?!number |measure |result )(?:{FIGURES})|reported|summed|totalled|add|adding|added|counted|averaged"
+_AS_A_VERB = rf"(?!(?:{BE}|gets?|once|when|if|as|only|the|of|on) )\S+ S\d+ (?:on|with|for) (?:these|those|this|an?)"
 _AGAINST = rf"{DENIALS}|{OUT}|zero|non|other than|meaningless|strip|remove"
 
 
@@ -57,7 +58,7 @@ def _wary_of(text: str, here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     phrase = Phrase(plainly(text), lexicon)
     sets = {term.where: term for term in phrase.found("S") if _is_coded(term, lexicon)}
     against = phrase.find(_AGAINST)
-    is_a_tariff = phrase.find(rf"[$£€] {NUMBER}|{NUMBER} (?:%|hours|days|weeks|months)")
+    is_a_tariff = phrase.find(rf"[$£€] {NUMBER}|{NUMBER} (?:%|{UNIT}|months)")
     stays_in = (keeps_in(text) and not against) or forbids_leaving_out(text)
     if not sets or is_a_tariff or stays_in or (labels and (len(sets) > 1 or not against)):
         return
@@ -73,13 +74,13 @@ def _wary_of(text: str, here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     # Beside a definition that deals with the same rows, the sentence only gives the reason for it.
     dealt_with = {check for term in nearby for check in checks(term.where)}
     for rows in (each for each in sets.values() if each.choice not in dealt_with):
-        irregular, norm = _is_irregular(_label(rows, lexicon)), _is_the_norm(rows, lexicon)
+        irregular, norm = is_irregular(_label(rows, lexicon)), _is_the_norm(rows, lexicon)
         rule = Rule("exclusion", targets, rows.sources, (Not(rows.where),), about=rows.name, sure=False, least=UNCLEAR)
         if irregular and against and len(sets) == 1 and not keeps_in(text):
             yield replace(rule, least=A_RULE)
         elif irregular or (against and not norm and not phrase.find("can not|may not")):
             yield rule
-        elif norm and len(sets) == 1:
+        elif norm and len(sets) == 1 and not phrase.find(_AS_A_VERB):
             yield replace(rule, keep=rows.where)
 
 
@@ -103,9 +104,7 @@ def _is_coded(rows: Term, lexicon: Lexicon) -> bool:
     choice = rows.choice
     if not choice or rows.terms or choice.field.table != lexicon.table.name:
         return False
-    return (
-        _is_irregular(_label(rows, lexicon)) or _is_the_norm(rows, lexicon) or (bool(rows.sources) and not rows.loose)
-    )
+    return is_irregular(_label(rows, lexicon)) or _is_the_norm(rows, lexicon) or (bool(rows.sources) and not rows.loose)
 
 
 def _label(rows: Term, lexicon: Lexicon) -> str:
@@ -113,7 +112,7 @@ def _label(rows: Term, lexicon: Lexicon) -> str:
     return labelled[0] if labelled else rows.name
 
 
-def _is_irregular(label: str) -> bool:
+def is_irregular(label: str) -> bool:
     return not IRREGULARITIES.isdisjoint(key_of(label))
 
 
@@ -123,5 +122,5 @@ def _is_the_norm(rows: Term, lexicon: Lexicon) -> bool:
         case (Check(field, "in", (value,)),) if held := values_of(field):
             labels = lexicon.facts[field].labels
             names = [labels[each][0] if each in labels else text for text, each in held.items()]
-            return value == next(iter(held.values())) and any(map(_is_irregular, names[1:]))
+            return value == next(iter(held.values())) and any(map(is_irregular, names[1:]))
     return False
