@@ -230,8 +230,13 @@ def test_a_budget_refuses_nonsense(limits):
         Budget(**limits)
 
 
-@pytest.mark.parametrize(("query", "weak"), [(QUESTION, False), ("leave for parking a rocket on the moon", True)])
-def test_a_true_sentence_from_a_passage_that_hardly_matches_comes_with_a_caveat(handbook, query, weak):
-    result = ask(handbook, search(query), good(), question=query)
-    assert not result.abstained
-    assert any("only weakly" in caveat for caveat in result.caveats) == weak
+def test_a_true_sentence_that_answers_another_question_is_refused(handbook):
+    question = "When do unused stock options expire?"
+    result = ask(handbook, search(question), good(), good(), question=question)
+    assert result.abstained and "it does not answer the question" in " ".join(result.caveats)
+
+
+def test_an_answer_from_a_passage_that_a_poor_query_found_is_kept_with_a_caveat(handbook):
+    result = ask(handbook, search("How many unused laptops can a team keep?"), good())
+    assert not result.abstained and "only weakly" in " ".join(result.caveats)
+    assert not ask(handbook, search(QUESTION), good()).caveats

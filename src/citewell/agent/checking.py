@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from citewell import verify
 from citewell.agent.answer import Citation, Claim
 from citewell.agent.planner import Draft, State
+from citewell.agent.relevance import kept_to_the_point
 from citewell.agent.tools.base import Evidence
 from citewell.agent.wording import without_marks
 from citewell.store.view import View
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
     from citewell.models import Models
 
 _DRAFT_CHARACTERS = 12_000
-_WEAK_MATCH = 0.2
-_BESIDE_THE_POINT = "What is cited matches the question only weakly. Check that it is about what you asked."
-"""The gate finds whether a sentence is true to its source, and not whether it answers the question."""
 _SIGNS = re.compile(r"[$€£¥₹%<>≤≥]|(?<![^\s(])-(?=[$€£¥₹]?\d)|(?<=[$€£¥₹])-")
 _SETS_A_LIMIT = frozenset(["than", "exceed", "until", "before", "after", "over", "above", "below", "under"])
 
@@ -44,15 +42,13 @@ def check(draft: Draft, state: State, models: "Models", checks: Sequence[verify.
     question = _question(draft, state)
     text, read = draft.text[:_DRAFT_CHARACTERS], draft.confidence is not None  # A chat model gives no confidence.
     review = verify.review(text, evidence, question=question, models=models, checks=checks, read=read)
+    review = review if read else kept_to_the_point(review, question, state, models)
     shown = replace(review, sentences=tuple(replace(s, text=without_marks(s.text)) for s in review.sentences))
     kept = shown.kept
     ids = dict.fromkeys(support.evidence.id for support in review.supports)
     numbers = {id: number for number, id in enumerate(ids, 1)}
     scores = [sentence.score for sentence in kept if sentence.status == "supported"]
     cited_caveats = [caveat for id in ids for caveat in state.evidence[id].caveats]
-    matches = [state.evidence[id].score for id in ids]
-    if not read and matches and all(score is not None and score < _WEAK_MATCH for score in matches):
-        cited_caveats.append(_BESIDE_THE_POINT)
     return Checked(
         text=shown.render(lambda support: numbers[support.evidence.id]),
         short=_checked_short(draft.short, review, question),
