@@ -1,34 +1,37 @@
 """Learn the terms that statements define, by the first reading of each that fits the table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
 from citewell.agent.analyst.aliases import ALSO, spellings
-from citewell.agent.analyst.english import NUMBER, key_of, number, stem, tokens
-from citewell.agent.analyst.formulas import CALCULATES, FORMULA, read_formula, read_rate
-from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, telling, values_of
+from citewell.agent.analyst.english import key_of, stem, tokens
+from citewell.agent.analyst.formulas import FORMULA, read_formula
+from citewell.agent.analyst.implied import Implied, difference, learn_surcharge, sets_that_follow
+from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, telling
 from citewell.agent.analyst.names import speaks_of_the_table
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Arithmetic, Field, UnclearError, fields_of, measured, tested
 from citewell.agent.analyst.polarity import ONLY, leaves_out
+from citewell.agent.analyst.rates import read_rate
 from citewell.agent.analyst.readings import Reading, readings_of
+from citewell.agent.analyst.signs import CALCULATES
 from citewell.agent.analyst.statements import Statement
 
 _APPOSED = [re.compile(rf"(.+?){split}(.+)") for split in ("(?:: | [–—] )", r", (?=(?:the|what|\w+_\w+)\b)")]
-_THE_REST = re.compile(
-    rf"(?:The (?:rest|others|other|remaining)|All the others)(?: ({NUMBER}))?\b.{{0,40}}? "
-    r"(?:(?:are )?(?:known as|called)|make up|form|are(?= the | our )) ((?:the |our )?[\w-]+(?: [\w-]+)?)\.?"
-)
 _RATIO = re.compile(r"\b(?:rate|ratio|share|percentage|proportion)$", re.I)
 
 
 def learn_terms(lexicon: Lexicon, statements: Sequence[Statement]) -> list[tuple[Statement, Term]]:
     """Add the terms that `statements` define. A term whose definition cannot be read is added as one not to be used."""
-    learned = [(statement, term) for statement in statements if (term := _difference(lexicon, statement))]
-    _learn_surcharge(lexicon)
+
+    def added(implied: Iterable[Implied | None]) -> list[tuple[Statement, Term]]:
+        return [(said, _add(lexicon, names, term, said)) for said, names, term in filter(None, implied)]
+
+    learned = added(difference(lexicon, statement) for statement in statements)
+    learn_surcharge(lexicon)
     readings = {statement: list(readings_of(statement)) for statement in statements if statement not in dict(learned)}
     waiting = [statement for statement, found in readings.items() if found]
     # A definition may use a term that is defined further down, and a part of that term's name must not stand in for it.
@@ -36,7 +39,7 @@ def learn_terms(lexicon: Lexicon, statements: Sequence[Statement]) -> list[tuple
     while found := [(each, term) for each in waiting if (term := _define(lexicon, each, readings[each]))]:
         learned += found
         _add_other_names(lexicon, statements, dict(found))
-        learned += _sets_that_follow(lexicon, statements, dict(found))
+        learned += added(sets_that_follow(lexicon, statements, dict(found)))
         waiting = [statement for statement in waiting if statement not in dict(learned)]
     unread = [(each, term) for each in waiting if (term := claimed[each] or _claim(lexicon, each, readings[each]))]
     return learned + [(statement, term) for statement, term in unread if lexicon.get(key_of(term.name)) == term]
@@ -50,27 +53,6 @@ def _add_other_names(lexicon: Lexicon, statements: Sequence[Statement], defined:
         if said and statement in defined and following.paragraph == statement.paragraph:
             for name in spellings(said[1]):
                 lexicon.add(name, defined[statement], Rank.DEFINED, ())
-
-
-def _sets_that_follow(
-    lexicon: Lexicon, statements: Sequence[Statement], defined: Mapping[Statement, Term]
-) -> Iterator[tuple[Statement, Term]]:
-    """Read "The rest are called inland" and "Adding Hull gives the north", which build on the set before them."""
-    for at, statement in enumerate(statements):
-        earlier = [each for each in statements[max(at - 2, 0) : at] if each.paragraph == statement.paragraph]
-        chosen = next((defined[each].choice for each in reversed(earlier) if each in defined), None)
-        if not chosen:
-            continue
-        if found := _THE_REST.fullmatch(statement.text):
-            values = tuple(value for value in values_of(chosen.field).values() if value not in chosen.values)
-            if values and (not found[1] or number(found[1]) == len(values)):
-                rest = Term("S", "", where=(replace(chosen, values=values),))
-                yield statement, _add(lexicon, spellings(found[2]), rest, statement)
-        elif found := re.fullmatch(r"Adding (.+?) gives (.{3,40})", statement.text):
-            added = [term.choice for term in Phrase(found[1], lexicon).found("SMX")]
-            if len(added) == 1 and added[0] and added[0].field == chosen.field:
-                wider = Term("S", "", where=(chosen.widened(added[0]),))
-                yield statement, _add(lexicon, spellings(found[2]), wider, statement)
 
 
 def _claim(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading]) -> Term | None:
@@ -213,34 +195,3 @@ def _add(lexicon: Lexicon, names: Sequence[str], term: Term, statement: Statemen
         if term.kind == "S" and re.fullmatch(r"\w+-\w+ \w+", name):
             lexicon.add(name.split()[0], term, Rank.DESCRIPTION)
     return term
-
-
-def _difference(lexicon: Lexicon, statement: Statement) -> Term | None:
-    """If net is "gross minus refunds" and no column holds refunds, then refunds are gross minus net."""
-    if not statement.describes or len(statement.fields) != 1:
-        return None
-    found = re.fullmatch(r"(.+?) (?:minus|less|net of|after) ([\w -]+)\.?", statement.text)
-    whole = Phrase(found[1], lexicon).found() if found else []
-    if not found or len(whole) != 1 or not isinstance(whole[0].value, Field) or whole[0].value in statement.fields:
-        return None
-    if whole[0].kind != "M" or Phrase(found[2], lexicon).marks() or " and " in found[2]:
-        return None
-    return _add(lexicon, [found[2]], Term("M", "", Arithmetic("-", whole[0].value, statement.fields[0])), statement)
-
-
-def _learn_surcharge(lexicon: Lexicon) -> None:
-    """If one column is an amount "including tax" and another is "before tax", the tax is the difference."""
-    money = {each: lexicon.facts[each] for each in lexicon.of_dimension("money")}
-    for gross, facts in money.items():
-        if not (found := re.search(r"\b(?:including|inclusive of) (\w+(?: tax)?)(?=[.,;])", facts.description)):
-            continue
-        without = (
-            rf"\b(?:excluding|exclusive of|before|without|net of) {found[1]}[.,;]|{found[1]} (?:taken off|removed)"
-        )
-        nets = [each for each, other in money.items() if each != gross and re.search(without, other.description)]
-        if len(nets) == 1 and not lexicon.get(key_of(found[1])):
-            sources = (*facts.sources[:1], *money[nets[0]].sources[:1])
-            term = Term(
-                "M", found[1], Arithmetic("-", gross, nets[0]), terms=frozenset(found.groups()), sources=sources
-            )
-            lexicon.add(found[1], term, Rank.DESCRIPTION)

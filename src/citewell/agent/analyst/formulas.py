@@ -8,82 +8,37 @@ from citewell.agent.analyst.english import (
     CUES,
     DIMENSIONS,
     NUMBER,
-    OUTCOMES,
     QUANTITIES,
-    SHARE,
     UNIT,
     UNITS,
     Unit,
-    key_of,
     number,
-    stem,
 )
-from citewell.agent.analyst.lexicon import Lexicon, Term, is_date, telling
-from citewell.agent.analyst.measures import figure_of, operand, rate, share
+from citewell.agent.analyst.lexicon import Lexicon, Term, is_date
+from citewell.agent.analyst.measures import figure_of, operand, share
 from citewell.agent.analyst.phrase import Phrase, merged
 from citewell.agent.analyst.plan import (
     Aggregate,
     Amount,
     Arithmetic,
-    Check,
     Either,
     Field,
     UnclearError,
     Where,
     aggregates,
-    checks,
     measured,
     narrowed,
     require_possible,
 )
+from citewell.agent.analyst.rates import mark_the_measured
+from citewell.agent.analyst.signs import ASIDE, PART_OF, measured_in, write_signs
 from citewell.agent.analyst.slots import narrowing
 
 FORMULA = "(a formula)"
 """Among the terms of everything that a document defines by arithmetic."""
-ASIDE = re.compile(
-    r",? \(?(?:because|since|so that|so|as (?:these|those|they)|e\.g\.|for example|regardless"
-    r"|(?<!less )(?<!minus )(?<!plus )whatever|no matter"
-    r"|whether or not|even (?:if|when|though)|and no(?:thing else|thing more| others?)"
-    r"|and (?:is|are) \w+ (?:separately|apart))\b.*"
-    r"|, \w+ or not\b|(?<=[a-z]) \(1,?000 \w+\)"
-    r"|\b(?:over|for|in|during) (?:the|a|that|any) (?:same |given |whole )?(?:period|month|year)(?: in question)?"
-    r"|, (?:over|for) (?:whatever|whichever|any) period\b.*"
-    r"|,? (?:expressed |shown |given |quoted |reported )?as an? (?:percentage|percent|fraction|rate|decimal)\b(?! of)"
-    r"|,? (?:times|multiplied by|[x×*]) 100\b%?|, (?:not|never|rather than) (?:the |an? )?(?:average|mean|by|of) .*",
-    re.I,
-)
-CALCULATES = re.compile(
-    r"\b(?:sum of|total of|divided?|minus|plus|less|times|multipl(?:y|ied)|only|excluding|share of|out of|added up"
-    r"|summed|subtract\w*|away from|percentage of|proportion of)\b|[×*÷+]| / ",
-    re.I,
-)
-_AS_SIGNS = {
-    r"(?:days|time) (?:between|from) (?:the )?(K\d+) (?:and|to) (?:the )?(K\d+)": r"\2 minus \1",
-    r"(?:difference|gap) between (.+?) and": r"\1 minus",
-    rf"(?:worth )?({NUMBER} %) of(?= (?:the |their |its )?M\d)": r"\1 times",
-    r"half of(?= (?:the )?M\d)": "0.5 times",
-    r"ratio of (.+?) to": r"\1 divided by",
-    r"(?:, )?(?:and |then )+divid(?:e|ed|ing) (?:it |that |this |the result )?by": "divided by",
-    r"(?:, )?(?:and |then )+multipl(?:y|ied|ying) (?:it |that |this )?by": "times",
-    r"divid(?:e|ing) (.+?) by": r"\1 divided by",
-    r"(?:multiply|multiplying|product of) (.+?) (?:by|and)": r"\1 times",
-    r"(?:subtract|deduct|tak(?:e|ing))(?:ing)? ((?:the )?M\d+) (?:away from|from|off) (.+?M\d+|M\d+)": r"\2 minus \1",
-    r"(?:, )?(?:after|once|with) (?:the |any )?(M\d+(?: and (?:the )?M\d+)?) (?:\S+ ){0,2}(?:taken (?:off"
-    r"|out|away)|deducted"
-    r"|subtracted|removed|paid|comes? off)": r"minus \1",
-    r"(?:, )?(?:and |then |after )*(?:subtract(?:ing)?|deduct(?:ing)?"
-    r"|(?:tak(?:e|ing)|knock) (?:off|away|out))": "minus",
-    r"(?<=\d )after(?= (?:the |any )?M\d)": "minus",
-    r"(?:, )?(?:with )(?:the )?(M\d+) added(?: on)?": r"plus \1",
-    r"(total+ed|summed|added up|averaged|sum|average|counted) (?:over|across)": r"\1 for",
-    rf"in (?:[a-z]+ ){{1,2}}of ({NUMBER}) {UNIT}": r"divided by \1",
-    rf"per ({NUMBER}) (.+)": r"divided by \2 times_all \1",
-    rf"(?:, )?(?:(?:given|shown|[a-z]+ed) )?in {UNIT}(?: of [a-z]+)?(?: (?:per|/) \S+)?": "",
-}
-_PART_OF = rf"as an? (?:{SHARE}) of|out of"
 _SIGNS = (
     {"*": "times_all"},
-    {"/": rf"divided by|{_PART_OF}|per|over|relative to|against"},
+    {"/": rf"divided by|{PART_OF}|per|over|relative to|against"},
     {"+": r"plus|\+", "-": "minus|less|net of|-"},
     {"*": r"times|multiplied by|\*|x", "/": "/"},
 )
@@ -99,7 +54,7 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
         raise UnclearError("It names no column and no rows.")
     phrase.take(r"^we (?:express|report|calculate|compute|measure|show|quote|state)")
     unit = phrase.find(rf"in ({UNIT})(?! per| /| of)")
-    _write_signs(phrase)
+    write_signs(phrase)
     phrase.rewrite(r"(?:same (?:\S+ ){0,2}?as|as for) (?:for |in )?([MS]\d+)", lambda m: _rows_of(phrase, phrase[m[1]]))
     phrase.rewrite(
         r"(M\d+) (?:part|portion|component|element|side) of (?:the |our )?(M\d+)", lambda m: _part(phrase, m)
@@ -107,7 +62,7 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     # In "but not the samples (trial = Y)", the brackets say what the words before them mean.
     unknown = "|".join(word for word in phrase.unexplained(CUES) if word.isalpha()) or "$^"
     phrase.rewrite(rf"(?:(?:{unknown}) )+(?:R\d+ )?\( ([KS]\d+ [^()]*) \)", r"\1")
-    _mark_the_measured(phrase)
+    mark_the_measured(phrase)
     phrase.rewrite(r"(?:closed|ended|finished|resolved)(?= (?:as|with) (?:\S+ )?S\d)", "")
     phrase.rewrite(
         r"(S\d+) , (?:\S+ ){1,3}or (S\d+)", lambda m: m[1] if _takes_in(phrase[m[1]], phrase[m[2]]) else None
@@ -121,7 +76,7 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
         raise UnclearError("It counts only some rows, and they are not known.")
     phrase.rewrite(r"(M\d+ (?:\S+ )?|, )over(?= (?:all |every |the )?[SR]\d)", r"\1for")
     everywhere = phrase.take(
-        rf"[,;(] ((?:(?![M,(]|(?<!\S)(?:{_OPERATOR})(?!\S)).)*S\d+(?:(?![M(]|{_PART_OF}|divided).)*)$"
+        rf"[,;(] ((?:(?![M,(]|(?<!\S)(?:{_OPERATOR})(?!\S)).)*S\d+(?:(?![M(]|{PART_OF}|divided).)*)$"
     )
     term = _expression(phrase)
     if everywhere:
@@ -134,33 +89,6 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     if isinstance(whole, Arithmetic) and whole.sign in "/-" and _alike(whole.left, whole.right):
         raise UnclearError("Its two sides were read as the same thing.")
     return _in_unit(term, UNITS[unit[1]], lexicon) if unit else term
-
-
-def read_rate(text: str, lexicon: Lexicon) -> Term:
-    """Read a rate that names just one set of rows, and all the rows, however it puts them together."""
-    phrase = Phrase(ASIDE.sub("", text), lexicon)
-    settle(phrase)
-    if among_the_measured := _rate_among_the_measured(phrase):
-        return among_the_measured
-    whole = phrase.find(r"(?:all|every|total)(?: the)? R\d+|everything|every hundred|of (?:the |our )?R\d+")
-    unknown = phrase.unexplained({*SHARE.split("|"), "total", "over", "per", "rate", "ratio"})
-    doubtful = any(word in CUES or not word.isalpha() or stem(word) in OUTCOMES for word in unknown)
-    if not whole or doubtful or len(unknown) > 2 or len(phrase.marks("SMKX")) != 1 or not phrase.marks("S"):
-        raise UnclearError("It is no share of all the rows.")
-    if unknown and phrase.find(rf"(?:{'|'.join(unknown)}) R\d+|R\d+ (?:\S+ ){{0,2}}(?:{'|'.join(unknown)})"):
-        raise UnclearError("It is a share of only some of the rows.")
-    return rate(phrase.found("S")[0], [])
-
-
-def _rate_among_the_measured(phrase: Phrase) -> Term | None:
-    """Read "passes divided by tests taken", where a pass is a score past a limit and those words describe the score."""
-    found = phrase.find(rf"^(?:the )?(?:number of )?(S\d+) (?:divided by|{_PART_OF}|over|/) ([a-z ]+?)(?: \.)?$")
-    limits = list(checks(phrase[found[1]].where)) if found else []
-    if not found or len(limits) != 1 or limits[0].test[0] not in "<>":
-        return None
-    said = set(map(stem, telling(found[2].split())))
-    described = key_of(phrase.lexicon.facts[limits[0].field.whole].description)
-    return rate(phrase[found[1]], []) if said and said <= set(described) else None
 
 
 def _in_unit(term: Term, unit: Unit, lexicon: Lexicon) -> Term:
@@ -176,32 +104,6 @@ def _in_unit(term: Term, unit: Unit, lexicon: Lexicon) -> Term:
     if term.value is None or not stored or stored.dimension != unit.dimension or stored == unit:
         return term
     return replace(term, value=Arithmetic("/", term.value, round(unit.size / stored.size, 9)))
-
-
-def _write_signs(phrase: Phrase) -> None:
-    phrase.rewrite(r"(?:together with|added to|and add)(?= (?:the )?M\d)", "plus")
-    phrase.rewrite(r"(M\d+) \( (M\d+) \)", lambda m: m[2] if phrase[m[1]] == phrase[m[2]] else None)
-    phrase.rewrite("aggregated?|^sums", "total")
-    phrase.rewrite("^(add|divide|subtract|deduct)s", r"\1")
-    phrase.rewrite("^multiplies", "multiply")
-    phrase.rewrite(r"add ((?:the )?M\d+) to(?= (?:the )?M\d)", r"\1 plus")
-    phrase.rewrite(r"for (?:every|each)(?= M\d)", "per")
-    for said, sign in _AS_SIGNS.items():
-        phrase.rewrite(said, sign)
-    phrase.rewrite(rf"(?:per|for each|for every) ({UNIT})", lambda m: f"per {_measured_in(phrase, m[1])}")
-    # In "sales less rent and wages", the list takes the sign that stands before it.
-    listed = (
-        r"(?:(plus|minus|less|net of) )?((?:the |any )?M\d+) (?:, and|,|and) (?=(?:the "
-        r"|any )?M\d+(?! (?:[<>=]|is|of \d)))(\S+)"
-    )
-    while found := phrase.find(listed):
-        sign = found[1] or "plus"
-        phrase.take(re.escape(found[0]), f"{found[1] or ''} {found[2]} {sign} {found[3]}")
-
-
-def _measured_in(phrase: Phrase, unit: str) -> str:
-    columns = phrase.lexicon.measured_in(unit)
-    return phrase.mark(phrase.lexicon.column(columns[0])) if len(columns) == 1 else unit
 
 
 def _rows_of(phrase: Phrase, term: Term) -> str | None:
@@ -226,19 +128,6 @@ def _part(phrase: Phrase, found: re.Match[str]) -> str | None:
     if part.value not in measured(whole.value) or aggregates(whole.value):
         return None
     return phrase.mark(replace(merged([part, whole]), kind="M", value=part.value, how=whole.how))
-
-
-def _mark_the_measured(phrase: Phrase) -> None:
-    """Read "with a known time", beside rows that pass a limit on that time, as the rows that have one."""
-    limited = {check.field for check in checks(phrase.where("S")) if check.test[0] in "<>" and not check.field.part}
-
-    def marked(found: re.Match[str]) -> str | None:
-        said = key_of(" ".join(phrase.spelled.get(word, word) for word in found[1].split()))
-        fields = [each for each in limited if set(said) <= set(key_of(phrase.lexicon.facts[each].description))]
-        return f"with {phrase.mark_rows(None, Check(fields[0], 'present'))}" if len(fields) == 1 else None
-
-    having = r"(?:with|(?:that|which) ha(?:ve|d)) an?(?: known| recorded| valid| measured|(?= [a-z]+ [a-z]))"
-    phrase.rewrite(rf"{having} (\S+(?: \S+)?)(?= that| which| who| \.|$)", marked)
 
 
 def _drop_remarks(phrase: Phrase) -> None:
@@ -280,13 +169,13 @@ def _expression(phrase: Phrase) -> Term:
             one, other = _expression(left), _expression(right)
             if the_same_rows:
                 other = replace(other, where=(*one.where, *other.where), terms=one.terms | other.terms)
-            return _combined(sign, one, other, phrase.lexicon, of=bool(re.match(_PART_OF, found[2])))
+            return _combined(sign, one, other, phrase.lexicon, of=bool(re.match(PART_OF, found[2])))
     if constant := re.fullmatch(rf"(?:[$£€] )?({NUMBER})( %)?(?: {UNIT})?(?: \.)?", phrase.text):
         return Term("M", constant[1], number(constant[1]) / (100 if constant[2] else 1))
     days = [term for term in phrase.found() if isinstance(term.value, Field) and term.value.column.type == "DATE"]
     phrase.rewrite(
         rf"^((?:the |total |number of )*)({UNIT})(?: [a-z]+ed)?(?= \.|$)",
-        lambda m: f"{m[1]}{_measured_in(phrase, m[2])}",
+        lambda m: f"{m[1]}{measured_in(phrase, m[2])}",
     )
     phrase.rewrite(r"(?<=came )back|(?<=come )back", "")
     term = replace(days[0], kind="M") if days and len(phrase.marks()) == 1 else share(phrase) or operand(phrase)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from citewell.agent.analyst.aliases import spellings
 from citewell.agent.analyst.english import BAD, GOOD, HIGH, LOW, key_of, tokens
-from citewell.agent.analyst.formulas import ASIDE, CALCULATES
 from citewell.agent.analyst.lexicon import telling
 from citewell.agent.analyst.polarity import plainly, states_a_rule
+from citewell.agent.analyst.signs import ASIDE, CALCULATES
 from citewell.agent.analyst.statements import Statement
 
 _TERM = r"(?P<name>(?:[^\s,;:]*[^\s,;:.] ){0,7}?[^\s,;:]+(?:, or (?:[^\s,;:]+ ?){1,3},)?)"
