@@ -83,6 +83,15 @@ CASES = [
     ),
     ("", "What is the highest total of extras that any pier had in a month?", 160),
     ("For the grant, the funded side is OK plus MV.", "How many bookings were on the funded side?", 4),
+    ("The repeat rate is the number of repeats divided by the number of moved bookings.", "How many bookings?", 5),
+    ("Uptake is what we sold to walk-ins, so moved bookings are not part of it.", "How many bookings?", 5),
+    (
+        "Net is the sum of exv, other than moved trips (MV). AOV is net divided by bookings that count towards net.",
+        "What is our AOV?",
+        2900 / 4,
+    ),
+    ("A made trip is a booking that took place, so st OK or MV.", "How many made trips were there?", 4),
+    ("We sell extras up to £50 without asking.", "What are the total extras?", 310),
     ("Counts include all rows, duplicates too.", "How many bookings were there?", 5),
 ]
 UNREAD = [
@@ -116,3 +125,9 @@ def test_the_figure_is_the_one_that_was_asked_for(ask, text, question, figure):
 @pytest.mark.parametrize("text", UNREAD)
 def test_a_definition_over_rows_that_nothing_names_is_refused(ask, text):
     assert ask("What is our yield?", text).abstained
+
+
+def test_the_meaning_of_a_value_that_stands_for_none_is_quoted(ask):
+    answer = ask("Why is there an 888 in the mark column?", "")
+    assert answer.value is None and "888 is a placeholder" in answer.citations[0].quote
+    assert "placeholder" not in ask("Why is there a 70 in the mark column?", "").text[:60]

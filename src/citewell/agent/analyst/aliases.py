@@ -37,7 +37,8 @@ _NAMING = re.compile(
     r"|but (?:it )?is(?: really| actually| in fact)?(?= the | our )"
     r"|(?:figure|number|amount|column|one) (?:that )?\w+ calls?"
     r"|(?:figure|number|amount|column|one) (?:that is )?(?:meant by|behind|used for|quoted as|\w+ (?:mean by|use for))"
-    r"|(?:often|also|usually) written|this gives|(?:this|it|that) is (?=our|the \")|(?:says?|talks? about|asks? (?:for"
+    r"|which (?:we|they) call|(?:often|also|usually) written"
+    r"|this gives|(?:this|it|that) is (?=our|the \")|(?:says?|talks? about|asks? (?:for"
     r"|about))(?= .{2,40} means? (?:this|it|that)))"
     r" ?((?:(?!\b(?:in|on|by|at|and|but|because|which|when|we|they|it|you|he|she)\b)[^.,;:()])+(?:, or [^.,;:()]+)?)",
     re.I,
@@ -88,7 +89,9 @@ def aliases_in(statement: Statement) -> Iterator[str]:
 
 def _naming_words(statement: Statement) -> Iterator[str]:
     text, column = statement.text, re.escape(statement.fields[0].name)
-    picks_rows = re.search(rf"\b{NUMBER}\b|\b(?:where|only|excluding)\b|^[\w ,-]+ and [\w -]+ are ", text)
+    picks_rows = "which we call" not in text and re.search(
+        rf"\b{NUMBER}\b|\b(?:where|only|excluding)\b|^[\w ,-]+ and [\w -]+ are ", text
+    )
     makes_a_figure = re.search(rf"\b(?:total|sum|average) of {column} (?:on|over|for|across)\b", text)
     if statement.describes or not (picks_rows or makes_a_figure):
         yield from _NAMING.findall(text)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from citewell.agent.analyst.doubts import Doubt, doubt_about, is_stated, may_want_a_figure
 from citewell.agent.analyst.english import AVERAGE, DOINGS, GRAIN, UNITS, key_of, stem, tokens
+from citewell.agent.analyst.fillers import filler_explained
 from citewell.agent.analyst.glossary import Glossary, glossary_of
 from citewell.agent.analyst.lexicon import Source, telling
 from citewell.agent.analyst.phrase import Phrase
@@ -20,6 +21,9 @@ from citewell.text import terms
 if TYPE_CHECKING:
     from citewell.models import Models
 
+Choice = Understanding | Source | Doubt | None
+"""A plan, the one sentence that answers, a reason why there is no plan, or nothing to do with the tables."""
+
 _LONGEST_QUESTION, _MOST_TABLES = 500, 6
 _MEANING = re.compile(
     r"[,.?;]? (?:and )?(?:what (?:exactly )?(?:does|do) (.{1,40}?) (?:actually |really |exactly )?(?:mean"
@@ -29,15 +33,17 @@ _MEANING = re.compile(
 )
 
 
-def choose(question: str, view: View, models: "Models") -> Understanding | Doubt | None:
+def choose(question: str, view: View, models: "Models") -> Choice:
     if len(question) > _LONGEST_QUESTION:
         return None
     meaning = _MEANING.search(question)
     asked = question[: meaning.start()] if meaning else question
     glossaries = [glossary_of(view, table) for table in _nearest(asked, view.tables())]
     glossaries = [glossary for glossary in glossaries if _names_something(asked, glossary)]
+    if len(explained := {source for each in glossaries if (source := filler_explained(question, each))}) == 1:
+        return explained.pop()
     found, faults = _attempt(asked, glossaries, models, guessing=False)
-    if not found and any(isinstance(fault, LookUpError) and fault.certain for _, fault in faults):
+    if not found and (sure := [f for _, f in faults if f.certain]) and all(isinstance(f, LookUpError) for f in sure):
         return None
     # The models run only for a question that could still turn out to be one for a table.
     hopeful = [

@@ -37,7 +37,8 @@ _LEFT_ASIDE = re.compile(r"\b(?:except(?: for)?|other than|apart from|aside from
 _LEADS_ON = re.compile(r"(?:,? (?:and|or|while|whereas|but)(?: an?)?|[,/)])\s*$")
 _SUBJECT = re.compile(r"^(?:the|an?) \w+ (?:was|is|has been|were) (?!not )", re.I)
 _OPENING = re.compile(
-    r"^(?:(?:and|or|while|by|through|via|on|in|at|from|for|as|the|an?|our|own|it|was|is|were|that|they|once|we \w+) )+",
+    r"^(?:(?:other than|leaving out|apart from|except|excluding|without"
+    r"|and|or|while|by|through|via|on|in|at|from|for|as|the|an?|our|own|it|was|is|were|that|they|once|we \w+) )+",
     re.I,
 )
 
@@ -134,7 +135,9 @@ def _labels(text: str, codes: Sequence[str], *, listed: bool) -> Iterator[tuple[
         if _A_LIMIT.search(text[: each.start()]) or re.match(r" (?:to|-) \d", after):
             continue
         in_a_list = len(found) > 1 and re.search(r"(?:^|[,:;/(=] ?|and )$", before) and not _AND.match(after)
-        verb = _IS.match(after) or (_TELLS.match(after) if listed else None)
+        opens_an_item = listed and not before and len(found) == 1
+        verb = _IS.match(after) or (re.match(", (?=[a-z])", after) if opens_an_item else None)
+        verb = verb or (_TELLS.match(after) if listed else None)
         if (bracket := re.search(r" \((?:\w+ (?:= )?)?$", before)) and after.startswith(")"):
             yield each[1], _last_phrase(before[: bracket.start()])
         elif after.startswith(" (") and ")" in after:

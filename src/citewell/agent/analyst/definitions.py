@@ -75,6 +75,7 @@ def _claim(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading]) 
             measures = [term for term in said.found("MX") if calculated or not term.loose]
             heads_a_section = name == statement.heading
             free = bool(measures and (calculated or firm[1:] or said.marks("R")))
+            free = free or (calculated and bool(_RATIO.search(name)))
             free = calculated if heads_a_section else free or bool(firm and name in spellings(statement.label))
         if free:
             place, quote = statement.source.place, statement.source.quote
@@ -113,7 +114,9 @@ def _define(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading])
         if term.kind == "M" and isinstance(term.value, Field) and not term.value.column.numeric:
             continue
         any_row = term.kind == "S" and not term.where
-        if isinstance(term.value, float) or (any_row and (backwards or not speaks_of_the_table(statement, lexicon))):
+        if isinstance(term.value, float) or (
+            any_row and (backwards or parts.marks("M") or not speaks_of_the_table(statement, lexicon))
+        ):
             continue
         if backwards and ((held and held.kind != "X") or not _is_composite(term, body, statement)):
             continue

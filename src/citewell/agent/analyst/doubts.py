@@ -47,6 +47,7 @@ _STATISTIC = (
     r"|(?:comes?|came|amounts?) to"
     r"|how much (?:of |[MX]\d+|(?:\S+ ){1,2}(?:did|has|have|came) )\S*|(?:on|in) (?:average|total)"
 )
+_A_FORMULA = re.compile(r"\b(?:divided by|over the number of|as a share of)\b")
 _BEFELL = r"how many R\d+ (?!allowed|permitted|needed|required)[a-z]+ed"
 _OVER_THE_ROWS = (
     rf"{AVERAGE}|{TOTAL}|median|growth|(?:[a-z]y)?{YEAR}|fy\d+|did|was|were|had|has|have(?! to)|so far|ever"
@@ -113,6 +114,7 @@ def _wants_a_figure(phrase: Phrase) -> bool:
     return bool(
         counts
         or said.find(_STATISTIC)
+        or said.find(r"[MX]\d+ (?:across|overall)")
         or said.find(r"^what (?:is|was|are|were) (?:the )?(?:\S+ )?X\d+ (?:for|from|in|at|of)")
     )
 
@@ -147,6 +149,8 @@ def _is_written(question: str, unknown: set[str], glossary: Glossary, models: "M
         return _ranked(question, texts, models)
 
     def fits(text: str, score: float) -> bool:
+        if plainly and _A_FORMULA.search(text):
+            return False  # How a figure is worked out would pass for the figure.
         if counts and not re.search(rf"\b{NUMBER}\b|\d", text):
             return False
         if firm and firm.isdisjoint(key_of(text)) and score < _ANSWERS:

@@ -137,7 +137,7 @@ def _targets(scope: Phrase, rows: Phrase, here: Surroundings) -> tuple[Target, .
     ):
         return ()  # "Excluded from the loyalty scheme" is no rule about figures.
     # In "revenue from staff is left out", the figure stands with the rows.
-    return tuple(map(target_of, rows.found("M"))) or here.figures() or (Target(),)
+    return tuple(map(target_of, rows.found("M"))) or here.figures_or_all()
 
 
 def _only(phrase: Phrase, here: Surroundings) -> list[Rule] | None:

@@ -62,6 +62,10 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     # In "but not the samples (trial = Y)", the brackets say what the words before them mean.
     unknown = "|".join(word for word in phrase.unexplained(CUES) if word.isalpha()) or "$^"
     phrase.rewrite(rf"(?:(?:{unknown}) )+(?:R\d+ )?\( ([KS]\d+ [^()]*) \)", r"\1")
+    phrase.rewrite(
+        r"(?:that|which) (?:counts?|go(?:es)?) (?:towards?|into|in) (M\d+)", lambda m: _rows_of(phrase, phrase[m[1]])
+    )
+    phrase.rewrite(r"(R\d+) that (?:(?:[a-z]+|K\d+) ){1,4}(\( S\d+ (?:plus|and|or|\+) S\d+ \))", r"\1 \2")
     mark_the_measured(phrase)
     phrase.rewrite(r"(?:closed|ended|finished|resolved)(?= (?:as|with) (?:\S+ )?S\d)", "")
     phrase.rewrite(
@@ -165,7 +169,7 @@ def _expression(phrase: Phrase) -> Term:
             left, right = phrase.part(found[1]), phrase.part(found[3])
             if sign == "/":
                 left.rewrite("(?:share|proportion|percentage|fraction) of", "")
-            the_same_rows = right.find(r"(?:the|those) same [SR]\d+")
+            the_same_rows = right.find(r"(?:the|those) same (?:[a-z]+ )?[SR]\d+")
             one, other = _expression(left), _expression(right)
             if the_same_rows:
                 other = replace(other, where=(*one.where, *other.where), terms=one.terms | other.terms)

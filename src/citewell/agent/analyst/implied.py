@@ -44,7 +44,7 @@ def difference(lexicon: Lexicon, statement: Statement) -> Implied | None:
     """If net is "gross minus refunds" and no column holds refunds, then refunds are gross minus net."""
     if not statement.describes or len(statement.fields) != 1:
         return None
-    found = re.fullmatch(r"(.+?) (?:minus|less|net of|after) ([\w -]+)\.?", statement.text)
+    found = re.fullmatch(r"(.+?) (?:minus|less|net of|after) (?:\w+'s? )?([\w -]+)\.?", statement.text)
     whole = Phrase(found[1], lexicon).found() if found else []
     if not found or len(whole) != 1 or not isinstance(whole[0].value, Field) or whole[0].value in statement.fields:
         return None

@@ -10,6 +10,7 @@ from citewell.agent.analyst.english import (
     ARTICLES,
     AVERAGE,
     CUES,
+    FALL,
     FILLER,
     FUNCTION_WORDS,
     MONTHS,
@@ -84,6 +85,7 @@ def _described(pieces: Sequence[Piece], lexicon: Lexicon) -> Iterator[Piece]:
 
 def _one_of(text: str, terms: Sequence[Term], pieces: Sequence[Piece]) -> Term:
     """Of the things that a word could be part of, prefer one that is named elsewhere, then a term to its own column."""
+    terms = [term for term in terms if term.kind == "S" and text.endswith("ed")] or terms
     named = [term for term in terms if any(piece.term == term for piece in pieces)]
     keys = [each for piece in pieces if piece.term and piece.term.kind == "S" for each in tested(piece.term.where)]
     named = named or [term for term in terms if term.kind == "K" and term.value in keys]
@@ -117,7 +119,8 @@ def _noun_or_value(words: Sequence[str], at: int, term: Term, lexicon: Lexicon) 
         return term
     beside = (lexicon.get((stem(each),)) for each in words[max(at - 2, 0) : at + 2])
     named = any(other and other.kind == "K" and other.value == term.choice.field for other in beside)
-    return term if named or "by" in words[max(at - 2, 0) : at] else thing
+    done_by = thing.kind == "K" and re.search(r"(?<!divided )\bby(?: the| an?)?$", " ".join(words[:at]))
+    return term if named or done_by else thing
 
 
 def _longest(words: Sequence[str], at: int, lexicon: Lexicon) -> tuple[int, Term | None]:
@@ -148,6 +151,9 @@ def _stands_alone(words: Sequence[str], at: int, term: Term, lexicon: Lexicon) -
         return word not in FILLER or (not term.loose and word.rstrip("s") in fold(term.name))
     if term.kind == "M" and (word in QUANTITIES or (word in UNITS and word == term.name)):
         return at == 0 or not (words[at - 1][-1].isdigit() or words[at - 1] == "in")
+    if term.kind == "M" and word == term.name and word.endswith("s") and word not in UNITS:
+        # A column may be called "leads", but in "which shop leads" the word is a verb.
+        return at < 2 or fold(words[at - 2]) not in ("which", "what")
     if term.kind not in "SX" or term.loose:
         return False
     if term.sources and (word.endswith("ed") or word == "breakdown") and word == fold(term.name):
@@ -194,7 +200,9 @@ def _partial_names(pieces: Sequence[Piece], at: int, lexicon: Lexicon) -> Iterat
             if (needed - said) & _NEGATIONS and not is_handle:
                 continue
             weighty = [n for n in (at, *near) if not is_general(fold(pieces[n].text))]
-            if is_general(word):
+            if word in CUES and term.choice and key[0] == form and _befalls_rows(pieces, at):
+                fits = True  # Where a code is labelled "declined by us", to decline a row is no fall.
+            elif is_general(word):
                 fits = whole and len(needed) > 1 and term.kind in "MX" and word not in UNITS and bool(weighty)
                 fits = fits and (word in FILLER or key[-1] == form) and not re.fullmatch(f"{TOTAL}|{AVERAGE}", word)
             else:
@@ -205,6 +213,14 @@ def _partial_names(pieces: Sequence[Piece], at: int, lexicon: Lexicon) -> Iterat
                 used = sorted([at, *(n for n in near if _is_absorbed(pieces[n], term, abs(n - at), whole))])
                 place = next((n for n in used if pieces[n].term), at)
                 yield _Match((len(said), whole, key[-1] == form), term, place, tuple(used))
+
+
+def _befalls_rows(pieces: Sequence[Piece], at: int) -> bool:
+    """Whether the verb at `at` is done to rows, and not by a figure."""
+    said = " ".join(fold(piece.text) for piece in pieces)
+    moved = re.search(r"\b(?:by how|how much|from \S+(?: \S+)? to|between|than|compared)\b", said)
+    measures = any(piece.term and piece.term.kind == "M" for piece in pieces)
+    return bool(re.fullmatch(FALL, fold(pieces[at].text))) and not (moved or measures)
 
 
 def _near(pieces: Sequence[Piece], at: int, wanted: set[str]) -> list[int]:

@@ -9,7 +9,7 @@ from citewell.agent.analyst.aliases import aliases_in, head_of
 from citewell.agent.analyst.codes import Code, codes_in
 from citewell.agent.analyst.english import DOINGS, KINDS, NUMBER, OUTCOMES, UNITS, WHOLES, key_of, stem, tokens
 from citewell.agent.analyst.lexicon import Lexicon, Rank, Term, is_date, is_identifier, set_value, telling, values_of
-from citewell.agent.analyst.plan import Check, Field
+from citewell.agent.analyst.plan import Check, Field, Not
 from citewell.agent.analyst.statements import Statement
 
 _AFFIXES = re.compile(
@@ -43,6 +43,7 @@ def learn_names(lexicon: Lexicon, statements: Sequence[Statement]) -> set[Statem
     _name_columns(lexicon, statements)
     _name_code_lists(lexicon, codes)
     _name_values(lexicon, statements, codes)
+    _name_the_accepted(lexicon, codes)
     return {code.statement for code in codes}
 
 
@@ -90,7 +91,10 @@ def _name_rows(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
         if (found := _ROW.search(text)) and speaks_of_the_table(statement, lexicon):
             noun = head_of(found[found.lastindex or 1]).partition(" and ")[0].partition(" of ")[0]
             noun = re.sub(r" \w+ed$", "", noun)
-            if not re.match(r",? (?:and|per)\b|, \w+(?:,| and)", text[found.start(found.lastindex or 1) + len(noun) :]):
+            if not re.match(
+                r",? (?:and|per)\b|, \w+(?:,| and)|, (?:in|at|for) one\b",
+                text[found.start(found.lastindex or 1) + len(noun) :],
+            ):
                 names += [noun, *noun.split()[-1:], *re.findall(rf"{re.escape(noun)}, or (\w+)[.,]", text)]
             lexicon.background.update(key_of(re.split(r"[,;]| (?:whether|including|even)\b", text[found.start() :])[0]))
         if statement.source.passage and table.source.rpartition("/")[2] in statement.text:
@@ -112,6 +116,10 @@ def _other_row_names(lexicon: Lexicon, statements: Sequence[Statement], names: S
             yield from telling([found[1]]) if speaks_of_the_table(statement, lexicon) else ()
         if found := re.search(r"\bcounts? (?:of )?(\w+) or (\w+)\b.* (?:every|all the) (?:row|line|record)", text):
             yield from found.groups() if any(re.fullmatch(rf"(?:{rows})e?s?", name) for name in found.groups()) else ()
+        if re.search(rf"[\"”] (?:for|to mean|both mean|refers? to) (?:any|every|all the) (?:{rows})", text):
+            yield from re.findall(r"[\"“](\w+)[\"”]", text)
+        if found := re.match(rf"(?:each|every) (\w+) gets (?:an?|one|its own) (?:{rows})e?\b", text, re.I):
+            yield from telling([found[1]]) if lexicon.table.source.rpartition("/")[2] in text else ()
         if lexicon.table.source.rpartition("/")[2] in text:
             lexicon.background.update(map(stem, re.findall(rf"\b(?:each|every|all) (\w+) (?:{rows})", text, re.I)))
 
@@ -142,6 +150,8 @@ def _name_columns(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
             telling(re.findall(rf"\b(?:(?:to|of) {NUMBER}|in) ([a-z]+s)\b", facts.gist)) if term.kind == "M" else ()
         ):
             lexicon.add(unit, replace(term, loose=True), Rank.GUESSED)
+        if re.search(r"celsius|fahrenheit|°[CF]", facts.description, re.I):
+            lexicon.add("degrees", replace(term, loose=True), Rank.DESCRIPTION)
         whose = r"\b(?:the|each|this) ([a-z]+)" if term.kind != "M" else r"\b(?:of|for) (?:the|each|this) ([a-z]+)"
         lexicon.background.update(map(stem, re.findall(whose, facts.gist)))
     for each, whole_head in heads.items():
@@ -227,6 +237,8 @@ def _name_values(lexicon: Lexicon, statements: Sequence[Statement], codes: Seque
         first, *rest = telling(tokens(head)) or [""]
         if rest and rest[0].endswith("ed") and (stem(rest[0]) in OUTCOMES or f"{rest[0]} off" in head):
             first, *rest = rest  # In "card declined", it is not the card that tells.
+        if first.endswith("ed") and len(head.split()) == 2:
+            rest = []  # Not every load is a "rejected load".
         rest = [word for word in rest if len(head.split()) < 4 or stem(word) not in DOINGS]
         words = [word for word in (first, *rest) if stem(word) not in taken or (word == first and word.endswith("ed"))]
         # A word of a proper name that the documents use as a plain word does not point to that name.
@@ -245,3 +257,14 @@ def _name_values(lexicon: Lexicon, statements: Sequence[Statement], codes: Seque
             if is_a_word or (sources and len(spelled) == 3 and lexicon.column(each).kind == "K"):
                 term = Term("S", spelled, where=(Check(each, "in", (value,)),), sources=sources)
                 lexicon.add(spelled, term, Rank.NAME, handles(spelled) if len(spelled) < 40 else None)
+
+
+def _name_the_accepted(lexicon: Lexicon, codes: Sequence[Code]) -> None:
+    """Where being rejected is the only thing that a column's labels say can befall a row, the others are accepted."""
+    befallen = [code for code in codes if not OUTCOMES.isdisjoint(key_of(code.names[0]))]
+    for each, value, names, statement in befallen:
+        alone = all(other.value == value for other in befallen if other.field == each)
+        waiting = any(re.search("pending|open|await|review", " ".join(c.names)) for c in codes if c.field == each)
+        if alone and not waiting and names[0].lower().startswith("rejected"):
+            rows = Term("S", "accepted", where=(Not((Check(each, "in", (value,)),)),), sources=(statement.source,))
+            lexicon.add("accepted", rows, Rank.GUESSED)

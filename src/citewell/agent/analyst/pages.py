@@ -21,6 +21,7 @@ _BULLET = re.compile(
     r"[\s>]*(?:[-*+•]|\d{1,3}[.)]|\(?[a-z]\)|\(\d\)|(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+\.?(?= [A-Z\"“])|[QA]\d*[:.])\s+"
     r"|[\s>]+"
 )
+_CODED_ITEM = re.compile(r"[A-Z\d]{1,4}(?: [-–—=]|:) ")
 _SPEAKER = r"\[?\d\d?:\d\d(?: ?[ap]m)?\]? [\w .]{2,24}: |(?<=[.?!] )[QA]: |^[QA]: "
 _KEY = re.compile(r"name|column|field|type|descr|mean|note|unit|value|defin", re.I)
 _NARROWS = re.compile(r"filter|condition|scope|rows|population|appl|includ|(exclu|leave)", re.I)
@@ -115,7 +116,9 @@ class _Page:
         for line in re.finditer(r"(\n*)([^\n]+)", self._passage.text):
             bullet, is_row = _BULLET.match(line[2]), " | " in line[2]
             indent = len(line[2]) - len(line[2].lstrip())
-            if (len(line[1]) > 1 and not (opener and (bullet or is_row))) or (bullet and indent <= depth):
+            if (len(line[1]) > 1 and not (opener and (bullet or is_row or _CODED_ITEM.match(line[2])))) or (
+                bullet and indent <= depth
+            ):
                 carried, opener, header, depth = headed, "", [], -1
                 paragraph += len(line[1]) > 1
             start = line.start(2) + (bullet.end() if bullet else 0)

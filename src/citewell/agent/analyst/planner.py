@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from citewell.agent.analyst.choosing import choose
+from citewell.agent.analyst.choosing import Choice, choose
 from citewell.agent.analyst.doubts import Doubt
+from citewell.agent.analyst.fillers import QuotingPlanner
 from citewell.agent.analyst.lexicon import Source
 from citewell.agent.analyst.plan import Aggregate, Plan, aggregates, tested
 from citewell.agent.analyst.question import Understanding
 from citewell.agent.analyst.sql import compile_plan
 from citewell.agent.analyst.wording import group_in_words, number_in_words, plan_in_words
-from citewell.agent.planner import Action, Call, Draft, GiveUp, Quote, State, UseTools
+from citewell.agent.planner import Action, Call, Draft, GiveUp, Planner, Quote, State, UseTools
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import READ
 from citewell.agent.tools.tables import CHART, SQL
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from citewell.models import Models
 
 _MOST_READS, _MOST_QUOTATIONS, _LISTED_ROWS, _MOST_BARS = 6, 7, 12, 30
-_choices: WeakKeyDictionary[View, tuple[str, Understanding | Doubt | None]] = WeakKeyDictionary()
+_choices: WeakKeyDictionary[View, tuple[str, Choice]] = WeakKeyDictionary()
 """A view belongs to one run, which asks again at each turn."""
 
 
@@ -42,9 +43,11 @@ class AnalystPlanner:
         self._first_call: int | None = None
 
     @classmethod
-    def taking(cls, question: str, state: State, models: "Models") -> "AnalystPlanner | None":
+    def taking(cls, question: str, state: State, models: "Models") -> Planner | None:
         """Return a planner if a table answers all of `question`."""
         found = _chosen(question, state, models)
+        if isinstance(found, Source):
+            return QuotingPlanner(question, found)
         return cls(question, found) if isinstance(found, Understanding) else None
 
     @staticmethod
@@ -140,7 +143,7 @@ class AnalystPlanner:
         return GiveUp(why, caveats=(why,), standalone=self._question)
 
 
-def _chosen(question: str, state: State, models: "Models") -> Understanding | Doubt | None:
+def _chosen(question: str, state: State, models: "Models") -> Choice:
     if SQL not in state.tools:
         return None
     known = _choices.get(state.view)

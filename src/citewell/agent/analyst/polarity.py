@@ -42,7 +42,7 @@ _KEEPS = re.compile(
     rf"(?:{_NEGATION}|no need to) (?:be |to be )?{OUT}|\b(?:do|does|still|also|always) (?:{_COUNTS})\b"
     r"|\b(?:stays?|remains?|kept|left|included|counted|keep \w+|leave \w+) in\b|\bincludes?\b|\b(?:is|are) still\b"
     r"|^keep (?:them|these|those)\b|\bbelongs? in\b|\btakes? in (?:every|all)"
-    r"|\bcounts? (?:in|for|towards?|everywhere|as (?:normal|usual))\b"
+    r"|\bcounts? (?:in|for|towards?|everywhere|as(?! 0| zero| nothing| half| two))\b"
     r"|\b(?:is|are) (?:still |also )?(?:included|counted|unaffected)",
     re.I,
 )

@@ -174,7 +174,7 @@ def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     """Yield what a statement that names rows and a figure may mean, whatever its wording, for the reader to judge."""
     statement, phrase = here.statement, here.phrase(here.statement.text)
     marks = [m for m in phrase.marks("S") if not phrase[m].loose or (phrase.marks("M") and phrase.find(rf"{m} R\d+"))]
-    sets = [phrase[mark] for mark in marks]
+    sets = [phrase[mark] for mark in marks if _is_plainly_named(phrase, mark)]
     sets = [term for term in sets if not any(check.field.part for check in checks(term.where))]
     denies = phrase.find(DENIALS) or any(isinstance(each, Not) for term in sets for each in term.where)
     denies = denies and not forbids_leaving_out(statement.text)
@@ -192,7 +192,7 @@ def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
         is_a_name = rows.name[0].isupper() and not rows.sources and not rows.name.isupper()
         targets = tuple(each for each in named if (denies and not is_a_name) or replace(each, hows=()) in firm)
         if denies and not targets and not is_a_name and (phrase.find(_UNREAL) or scope.find(FIGURES)):
-            targets = here.figures() or (Target(),)
+            targets = here.figures_or_all()
         if not (phrase.find(_UNREAL) or scope.find(_REPORTING) or is_irregular(rows.name)):
             # "Do not discuss amounts" and "we take nothing over 30 kg" are about the work, and not its figures.
             targets = tuple(each for each in targets if each.field or each.term)
@@ -202,6 +202,14 @@ def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
         keep, about = rows.where if negated else (Not(rows.where),), rows.name.removeprefix("not ")
         said_outright = negated and bool(phrase.find("filter|always|use"))
         yield Rule("exclusion", targets, rows.sources, keep, about=about, sure=said_outright)
+
+
+def _is_plainly_named(phrase: Phrase, mark: str) -> bool:
+    """A price limit in a leaflet picks out no rows, and a "housing association" is not the value House."""
+    rows = phrase[mark]
+    if not rows.terms and all(check.test[0] in "<>" for check in checks(rows.where)):
+        return bool(phrase.find(_REPORTING) or phrase.find(_UNREAL))
+    return bool(rows.sources) or not phrase.spelled[mark].endswith("ing") or rows.name.lower().endswith("ing")
 
 
 def _suspects(here: Surroundings) -> tuple[Target, ...]:
@@ -214,6 +222,8 @@ def _suspects(here: Surroundings) -> tuple[Target, ...]:
         return ()
     if not phrase.marks("MS") and not states_a_rule(statement.text) and any(readings_of(statement)):
         return ()  # It defines a figure of another table.
+    if phrase.find(r"^if we") and not phrase.marks("SR"):
+        return ()  # It says what the business does in some event.
     points_back = phrase.find("(?:it|them) out")
     # A word that is only part of a measure's name may be there by chance, unless rows are named too.
     named = [term for term in phrase.found("M") if not term.loose or ((phrase.marks("SR") or points_back) and not own)]
@@ -222,5 +232,5 @@ def _suspects(here: Surroundings) -> tuple[Target, ...]:
     if phrase.find(EVERYTHING) and phrase.marks() and not own:
         return (Target(),)
     if not targets and (phrase.marks("SRK") or statement.fields) and phrase.find(rf"{FIGURES}|duplicate[sd]?|twice"):
-        return (Target(),)
+        return here.figures_or_all()
     return tuple(dict.fromkeys(targets or map(Target, statement.fields)))

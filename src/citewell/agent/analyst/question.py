@@ -46,7 +46,7 @@ _DEFINE_IT = (
     r"(?:what|how) (?:does|do|did|is|are) .* (?:mean|stand for|defined|calculated|computed|worked out|measured)"
     r"(?= [?.]| in| by|$)|(?:make|makes|counts? as|constitutes?|qualif(?:y|ies) as"
     r"|need(?:s|ed)? (?:for|to (?:get|be))) an? S\d+"
-    r"|(?:do|does) (?:you|i|one|an? \S+) need"
+    r"|(?:do|does) (?:you|i|one|an? \S+) need|how long (?:do|does) (?:an? )?\S+ (?:have|get) to"
 )
 _NO_FIGURE = "^(?:who|when|where(?! did)|why|is|are|does|do|can|may|must)(?! you)"
 _LIMIT_ON_A_TOTAL = (

@@ -102,7 +102,8 @@ class Reading(NamedTuple):
 
 def readings_of(statement: Statement) -> Iterator[Reading]:
     """Yield each name and body that the statement could be cut into, the likeliest first."""
-    text = ASIDE.sub("", _NICKNAME.sub(r" (\1) ", statement.text)).strip(", .")
+    text = re.sub(r", so (?=(?:\w+ )?[A-Z\d]{1,4}(?: or | and |, |\.))", ", that is, ", statement.text)
+    text = ASIDE.sub("", _NICKNAME.sub(r" (\1) ", text)).strip(", .")
     text = re.sub(r"^(?:(?:so|and|also|finally|note that|remember that|btw|oh|ok),? )+", "", text, flags=re.I)
     text = re.sub(r"^((?:for|on) [^,]{3,40}), (.+? (?:is|means|equals|=) .+)", r"\2, \1", text, flags=re.I)
     text = re.sub(r"^([^,]{3,30}), ((?:in|for|as|on|when) [^,]{3,50}), ((?:is|are|means?) .+)", r"\1 \3, \2", text)

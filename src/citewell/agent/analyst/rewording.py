@@ -14,6 +14,7 @@ _DATA = "file|data|dataset|table|log|records|export|extract"
 _FROM_THE_START = (
     rf"\bsince (?:the |our )?(?:{_DATA}) (?:began|begins|started|starts)|\bsince the (?:start|beginning)(?! of)"
     rf"|\b(?:the )?(?:full|complete|whole|entire) (?:(?:span|stretch|length|period) of (?:the |our )?)?(?:{_DATA})\b"
+    r"|\bthe (?:full|complete) (?:period|history)\b(?! of| from)"
 )
 _PHRASAL = {
     "turn(?:ed|s|ing)? down": "declined rejected refused",
@@ -44,6 +45,12 @@ def respelled(text: str, glossary: Glossary) -> str:
         known = [verb for verb in verbs.split() if any(glossary.lexicon.containing(stem(verb)))]
         if known and not any(glossary.lexicon.containing(stem(phrasal.partition("(")[0]))):
             text = re.sub(rf"\b{phrasal}\b", known[0], text, flags=re.I)
+    text = re.sub(r"\bthe (?:whole )?co-?op(?:erative)?\b", "the business", text, flags=re.I)
+    text = re.sub(
+        r"(\b(?:[Ww]hich|[Ww]hat|does|do|did)\b.* )accounts? for(?= the| most| more|\?)", r"\1represents", text
+    )
+    text = re.sub(r"^at what rate\b", "by what percentage", text, flags=re.I)
+    text = re.sub(r"\bjudging (?:by|from)\b", "going by", text, flags=re.I)
     text = re.sub(_FROM_THE_START, "overall", text, flags=re.I)
     text = re.sub(r"^(?:can|could|may) (?:i|we) (?:have|get|see)(?= the | our )", "what is", text, flags=re.I)
     text = re.sub(r"^where (?:does|do) (.+) stand\b", r"what is \1", text, flags=re.I)
@@ -98,9 +105,13 @@ def drop_asides(phrase: Phrase) -> None:
         phrase.take(called_off[0], f"to {called_off[1]}")
     phrase.take(r"counting (?:each|every) (?:\S+ )?(?:only |just )?once", "different")
     phrase.take(r"^(?:i|we) (?:am |are )?(?:after|looking for)(?= the| our| an? | [MS]\d)")
+    phrase.take(r"(how many(?: different)?) (?:kinds|types|sorts) of(?= K\d)", r"\1")
+    phrase.rewrite(r"however (?:they|it) (?:ended|turned out)|through (?:our|the) doors?", "")
+    phrase.take(r"\. what do (?:i|we) tell (?:them|her|him)", "")
+    phrase.rewrite(r"(?<=which )S\d+", lambda m: _as_its_column(phrase, m[0]))
     phrase.rewrite(r"look(?:s|ed)? after", "handle")
     phrase.take(r"^how (?:big|large) (?:is |was )?(?:an?|the)(?= share| proportion)", "what")
-    phrase.rewrite(r"than(?= calendar| fiscal| financial)", "than in")
+    phrase.rewrite(r"than(?= calendar| fiscal| financial| [qh]\d)", "than in")
     phrase.take(r"^by how (many|much) did (.+) exceed (?:those|that) (?:for|in|of) (.+)", r"how \1 more \2 than in \3")
     phrase.take(
         rf"^(S\d+) [a-z]+ (?:{_ASKS}) (?:their|its) (.+?)(?: \. what (?:is|was|are) (?:it|they))?(?= [?.]$)",
@@ -123,6 +134,14 @@ def drop_asides(phrase: Phrase) -> None:
         phrase.take(r"^how (?!many|much|high|low|long|old)[a-z]+ (?:is|are|was|were)", "what is our")
     phrase.rewrite(rf"(thousands|millions) of {UNIT}", r"\1")
     phrase.rewrite(r"many (?:monthly|daily|weekly|quarterly) (R\d+|records|rows)", r"many \1")
+
+
+def _as_its_column(phrase: Phrase, mark: str) -> str | None:
+    """ "Which menu" asks about them all, and not only about those that have the word in their label."""
+    rows, said = phrase[mark], key_of(phrase.spelled[mark])
+    labels = phrase.lexicon.facts[rows.choice.field].labels if rows.loose and rows.choice else {}
+    ending = [label for label, _ in labels.values() if key_of(label)[-1:] == said]
+    return phrase.mark(phrase.lexicon.column(rows.choice.field)) if rows.choice and len(ending) > 1 else None
 
 
 def _could_be_the_business(word: str, phrase: Phrase) -> bool:

@@ -26,7 +26,9 @@ _NOTHING = re.compile(
     r"|dummy|stand-in|offline|invalid|n/a|as blank)\b",
     re.I,
 )
-_AT_ONCE = re.compile(r"\b(?:same|on time|punctual|early|instant|immediate|at once|straight|no (?:delay|wait))", re.I)
+_AT_ONCE = re.compile(
+    r"\b(?:same|(?:on|up to) (?:time|date)|punctual|early|instant|immediate|at once|straight|no (?:delay|wait))", re.I
+)
 _REAL = re.compile(
     r"(?<!not a )(?<!not )(?<!n't a )(?<!n't )\b(?:real|genuine(?:ly)?|valid|true|legitimate|really)\b", re.I
 )

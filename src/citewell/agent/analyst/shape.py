@@ -143,6 +143,8 @@ def take_group(phrase: Phrase, calendar: Calendar | None, *, ranked: bool, avera
     for pattern in patterns[not ranked :]:
         for found in re.finditer(rf"(?<!\S){pattern}(?!\S)", phrase.text):
             key = _key(phrase, found[1], calendar)
+            if phrase.spelled.get(found[1], "").endswith("ed"):
+                continue  # A verb may point to a column, but asks for no figure by it.
             if averaged and not ranked and found[0].startswith(("per", "each")) and is_identifier(key):
                 continue
             if key not in tested(phrase.where()) or not pattern.startswith(lead):

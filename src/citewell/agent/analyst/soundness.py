@@ -83,6 +83,7 @@ def require_all_used(plan: Plan, phrase: Phrase) -> None:
         # "Went back to the sender" is another way to say the label "returned to sender".
         labels = (term for word in key_of(spelled) for _, term, _ in lexicon.containing(word) if term.choice)
         idle = idle and not (phrase.find(rf"(?:back|over|on) to (?:the |an? )?{mark}") and any(labels))
+        idle = idle and not _tells_apart(spelled, phrase)
         if key not in used and (not idle or phrase.find(f"(?:what|which|many) {mark}")):
             raise UnclearError(f'The plan has no use for "{spelled}".')
     phrase.rewrite(rf"over the (?:years|months)|over(?= the| all| time| our| P\d)|(?:all|every) {GRAIN}s?", "")
@@ -94,6 +95,16 @@ def require_all_used(plan: Plan, phrase: Phrase) -> None:
     described = " ".join([plan.name, *(f"{each.name} {lexicon.facts[each].description}" for each in columns)])
     harmless = {word for word in ("rate", "monthly", "daily", "weekly", "annual") if word in described.lower()}
     phrase.require_understood(_PRESENTATION.union(harmless, *(DIMENSIONS.values() if columns else ())))
+
+
+def _tells_apart(word: str, phrase: Phrase) -> bool:
+    """Whether only some of the values that were picked have the word in their label: "cancelled by the guest"."""
+    for chosen in (term.choice for term in phrase.found("S") if term.choice and not term.terms):
+        labels = phrase.lexicon.facts[chosen.field.whole].labels
+        has_it = {set(key_of(word)) <= set(key_of(labels[value][0])) for value in chosen.values if value in labels}
+        if len(has_it) > 1:
+            return True
+    return False
 
 
 def _identifies(key: Amount | None, plan: Plan) -> bool:

@@ -43,6 +43,7 @@ _RANKS_BY_COUNT = "busiest|quietest|common|commonest|popular|often|frequent|uses
 _COUNTED = r"(?:how many|number of|^count) (?:S\d+ |of |our |the |different )*"
 _ASKS_FOR_A_FIGURE = rf"how \S+|{SUPERLATIVE}|number|our|we|overall|all|P\d+"
 _TRADES = "sell|sold|buy|bought|ship|shipped|ordered|shift|shifted"
+_AN_ATTRIBUTE = re.compile("[ _](?:size|age|length|weight)$")
 _QUANTITY = re.compile("(?:^|_)(?:qty|quantity|units)(?:_|$)")
 _SUMS_OF_MONEY = re.compile(r"(?:sale|payment|expense|purchase|donation|refund|cost|claim|gift)s?")
 
@@ -188,9 +189,21 @@ class Subject:
         priced = any(map(self._lexicon.is_money, measured(measure.value))) and not measure.terms
         if priced and measure.loose and said.find("how many") and not said.find(UNIT):
             raise UnclearError(f"{measure.name} is money, and the question asks how many.")
+        if (
+            said.find("how long")
+            and (priced or measure.loose)
+            and not any(
+                self._lexicon.facts[each].unit for each in measured(measure.value) if not self._lexicon.is_money(each)
+            )
+        ):
+            raise UnclearError(f"{measure.name} is no length of time, and the question asks how long.")
         # "How many" can be asked of a count or of a unit, but not of a price, nor of rows and a column at once.
         if (found := said.find(rf"{_COUNTED}([RKM]\d+)")) and _has_no_unit(phrase.spelled[found[1]]):
             plain = isinstance(measure.value, Field) and self._lexicon.facts[measure.value].unit is None
+            if measure.loose and _AN_ATTRIBUTE.search(measure.name) and phrase.spelled[found[1]].endswith("s"):
+                raise UnclearError(f"{measure.name} is no count of {phrase.spelled[found[1]]}.")
+            if said[found[1]].kind == "M" and not priced and said.find("on average"):
+                return
             if said[found[1]].kind == "R" or not (additive and (plain or measure.terms or said.find(SUPERLATIVE))):
                 raise UnclearError(f"It is not clear whether to count rows or to add up {measure.name}.")
 

@@ -9,6 +9,7 @@ from citewell.agent.analyst.lexicon import Lexicon, Term
 from citewell.agent.analyst.periods import Calendar
 from citewell.agent.analyst.phrase import Phrase
 from citewell.agent.analyst.plan import Field, Where
+from citewell.agent.analyst.readings import readings_of
 from citewell.agent.analyst.rules import Target
 from citewell.agent.analyst.scopes import target_of
 from citewell.agent.analyst.statements import Statement
@@ -66,6 +67,16 @@ class Surroundings:
             if meanings:
                 return list(meanings.values())
         return []
+
+    def figures_or_all(self) -> tuple[Target, ...]:
+        """Return the figures that a rule which names none is about.
+
+        In a sentence that introduces a name, it is about that name, even if what the name means could not be read.
+        """
+        sentence = [each for each in (*self.earlier, self.statement) if each.source == self.statement.source]
+        names = [reading.names[0] for each in sentence for reading in readings_of(each) if not reading.backwards]
+        new = [name for name in names if not Phrase(name, self.lexicon).marks()]
+        return self.figures() or (Target(term=new[0]) if new else Target(),)
 
     def figures(self) -> tuple[Target, ...]:
         """Return the figure that its entry or paragraph defines."""

@@ -56,7 +56,9 @@ def _carries_on(here: Surroundings, after: Surroundings) -> bool:
 def _wary_of(text: str, here: Surroundings, *, labels: bool) -> Iterator[Rule]:
     lexicon = here.lexicon
     phrase = Phrase(plainly(text), lexicon)
-    sets = {term.where: term for term in phrase.found("S") if _is_coded(term, lexicon)}
+    # Of the label "complimentary meal", a passing "meal" says nothing.
+    marks = [m for m in phrase.marks("S") if not phrase[m].loose or _is_its_telling_word(phrase.spelled[m], phrase[m])]
+    sets = {phrase[mark].where: phrase[mark] for mark in marks if _is_coded(phrase[mark], lexicon)}
     against = phrase.find(_AGAINST)
     is_a_tariff = phrase.find(rf"[$£€] {NUMBER}|{NUMBER} (?:%|{UNIT}|months)")
     stays_in = (keeps_in(text) and not against) or forbids_leaving_out(text)
@@ -99,6 +101,10 @@ def _figures(phrase: Phrase) -> tuple[Target, ...]:
     return (Target(hows=OF_A_COLUMN),) if phrase.find(_WORKING_OUT) else ()
 
 
+def _is_its_telling_word(word: str, rows: Term) -> bool:
+    return is_irregular(word) or key_of(word)[:1] == key_of(rows.name)[:1]
+
+
 def _is_coded(rows: Term, lexicon: Lexicon) -> bool:
     """Whether it is one value of a column of codes or states, and not a place or a person."""
     choice = rows.choice
@@ -113,7 +119,8 @@ def _label(rows: Term, lexicon: Lexicon) -> str:
 
 
 def is_irregular(label: str) -> bool:
-    return not IRREGULARITIES.isdisjoint(key_of(label))
+    # "House use" is the business's own, but a House is only a house.
+    return not IRREGULARITIES.isdisjoint(key_of(label)) and key_of(label) != key_of("house")
 
 
 def _is_the_norm(rows: Term, lexicon: Lexicon) -> bool:
