@@ -92,6 +92,10 @@ CASES = [
     ),
     ("A made trip is a booking that took place, so st OK or MV.", "How many made trips were there?", 4),
     ("We sell extras up to £50 without asking.", "What are the total extras?", 310),
+    ("- CX: dropped by us for lack of a boat", "How many bookings?", 5),
+    ("We only call it a voyage if st is OK.", "How many voyages were there?", 3),
+    ("A fee below 15% of extras can only be agreed by the manager.", "What are the total extras?", 310),
+    ("A booking is tardy when late is over 15.", "On average, how many minutes tardy are we?", 95 / 4),
     ("Counts include all rows, duplicates too.", "How many bookings were there?", 5),
 ]
 UNREAD = [

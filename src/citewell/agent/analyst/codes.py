@@ -174,6 +174,9 @@ def _names(label: str) -> list[str]:
     empty = not names or names[0].lower() in FUNCTION_WORDS | _NO_NAMES
     if empty or NOT_A_LABEL.search(names[0]):
         return []
+    names += re.findall(
+        r", (?:known (?:\w+ ){0,3}as|which (?:\w+ ){1,3}calls?) (?:an? |the )?([\w -]{3,25})\.?$", label
+    )
     names += re.findall(r"^([A-Z][a-z]+(?: [A-Z][a-z]+)+) [a-z]", names[0])
     # "Closed, bad weather" has to be told from "closed, no staff".
     return [*names, label.strip(". ")] if re.fullmatch(r"[\w ]+(?:,| [-–—]) (?:\w+ ?){1,3}\.?", label) else names

@@ -136,7 +136,7 @@ def _stored_unit(statement: Statement) -> Unit | None:
     if (minor := re.search(rf"{_NOT_THE_UNIT}\b(?:{SMALL_CHANGE})\b", words)) and not re.search("report|quot", words):
         return UNITS[minor[0]]
     lead = r"(?:\bin|\bas|\(|,|^|\bnumber of|\bhow many|ths of an?) ?(?:(?:whole|us|euro|integer|working|calendar) )?"
-    words = re.sub(rf", the (?={UNIT} (?:until|from|between|before|that|[a-z]+(?:ed|en|nt)) )", ", ", words)
+    words = re.sub(rf"[,:] (?:the )?(?={UNIT} (?:until|from|between|before|that|[a-z]+(?:ed|en|nt)) )", ", ", words)
     for found in re.finditer(rf"{lead}(?<!\S)({UNIT})(?!\S)(?! \d| , \w+ (?:and|,) )", words):
         if not re.search(r"(?:report|quot|convert|present)\w* (?:\w+ ){0,3}$", words[: found.start()]):
             return UNITS["lb" if found[1].startswith("pound") and "weigh" in words else found[1]]

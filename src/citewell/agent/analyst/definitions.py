@@ -89,7 +89,8 @@ def _claim(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading]) 
 
 def _is_a_heading(name: str, held: Term) -> bool:
     """Whether `name` is a column's own, and no ordinary word that a document could give another meaning."""
-    return isinstance(held.value, Field) and name == held.value.column.header and not name[1:].islower()
+    is_a_word = name[1:].islower() and "_" not in name
+    return isinstance(held.value, Field) and name == held.value.column.header and not is_a_word
 
 
 def _is_new(name: Phrase) -> bool:
@@ -113,6 +114,9 @@ def _define(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading])
             continue
         if term.kind == "M" and isinstance(term.value, Field) and not term.value.column.numeric:
             continue
+        if term.kind == "S" and term.where and (counted := parts.find(r"(M\d+)$")) and body.startswith("those"):
+            # "Paying visitors are those on full tickets" is the column of visitors, over some of the rows.
+            term = replace(term, kind="M", value=parts[counted[1]].value)
         any_row = term.kind == "S" and not term.where
         if isinstance(term.value, float) or (
             any_row and (backwards or parts.marks("M") or not speaks_of_the_table(statement, lexicon))

@@ -99,10 +99,9 @@ def doubt_about(question: str, faults: Sequence[tuple[Glossary, UnclearError]], 
     if not wanted or (phrase.find(_FOR_DOCUMENTS) and not summarised) or is_stated(question, glossary, models):
         return Doubt(caveats, final=False)
     past = phrase.find(rf"how (?:many|much) (?:[MR]\d+|{UNIT}) (?:did|was|were|went|came)") and phrase.marks("MR")
-    past = past or phrase.find(_BEFELL)
     dated = glossary.lexicon.dates and phrase.find(rf"(?:[a-z]y)?{YEAR}|fy\d\d") and phrase.marks("MRX")
     unknown = {stem(word) for word in phrase.unexplained(CUES.union(MONTHS)) if word.isalpha()}
-    if dated or past or (plainly and not unknown):
+    if dated or past or phrase.find(_BEFELL) or (plainly and not unknown):
         return Doubt(caveats, final=True)
     return Doubt(caveats, final=not _is_written(question, unknown, glossary, models, plainly=plainly))
 
@@ -114,7 +113,7 @@ def _wants_a_figure(phrase: Phrase) -> bool:
     return bool(
         counts
         or said.find(_STATISTIC)
-        or said.find(r"[MX]\d+ (?:across|overall)")
+        or said.find(r"[MX]\d+ (?:across|overall|to date|for the (?:whole|full) \S+)")
         or said.find(r"^what (?:is|was|are|were) (?:the )?(?:\S+ )?X\d+ (?:for|from|in|at|of)")
     )
 

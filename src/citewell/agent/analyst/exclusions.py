@@ -40,6 +40,8 @@ def rules_in(here: Surroundings) -> list[Rule] | None:
         if describes and not said.marks("SRP") and not said.find(NUMBER):
             return None  # "Set aside for repairs" says what a column holds.
         return [] if text.endswith(":") else _exclusion(here.phrase(plainly(text)), here)
+    if re.search(r"\b(?:can|may) (?:only )?be \w+ (?:only )?(?:by|with the)\b", text):
+        return []  # It says who may do something.
     if re.search(rf"\b(?:{ONLY})\b", text, re.I):
         return _only(here.phrase(re.split(r", (?:because|since) (?!.*\bonly\b)", text)[0]), here)
     heading = opener if opener.endswith(":") else here.statement.heading
@@ -77,7 +79,7 @@ def rows_in(subject: Phrase, here: Surroundings) -> list[Term]:
         return found
     subject.rewrite(r"\( [^()SP]* \)|, (?:which|who|such as|for example|meaning) [^,]*,?", "")
     subject.take(r"^[^SP]* (?:that|sure|so|:)(?= (?:the |all |any )?[SP]\d)")
-    subject.take(r"^((?:the |all )?S\d+(?: R\d+)?)(?: \))? [a-z]+ (?:nothing|no [a-z]+) and(?: are| is)?$", r"\1")
+    subject.take(r"^((?:\S+ ){0,3}S\d+(?: R\d+)?)(?: \))? [a-z]+ (?:nothing|no \S+) and(?: are| is)?$", r"\1")
     sets = []
     for segment in map(subject.part, re.split(r" (?:, and|, or|and|or|nor|,) ", subject.text)):
         doubtful = narrowing(segment.text.split(), segment.unexplained(_MODALS), segment.proper)

@@ -69,13 +69,16 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     mark_the_measured(phrase)
     phrase.rewrite(r"(?:closed|ended|finished|resolved)(?= (?:as|with) (?:\S+ )?S\d)", "")
     phrase.rewrite(
-        r"(S\d+) , (?:\S+ ){1,3}or (S\d+)", lambda m: m[1] if _takes_in(phrase[m[1]], phrase[m[2]]) else None
+        r"(S\d+) , (?:[a-z]+ ){1,6}or (?:an? |the )?(S\d+)",
+        lambda m: m[1] if _takes_in(phrase[m[1]], phrase[m[2]]) else None,
     )
     settle(phrase, subject, seasons=True)
     phrase.rewrite(
         r"^(?:out )?of ([^,]+) , (?:the )?(?:share|proportion|percentage|fraction|how many) (.+)", r"\2 out of \1"
     )
     _drop_remarks(phrase)
+    if phrase.find(r"either (?:[a-z]+ ){1,4}or (?:[a-z]+ )?S\d+"):
+        raise UnclearError("Only one of its two alternatives is known.")
     if phrase.find(r", (?:(?![MSP]\d)\S+ )*only(?: (?![MSP]\d)\S+)*$"):
         raise UnclearError("It counts only some rows, and they are not known.")
     phrase.rewrite(r"(M\d+ (?:\S+ )?|, )over(?= (?:all |every |the )?[SR]\d)", r"\1for")

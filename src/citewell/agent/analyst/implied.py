@@ -57,7 +57,8 @@ def learn_surcharge(lexicon: Lexicon) -> None:
     """If one column is an amount "including tax" and another is "before tax", the tax is the difference."""
     money = {each: lexicon.facts[each] for each in lexicon.of_dimension("money")}
     for gross, facts in money.items():
-        if not (found := re.search(r"\b(?:including|inclusive of) (\w+(?: tax)?)(?=[.,;])", facts.description)):
+        said = re.sub(r", (\w+(?: \w+)?) included", r", including \1", facts.description)
+        if not (found := re.search(r"\b(?:including|inclusive of) (\w+(?: \w+)?)(?=[.,;])", said)):
             continue
         without = (
             rf"\b(?:excluding|exclusive of|before|without|net of) {found[1]}[.,;]|{found[1]} (?:taken off|removed)"
@@ -68,4 +69,4 @@ def learn_surcharge(lexicon: Lexicon) -> None:
             term = Term(
                 "M", found[1], Arithmetic("-", gross, nets[0]), terms=frozenset(found.groups()), sources=sources
             )
-            lexicon.add(found[1], term, Rank.DESCRIPTION)
+            lexicon.add(found[1], term, Rank.DESCRIPTION, found[1].split()[-1:])

@@ -90,7 +90,7 @@ class Facts:
     def gist(self) -> str:
         """The description as far as it says what the column is. What it goes on to list are only parts of that."""
         ends = (
-            r";|:(?! how)|(?<!i\.e)\. |, (?=\w+(?:,| and))|\b(?:includ|exclud|such as"
+            r", (?:\w+ ){1,2}included|;|:(?! how)|(?<!i\.e)\. |, (?=\w+(?:,| and))|\b(?:includ|exclud|such as"
             r"|before|after|net of|minus|not |when|if|even|without|with (?:\w+ ){1,3}(?:taken off|removed|deducted))"
         )
         return re.split(ends, self.description)[0]

@@ -87,6 +87,8 @@ def _one_of(text: str, terms: Sequence[Term], pieces: Sequence[Piece]) -> Term:
     """Of the things that a word could be part of, prefer one that is named elsewhere, then a term to its own column."""
     terms = [term for term in terms if term.kind == "S" and text.endswith("ed")] or terms
     named = [term for term in terms if any(piece.term == term for piece in pieces)]
+    if any(piece.text == "or" for piece in pieces):
+        named = [term for term in named if term.kind != "S"]  # It may be only one of the alternatives.
     keys = [each for piece in pieces if piece.term and piece.term.kind == "S" for each in tested(piece.term.where)]
     named = named or [term for term in terms if term.kind == "K" and term.value in keys]
     built_on = {each for term in terms if term.terms and term.kind == "M" for each in measured(term.value)}

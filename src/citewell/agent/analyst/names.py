@@ -95,7 +95,8 @@ def _name_rows(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
                 r",? (?:and|per)\b|, \w+(?:,| and)|, (?:in|at|for) one\b",
                 text[found.start(found.lastindex or 1) + len(noun) :],
             ):
-                names += [noun, *noun.split()[-1:], *re.findall(rf"{re.escape(noun)}, or (\w+)[.,]", text)]
+                other = rf"{re.escape(noun)}(?:, or| \((?:an?|or)) [\"“]?(\w+)[\"”]?[.,)]"
+                names += [noun, *noun.split()[-1:], *re.findall(other, text)]
             lexicon.background.update(key_of(re.split(r"[,;]| (?:whether|including|even)\b", text[found.start() :])[0]))
         if statement.source.passage and table.source.rpartition("/")[2] in statement.text:
             lexicon.background.update(key_of(statement.source.passage.title))
@@ -136,7 +137,7 @@ def _name_columns(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
             each, term = statement.fields[0], lexicon.column(statement.fields[0])
             if statement.describes and not heads.get(each):
                 heads[each] = head_of(statement.text)
-            for name in aliases_in(statement):
+            for name in () if statement.label in values_of(each) else aliases_in(statement):
                 named = replace(term, name=name, sources=(statement.source,))
                 lexicon.add(name, named, Rank.NAME, _handles_of(name, term.kind))
     shared = Counter(word for head in set(heads.values()) for word in set(map(stem, telling(tokens(head)[:-1]))))
@@ -234,6 +235,7 @@ def _name_values(lexicon: Lexicon, statements: Sequence[Statement], codes: Seque
         head = re.split(
             r"\b(?:by|not|no|non|never|without|from|to|before|after|but|yet|while|when)\b", name, flags=re.I
         )[0]
+        head = re.sub(r"(?<=ed) the \w+$", "", head)  # In "started the job", the job tells nothing.
         first, *rest = telling(tokens(head)) or [""]
         if rest and rest[0].endswith("ed") and (stem(rest[0]) in OUTCOMES or f"{rest[0]} off" in head):
             first, *rest = rest  # In "card declined", it is not the card that tells.

@@ -106,6 +106,8 @@ def _read(here: Surroundings, rules: list[Rule], following: str, understood: boo
         return numbers
     if _SNAPSHOT.search(statement.text) and (columns := here.measures()):
         return [Rule("snapshot", tuple(Target(each, hows=("sum",)) for each in columns), ())]
+    if understood and _is_only_a_label(here):
+        return numbers
     found = _amendment(here, rules)
     found = rules_in(here) if found is None else found
     if found is None and not (understood or statement.describes) and _changes_a_figure(here):
@@ -114,6 +116,13 @@ def _read(here: Surroundings, rules: list[Rule], following: str, understood: boo
         # "..., with tests left out of both" is about the figure that is defined, not about its parts.
         found = [replace(rule, targets=(target_of(here.defined[statement]),)) for rule in found]
     return [*numbers, *(found if found is not None else () if defines else _suspicions(here, labels=understood))]
+
+
+def _is_only_a_label(here: Surroundings) -> bool:
+    """Whether the one word that could make it a rule is in a code's label, as in "U = dropped by the driver"."""
+    text = here.statement.text
+    labels = [name for facts in here.lexicon.facts.values() for name, _ in facts.labels.values() if leaves_out(name)]
+    return any(name in text and not leaves_out(text.replace(name, "")) for name in labels)
 
 
 def _changes_a_figure(here: Surroundings) -> bool:

@@ -42,6 +42,7 @@ _FORMS = [
         rf" (?:considered |called |deemed |classed as |said to be |treated as )?(?:an? )?{_TERM} (?:only )?"
         r"(?:if|when|once|where|whenever|provided|as long as) (?P<body>.+)",
         rf"we (?:{_NAMES}) an? (?P<noun>\w+) (?:as )?(?:an? )?{_TERM} (?:if|when|once|where|whenever) (?P<body>.+)",
+        rf"we (?:only )?call (?:it|one) an? {_TERM} (?:only )?(?:if|when|once) (?P<body>.+)",
         rf"{_TERM} {_MEANS}:? (?P<body>.+)",
         r"(?:.* (?:is|called) )?(?P<name>[\w -]{3,30}?), (?:which (?:is|means)|being|meaning|that is,?|i\.e\.) "
         r"(?P<body>.+?)(?:, (?:was|is|were|are) .*)?$",

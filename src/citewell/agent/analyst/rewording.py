@@ -5,6 +5,7 @@ import re
 from citewell.agent.analyst.english import CUES, FUNCTION_WORDS, GRAIN, MONTH, SHARE, UNIT, WHOLES, key_of, stem
 from citewell.agent.analyst.glossary import Glossary
 from citewell.agent.analyst.phrase import Phrase
+from citewell.agent.analyst.plan import checks
 
 _ASKS = "wants?(?: to know| to see)?|(?:is |are )?ask(?:s|ed|ing)(?: me| us)?(?: for| about)?|would like|needs?"
 _OCCASION = "report|meeting|pack|deck|presentation|slides?|audit|board|paper|newsletter|update|summary|review"
@@ -14,7 +15,7 @@ _DATA = "file|data|dataset|table|log|records|export|extract"
 _FROM_THE_START = (
     rf"\bsince (?:the |our )?(?:{_DATA}) (?:began|begins|started|starts)|\bsince the (?:start|beginning)(?! of)"
     rf"|\b(?:the )?(?:full|complete|whole|entire) (?:(?:span|stretch|length|period) of (?:the |our )?)?(?:{_DATA})\b"
-    r"|\bthe (?:full|complete) (?:period|history)\b(?! of| from)"
+    r"|\bthe (?:full|complete|whole) (?:period|history)\b(?! of| from)"
 )
 _PHRASAL = {
     "turn(?:ed|s|ing)? down": "declined rejected refused",
@@ -50,7 +51,7 @@ def respelled(text: str, glossary: Glossary) -> str:
         r"(\b(?:[Ww]hich|[Ww]hat|does|do|did)\b.* )accounts? for(?= the| most| more|\?)", r"\1represents", text
     )
     text = re.sub(r"^at what rate\b", "by what percentage", text, flags=re.I)
-    text = re.sub(r"\bjudging (?:by|from)\b", "going by", text, flags=re.I)
+    text = re.sub(r"\bjudg(?:ing|ed) (?:by|from|on)\b", "going by", text, flags=re.I)
     text = re.sub(_FROM_THE_START, "overall", text, flags=re.I)
     text = re.sub(r"^(?:can|could|may) (?:i|we) (?:have|get|see)(?= the | our )", "what is", text, flags=re.I)
     text = re.sub(r"^where (?:does|do) (.+) stand\b", r"what is \1", text, flags=re.I)
@@ -79,7 +80,7 @@ def drop_asides(phrase: Phrase) -> None:
             r"M\d+(?= R\d)", lambda m: "" if phrase[m[0]].loose and phrase.spelled[m[0]][-1] == "s" else None
         )
     phrase.rewrite(r"(?:slice|chunk)(?= of)", "share")
-    phrase.rewrite(r"(?<=is )down to", "from")
+    phrase.rewrite(r"(?:(?<=is )|(?<=are ))down to", "from")
     phrase.rewrite(
         r"(?:[a-z]+ed|paid|sold|sent|won|kept) or not|to (?:finish|complete|do)(?= [,?])"
         r"|(?:fall|fell|falls)(?= (?:in|within|into|under) (?:the )?S\d)",
@@ -109,6 +110,8 @@ def drop_asides(phrase: Phrase) -> None:
     phrase.rewrite(r"however (?:they|it) (?:ended|turned out)|through (?:our|the) doors?", "")
     phrase.take(r"\. what do (?:i|we) tell (?:them|her|him)", "")
     phrase.rewrite(r"(?<=which )S\d+", lambda m: _as_its_column(phrase, m[0]))
+    phrase.rewrite(rf"(?<=how many )({UNIT}) (S\d+)", lambda m: _as_its_amount(phrase, m[1], m[2]))
+    phrase.rewrite(r"(?<=how many )(M\d+) (K\d+)", lambda m: m[2] if phrase.spelled[m[2]].endswith("s") else None)
     phrase.rewrite(r"look(?:s|ed)? after", "handle")
     phrase.take(r"^how (?:big|large) (?:is |was )?(?:an?|the)(?= share| proportion)", "what")
     phrase.rewrite(r"than(?= calendar| fiscal| financial| [qh]\d)", "than in")
@@ -142,6 +145,14 @@ def _as_its_column(phrase: Phrase, mark: str) -> str | None:
     labels = phrase.lexicon.facts[rows.choice.field].labels if rows.loose and rows.choice else {}
     ending = [label for label, _ in labels.values() if key_of(label)[-1:] == said]
     return phrase.mark(phrase.lexicon.column(rows.choice.field)) if rows.choice and len(ending) > 1 else None
+
+
+def _as_its_amount(phrase: Phrase, unit: str, mark: str) -> str | None:
+    """In "how many minutes late", the word names the amount, and not the rows that pass a limit on it."""
+    limits = [check.field for check in checks(phrase[mark].where) if check.test[0] in "<>"]
+    fits = len(limits) == 1 and limits[0] in phrase.lexicon.measured_in(unit) and " " not in phrase.spelled[mark]
+    is_a_noun = phrase.spelled[mark].endswith("s")
+    return f"{unit} {phrase.mark(phrase.lexicon.column(limits[0]))}" if fits and not is_a_noun else None
 
 
 def _could_be_the_business(word: str, phrase: Phrase) -> bool:

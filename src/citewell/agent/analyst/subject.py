@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from citewell.agent.analyst.english import (
     CUES,
+    DIMENSIONS,
     FILLER,
     FUNCTION_WORDS,
     GOOD,
@@ -63,6 +64,8 @@ class Subject:
             return quantity
         if phrase.marks("M") or self._said.find(rf"how many (?!{UNIT} )(?:\S+ ){{0,2}}R\d+"):
             return None
+        if self._said.find(rf"(?:how many|number of) (?:{'|'.join(DIMENSIONS['time'] | DIMENSIONS['mass'])})"):
+            return None  # In "the number of slow orders", the word picks rows out.
         # A unit that has been used up belongs to a condition, and not to the figure.
         kinds = dimensions_in(words - (UNITS.keys() - phrase.text.split()))
         if not phrase.find(_COUNTS) and phrase.find("(?:values?|amount|size|worth)(?! added)"):
@@ -189,13 +192,9 @@ class Subject:
         priced = any(map(self._lexicon.is_money, measured(measure.value))) and not measure.terms
         if priced and measure.loose and said.find("how many") and not said.find(UNIT):
             raise UnclearError(f"{measure.name} is money, and the question asks how many.")
-        if (
-            said.find("how long")
-            and (priced or measure.loose)
-            and not any(
-                self._lexicon.facts[each].unit for each in measured(measure.value) if not self._lexicon.is_money(each)
-            )
-        ):
+        has_a_unit = any(self._lexicon.facts[each].unit for each in measured(measure.value))
+        may_be_a_length = not priced and (has_a_unit or not measure.loose or re.search("time|wait", measure.name))
+        if said.find("how long") and not may_be_a_length:
             raise UnclearError(f"{measure.name} is no length of time, and the question asks how long.")
         # "How many" can be asked of a count or of a unit, but not of a price, nor of rows and a column at once.
         if (found := said.find(rf"{_COUNTED}([RKM]\d+)")) and _has_no_unit(phrase.spelled[found[1]]):
