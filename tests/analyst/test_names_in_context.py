@@ -96,6 +96,9 @@ CASES = [
     ("We only call it a voyage if st is OK.", "How many voyages were there?", 3),
     ("A fee below 15% of extras can only be agreed by the manager.", "What are the total extras?", 310),
     ("A booking is tardy when late is over 15.", "On average, how many minutes tardy are we?", 95 / 4),
+    ("Intake is exv added up over all bookings, with lessons (kind 6) taken out.", "What is our intake?", 2700),
+    ("Yield is the sum of exv where st is OK, including lessons.", "What is our yield?", 2100),
+    ("A snag is a booking, at any pier but Cedar, where late exceeds 15.", "How many snags were there?", 1),
     ("Counts include all rows, duplicates too.", "How many bookings were there?", 5),
 ]
 UNREAD = [

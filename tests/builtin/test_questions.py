@@ -70,6 +70,11 @@ def test_each_part_of_a_question_stands_alone(question, halves):
         ("Which office is Ada Park's manager in?", "Who is Ada Park's manager?", "Which office is X in?"),
         ("Who leads the team that owns Atlas?", "Which team owns Atlas?", "Who leads X?"),
         ("Who is Ada's maternal grandfather?", "Who is Ada's mother?", "Who is X's father?"),
+        (
+            "Who is the boss of the person who runs payroll in Cork?",
+            "Who runs payroll in Cork?",
+            "Who is the boss of X?",
+        ),
     ],
 )
 def test_the_inner_question_is_found(question, inner, outer):

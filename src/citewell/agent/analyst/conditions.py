@@ -43,6 +43,7 @@ def settle(phrase: Phrase, subject: Field | None = None, *, seasons: bool = Fals
     mark_comparisons(phrase, subject)
     _presence(phrase)
     _lists(phrase)
+    phrase.rewrite(r"((?:any|all|every)(?: [KR]\d+)?|anything|everything) but(?= (?:the )?S\d)", r"\1 except")
     # "Any account other than HSE" names the column, even if a label has that word too.
     phrase.rewrite(rf"(?<=any )S\d+(?= (?:{_LEAVING_OUT}))", lambda m: "" if phrase[m[0]].loose else None)
     between = (
@@ -50,7 +51,9 @@ def settle(phrase: Phrase, subject: Field | None = None, *, seasons: bool = Fals
         rf"|has|get|end|up|marked|as|[KR]\d+) ){{0,4}}"
     )
     phrase.rewrite(
-        r"(S\d+(?: [KR]\d+)?) (?:are |being )?(?:excluded|left out|aside|removed|omitted|not counted)", r"excluding \1"
+        r"(S\d+(?: [KR]\d+)?(?: \))?) (?:are |being )?"
+        r"(?:excluded|(?:left|taken|stripped|filtered|kept) out|aside|removed|omitted|ignored|not counted)",
+        r"excluding \1",
     )
     # In "excluding tests, for Leeds", the comma ends the list.
     goes_on = r"(?:, and|, or|and|or|nor|,(?= (?:(?:the|an?|any|[KR]\d+) )*S\d))"

@@ -23,13 +23,16 @@ from citewell.agent.analyst.plan import (
     Arithmetic,
     Either,
     Field,
+    Not,
     UnclearError,
     Where,
     aggregates,
     measured,
     narrowed,
     require_possible,
+    tested,
 )
+from citewell.agent.analyst.polarity import leaves_out
 from citewell.agent.analyst.rates import mark_the_measured
 from citewell.agent.analyst.signs import ASIDE, PART_OF, measured_in, write_signs
 from citewell.agent.analyst.slots import narrowing
@@ -76,6 +79,7 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     phrase.rewrite(
         r"^(?:out )?of ([^,]+) , (?:the )?(?:share|proportion|percentage|fraction|how many) (.+)", r"\2 out of \1"
     )
+    _drop_the_included(phrase)
     _drop_remarks(phrase)
     if phrase.find(r"either (?:[a-z]+ ){1,4}or (?:[a-z]+ )?S\d+"):
         raise UnclearError("Only one of its two alternatives is known.")
@@ -92,6 +96,8 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
         both = merged([term, *tail.found()], ())
         term = replace(term, where=(*term.where, *tail.where()), sources=both.sources, terms=both.terms)
     require_possible(term.where)
+    if leaves_out(ASIDE.sub("", text)) and not _takes_away(term):
+        raise UnclearError("It leaves something out, and that was not understood.")
     whole = narrowed(term.value, term.where) if term.value else None
     if isinstance(whole, Arithmetic) and whole.sign in "/-" and _alike(whole.left, whole.right):
         raise UnclearError("Its two sides were read as the same thing.")
@@ -115,6 +121,27 @@ def _in_unit(term: Term, unit: Unit, lexicon: Lexicon) -> Term:
 
 def _rows_of(phrase: Phrase, term: Term) -> str | None:
     return None if aggregates(term.value) else phrase.mark(merged([term]))
+
+
+def _drop_the_included(phrase: Phrase) -> None:
+    """Rows that are said to be included are no filter. Beside others of their column, they would widen those."""
+    rows = r"(S\d+)(?: ones| R\d+)?"
+    found = phrase.take(rf", (?:{rows} included|including (?:the )?{rows})(?= \.|$)")
+    if found and set(tested(phrase[found[1] or found[2]].where)) & set(tested(phrase.where())):
+        raise UnclearError("It is not clear which rows are included.")
+
+
+def _takes_away(term: Term) -> bool:
+    """Whether it has a condition that leaves rows out, or a subtraction."""
+
+    def subtracts(amount: Amount | None) -> bool:
+        if isinstance(amount, Aggregate):
+            return any(isinstance(each, Not) for each in amount.where) or subtracts(amount.of)
+        return isinstance(amount, Arithmetic) and (
+            amount.sign == "-" or any(map(subtracts, (amount.left, amount.right)))
+        )
+
+    return subtracts(Aggregate("", term.value, term.where))
 
 
 def _takes_in(wider: Term, other: Term) -> bool:
@@ -179,6 +206,8 @@ def _expression(phrase: Phrase) -> Term:
             return _combined(sign, one, other, phrase.lexicon, of=bool(re.match(PART_OF, found[2])))
     if constant := re.fullmatch(rf"(?:[$£€] )?({NUMBER})( %)?(?: {UNIT})?(?: \.)?", phrase.text):
         return Term("M", constant[1], number(constant[1]) / (100 if constant[2] else 1))
+    if phrase.find(r"^(?:the |all )?R\d+ with an? (?:[a-z]+ )?M\d+"):
+        raise UnclearError("It counts the rows that have a value, and which those are is not clear.")
     days = [term for term in phrase.found() if isinstance(term.value, Field) and term.value.column.type == "DATE"]
     phrase.rewrite(
         rf"^((?:the |total |number of )*)({UNIT})(?: [a-z]+ed)?(?= \.|$)",

@@ -57,5 +57,6 @@ def mark_the_measured(phrase: Phrase) -> None:
         fields = [each for each in limited if set(said) <= set(key_of(phrase.lexicon.facts[each].description))]
         return f"with {phrase.mark_rows(None, Check(fields[0], 'present'))}" if len(fields) == 1 else None
 
-    having = r"(?:with|(?:that|which) ha(?:ve|d)) an?(?: known| recorded| valid| measured|(?= [a-z]+ [a-z]))"
-    phrase.rewrite(rf"{having} (\S+(?: \S+)?)(?= that| which| who| \.|$)", marked)
+    known = "known|recorded|valid|measured|logged|captured|clocked"
+    having = rf"(?:with|(?:that|which) ha(?:ve|d)) an?(?: (?:{known})|(?= [a-z]+ [a-z]))"
+    phrase.rewrite(rf"{having} (\S+(?: \S+)?)(?= that| which| who| [.,]|$)", marked)

@@ -15,7 +15,7 @@ ASIDE = re.compile(
     r"|as (?:distinct from|opposed to)|whether or not|(?<=, )whether(?= .* or )"
     r"|even (?:if|when|though)|and no(?:thing else|thing more| others?)"
     r"|and (?:is|are) \w+ (?:separately|apart))\b.*"
-    r"| by either (?:side|party)|, \w+ or not\b|(?<=[a-z]) \(1,?000 \w+\)"
+    r"|, zero(?:e?s)? included| by either (?:side|party)|, \w+ or not\b|(?<=[a-z]) \(1,?000 \w+\)"
     r"|\b(?:over|for|in|during) (?:the|a|that|any) (?:same |given |whole )?(?:period|month|year)(?: in question)?"
     r"|, (?:over|for) (?:whatever|whichever|any) period\b.*"
     r"|,? (?:expressed |shown |given |quoted |reported )?as an? (?:percentage|percent|fraction|rate|decimal)\b(?! of)"

@@ -25,6 +25,7 @@ _ACTS_ON = re.compile(
 _HOLDS = re.compile(
     rf"\b[Tt]he ({_NOUNS}) (?:where |(?:\w+ )?which |that )?((?:the )?(?:{_PLACE} of )?({NAME}){_VERB})"
 )
+_DESCRIBED = re.compile(rf"((?:Who|What) (?:is|was) the {_NOUNS} of )the ({_NOUNS}) (who|that) ((?!the |[A-Z]).+)")
 _GRANDPARENT = re.compile(r"\b(?:([pm])aternal )?grand(father|mother)\b")
 _IN_LAW = re.compile(r"\b(father|mother)-in-law\b")
 _LONGEST = 24
@@ -53,6 +54,10 @@ def bridge_in(question: str) -> Bridge | None:
     text = _in_two_steps(question.rstrip("?. "))
     if len(text.split()) > _LONGEST:
         return None
+    # In "Who is the wife of the actor who played X in Y?", all the rest of the question describes one person.
+    if described := _DESCRIBED.fullmatch(text):
+        lead, noun, joint, rest = described.groups()
+        return Bridge(f"Who {rest}?" if joint == "who" else f"Which {noun} {rest}?", "", lead, "")
     skip = len(text.partition(" ")[0])  # The first word has a capital whatever it is.
     found = [
         *((m, f"{_asking(m[1] or m[2])} is the {m[1] or m[2]} of {m[3]}?", m[4]) for m in _ROLE.finditer(text)),

@@ -137,7 +137,7 @@ class Inquiry:
 
 def about(name: str, hits: Sequence[Evidence]) -> list[Evidence]:
     """Return the hits that have `name` for their title or heading, or else the best few."""
-    for key in dict.fromkeys([name_key(name), name_key(name.partition(" (")[0])]):
+    for key in filter(None, dict.fromkeys([name_key(name), name_key(name.partition(" (")[0])])):
         exact = [hit for hit in hits if name_key(hit.title) == key]
         if named := exact or [hit for hit in hits if hit.passage and key in hit.passage.names]:
             return named[:2]

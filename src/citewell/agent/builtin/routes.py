@@ -52,7 +52,7 @@ def cross(question: str, inquiry: Inquiry) -> Steps[Finding | None]:
     links: list[Finding] = []
     name = ""
     while len(links) < _MOST_BRIDGES and (bridge := bridge_in(question)) and inquiry.can_search(2, turns=2):
-        if bridge.about == name and not re.search(r"'s |of the \w+ of", question):
+        if links and bridge.about == name and not re.search(r"'s |of the \w+ of", question):
             break
         (hits,) = yield from inquiry.search([bridge.inner], "Answer the inner question first.")
         link = inquiry.answer_about(bridge.about, bridge.inner, hits)
