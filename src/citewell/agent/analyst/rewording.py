@@ -140,7 +140,7 @@ def drop_asides(phrase: Phrase) -> None:
 
 
 def _as_its_column(phrase: Phrase, mark: str) -> str | None:
-    """ "Which menu" asks about them all, and not only about those that have the word in their label."""
+    """To ask "which menu" is to ask about them all, and not only those that have the word in their label."""
     rows, said = phrase[mark], key_of(phrase.spelled[mark])
     labels = phrase.lexicon.facts[rows.choice.field].labels if rows.loose and rows.choice else {}
     ending = [label for label, _ in labels.values() if key_of(label)[-1:] == said]
