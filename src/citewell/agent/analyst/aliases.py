@@ -33,7 +33,6 @@ _NAMING = re.compile(
     r"|on|around|at|among)(?: \S+){1,3}?| \w+ly)? as"
     r"|(?:shorten|abbreviate)\w*(?: it| this)? (?:to|as)|called|termed|labelled|nicknamed|a\.?k\.?a\.?"
     r"|i\.e\.|that is,|in other words,?|what (?:\S+ ){1,3}(?:calls?|means? by)"
-    r""
     r"|but (?:it )?is(?: really| actually| in fact)?(?= the | our )"
     r"|(?:figure|number|amount|column|one) (?:that )?\w+ calls?"
     r"|(?:figure|number|amount|column|one) (?:that is )?(?:meant by|behind|used for|quoted as|\w+ (?:mean by|use for))"

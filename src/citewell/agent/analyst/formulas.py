@@ -52,7 +52,8 @@ _HARMLESS = frozenset((*_IDLE.split(), *UNITS, *QUANTITIES, *DIMENSIONS["mass"])
 
 
 def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> Term:
-    phrase = Phrase(ASIDE.sub("", text), lexicon)
+    text = ASIDE.sub("", text)
+    phrase = Phrase(text, lexicon)
     if not phrase.marks() and not lexicon.dates:
         raise UnclearError("It names no column and no rows.")
     phrase.take(r"^we (?:express|report|calculate|compute|measure|show|quote|state)")
@@ -96,7 +97,7 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
         both = merged([term, *tail.found()], ())
         term = replace(term, where=(*term.where, *tail.where()), sources=both.sources, terms=both.terms)
     require_possible(term.where)
-    if leaves_out(ASIDE.sub("", text)) and not _takes_away(term):
+    if leaves_out(text) and not _takes_away(term):
         raise UnclearError("It leaves something out, and that was not understood.")
     whole = narrowed(term.value, term.where) if term.value else None
     if isinstance(whole, Arithmetic) and whole.sign in "/-" and _alike(whole.left, whole.right):

@@ -126,7 +126,7 @@ def rate(part: Term, among: list[Term]) -> Term:
 
 def _ratio(part: Term, whole: Term, total: Amount) -> Term:
     # A row with no value is neither above a limit nor below it, so it is no part of the whole.
-    known: Where = tuple(Check(c.field, "present") for c in checks(part.where) if c.test in (">", ">=", "<", "<="))
+    known: Where = tuple(Check(c.field, "present") for c in checks(part.where) if c.is_a_limit)
     total = narrowed(total, known)
     value = Arithmetic("/", narrowed(total, part.where), total)
     return replace(merged([part, whole], ()), kind="M", name=f"share of {part.name}", value=value, how="share")

@@ -49,6 +49,10 @@ class Check:
     values: tuple[Value, ...] = ()
     """For `within`, the first day and the day after the last."""
 
+    @property
+    def is_a_limit(self) -> bool:
+        return self.test in (">", ">=", "<", "<=")
+
     def widened(self, other: "Check") -> "Check":
         """Return it with the values that `other` picks too."""
         return replace(self, values=tuple(dict.fromkeys(self.values + other.values)))

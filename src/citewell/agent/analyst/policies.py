@@ -121,14 +121,14 @@ def _read(here: Surroundings, rules: list[Rule], following: str, understood: boo
 def _is_only_a_label(here: Surroundings) -> bool:
     """Whether the one word that could make it a rule is in a code's label, as in "U = dropped by the driver"."""
     text = here.statement.text
-    labels = [name for facts in here.lexicon.facts.values() for name, _ in facts.labels.values() if leaves_out(name)]
-    return any(name in text and not leaves_out(text.replace(name, "")) for name in labels)
+    labels = [name for facts in here.lexicon.facts.values() for name, _ in facts.labels.values() if name in text]
+    return any(leaves_out(name) and not leaves_out(text.replace(name, "")) for name in labels)
 
 
 def _changes_a_figure(here: Surroundings) -> bool:
     text = here.statement.text
     # Duplicates that a code marks are rows like any others, and the rules about rows deal with them.
-    unmarked = Phrase(text, here.lexicon).find(r"duplicat\w+") and not keeps_in(text)
+    unmarked = "duplicat" in text.lower() and Phrase(text, here.lexicon).find(r"duplicat\w+") and not keeps_in(text)
     if _RATIO_OF_TOTALS.search(text) or not (unmarked or _CHANGES_A_FIGURE.search(text)):
         return False
     # "Yield is income divided by ..." makes a new figure, and leaves income as it is.
@@ -216,7 +216,7 @@ def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
 def _is_plainly_named(phrase: Phrase, mark: str) -> bool:
     """A price limit in a leaflet picks out no rows, and a "housing association" is not the value House."""
     rows = phrase[mark]
-    if not rows.terms and all(check.test[0] in "<>" for check in checks(rows.where)):
+    if not rows.terms and all(check.is_a_limit for check in checks(rows.where)):
         return bool(phrase.find(_REPORTING) or phrase.find(_UNREAL))
     return bool(rows.sources) or not phrase.spelled[mark].endswith("ing") or rows.name.lower().endswith("ing")
 

@@ -41,7 +41,7 @@ def _rate_among_the_measured(phrase: Phrase) -> Term | None:
     """Read "passes divided by tests taken", where a pass is a score past a limit and those words describe the score."""
     found = phrase.find(rf"^(?:the )?(?:number of )?(S\d+) (?:divided by|{PART_OF}|over|/) ([a-z ]+?)(?: \.)?$")
     limits = list(checks(phrase[found[1]].where)) if found else []
-    if not found or len(limits) != 1 or limits[0].test[0] not in "<>":
+    if not found or len(limits) != 1 or not limits[0].is_a_limit:
         return None
     said = set(map(stem, telling(found[2].split())))
     described = key_of(phrase.lexicon.facts[limits[0].field.whole].description)
@@ -50,7 +50,7 @@ def _rate_among_the_measured(phrase: Phrase) -> Term | None:
 
 def mark_the_measured(phrase: Phrase) -> None:
     """Read "with a known time", beside rows that pass a limit on that time, as the rows that have one."""
-    limited = {check.field for check in checks(phrase.where("S")) if check.test[0] in "<>" and not check.field.part}
+    limited = {check.field for check in checks(phrase.where("S")) if check.is_a_limit and not check.field.part}
 
     def marked(found: re.Match[str]) -> str | None:
         said = key_of(" ".join(phrase.spelled.get(word, word) for word in found[1].split()))

@@ -149,7 +149,7 @@ def _as_its_column(phrase: Phrase, mark: str) -> str | None:
 
 def _as_its_amount(phrase: Phrase, unit: str, mark: str) -> str | None:
     """In "how many minutes late", the word names the amount, and not the rows that pass a limit on it."""
-    limits = [check.field for check in checks(phrase[mark].where) if check.test[0] in "<>"]
+    limits = [check.field for check in checks(phrase[mark].where) if check.is_a_limit]
     fits = len(limits) == 1 and limits[0] in phrase.lexicon.measured_in(unit) and " " not in phrase.spelled[mark]
     is_a_noun = phrase.spelled[mark].endswith("s")
     return f"{unit} {phrase.mark(phrase.lexicon.column(limits[0]))}" if fits and not is_a_noun else None

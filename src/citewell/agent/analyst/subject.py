@@ -225,7 +225,7 @@ class Subject:
         fragment = not said.find("what|how|which|who") and said.find(r"overall|P\d+")
         if not (said.find(f"{_COUNTS}|{_RANKS_BY_COUNT}") or ((asked or fragment) and things)):
             raise (UnclearError if asked else LookUpError)("It does not say what to measure.")
-        if term.kind == "M" and said.find(TOTAL) and any(check.test[0] in "<>" for check in checks(term.where)):
+        if term.kind == "M" and said.find(TOTAL) and any(check.is_a_limit for check in checks(term.where)):
             raise UnclearError("A limit can be set on each row, but not on a total of rows.")
         own = [each for each in tested(term.where) if each.table == self._lexicon.table.name]
         if term.kind != "M" and not (phrase.marks("R") or own or asked):
