@@ -79,12 +79,18 @@ class Table:
     """What SQL calls it: the file's stem, with its sheet or folder where that is needed to tell it from another."""
     source: str
     sheet: str = ""
+    """The name of its sheet in a workbook, or of its table in a database."""
     title: str = ""
     """The lines above its header."""
     rows: int
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
     """Sentences on rows that were set aside, such as totals."""
+    foreign_keys: tuple[tuple[str, str, str], ...] = ()
+    """Those that its database declares: its column, the `sheet` of a table in the same source, and that one's column.
+
+    Columns go by `Column.name`. A key of several columns is left out, since a join on part of it would be wrong.
+    """
     file: Path = field(default=Path(), repr=False)
     """Its Parquet file. It may hold rows that the caller may not read, so only `analysis` opens it."""
     readable: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)

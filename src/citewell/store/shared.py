@@ -156,7 +156,10 @@ def definitions_in(view: View, config: Config, *, owner: bool) -> dict[str, dict
 
 
 def encoded_table(table: Table) -> str:
-    return json.dumps(asdict(table) | {"file": None})
+    fields = asdict(table) | {"file": None}
+    if not table.foreign_keys:  # Servers that share an index are upgraded one by one, and older ones lack the field.
+        del fields["foreign_keys"]
+    return json.dumps(fields)
 
 
 def decoded_table(profile: str, file: Path) -> Table:
@@ -165,7 +168,9 @@ def decoded_table(profile: str, file: Path) -> Table:
         Column(**column | {"common": tuple(map(tuple, column["common"])), "notes": tuple(column["notes"])})
         for column in fields["columns"]
     )
-    return Table(**fields | {"columns": tuple(columns), "notes": tuple(fields["notes"]), "file": file})
+    keys = tuple(map(tuple, fields.get("foreign_keys", ())))
+    tuples = {"columns": tuple(columns), "notes": tuple(fields["notes"]), "foreign_keys": keys}
+    return Table(**fields | tuples | {"file": file})
 
 
 def narrowed_table(table: Table, readable: tuple[tuple[int, int], ...]) -> Table:
