@@ -238,7 +238,7 @@ class Library:
 
     def tables(self, *, caller: Caller | None = None, at: int | None = None) -> list[DescribedTable]:
         """Return each table's profile, and the definitions that were understood for it."""
-        from citewell.agent.analyst import definitions
+        from citewell.semantic.audit import definitions
 
         view = self._view(caller, at)
 

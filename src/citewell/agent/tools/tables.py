@@ -51,7 +51,7 @@ class Tables:
         self._view = view
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
-        from citewell.agent.analyst import definitions
+        from citewell.semantic.audit import definitions
 
         tables, name = self._view.tables(), arguments.get("name", "").strip().lower()
         chosen = [table for table in tables if not name or name in (table.name, table.source.lower())]
@@ -107,7 +107,7 @@ class Sql:
 
     def _checked(self, piece: Evidence, result: Result) -> ToolResult:
         """Send back a statement that ignores a rule. One that ignores it knowingly runs, with a caveat."""
-        from citewell.agent.analyst import definitions, ignored_rules
+        from citewell.semantic.audit import definitions, ignored_rules
 
         ignored = ignored_rules(self._view, result.sql)
         if unseen := [rule for rule in ignored if rule.meaning not in self._sent_back]:

@@ -1,0 +1,1 @@
+"""What tables mean: the glossary, the typed plan, the rules and the SQL compiler."""

@@ -1,0 +1,121 @@
+"""What was understood about a table, and which of it someone else's SQL leaves out."""
+
+from calendar import month_name
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from citewell.semantic.explain import amount_in_words, where_in_words
+from citewell.semantic.glossary.build import Glossary, glossary_of
+from citewell.semantic.glossary.english import key_of
+from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term
+from citewell.semantic.glossary.measures import figure_of
+from citewell.semantic.plan import Aggregate, Check, Field, fields_of, tested
+from citewell.semantic.rules import Rule, scaled
+from citewell.store.view import View
+from citewell.types import Passage
+
+_MOST_TABLES = 12
+_AGGREGATES = {"sum": "sum", "avg": "avg", "mean": "avg", "median": "median", "min": "min", "max": "max"}
+_AGGREGATES |= {"count": "count", "count_star": "count", "quantile_cont": "median"}
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    term: str
+    meaning: str
+    columns: tuple[str, ...]
+    passage: Passage | None
+    """None for `citewell.toml`."""
+    quote: str
+    understood: bool = True
+    """False for a rule or a term that could not be turned into a query. Figures that need it are refused."""
+
+
+def definitions(view: View, table: str) -> list[Definition]:
+    """Return what the documents that `view` shows, and `citewell.toml`, say about a table."""
+    found = [said for each in view.tables() if each.name == table for said in _definitions(glossary_of(view, each))]
+    if all(each.understood for each in found):
+        return found
+    # A sentence that could not be read for this table may simply be about another.
+    others = (glossary_of(view, each) for each in view.tables()[:_MOST_TABLES] if each.name != table)
+    theirs = {each.quote or each.term for other in others for each in _definitions(other) if each.understood}
+    return [each for each in found if each.understood or (each.quote or each.term) not in theirs]
+
+
+def ignored_rules(view: View, sql: str) -> list[Definition]:
+    """Return the exclusions and sentinels that cover what `sql` aggregates, and whose columns it never tests."""
+    from citewell.analysis.statement import column_names, nodes, parse, table_names
+
+    tree = parse(sql)
+    filters = [
+        node.get(clause) for node in nodes(tree) for clause in ("where_clause", "filter", "having", "case_checks")
+    ]
+    guards = [node for node in nodes(tree, "FUNCTION") if node["function_name"] in ("nullif", "if")]
+    ignored = []
+    for table in (each for each in view.tables() if each.name in table_names(tree)):
+        glossary = glossary_of(view, table)
+        computed = list(_aggregates(tree, glossary))
+        for rule in (rule for rule in glossary.rules if rule.sure and rule.kind != "unread"):
+            needed = {each.name for each in tested(rule.keep)}
+            if needed and not needed <= column_names({"tests": [filters, guards]}) and any(map(rule.covers, computed)):
+                ignored.append(_of_rule(rule))
+    return ignored
+
+
+def _aggregates(tree: dict[str, Any], glossary: Glossary) -> Iterator[Aggregate]:
+    from citewell.analysis.statement import column_names, nodes
+
+    for node in nodes(tree):
+        if how := _AGGREGATES.get(node.get("function_name", "")):
+            names = column_names(node | {"filter": None})
+            fields: list[Field | None] = [each for each in glossary.lexicon.facts if each.name in names]
+            for each in fields or [None]:
+                terms = frozenset(t.name for t in glossary.terms if t.how == how and t.value == each)
+                yield Aggregate(how, each, terms=terms)
+
+
+def _definitions(glossary: Glossary) -> Iterator[Definition]:
+    lexicon = glossary.lexicon
+    for each in lexicon.facts:
+        yield from _of_column(each, lexicon) if each.table == lexicon.table.name else ()
+    yield from (_of_term(term, lexicon) for term in glossary.terms)
+    yield from map(_of_rule, glossary.rules)
+    if (fiscal := glossary.fiscal) and lexicon.dates:
+        yield _at(fiscal.sources[0], f"{fiscal.word} year", f"starts in {month_name[fiscal.month]}", lexicon.dates[:1])
+
+
+def _of_column(each: Field, lexicon: Lexicon) -> Iterator[Definition]:
+    facts = lexicon.facts[each]
+    said = facts.description.partition(". ")[0].rstrip(".")
+    names = [term.name for term in lexicon.named() if term.value == each and term.sources and not term.terms]
+    aliases = [name for name in dict.fromkeys(names) if not set(key_of(name)) <= set(key_of(f"{each.name} {said}"))]
+    if facts.sources:
+        yield _at(facts.sources[0], each.name, f"{said} (also {', '.join(aliases)})" if aliases else said, [each])
+    for code, (label, source) in facts.labels.items():
+        yield _at(source, label, f"rows where {where_in_words((Check(each, 'in', (code,)),))}", [each])
+    if facts.scale != 1 and facts.scale_source:
+        converted = amount_in_words(scaled(each, {each: facts.scale}))
+        yield _at(facts.scale_source, each.name, f"reported as {converted}", [each])
+
+
+def _of_term(term: Term, lexicon: Lexicon) -> Definition:
+    source = term.sources[0]
+    if term.kind == Kind.UNUSABLE:
+        meaning = "its definition could not be turned into a query" if source.passage else term.fault
+        return _at(source, term.name, meaning, [], understood=False)
+    if term.value is None or term.kind == Kind.SEGMENT:
+        meaning = f"rows where {where_in_words(term.where)}" if term.where else "any row"
+        return _at(source, term.name, meaning, tested(term.where))
+    figure = figure_of(term, lexicon) if term.how or term.where else term.value
+    return _at(source, term.name, amount_in_words(figure), fields_of(figure))
+
+
+def _of_rule(rule: Rule) -> Definition:
+    fields = [*(target.field for target in rule.targets if target.field), *tested(rule.keep)]
+    return _at(rule.sources[0], str(rule.targets[0]), rule.meaning, fields, understood=rule.kind != "unread")
+
+
+def _at(source: Source, term: str, meaning: str, fields: list[Field], *, understood: bool = True) -> Definition:
+    columns = tuple(dict.fromkeys(each.name for each in fields))
+    return Definition(term, meaning, columns, source.passage, source.quote, understood)
