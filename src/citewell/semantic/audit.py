@@ -8,8 +8,8 @@ from typing import Any
 from citewell.semantic.explain import amount_in_words, where_in_words
 from citewell.semantic.glossary.build import Glossary, glossary_of
 from citewell.semantic.glossary.english import key_of
+from citewell.semantic.glossary.formulas import figure_of
 from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term
-from citewell.semantic.glossary.measures import figure_of
 from citewell.semantic.plan import Aggregate, Check, Field, fields_of, tested
 from citewell.semantic.rules import Rule, scaled
 from citewell.store.view import View
@@ -29,7 +29,7 @@ class Definition:
     """None for `citewell.toml`."""
     quote: str
     understood: bool = True
-    """False for a rule or a term that could not be turned into a query. Figures that need it are refused."""
+    """False for a rule or a term that could not be turned into a query."""
 
 
 def definitions(view: View, table: str) -> list[Definition]:
@@ -45,22 +45,29 @@ def definitions(view: View, table: str) -> list[Definition]:
 
 def ignored_rules(view: View, sql: str) -> list[Definition]:
     """Return the exclusions and sentinels that cover what `sql` aggregates, and whose columns it never tests."""
+    return [_of_rule(rule) for rule in _unmet(view, sql) if rule.is_understood and rule.keep]
+
+
+def doubts(view: View, sql: str) -> list[str]:
+    """Return a caveat for each sentence that was not understood, and may leave rows out of what `sql` aggregates."""
+    return list(dict.fromkeys(rule.caveat for rule in _unmet(view, sql) if not rule.is_understood))
+
+
+def _unmet(view: View, sql: str) -> Iterator[Rule]:
     from citewell.analysis.statement import column_names, nodes, parse, table_names
 
     tree = parse(sql)
-    filters = [
-        node.get(clause) for node in nodes(tree) for clause in ("where_clause", "filter", "having", "case_checks")
-    ]
+    clauses = ("where_clause", "filter", "having", "case_checks", "condition")
+    filters = [node.get(clause) for node in nodes(tree) for clause in clauses]
     guards = [node for node in nodes(tree, "FUNCTION") if node["function_name"] in ("nullif", "if")]
-    ignored = []
-    for table in (each for each in view.tables() if each.name in table_names(tree)):
+    filtered, read = column_names({"tests": [filters, guards]}), table_names(tree)
+    for table in (each for each in view.tables() if each.name in read):
         glossary = glossary_of(view, table)
         computed = list(_aggregates(tree, glossary))
-        for rule in (rule for rule in glossary.rules if rule.sure and rule.kind != "unread"):
+        for rule in glossary.rules:
             needed = {each.name for each in tested(rule.keep)}
-            if needed and not needed <= column_names({"tests": [filters, guards]}) and any(map(rule.covers, computed)):
-                ignored.append(_of_rule(rule))
-    return ignored
+            if not (needed and needed <= filtered) and any(map(rule.covers, computed)):
+                yield rule
 
 
 def _aggregates(tree: dict[str, Any], glossary: Glossary) -> Iterator[Aggregate]:
@@ -113,7 +120,9 @@ def _of_term(term: Term, lexicon: Lexicon) -> Definition:
 
 def _of_rule(rule: Rule) -> Definition:
     fields = [*(target.field for target in rule.targets if target.field), *tested(rule.keep)]
-    return _at(rule.sources[0], str(rule.targets[0]), rule.meaning, fields, understood=rule.kind != "unread")
+    return _at(
+        rule.sources[0], str(rule.targets[0]), rule.meaning, fields, understood=rule.kind not in ("doubt", "unread")
+    )
 
 
 def _at(source: Source, term: str, meaning: str, fields: list[Field], *, understood: bool = True) -> Definition:

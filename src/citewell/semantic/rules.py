@@ -1,6 +1,5 @@
 """Rules that hold whether or not a question mentions them, and how they change a figure."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -29,6 +28,10 @@ if TYPE_CHECKING:
     from citewell.models import Models
     from citewell.semantic.glossary import Source
 
+_LEFT_OUT = "{}\n\nShould {} be included in {} or left out?\nOPTIONS:\n- included\n- left out"
+_A_REMARK, _A_RULE = -1.5, 0.0
+"""The reader's log-odds. Below the first a sentence changes nothing, and from the second it is a rule."""
+
 
 @dataclass(frozen=True, slots=True)
 class Target:
@@ -46,14 +49,15 @@ class Target:
         )
 
     def __str__(self) -> str:
-        what = self.term.strip("()") or (self.field.name if self.field else "")
+        what = self.term or (self.field.name if self.field else "")
         kind = f"any {HOW.get(self.hows[0], 'count')}" if 0 < len(self.hows) < 3 else ""
         return " of ".join(filter(None, [kind, what])) or "every figure"
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    kind: Literal["exclusion", "sentinel", "snapshot", "unread"]
+    kind: Literal["exclusion", "sentinel", "snapshot", "doubt", "unread"]
+    """The last two were not understood. A doubt is quoted with its figures, and an unread rule blocks them."""
     targets: tuple[Target, ...]
     sources: tuple["Source", ...]
     keep: Where = ()
@@ -62,14 +66,20 @@ class Rule:
     """The rows or the value that it speaks of, in words."""
     sure: bool = True
     """False if its sentence only names rows and a figure, so that the reader has to say what it does with them."""
-    least: float = -math.inf
-    """The log-odds that it is a rule, whatever the reader says."""
+    settled: tuple[Target, ...] = ()
+    """The figures that `citewell.toml` defines, and that it therefore does not bear on."""
 
     def covers(self, aggregate: Aggregate) -> bool:
+        if any(target.covers(aggregate) for target in self.settled):
+            return False
         named = [target for target in self.targets if target.covers(aggregate)]
         # "Totals of signups do include them" is an exception to "every figure", not to a rule about signups.
         spared = any(target.covers(aggregate) for target in self.spared)
         return any(target.field or target.term or not spared for target in named)
+
+    @property
+    def is_understood(self) -> bool:
+        return self.sure and self.kind not in ("doubt", "unread")
 
     @property
     def dropped(self) -> list[Condition]:
@@ -77,30 +87,35 @@ class Rule:
         return [inner for each in self.keep if isinstance(each, Not) for inner in each.conditions]
 
     @property
-    def is_a_doubt(self) -> bool:
-        """Whether its rows are known, and it is only unclear whether it is about these figures."""
-        return self.kind == "unread" and bool(self.keep)
-
-    @property
     def meaning(self) -> str:
-        about = ", ".join(map(str, self.targets))
+        about = ", ".join(dict.fromkeys(map(str, self.targets)))
         if self.kind == "snapshot":
             return f"{about} is not added up across dates"
         if self.kind == "unread":
             return f"a rule about {about} that could not be turned into a query"
+        if self.kind == "doubt":
+            return f"a sentence that may leave rows out of {about}, and is quoted as a caveat"
         if not self.sure:
             return f"for {about}, the reader is asked whether {self.about} counts"
         return f"for {about}, only rows where {where_in_words(self.keep)} count"
 
+    @property
+    def caveat(self) -> str:
+        """What to say of a figure that it was not applied to."""
+        return f'{self.sources[0].place} may leave rows out, and this was not applied: "{self.sources[0].quote}"'
+
 
 class Rulebook:
-    """Applies rules to one figure, and remembers which it applied."""
+    """Applies rules to one figure, and remembers which it applied. `included` are rows that the question asks for."""
 
     def __init__(self, rules: Sequence[Rule], judge: Callable[[Rule], Rule | None], included: Where = ()) -> None:
-        self._rules, self._judge, self._included = sorted(rules, key=_turn), cache(judge), included
+        # A doubt comes after the rules that may leave its rows out anyway.
+        self._rules = sorted(rules, key=lambda rule: (not rule.is_understood, rule.sure))
+        self._judge, self._included = cache(judge), included
         self.applied: dict[Rule, None] = {}
         self.lifted: dict[Rule, None] = {}
         self.caveats: list[str] = []
+        """Each sentence that was not understood, and each that only the reader took for a rule."""
 
     def apply(self, amount: Amount, *, then: str = "") -> Amount:
         """Return `amount` under the rules. `then` is an aggregate that will be taken of it afterwards."""
@@ -111,28 +126,34 @@ class Rulebook:
         for held in self._rules:
             if not (held.covers(aggregate) or (then and held.covers(replace(aggregate, how=then)))):
                 continue
-            if held.is_a_doubt and (_is_moot(held, where) or _is_asked_for(held, where)):
+            if not held.is_understood and held.keep and self._is_dealt_with(held, where):
                 continue
-            settled = any(each.sure and each.kind != "unread" and each.keep == held.keep for each in self._rules)
-            if held.least > -math.inf:
-                # A sentence that only names some rows adds nothing to a question or a rule that deals with them.
-                ruled = any(
-                    each.sure and each.kind == "exclusion" and _is_moot(held, each.keep) for each in self._rules
-                )
-                settled = settled or _is_asked_for(held, where) or (ruled and held.least < 0)
-            rule = held if held.sure else None if settled or _is_moot(held, where) else self._judge(held)
-            if rule is None:
+            if (rule := held if held.sure else self._judge(held)) is None:
                 continue
+            source = rule.sources[0]
             if rule.kind == "unread":
-                source = rule.sources[0]
-                raise UnclearError(f'{source.place} has {rule.meaning}: "{source.quote}"', certain=True)
-            if rule.kind == "exclusion" and rule.keep == (Not(self._included),):
+                advice = "A definition in citewell.toml settles it."
+                raise UnclearError(f'{source.place} has {rule.meaning}: "{source.quote}" {advice}', certain=True)
+            if rule.kind == "doubt":
+                self._note(rule.caveat)
+            elif rule.kind == "exclusion" and rule.keep == (Not(self._included),):
                 self.lifted[rule] = None
-                continue
-            if rule.kind != "snapshot":
-                where = self._kept(rule, where)
-            self.applied[rule] = None
+            else:
+                where = where if rule.kind == "snapshot" else self._kept(rule, where)
+                self.applied[rule] = None
+                if not rule.sure:
+                    self._note(f'This was read as a rule: "{source.quote}"')
         return replace(aggregate, where=tuple(dict.fromkeys(where)))
+
+    def _is_dealt_with(self, doubt: Rule, where: Where) -> bool:
+        """Whether the question, or a rule that was understood, already says what becomes of the doubted rows."""
+        asked = any(each.field in tested(doubt.keep) for each in choices((*where, *self._included)))
+        ruled = not doubt.sure and any(each.is_understood and each.keep == doubt.keep for each in self._rules)
+        return asked or ruled or _is_moot(doubt, where)
+
+    def _note(self, caveat: str) -> None:
+        if caveat not in self.caveats:
+            self.caveats.append(caveat)
 
     def _kept(self, rule: Rule, where: Where) -> Where:
         dropped = rule.dropped
@@ -164,29 +185,10 @@ def scaled(amount: Amount, factors: dict[Field, float]) -> Amount:
     return Arithmetic("*", amount, factor) if factor > 1 else Arithmetic("/", amount, round(1 / factor, 9))
 
 
-def _turn(rule: Rule) -> tuple[bool, bool, float]:
-    """A doubt comes after the rules that may leave its rows out anyway."""
-    return rule.kind == "unread", not rule.sure, -rule.least
-
-
-def _is_asked_for(rule: Rule, where: Where) -> bool:
-    """Whether the question itself picks values of the column that the rule goes by."""
-    return any(each.field in tested(rule.keep) for each in choices(where))
-
-
 def _is_moot(rule: Rule, where: Where) -> bool:
     """Whether the rows that the rule would drop are out already."""
-    dropped, chosen = rule.dropped, choices(where)
     gone = [each.conditions[0] for each in where if isinstance(each, Not) and len(each.conditions) == 1]
-    if any(_within(each, other) for each in dropped for other in gone):
-        return True
-    return set(rule.keep) <= set(where) or any(
-        isinstance(each, Check)
-        and (each.test, each.field) == ("in", kept.field)
-        and not set(each.values) & set(kept.values)
-        for each in dropped
-        for kept in chosen
-    )
+    return set(rule.keep) <= set(where) or any(_within(each, other) for each in rule.dropped for other in gone)
 
 
 def _within(asked: Condition, dropped: Condition) -> bool:
@@ -195,33 +197,14 @@ def _within(asked: Condition, dropped: Condition) -> bool:
     return asked == dropped
 
 
-_LEFT_OUT = "{}\n\nShould {} be included in {} or left out?\nOPTIONS:\n- included\n- left out"
-_ONLY = '{}\n\nBased on the paragraph above can we conclude that "{} counts only {}"?\nOPTIONS:\n- yes\n- no'
-_AN_ERROR = "{}\n\nIs a {} correct, or an error?\nOPTIONS:\n- correct\n- error"
-UNCLEAR, A_RULE = -1.5, 0.0
-_RULE, _SENTINEL = (UNCLEAR, A_RULE), (0.1, 0.9)
-"""Log-odds. Below the first a sentence changes nothing, and from the second it is a rule. Between is unclear."""
+def judged(rule: Rule, models: "Models") -> Rule | None:
+    """Ask the reader about a sentence that names rows and a figure. Return a rule, a doubt, or None for a remark."""
+    figure = rule.targets[0].term or "the figures"
+    [odds] = log_odds(models, [_LEFT_OUT.format(rule.sources[0].quote, rule.about, figure)], "left", "included")
+    return None if odds < _A_REMARK else rule if odds >= _A_RULE else replace(rule, kind="doubt")
 
 
 def log_odds(models: "Models", prompts: Sequence[str], yes: str, no: str) -> list[float]:
     """Return how much likelier the reader finds `yes` than `no` as its answer to each prompt."""
-    readings = models.reader.read(prompts, max_tokens=1, watch=[yes, no]) if prompts else []
+    readings = models.reader.read(prompts, max_tokens=1, watch=[yes, no])
     return [reading.first[yes] - reading.first[no] for reading in readings]
-
-
-def judged(rule: Rule, models: "Models") -> Rule | None:
-    """Return the rule to apply, one that refuses the figure, or None if the sentence changes nothing."""
-
-    if rule.least >= A_RULE:
-        return rule
-    quote, target = rule.sources[0].quote, rule.targets[0]
-    figure = target.term or "the figures"
-    if rule.kind == "sentinel":
-        prompt, yes, no = _AN_ERROR.format(quote, rule.about), "error", "correct"
-    elif isinstance(rule.keep[0], Not):
-        prompt, yes, no = _LEFT_OUT.format(quote, rule.about, figure), "left", "included"
-    else:
-        prompt, yes, no = _ONLY.format(quote, figure, rule.about), "yes", "no"
-    verdict = max(log_odds(models, [prompt], yes, no)[0], rule.least)
-    unlikely, sure = _SENTINEL if rule.kind == "sentinel" else _RULE
-    return None if verdict < unlikely else rule if verdict >= sure else replace(rule, kind="unread")

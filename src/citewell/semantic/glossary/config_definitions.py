@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from citewell.semantic.glossary.english import key_of
 from citewell.semantic.glossary.fiscal import Fiscal
 from citewell.semantic.glossary.formulas import read_formula
 from citewell.semantic.glossary.lexicon import Kind, Lexicon, Rank, Source, Term, values_of
@@ -14,10 +15,10 @@ from citewell.semantic.rules import Rule, Target
 FISCAL_YEAR = "fiscal year"
 _KEYS = ("table", "column", "aggregate", "formula", "where", "exclude", "aliases", "missing", "scale")
 _AGGREGATES = {"sum": "sum", "average": "avg", "median": "median", "min": "min", "max": "max"}
-_STATED = (Source(),)
+_CONFIG = (Source(),)
 
 
-class Stated:
+class ConfigDefinitions:
     """The entries that are about one table."""
 
     def __init__(self, entries: Mapping[str, Mapping[str, Any]], lexicon: Lexicon) -> None:
@@ -27,8 +28,6 @@ class Stated:
         self._fiscal = self._entries.pop(FISCAL_YEAR, None)
         self.terms: dict[str, Term] = {}
         self.rules: list[Rule] = []
-        self.columns: set[Field] = set()
-        """Those that have an entry of their own, which takes the place of a documented rule that could not be read."""
 
     def fiscal(self) -> Fiscal | None:
         entry = self._fiscal or {}
@@ -38,9 +37,9 @@ class Stated:
             fault = (
                 'citewell.toml: "fiscal year" needs `starts`, a month from 1 to 12; `named_for` is "start" or "end".'
             )
-            self.terms[FISCAL_YEAR] = Term(Kind.UNUSABLE, FISCAL_YEAR, fault=fault, sources=_STATED)
-            self._lexicon.add(FISCAL_YEAR, self.terms[FISCAL_YEAR], Rank.STATED)
-        return Fiscal(entry["starts"], named_for == "end", _STATED) if valid else None
+            self.terms[FISCAL_YEAR] = Term(Kind.UNUSABLE, FISCAL_YEAR, fault=fault, sources=_CONFIG)
+            self._lexicon.add(FISCAL_YEAR, self.terms[FISCAL_YEAR], Rank.CONFIGURED)
+        return Fiscal(entry["starts"], named_for == "end", _CONFIG) if valid else None
 
     def learn(self, *, formulas: bool) -> None:
         """Add the entries with a formula, or those without. A formula may use the documents' terms."""
@@ -51,10 +50,21 @@ class Stated:
             try:
                 term = self._term(name, entry)
             except UnclearError as error:
-                term = Term(Kind.UNUSABLE, name, fault=f'citewell.toml, definition "{name}": {error}', sources=_STATED)
+                term = Term(Kind.UNUSABLE, name, fault=f'citewell.toml, definition "{name}": {error}', sources=_CONFIG)
             self.terms[name] = term
             for spelling in (name, *map(str, aliases)):
-                self._lexicon.add(spelling, term, Rank.STATED)
+                self._lexicon.add(spelling, term, Rank.CONFIGURED)
+
+    def overrule(self, rule: Rule) -> Rule:
+        """Take from a documented rule whatever an entry has settled."""
+        keys = set(map(key_of, self.terms))
+        restated = {own.targets[0].field for own in self.rules if own.kind == rule.kind}
+        targets = tuple(each for each in rule.targets if key_of(each.term) not in keys and each.field not in restated)
+        if rule.is_understood:
+            return replace(rule, targets=targets)
+        columns = [term.value for term in self.terms.values() if not term.where]
+        settled = [Target(term=name) for name in self.terms] + [Target(c) for c in columns if isinstance(c, Field)]
+        return replace(rule, targets=tuple(each for each in targets if each not in settled), settled=tuple(settled))
 
     def _term(self, name: str, entry: Mapping[str, Any]) -> Term:
         if unknown := [key for key in entry if key not in _KEYS]:
@@ -80,7 +90,7 @@ class Stated:
         if how and term.kind != Kind.MEASURE:
             raise UnclearError("`aggregate` needs a column of numbers.")
         how, where = _AGGREGATES.get(how, term.how), (*term.where, *where)
-        return replace(term, name=name, where=where, how=how, terms=term.terms | {name}, sources=_STATED, loose=False)
+        return replace(term, name=name, where=where, how=how, terms=term.terms | {name}, sources=_CONFIG, loose=False)
 
     def _correct(self, each: Field, entry: Mapping[str, Any], where: Where) -> Term:
         scale = entry.get("scale", 1)
@@ -91,10 +101,9 @@ class Stated:
             facts.scale, facts.scale_source = float(scale), Source()
         if "missing" in entry:
             nothing = Check(each, "in", self._values(each, entry["missing"]))
-            self.rules.append(Rule("sentinel", (Target(each),), _STATED, (Not((nothing,)),)))
-        self.rules += [Rule("exclusion", (Target(each),), _STATED, (condition,)) for condition in where]
-        self.columns.add(each)
-        return replace(self._lexicon.column(each), how=_AGGREGATES.get(entry.get("aggregate", ""), ""), sources=_STATED)
+            self.rules.append(Rule("sentinel", (Target(each),), _CONFIG, (Not((nothing,)),)))
+        self.rules += [Rule("exclusion", (Target(each),), _CONFIG, (condition,)) for condition in where]
+        return replace(self._lexicon.column(each), how=_AGGREGATES.get(entry.get("aggregate", ""), ""), sources=_CONFIG)
 
     def _where(self, entry: Mapping[str, Any], key: str) -> list[Check]:
         given = entry.get(key, {})

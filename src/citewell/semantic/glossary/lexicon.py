@@ -1,19 +1,24 @@
 """The names of things in a table, and what is known about each column."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 
-from citewell.semantic.glossary.english import CUES, FILLER, MONEY, NOT_ADDED, QUANTITIES, UNITS, Unit, key_of, stem
+from citewell.semantic.glossary.english import Key, key_of
+from citewell.semantic.glossary.units import MONEY, PERCENT, Unit
 from citewell.semantic.plan import Amount, Check, Field, Join, Value, Where
 from citewell.tables import Table
 from citewell.types import Passage
 
 LONGEST_NAME = 8
 _FEW_ROWS = 10
-Key = tuple[str, ...]
+_STATISTIC = re.compile(r"\b(?:median|mean|average|avg|rates?|ratio|share|proportion|fraction|pct)\b|percent")
+_LEVEL = re.compile(r"\b(?:score|rating|age|temperature|speed|price|index|rank|latitude|longitude)\b")
+_A_COUNT = ("number of", "the number of", "count of", "total ", "sum of")
+_HEAD_ENDS = re.compile(
+    r"[,;:.(]| - | (?:of|on|in|at|from|for|to|by|with|during|before|after|that|which|who|when|the) "
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +66,12 @@ class Term:
     """The defined terms that it is made of, itself included."""
     sources: tuple[Source, ...] = field(default=(), compare=False)
     loose: bool = field(default=False, compare=False)
-    """Whether the name is only a part of the real one, or a model's guess."""
+    """Whether the name is only a part of the real one."""
     fault: str = ""
     options: tuple["Term", ...] = ()
     """For a name that several things have, those things."""
+    canonical: str = field(default="", compare=False)
+    """The name that it was defined under, of which `name` may be another spelling."""
 
     @property
     def choice(self) -> Check | None:
@@ -76,12 +83,11 @@ class Term:
 class Rank(IntEnum):
     """Which of two things with one name is meant."""
 
-    GUESSED = 0
-    ROW = 1
-    DESCRIPTION = 2
-    NAME = 3
-    DEFINED = 4
-    STATED = 5
+    ENTITY = 0
+    DESCRIBED = 1
+    NAMED = 2
+    DEFINED = 3
+    CONFIGURED = 4
 
 
 @dataclass(slots=True)
@@ -100,102 +106,56 @@ class Facts:
 
     @property
     def gist(self) -> str:
-        """The description as far as it says what the column is. What it goes on to list are only parts of that."""
-        ends = (
-            r", (?:\w+ ){1,2}included|;|:(?! how)|(?<!i\.e)\. |, (?=\w+(?:,| and))|\b(?:includ|exclud|such as"
-            r"|before|after|net of|minus|not |when|if|even|without|with (?:\w+ ){1,3}(?:taken off|removed|deducted))"
-        )
-        return re.split(ends, self.description)[0]
+        """The description's first sentence, in lower case."""
+        return self.description.partition(". ")[0].lower()
+
+    @property
+    def head(self) -> str:
+        """The noun phrase that the description opens with: "order value", of "The order value before tax"."""
+        text = self.gist
+        for opening in ("the ", "a ", "an ", "total ", "number of ", "count of "):
+            text = text.removeprefix(opening)
+        head = _HEAD_ENDS.split(text)[0].strip()
+        # "Gross minus refunds" is how the column is made, not what it is called.
+        return "" if {"minus", "plus", "less", "times", "divided", "/"}.intersection(head.split()) else head
 
 
 class Lexicon:
     """The vocabulary of one table, and of the tables that it can look things up in."""
 
-    def __init__(self, table: Table, joins: Sequence[Join], tables: Sequence[Table]) -> None:
+    def __init__(self, table: Table, joins: Sequence[Join]) -> None:
         self.table, self.joins = table, tuple(joins)
-        self.others = [other for other in tables if other != table]
         keys = {join.key for join in joins}
         every = [Field(t.name, c.name, c) for t in (table, *(join.table for join in joins)) for c in t.columns]
         self.facts = {each: Facts() for each in every if each not in keys}
-        self.dates = [each for each in self.facts if each.table == table.name and is_date(each)]
+        dates = (each for each in self.facts if each.table == table.name and is_date(each))
+        self.dates = sorted(dates, key=lambda each: each.column.numeric)
+        """The table's own dates, with the one that periods go by first."""
         self.nouns: set[str] = set()
         """Stems of the things that the rows are about. Naming one narrows nothing."""
-        self.background: set[str] = set()
-        """Stems from what the documents say of the table as a whole, and so of every row."""
+        self.shared: set[str] = set()
+        """Stems that several columns are described with, and that narrow nothing either."""
+        self.hints: dict[str, Term] = {}
+        """What a single stem stands for, where it is only a part of a name."""
         self._terms: dict[Key, tuple[Rank, Term]] = {}
-        self._reserved: dict[Key, Term] = {}
-        self._things: dict[Key, Term] = {}
-        self._containing: dict[str, dict[Key, None]] = {}
-        self._handles: dict[Key, set[str]] = {}
 
-    def add(self, name: str, term: Term, rank: Rank, handles: Iterable[str] | None = None) -> None:
-        """`handles` are the words of `name` that can stand for it alone. With None, no part of it can."""
-        key = key_of(name)
+    def add(self, name: str, term: Term, rank: Rank) -> None:
+        key, term = key_of(name), replace(term, name=name, canonical=term.name)
         if not 0 < len(key) <= LONGEST_NAME:
             return
-        if term.kind == Kind.ENTITY or (
-            term.kind == Kind.DIMENSION and isinstance(term.value, Field) and is_identifier(term.value)
-        ):
-            self._things.setdefault(key, replace(term, name=name))
-        held_rank, held = self._terms.get(key, (None, term))
-        if held_rank is None or rank > held_rank:
+        held = self._terms.get(key)
+        if held is None or rank > held[0]:
             self._terms[key] = rank, term
-        elif rank == held_rank:
-            self._terms[key] = rank, together(name, held, term)
-        if handles is not None:
-            self._index(key, handles)
-
-    def _index(self, key: Key, handles: Iterable[str]) -> None:
-        self._handles.setdefault(key, set()).update(map(stem, handles))
-        for word in key:
-            self._containing.setdefault(word, {})[key] = None
+        elif rank == held[0]:
+            self._terms[key] = rank, together(held[1], term)
 
     def get(self, key: Key) -> Term | None:
-        rank, term = self._terms.get(key, (Rank.GUESSED, None))
-        return self._reserved.get(key, term) if rank < Rank.DEFINED else term
-
-    def thing(self, word: str) -> Term | None:
-        """Return the rows, or the column of ids, that `word` is the noun for, even if a value has taken that name."""
-        term = self._things.get((stem(word),))
-        return term if term and word.lower().removesuffix("s") == term.name.lower().removesuffix("s") else None
-
-    def containing(self, word: str) -> Iterator[tuple[Key, Term, bool]]:
-        """Yield each name that has the stem `word` in it, its meaning, and whether `word` can stand for it alone."""
-        for key in self._containing.get(word, ()):
-            if term := self.get(key):
-                yield key, term, word in self._handles[key]
-
-    def kin(self, word: str) -> list[str]:
-        """Return the stems of names that look like another form of `word`, as "geolog" does of "geologist"."""
-
-        def alike(other: str) -> bool:
-            short, long = sorted((word, other), key=len)
-            return len(short) > 5 and long.startswith(short[: max(len(short) - 1, 6)]) and len(long) - len(short) < 5
-
-        return list(filter(alike, self._containing)) if len(word) > 5 and word.isalpha() else []
-
-    def clear(self) -> None:
-        for held in (self._terms, self._things, self._containing, self._handles):
-            held.clear()
-
-    def reserve(self, name: str, unusable: Term) -> None:
-        """Let `name` stand for `unusable` until it is defined."""
-        self._reserved.setdefault(key_of(name), unusable)
-        self._index(key_of(name), ())
-
-    @contextmanager
-    def without_reservation(self, names: Iterable[str]) -> Iterator[None]:
-        """A definition may use the plain meaning of the word that it defines."""
-        lifted = {key: self._reserved.pop(key) for key in set(map(key_of, names)) if key in self._reserved}
-        try:
-            yield
-        finally:
-            self._reserved |= lifted
+        return self._terms[key][1] if key in self._terms else None
 
     def named(self) -> list[Term]:
         """Return each thing that has a name of its own, once for each spelling."""
-        terms = (term for _, term in self._terms.values() if term.kind != Kind.UNUSABLE)
-        return list({(term.name, term): term for term in terms}.values())
+        terms = (each for _, term in self._terms.values() for each in term.options or (term,))
+        return [term for term in terms if term.kind != Kind.UNUSABLE]
 
     def column(self, each: Field) -> Term:
         """Return what the column's name stands for: its numbers, the rows where it is set, or its values."""
@@ -219,52 +179,18 @@ class Lexicon:
         return serial or is_identifier(each) or any(join.to == each for join in self.joins)
 
     def adds_up(self, each: Field) -> bool:
-        said = re.split(r" (?:at|before|after) ", self.facts[each].description.lower()[:60])[0]
-        # Of "the freight charge, our price for the move", it is the first name that tells.
-        said = said.partition(",")[0] if MONEY.search(said.partition(",")[0]) else said
-        head = f"{each.name.replace('_', ' ')} {said}"
-        return not NOT_ADDED.search(head) and each.column.unit != "%"
+        """Whether a total of the column means something, which that of a median, a rate or a score does not."""
+        facts, name = self.facts.get(each) or Facts(), each.name.replace("_", " ")
+        counted = facts.gist.startswith(_A_COUNT)
+        statistic = _STATISTIC.search(name if counted else f"{name} {facts.gist}")
+        level = _LEVEL.search(name if counted else f"{name} {facts.head}")
+        return not (statistic or level or facts.unit == PERCENT or each.column.unit == "%")
 
     def is_money(self, each: Field) -> bool:
         facts = self.facts[each]
-        said = f"{each.name.replace('_', ' ')} {facts.description.lower()}"
+        said = f"{each.name.replace('_', ' ')} {facts.gist}"
         priced = facts.unit.dimension == "money" if facts.unit else bool(MONEY.search(said))
         return priced and self.column(each).kind == Kind.MEASURE
-
-    def of_dimension(self, dimension: str) -> list[Field]:
-        if dimension == "money":
-            return list(filter(self.is_money, self.facts))
-        if dimension == "age":
-            return [each for each in self.facts if each.column.numeric and "age" in each.name.split("_")]
-        return [each for each, facts in self.facts.items() if facts.unit and facts.unit.dimension == dimension]
-
-    def principal(self, amounts: list[Field]) -> list[Field]:
-        """Return the column that a row's own size is in, if just one is called no more than its amount or its value."""
-        called = r"(?:\w+ )?(?:amount|amt|value|total)"
-        heads = {each: [each.name.replace("_", " "), self.facts[each].gist.lower().rstrip(".")] for each in amounts}
-        own = [each for each, names in heads.items() if any(re.fullmatch(called, name) for name in names)]
-        return own if len(own) == 1 else amounts
-
-    def measured_in(self, unit: str) -> list[Field]:
-        return [each for each, facts in self.facts.items() if facts.unit and facts.unit == UNITS.get(unit)]
-
-    def measure_described_as(self, stems: set[str]) -> Field | None:
-        """Return the column of numbers whose name and description have all of `stems`, if just one does."""
-        fitting = self.measures(each for each in self.facts if stems <= self.described([each]))
-        return fitting[0] if len(fitting) == 1 else None
-
-    def described(self, fields: Iterable[Field]) -> set[str]:
-        """Return the stems that say what `fields` are."""
-        said = (f"{each.name} {self.facts[each].gist}" for each in fields if each in self.facts)
-        return {word for text in said for word in key_of(text)}
-
-
-def telling(words: Iterable[str]) -> list[str]:
-    return [word for word in map(str.lower, words) if len(word) > 2 and word.isalpha() and not is_general(word)]
-
-
-def is_general(word: str) -> bool:
-    return word in FILLER or word in ("off", "back", "away") or (word in CUES and word not in QUANTITIES)
 
 
 def is_date(each: Field) -> bool:
@@ -296,18 +222,12 @@ def set_value(each: Field) -> Value | None:
     return next((spelled[yes] for yes, no in pairs if whole and yes in spelled and set(spelled) <= {yes, no}), None)
 
 
-def together(name: str, held: Term, new: Term) -> Term:
+def together(held: Term, new: Term) -> Term:
     """Return what a name means that has been given twice."""
     if held == new or new in held.options:
         return held if held.sources else replace(held, sources=new.sources)
     if held.choice and new.choice and held.choice.field == new.choice.field:
         both = held.choice.widened(new.choice)
-        return replace(held, name=name, where=(both,), sources=held.sources + new.sources, terms=frozenset())
-    codes = [term for term in (held, new) if isinstance(term.value, Field) and is_identifier(term.value)]
-    if held.kind == new.kind == Kind.DIMENSION and len(codes) == 1 and not held.loose:
-        return codes[0]  # "Product" is both product_id and product_name.
-    options = (*(held.options or (held,)), new)
-    meanings = " or ".join(dict.fromkeys(o.choice.field.name if o.choice else o.name for o in options))
-    fault = held.fault if held.fault and not held.options else new.fault
-    fault = fault or f'"{name}" has more than one meaning here: {meanings}.'
-    return Term(Kind.UNUSABLE, name, fault=fault, options=options, loose=held.loose and new.loose)
+        return replace(held, where=(both,), sources=held.sources + new.sources, terms=frozenset())
+    fault = f'"{new.name}" has more than one meaning here.'
+    return Term(Kind.UNUSABLE, new.name, fault=fault, options=(*(held.options or (held,)), new)[:LONGEST_NAME])

@@ -1,286 +1,146 @@
-"""Cut passages into sentences that know what they are about, whether they stand in a table, a list or prose."""
+"""Which passages are about a table. That is decided by what they name, and never by their wording."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import groupby
 from pathlib import PurePosixPath
 
-from citewell.semantic.glossary.columns import ColumnNames, names_in
-from citewell.semantic.glossary.english import UNITS, key_of
-from citewell.semantic.glossary.lexicon import Lexicon, Source
-from citewell.semantic.glossary.polarity import leaves_out
-from citewell.semantic.glossary.statements import Statement
+from citewell.semantic.glossary.columns import is_coined, spellings_of, squeezed
+from citewell.semantic.glossary.english import content_words, stem, tokens
+from citewell.semantic.glossary.layout import Line
+from citewell.semantic.glossary.lexicon import Kind, Lexicon, values_of
+from citewell.semantic.glossary.phrase import links
+from citewell.store.view import View
 from citewell.tables import Table
-from citewell.text import sentences
+from citewell.text import terms
 from citewell.types import Passage
 
-_LONGEST_STATEMENT = 600
-
-_BULLET = re.compile(
-    r"[\s>]*(?:[-*+•]|\d{1,3}[.)]|\(?[a-z]\)|\(\d\)|(?:[A-Z]|\d{1,2})(?:\.\d{1,2})+\.?(?= [A-Z\"“])|[QA]\d*[:.])\s+"
-    r"|[\s>]+"
-)
-_CODED_ITEM = re.compile(r"[A-Z\d]{1,4}(?: [-–—=]|:) ")
-_SPEAKER = r"\[?\d\d?:\d\d(?: ?[ap]m)?\]? [\w .]{2,24}: |(?<=[.?!] )[QA]: |^[QA]: "
-_KEY = re.compile(r"name|column|field|type|descr|mean|note|unit|value|defin", re.I)
-_NARROWS = re.compile(r"filter|condition|scope|rows|population|appl|includ|(exclu|leave)", re.I)
-_LEAD = re.compile(r"([^|:=.?]{1,70}?)(?: ?: |:$| [-–—]+ |—| = | ?(?:->|→) | \.{2,} |\t| {2,}|\. |\.$)")
-_TYPES = (
-    r"(?:(?:text|string|str|varchar|char|int|integer|bigint|whole number|number|numeric|decimal|float|double|real|date"
-    r"|money|currency|datetime|timestamp|bool|boolean|flag|code|category|count|enum"
-    r"|required|optional|not null|nullable|yes|no|y/n|-)"
-    r"(?: ?\([\d, ]+\))?[ ,.]*)+"
-)
-_VERB = re.compile(r"\b(?:is|are|was|were|means?|must|should|do|does|has|have|we|they|it)\b", re.I)
-_PLAIN_HEADING = re.compile(r"mean|descri|label|name|defin|note|what|value|stand|content|hold|explan", re.I)
-_OTHER_NAMES = re.compile(r"\balso\b|alias|known as|called|other names|synonym|\baka\b|business (?:name|term)", re.I)
-_SKIPPED_CELLS = re.compile(r"example|sample|type|format|null|required|owner|source", re.I)
-_NAMES_A_COLUMN = re.compile(r"(?:column|field|variable)(?:[ _]name)?|name", re.I)
-_ASKS_ABOUT = re.compile(
-    r"(?:(?:and|so|ok),? )?(?:what(?:'s| is| are| does| do| counts as| goes into| makes)?(?: exactly)?"
-    r"(?: (?:we|you|they|people) mean by| meant by| in)?|how (?:is|are|do (?:we|i|you) (?:\w+ out|\w+))|and) "
-    r"(?:the |an? |our )?(.{1,40}?)(?: (?:mean|stand for|defined|calculated"
-    r"|worked out|measured|exactly|cover|include))*\?",
-    re.I,
-)
-_ENDS_IN_A_CODE = re.compile(r"(\b(?:is|as|or|and|not|of|code|coded|marked|status|type|grade) |= ?)[A-Z]\. (?=[A-Z])")
-"""Such a letter is no initial, and the sentence does end there."""
-_NUMBERED = re.compile(
-    r"(?:item|section|rule|note|finding|tip|decision|action|article|clause|point|step|para\w*) \d+[.:]? ", re.I
-)
-_YES_OR_NO = re.compile(
-    r"(?:do|does|is|are|should|can) (.+?) ((?:be )?(?:count|includ|go |part of|in |exclud|leave|left|drop).*)\?", re.I
-)
+_MOST_PASSAGES, _MOST_SOURCES, _OPENING = 300, 12, 50
+_DENSE = 0.2
+"""The share of a text's content words that name parts of the table, from which it is about that table."""
+_WORD = re.compile(r"[\w-]+(?:\.\w+)*")
 
 
-def statements_in(passages: Sequence[Passage], lexicon: Lexicon) -> list[Statement]:
-    """Return the statements, but for those that are about another table or one of its columns."""
-    own = [lexicon.table, *(join.table for join in lexicon.joins)]
-    foreign = names_in(*lexicon.others) - names_in(*own)
-    found: list[Statement] = []
-    for passage in passages:
-        named = _tables_named(passage, [lexicon.table, *lexicon.others])
-        if (not named or set(named).intersection(own)) and passage.section.rpartition(" > ")[2] not in foreign:
-            names = {table.name for table in named}
-            # The table's own column comes last, so that it wins over a namesake in a table that is joined to it.
-            fields = sorted(lexicon.facts, key=lambda each: (each.table in names, each.table == lexicon.table.name))
-            found += _Page(passage, ColumnNames(fields)).statements()
-    found = [each for each in found if len(each.text) <= _LONGEST_STATEMENT and each.entry not in foreign]
-    return [each for each in found if _first_word(each.source) not in foreign or each.fields]
+def candidates(view: View, table: Table, tables: Sequence[Table]) -> tuple[Passage, ...]:
+    """Return the passages that may be about `table`: dictionaries, its neighbours, and what keyword search finds."""
+    held, names = {each.source for each in tables}, spellings_of(table.columns)
+    listing = [each.source for each in tables if each is not table and _lists_columns(each, names)]
+    sources = [source for source in view.sources(limit=_MOST_PASSAGES) if source not in held]
+    many, opening = len(sources) > _MOST_SOURCES, max(_OPENING, 2 * len(table.columns))
+    found = _naming(view, table, held) if many else []
+    if many:
+        beside = [each for each in sources if PurePosixPath(each).parent == PurePosixPath(table.source).parent]
+        best = list(dict.fromkeys(passage.source for passage in found))[:_MOST_SOURCES]
+        sources = sorted({*best, *(beside if len(beside) <= _MOST_SOURCES else ())})
+    openings = [view.in_source(source, limit=opening) for source in sources]
+    if not many and any(len(each) == opening for each in openings):
+        found = _naming(view, table, held)
+    entries = [passage for source in listing for passage in view.in_source(source, limit=_MOST_PASSAGES)]
+    passages = dict.fromkeys((*entries, *(passage for each in openings for passage in each), *found))
+    return tuple(sorted(list(passages)[: 3 * _MOST_PASSAGES], key=lambda passage: (passage.source, passage.number)))
 
 
-def _first_word(source: Source) -> str:
-    """Return the word that opens the line on which `source` starts."""
-    text = source.passage.text if source.passage else ""
-    line = text[text.rfind("\n", 0, source.start) + 1 :]
-    return line[bullet.end() if (bullet := _BULLET.match(line)) else 0 :].partition(" ")[0]
+def _lists_columns(table: Table, names: set[str]) -> bool:
+    """Whether `table` is a dictionary, with a row for each of the columns `names`."""
+    columns = (column for column in table.columns[:3] if not column.numeric and column.distinct * 2 > table.rows)
+    return any(sum(squeezed(cell) in names for cell, _ in column.common) > 1 for column in columns)
 
 
-def _tables_named(passage: Passage, tables: Sequence[Table]) -> list[Table]:
-    for heading in reversed(passage.section.split(" > ")[1:] or [passage.section]):
-        if named := [t for t in tables if PurePosixPath(t.source).name in heading or key_of(heading) == key_of(t.name)]:
-            return named if heading != passage.title or len(named) == len(tables) else []
-    return []
+def _naming(view: View, table: Table, held: set[str]) -> list[Passage]:
+    """Return the prose that best matches the table's names and values. `held` are the sources that are tables."""
+    values = (text for c in table.columns for text in (c.name, *(v for v, _ in c.common[:8] if not c.numeric)))
+    counts = view.frequencies(terms(" ".join([table.name, *values])))
+    keys = [key for key, _ in view.by_keywords({t: 1 / n**0.5 for t, n in counts.items() if n}, k=_MOST_PASSAGES)]
+    return [passage for passage in view.passages(keys) if passage.source not in held and passage.record is None]
 
 
-class _Page:
-    """`_next` holds what is known of the statement to come, which is handed on from line to line."""
+def own_lines(lines: Sequence[Line], lexicon: Lexicon, tables: Sequence[Table]) -> Iterator[Line]:
+    """Yield the lines, but for those in a section on another table, and the entries that follow another's name."""
+    files = {_file(table): table for table in tables}
+    headings = files | {squeezed(table.sheet or table.name): table for table in tables}
+    own = {lexicon.table.name, *(join.table.name for join in lexicon.joins)}
+    source, last = "", list[Table]()
+    for line in lines:
+        if line.passage.source != source:
+            source, last = line.passage.source, []
+        trail = [part.lower() for part in line.passage.section.split(" > ")]
+        headed = [headings[name] for part in trail for name in (squeezed(part),) if name in headings]
+        headed = headed or [files[word] for part in trail for word in _WORD.findall(part) if word in files]
+        if not line.fields:
+            last = [files[word] for word in _WORD.findall(line.body.lower()) if word in files] or last
+        named = headed or last
+        theirs = {column.name for table in named for column in table.columns}
+        if not named or own.intersection(table.name for table in named):
+            # A column that both tables have is described for the one that is named.
+            if lexicon.table in named or not (line.is_entry and theirs and _is_shadowed(line, lexicon, named)):
+                yield line
+        elif not headed and not (line.fields and theirs.issuperset(each.name for each in line.fields)):
+            yield line
 
-    def __init__(self, passage: Passage, columns: ColumnNames) -> None:
-        self._passage, self._columns = passage, columns
-        self._heading = passage.section.rpartition(" > ")[2]
-        self._next = Statement("", Source(passage), (passage.id, 0))
-        self._question = ""
-        leads = Counter(re.findall(r"(?:^|(?<=\s))([A-Za-z]{2,12}): ", passage.text))
-        speakers = [
-            name for name, count in leads.items() if count > 2 and not (columns.listed(name) or _KEY.match(name))
+
+def _is_shadowed(line: Line, lexicon: Lexicon, named: Sequence[Table]) -> bool:
+    keys = {join.to for join in lexicon.joins}
+    theirs = {column.name for table in named for column in table.columns}
+    return any(each.table == lexicon.table.name and each.name in theirs and each not in keys for each in line.fields)
+
+
+def _file(table: Table) -> str:
+    return PurePosixPath(table.source).name.lower()
+
+
+def by_structure(lines: Sequence[Line], lexicon: Lexicon) -> set[Line]:
+    """Return the lines of the pages that name the table's file, or that have entries for its columns."""
+    table, found = lexicon.table, set[Passage]()
+    coined = {c.header for c in table.columns if is_coined(c.header)}
+    codes = {code for each in lexicon.facts for code in values_of(each) if is_coined(code)}
+    for page in _pages(lines):
+        entries = {each: line.label for line in page if line.is_entry for each in line.fields}
+        labels = {line.label for line in page if line.label}
+        exact = sum(each.column.header == label for each, label in entries.items())
+        is_a_dictionary = len(entries) >= max(2, min(4, len(table.columns) / 3)) or 2 * exact >= max(len(labels), 1)
+        passages = {line.passage for line in page}
+        if is_a_dictionary or any(_file(table) in passage.embedded_text.lower() for passage in passages):
+            found |= passages
+            continue
+        for passage in passages:
+            words = set(_WORD.findall(passage.text))
+            if coined & words or len(codes & words) > 1:
+                found |= passages if len(passages) <= _MOST_SOURCES else {passage}
+    return {line for line in lines if line.passage in found}
+
+
+def by_vocabulary(lines: Sequence[Line], lexicon: Lexicon) -> set[Line]:
+    """Return the pages, passages and lines that are dense with the table's columns, labels and terms."""
+    counts = {line: _count(f"{line.label} {line.body}", lexicon) for line in lines}
+
+    def is_dense(group: Sequence[Line], share: float, least: int = 1) -> bool:
+        named, words = [name for line in group for name in counts[line][0]], sum(counts[line][1] for line in group)
+        return len(named) >= share * words and len(set(named)) >= min(3, max(words / 3, least))
+
+    found = {line for line in lines if counts[line][1] > 2 and is_dense([line], 3 * _DENSE, least=2)}
+    for page in _pages(lines):
+        passages = (list(group) for _, group in groupby(page, lambda line: line.passage))
+        dense = [
+            line
+            for passage in passages
+            if is_dense(passage, _DENSE, least=1 if passage == page else 3)
+            for line in passage
         ]
-        self._speaker = re.compile("|".join([_SPEAKER, *(rf"\b{name}: " for name in speakers)]))
-
-    def statements(self) -> Iterator[Statement]:
-        headed = self._columns.listed(self._heading) or self._columns.only_one(self._heading, plain=False)
-        carried, opener, paragraph, depth = headed, "", 0, -1
-        header: list[str] = []
-        if self._heading.endswith("?"):
-            self._ask(self._heading)
-        elif self._heading != self._passage.title or headed:
-            named = self._columns.listed(self._heading)
-            self._next = replace(
-                self._next, label=self._heading, entry=self._heading, fields=headed, describes=bool(named)
-            )
-        if self._heading.endswith(")") and not headed:
-            # A heading such as "Leeds (L1)" labels a code.
-            first_line = Source(self._passage, 0, len(self._passage.text.partition("\n")[0]))
-            yield Statement(self._heading, first_line, self._next.paragraph, part=True)
-        for line in re.finditer(r"(\n*)([^\n]+)", self._passage.text):
-            bullet, is_row = _BULLET.match(line[2]), " | " in line[2]
-            indent = len(line[2]) - len(line[2].lstrip())
-            if (len(line[1]) > 1 and not (opener and (bullet or is_row or _CODED_ITEM.match(line[2])))) or (
-                bullet and indent <= depth
-            ):
-                carried, opener, header, depth = headed, "", [], -1
-                paragraph += len(line[1]) > 1
-            start = line.start(2) + (bullet.end() if bullet else 0)
-            text = self._passage.text[start : line.end()]
-            waiting = self._next if (self._next.label and not (bullet or is_row)) or self._question else None
-            self._next = waiting or Statement("", Source(), ("", 0), carried)
-            self._next = replace(
-                self._next, paragraph=(self._passage.id, paragraph), context=f"{opener}\n{self._heading}"
-            )
-            if is_row and not header:
-                header = [cell.strip() for cell in text.split("|")]
-                carried, opener = self._columns.only_one(text, plain=True) or carried, f"{opener} {text}"
-                yield from self._header(header, start, line.end())
-            elif line.start(2) >= self._passage.lead:
-                yield from self._row(start, line.end(), header) if is_row else self._line(start, line.end())
-            if not is_row and (text.endswith(":") or self._columns.listed(text)):
-                carried, opener, header = self._next.fields or carried, text, []
-                depth = indent if bullet else -1
-            elif not (is_row or bullet) and self._next.fields and not self._next.entry:
-                carried, opener = self._next.fields, text
-
-    def _header(self, cells: Sequence[str], start: int, end: int) -> Iterator[Statement]:
-        """In a table of codes that is headed "st | Status", the second heading names the column."""
-        fields = self._columns.listed(cells[0])
-        if fields and not _PLAIN_HEADING.search(cells[1]) and start >= self._passage.lead:
-            yield replace(
-                self._next, text=f"Also called {cells[1]}.", source=Source(self._passage, start, end), fields=fields
-            )
-
-    def _row(self, start: int, end: int, header: Sequence[str]) -> Iterator[Statement]:
-        cells = [cell.strip() for cell in self._passage.text[start:end].split("|")]
-        key = next((at for at, cell in enumerate(cells[:3]) if self._columns.listed(cell)), 0)
-        key = key if key == 0 or key < len(cells) - 1 or not re.search(r"[=(]", cells[0]) else 0
-        fields = self._columns.listed(cells[key])
-        first = replace(self._next, source=Source(self._passage, start, end), label=cells[key], entry=cells[key])
-        first = replace(first, fields=fields or first.fields, describes=bool(fields))
-        later = replace(first, label="", describes=False)
-        asides = []
-        if not fields:
-            cells = _with_conditions_joined(cells, header)
-        if fields and len(cells) > key + 2 and re.fullmatch("codes?|values?", "".join(header[key + 1 : key + 2]), re.I):
-            yield replace(later, text=f"{cells[key + 1]} = {cells[key + 2]}")
-            return
-        for at, (cell, title) in enumerate(zip(cells, [*header, *[""] * len(cells)], strict=False)):
-            if at == key or not cell.strip("-–— "):
-                continue
-            if fields and (re.fullmatch(_TYPES, cell, re.I) or (at < key and cell.isdigit())):
-                continue
-            if _OTHER_NAMES.search(title) or (fields and at < key):
-                asides.append(replace(later, text=f"Also called {cell}."))
-            elif fields and (re.match("unit", title, re.I) or cell.lower() in UNITS):
-                asides.append(replace(later, text=f"In {cell}."))
-            elif not (fields and _SKIPPED_CELLS.match(title) and len(cell.split()) < 3):
-                for begin, stop in sentences(cell):
-                    # A heading such as "Leave out" or "Missing value" says what its cells are.
-                    titled = first is later and not _PLAIN_HEADING.fullmatch(title) and len(cell.split()) < 6
-                    yield replace(first, text=f"{title}: {cell}" if titled else cell[begin:stop])
-                    first = later
-        yield from asides
-
-    def _line(self, start: int, end: int) -> Iterator[Statement]:
-        text = self._passage.text
-        start += len(numbered[0]) if (numbered := _NUMBERED.match(text, start, end)) else 0
-        start += len(speaker[0]) if (speaker := self._speaker.match(text, start, end)) else 0
-        key, _, rest = text[start:end].partition(": ")
-        # A record, or YAML, names the column on one line and describes it on the next.
-        if _NAMES_A_COLUMN.fullmatch(key) and (fields := self._columns.listed(rest)):
-            self._next = replace(self._next, fields=fields, describes=True, label=rest, entry=rest)
-            return
-        if self._next.describes and _SKIPPED_CELLS.match(key) and len(rest.split()) < 3:
-            return
-        keyed = self._next.describes and rest and len(key.split()) < 4 and _PLAIN_HEADING.match(key)
-        opening = start + (len(key) + 2 if keyed else self._lead(text[start:end]))
-        prose = _ENDS_IN_A_CODE.sub(r"\g<1>0. ", self._speaker.sub(_blank, text[opening:end]))
-        spans = [(opening + a, opening + b) for a, b in sentences(prose)]
-        for at, (first, last) in enumerate(spans):
-            said = text[first:last]
-            if said.endswith("?"):
-                self._ask(said)
-                continue
-            # The first sentence is quoted with what it is about.
-            quoted_from = start if at == 0 else spans[at - 1][0] if self._question else first
-            yield from self._sentence(self._answered(said), Source(self._passage, quoted_from, last))
-
-    def _lead(self, text: str) -> int:
-        """Note the columns or the term that a line opens with, and return where the rest begins."""
-        lead = None if self._question else _LEAD.match(text)
-        fields = self._columns.listed(lead[1] if lead else text)
-        if not fields and (bare := self._columns.opening(text)):
-            fields, label, skip = bare
-        elif not lead:
-            label, skip = text, len(text) * bool(fields)
-        else:
-            label, skip = lead[1].strip(), lead.end()
-            words = re.sub(r"\([^()]*\)?|, or [^,]*,?", "", label)
-            is_sentence = lead[0].rstrip().endswith(".") and (skip == len(text) or len(words.split()) > 4)
-            if not fields and (_VERB.search(words) or len(words.split()) > 7 or "," in words or is_sentence):
-                return 0
-            in_a_sentence = re.search(r"\b(?:where|with|if|when|on)\b", words) and "=" in lead[0]
-            if label.lower() in ("no", "yes") or (not fields and (in_a_sentence or leaves_out(label))):
-                return 0
-            remark = lead[0].rstrip().endswith(".") and re.search(
-                r"^(?:The|An?|Our) | (?:plus|minus|less|times|divided|over|per|[-+*/×÷]) ", label
-            )
-            if not fields and self._next.label and (self._next.describes or skip == len(text) or remark):
-                return 0
-        if skip:
-            fields_now = fields or self._columns.only_one(label, plain=skip == len(text)) or self._next.fields
-            self._next = replace(self._next, fields=fields_now, describes=bool(fields), label=label, entry=label)
-            typed = re.match(rf"\s*{_TYPES}(?:(?<=[,.] )|(?<=  )|[-–—:#]+ )", text[skip:], re.I) if fields else None
-            skip += typed.end() if typed else 0
-        return skip
-
-    def _ask(self, question: str) -> None:
-        about = _ASKS_ABOUT.fullmatch(question)
-        label = about[1].strip("\"“”'") if about else ""
-        fields = self._columns.listed(label)
-        mentioned = fields or self._columns.only_one(question, plain=False)
-        self._next = replace(self._next, fields=mentioned, describes=bool(fields), label=label, entry=label)
-        self._question = question
-
-    def _answered(self, answer: str) -> str:
-        """Turn "Do tests count? No." into "tests do not count"."""
-        asked, self._question = _YES_OR_NO.fullmatch(self._question), ""
-        verdict = re.match(r"(no|never|nope)\b|yes\b", answer, re.I)
-        if not asked or not verdict:
-            return answer[verdict.end() :].strip(" ,.") if verdict and len(answer) < 6 else answer
-        rest = answer[verdict.end() :].strip(" ,.:;-")
-        return f"{asked[1]} {'do not' if verdict[1] else 'do'} {asked[2]}{'; ' if rest else ''}{rest}."
-
-    def _sentence(self, text: str, source: Source) -> Iterator[Statement]:
-        """Yield a sentence, and each part of it that describes a column: "km is the distance, and kg the weight"."""
-        whole = replace(self._next, text=text, source=source)
-        parts = list(self._columns.descriptions(text))
-        if whole.describes and len(each_its_own := re.split(r", and |, | and ", text)) == len(whole.fields) > 1:
-            parts, whole = list(zip(whole.fields, each_its_own, strict=True)), replace(whole, describes=False)
-        elif whole.label and not whole.fields and (named := self._columns.listed(re.split(r" \(|: |\.$", text)[0])):
-            # The name comes first and the column last, as in "Fare → fare_p".
-            parts, whole = [(named[0], whole.label)], replace(whole, fields=named)
-        elif whole.describes:
-            parts = [part for part in parts if part[0] in whole.fields]
-            whole = replace(whole, describes=not parts)
-        elif not whole.entry or not self._columns.listed(whole.entry):
-            mentioned = self._columns.only_one(text, plain=text.endswith(":"))
-            about = tuple(dict.fromkeys(part[0] for part in parts)) or mentioned
-            moved_on = self._columns.any_in(text) and not about
-            whole = replace(whole, fields=about if len(about) == 1 else () if about or moved_on else whole.fields)
-        for each, said in parts:
-            yield replace(whole, text=said, fields=(each,), describes=True, label="", part=True)
-        yield whole
-        self._next = replace(whole, fields=(parts[-1][0],) if parts else whole.fields, label="", describes=False)
+        found.update(page if is_dense(page, _DENSE / 2 if dense else _DENSE) else dense)
+    return found
 
 
-def _with_conditions_joined(cells: list[str], header: Sequence[str]) -> list[str]:
-    """Put a term's cells under "Filter" or "Excludes" at the end of its definition."""
-    kept = cells[:2]
-    for cell, title in zip(cells[2:], [*header[2:], *[""] * len(cells)], strict=False):
-        if (narrows := _NARROWS.search(title)) and cell.lower().strip("-–— ") not in ("", "none", "n/a", "all"):
-            kept[1] = f"{kept[1].rstrip('.')}, {'excluding ' if narrows[1] else ''}{cell}"
-        kept.append("" if narrows else cell)
-    return kept
+def _count(text: str, lexicon: Lexicon) -> tuple[list[str], int]:
+    """Return what a text names, and how many content words it has."""
+    linked = [term for _, term in links(tokens(text), lexicon) if term]
+    named = [stem(term.name) for term in linked if any(map(str.isalpha, term.name[1:]))]
+    is_firm = any(not term.loose and term.kind != Kind.ENTITY for term in linked)
+    return named if is_firm else [], len(content_words(text))
 
 
-def _blank(found: re.Match[str]) -> str:
-    return "\n".rjust(len(found[0]))
+def _pages(lines: Sequence[Line]) -> list[list[Line]]:
+    pages = defaultdict(list)
+    for line in lines:
+        pages[line.passage.source].append(line)
+    return list(pages.values())

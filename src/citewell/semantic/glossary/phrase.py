@@ -1,34 +1,52 @@
 """Words whose names have been linked, and that are used up piece by piece. What is left over was not understood.
 
-A linked name stands in the text as its kind and a number: "how many M0 did S1 have in P2".
+A linked name stands in the text as its kind and a number: "M0 divided by M1 for S2".
 """
 
 import copy
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 
-from citewell.semantic.glossary.english import key_of, stem, tokens
-from citewell.semantic.glossary.lexicon import Kind, Lexicon, Term
-from citewell.semantic.glossary.mentions import mentions
-from citewell.semantic.glossary.slots import MARK, unaccounted
-from citewell.semantic.plan import Condition, Field, UnclearError, Where, fields_of, measured, tested
+from citewell.semantic.glossary.english import FUNCTION_WORDS, OPERATORS, content_words, stem, tokens, word_set
+from citewell.semantic.glossary.lexicon import LONGEST_NAME, Kind, Lexicon, Term
+from citewell.semantic.plan import Condition, UnclearError, Where, fields_of, tested
 from citewell.text import fold
 
-_CALLED = {"mass": ("weight", "tonnage"), "distance": ("distance", "mileage")}
+_MARK = re.compile(r"\b[MSKRPX]\d+\b")
+_LIGHT = frozenset(
+    map(stem, word_set("row record entry column field value file data take took make made get got use whole same"))
+)
+_IDLE = (FUNCTION_WORDS | word_set(", ; : ( ) =")) - OPERATORS
+
+
+def links(words: Sequence[str], lexicon: Lexicon) -> Iterator[tuple[str, Term | None]]:
+    """Yield each name with its meaning, the longest first, and each other word with None."""
+    stems, at = tuple(map(stem, words)), 0
+    while at < len(words):
+        lengths = range(min(LONGEST_NAME, len(words) - at), 1, -1)
+        length = next((length for length in lengths if lexicon.get(stems[at : at + length])), 1)
+        term = lexicon.get(stems[at : at + length])
+        if length == 1 and not (term and _is_spelled(words[at], term, opens=not at)):
+            term = lexicon.hints.get(stems[at]) if words[at].lower() not in OPERATORS else None
+        yield " ".join(words[at : at + length]), term
+        at += length
+
+
+def _is_spelled(word: str, term: Term, *, opens: bool) -> bool:
+    """Whether a word with the stem of a one-word name is that name. "Stored" is not the value Store."""
+    name, low = term.name, word.lower()
+    if (name.isupper() and len(name) < 4) or low in FUNCTION_WORDS or low in OPERATORS:
+        return word == name and (low not in FUNCTION_WORDS or (word.isupper() and not opens))
+    if term.kind == Kind.SEGMENT and name.endswith("ed"):
+        return not low.endswith("ing")
+    return all(low.endswith(ending) == name.lower().endswith(ending) for ending in ("ed", "ing"))
 
 
 class Phrase:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.terms: list[Term] = []
-        self.spelled: dict[str, str] = {}
-        """The words that each mark replaced."""
-        self.idle: set[str] = set()
-        pieces = mentions(tokens(text), lexicon)
-        self.text = " ".join(self.mark(each.term, each.text) if each.term else fold(each.text) for each in pieces)
-        self.proper = {fold(word) for word in re.findall(r"(?<=[\w,] )[A-Z]\w+", text)}
-        """The words that were written as names are."""
+        self.text = " ".join(self.mark(term) if term else fold(said) for said, term in links(tokens(text), lexicon))
 
     def __getitem__(self, mark: str) -> Term:
         return self.terms[int(mark[1:])]
@@ -36,19 +54,19 @@ class Phrase:
     def part(self, text: str) -> "Phrase":
         """Return some of its text as a phrase with the same marks."""
         other = copy.copy(self)
-        other.text = text.strip()
+        other.text = " ".join(text.split())
         return other
 
-    def mark(self, term: Term, spelled: str = "") -> str:
-        self.terms.append(term)
-        mark = f"{term.kind}{len(self.terms) - 1}"
-        self.spelled[mark] = spelled or term.name
-        return mark
+    def split(self, pattern: str, most: int = 0) -> list["Phrase"]:
+        return [self.part(text) for text in re.split(_whole_words(pattern), self.text, maxsplit=most)]
 
-    def mark_rows(self, about: Term | None, *where: Condition) -> str:
+    def mark(self, term: Term) -> str:
+        self.terms.append(term)
+        return f"{term.kind}{len(self.terms) - 1}"
+
+    def mark_rows(self, about: Term, *where: Condition) -> str:
         """Return a mark for the rows that meet conditions on the column or measure `about`."""
-        own = about.where if about and about.kind == Kind.MEASURE else ()
-        return self.mark(merged([about or Term(Kind.SEGMENT, "rows")], (*own, *where)))
+        return self.mark(merged([about], (*(about.where if about.kind == Kind.MEASURE else ()), *where)))
 
     def find(self, pattern: str) -> re.Match[str] | None:
         return re.search(_whole_words(pattern), self.text)
@@ -56,9 +74,7 @@ class Phrase:
     def take(self, pattern: str, leave: str = "") -> re.Match[str] | None:
         """Use up the first words that match."""
         if found := self.find(pattern):
-            self.text = " ".join(
-                f"{self.text[: found.start()]} {found.expand(leave)} {self.text[found.end() :]}".split()
-            )
+            self.text = self.part(f"{self.text[: found.start()]} {found.expand(leave)} {self.text[found.end() :]}").text
         return found
 
     def rewrite(self, pattern: str, change: Callable[[re.Match[str]], str | None] | str) -> None:
@@ -70,51 +86,36 @@ class Phrase:
 
         self.text = " ".join(re.sub(_whole_words(pattern), changed, self.text).split())
 
-    def marks(self, kinds: str = "MSKRPX") -> list[str]:
-        return [mark for mark in MARK.findall(self.text) if mark[0] in kinds]
+    def marks(self, kinds: str = "MSKRX") -> list[str]:
+        return [mark for mark in _MARK.findall(self.text) if mark[0] in kinds]
 
-    def found(self, kinds: str = "MSKRPX") -> list[Term]:
+    def found(self, kinds: str = "MSKRX") -> list[Term]:
         return [self[mark] for mark in self.marks(kinds)]
 
-    def where(self, kinds: str = "SP") -> Where:
-        return tuple(dict.fromkeys(condition for term in self.found(kinds) for condition in term.where))
+    def unexplained(self, allowed: str = "") -> list[str]:
+        """Return the words that may change the figure, and that nothing has used. `allowed` is a pattern for others."""
+        fields = {each for term in self.terms for each in (*fields_of(term.value), *tested(term.where))}
+        described = {stem(word) for each in fields for word in content_words(self.lexicon.facts[each].gist)}
+        known = _LIGHT | self.lexicon.nouns | self.lexicon.shared | described
+        words = " ".join(part.text for part in self.split(allowed or "$^")).split()
+        strange = (word for word in words if word not in _IDLE and not _MARK.fullmatch(word))
+        return [word for word in strange if word in OPERATORS or stem(word) not in known]
 
-    def fields(self) -> list[Field]:
-        """Return the columns behind all that was ever linked in it."""
-        return [each for term in self.terms for each in (*fields_of(term.value), *tested(term.where))]
-
-    def unexplained(self, allowed: Iterable[str] = ()) -> list[str]:
-        """Return the words that may change the figure, and that nothing has used."""
-        known = self.lexicon.nouns | self.lexicon.background | self.lexicon.described(self.fields())
-        known |= {word for term in self.terms if term.kind == Kind.MEASURE for word in key_of(term.name)}
-        units = (self.lexicon.facts[each].unit for term in self.terms for each in measured(term.value))
-        known |= {stem(word) for unit in units if unit for word in _CALLED.get(unit.dimension, (unit.dimension,))}
-        measures = any(term.kind == Kind.MEASURE for term in self.terms)
-        return unaccounted(self.text.split(), known, self.proper, self.idle.union(allowed), measures=measures)
-
-    def note_idle_words(self) -> None:
-        """Note the words that are harmless for where they stand, before their neighbours are used up."""
-        self.idle = set(self.text.split()) - set(self.unexplained())
-
-    def require_understood(self, allowed: Iterable[str] = ()) -> None:
-        if words := tuple(dict.fromkeys(self.unexplained(allowed))):
+    def require_understood(self) -> None:
+        if words := tuple(dict.fromkeys(self.unexplained())):
             listed = ", ".join(f'"{word}"' for word in words[:6])
-            raise UnclearError(
-                f"Nothing in {self.lexicon.table.source} or its definitions accounts for {listed}.", words=words
-            )
+            raise UnclearError(f"Nothing in {self.lexicon.table.source} or its definitions accounts for {listed}.")
         if faulty := self.found("X"):
-            raise UnclearError(faulty[0].fault, certain=not faulty[0].options)
+            raise UnclearError(faulty[0].fault)
 
 
 def merged(terms: Sequence[Term], where: Where | None = None) -> Term:
     """Return a set of rows that is made from `terms`: with no `where`, the rows that are in them all."""
-    where = tuple(each for term in terms for each in term.where) if where is None else where
-    sources = tuple(source for term in terms for source in term.sources)
-    names = frozenset().union(*(term.terms for term in terms))
+    where = tuple(dict.fromkeys(each for term in terms for each in term.where)) if where is None else where
+    sources = tuple(dict.fromkeys(source for term in terms for source in term.sources))
+    names = frozenset[str]().union(*(term.terms for term in terms))
     loose = all(term.loose for term in terms)
-    return replace(
-        terms[0], kind=Kind.SEGMENT, value=None, how="", where=where, sources=sources, terms=names, loose=loose
-    )
+    return Term(Kind.SEGMENT, terms[0].name, where=where, terms=names, sources=sources, loose=loose)
 
 
 def _whole_words(pattern: str) -> str:

@@ -1,249 +1,223 @@
 """Read the rules out of statements, going by the rows and the figures that each one names.
 
-A statement that names both is not passed over: it becomes a rule, a question for the reader, or a refusal.
+A sentence is a rule if all of its words are accounted for. Otherwise it is a doubt, which is quoted with the figures
+that it may bear on. It blocks a figure only if it names that figure, and leaves rows out of it that are not known.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
-from citewell.semantic.glossary.english import NUMBER, SMALL_CHANGE, TOTAL, UNIT
-from citewell.semantic.glossary.exclusions import excluding, rows_in, rules_in
-from citewell.semantic.glossary.fiscal import Calendar
-from citewell.semantic.glossary.lexicon import Kind, Lexicon, Term, values_of
-from citewell.semantic.glossary.phrase import Phrase
-from citewell.semantic.glossary.polarity import (
-    DENIALS,
-    EXCEPT,
-    ONLY,
-    forbids_leaving_out,
-    keeps_in,
-    leaves_out,
-    states_a_rule,
-)
-from citewell.semantic.glossary.readings import readings_of
-from citewell.semantic.glossary.scopes import EVERYTHING, FIGURES, target_of, targets_in
+from citewell.semantic.glossary.conditions import settle
+from citewell.semantic.glossary.english import AVERAGE, TOTAL, stem, word_set
+from citewell.semantic.glossary.formulas import REASON
+from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term, values_of
+from citewell.semantic.glossary.phrase import Phrase, merged
+from citewell.semantic.glossary.polarity import KEPT, OUT, plainly
 from citewell.semantic.glossary.sentinels import sentinels
 from citewell.semantic.glossary.statements import Statement
-from citewell.semantic.glossary.surroundings import POINTS_BACK, Surroundings
-from citewell.semantic.glossary.wariness import is_irregular, wary_rules
-from citewell.semantic.plan import Check, Not, UnclearError, checks, tested
+from citewell.semantic.plan import Check, Field, Not, UnclearError, tested
 from citewell.semantic.rules import Rule, Target
 
+_FIGURES = (
+    r"(?:figure|number|report|calculation|metric|statistic|count|measure|result|analysi|analyse|formula)s?"
+    rf"|reporting|computing|calculating|{TOTAL}|{AVERAGE}"
+)
+_EVERYTHING = "everything|everywhere|altogether|entirely|all|any|every"
+_COUNTS = r"counts?|counted|includes?|included|covers?"
+_SCOPE = "from|of|in|towards?|when|whenever|before|for"
+_HARMLESS = rf"{_FIGURES}|{_EVERYTHING}|{_COUNTS}|{_SCOPE}|money|doing|please|following|first|or"
+_DENIALS = "no|not|never|nothing|nobody|none|neither|without"
+_POINTS_BACK = "it|its|they|them|these|those|such"
+_IRREGULAR = frozenset(map(stem, word_set("test dummy demo duplicate void training sample spam internal")))
 _SNAPSHOT = re.compile(
-    r"\bsnapshot|point[- ]in[- ]time|running total|cumulative|(?:\bnot|never|n't)\b.{0,12}\b(?:add|added|sum|summed)\b"
-    r"(?: \w+){0,2} (?:across|over)"
-    r"|\b(?:sum|summing|adding)\b.{0,20} (?:across|over) .{0,25}(?:means nothing|meaningless|makes no sense)",
+    r"\bsnapshot|point[- ]in[- ]time|running total|(?:\bnot|never|n't) (?:be )?(?:add|sum)\w*(?: \w+){0,2} (?:across|over)",
     re.I,
-)
-_CHANGES_A_FIGURE = re.compile(
-    r"\b(?:multipl(?:y|ied)|divided?|subtract\w*|deduct|conver(?:ts?|ted|ting|sion)|double[- ]count\w*"
-    r"|(?<!not )weighted"
-    r"|count(?:ed|s)? .{0,30}(?:once|twice|half|double)|capped|adjust(?:ed)? (?:for|by)|overstate\w*|understate\w*"
-    r"|local currenc\w+|different (?:units|currencies)|before (?:summing|adding|averaging)|unreliable|(?:not"
-    rf"|never) (?:be )?used?|in (?:{SMALL_CHANGE}|thousands))\b",
-    re.I,
-)
-_RATIO_OF_TOTALS = re.compile(r"\b(?:add|sum|total)\w* (?:\w+ ){0,3}(?:first|before)\b.{0,20}\bdivid", re.I)
-_IN_STEPS = re.compile(r"\bin (?:(?:quarter|half)[- ]\w+|(?:units|blocks|lots|multiples) of \d)", re.I)
-_FAULTY_BEYOND = re.compile(
-    r"\b(?:over|above|below|under|than) -?\d.* (?:is|are) .*\b(?:fault|error|glitch|mistake)", re.I
-)
-_EXTENDS = (
-    r"(?:same|this|that|also|likewise) (?:\S+ ){0,2}(?:holds|applies|apply|goes|true) (?:for|to|of)"
-    r"|^(?:likewise|ditto|nor|neither do|so are)"
-)
-_REPORTING = rf"(?!number |measure |result |report )(?:{FIGURES})"
-_UNREAL = (
-    r"hardly (?:an? |real |really |proper |true |actual |genuine )*R\d+|hardly (?:real|genuine)|not exist"
-    r"|never (?:happened|existed)|report|reported|publish|published|filter"
 )
 
 
 def read_rules(
-    lexicon: Lexicon,
-    calendar: Calendar | None,
-    statements: Sequence[Statement],
-    defined: Mapping[Statement, Term],
-    understood: set[Statement],
+    lexicon: Lexicon, statements: Sequence[Statement], defined: Mapping[Statement, Term], understood: Set[Source]
 ) -> list[Rule]:
-    """`understood` are the statements that have given a unit or a code's label already."""
-    rules: list[Rule] = []
-    sources, earlier = {each.source for each in understood}, list[Statement]()
-    said: list[Surroundings] = []
-    for statement, following in zip(statements, [*statements[1:], None], strict=False):
-        earlier = [each for each in earlier[-8:] if each.paragraph == statement.paragraph]
-        here = Surroundings(statement, earlier, lexicon, calendar, defined)
-        said.append(here)
-        goes_on = following and (following.paragraph, following.entry) == (statement.paragraph, statement.entry)
+    """`understood` is where a unit or a code's label has been found already."""
+    reader = _Reader(lexicon)
+    for statement in (each for each in statements if not each.in_prose):
+        reader.read(statement, defined.get(statement), understood=statement.source in understood)
+    return list(dict.fromkeys(reader.rules))
+
+
+class _Reader:
+    """Keeps what the paragraph has named so far, for a sentence that points back to it."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.rules: list[Rule] = []
+        self._paragraph: object = None
+        self._rows: list[Term] = []
+        self._figures: tuple[Target, ...] = ()
+        self._first = 0
+        """Where the paragraph's rules begin."""
+
+    def read(self, statement: Statement, defined: Term | None, *, understood: bool) -> None:
+        own = self._lexicon.measures(statement.fields)
+        if statement.paragraph != self._paragraph:
+            self._paragraph, self._first, self._figures = statement.paragraph, len(self.rules), tuple(map(Target, own))
+            self._rows = [term for term in map(self._lexicon.column, statement.fields) if term.kind == Kind.SEGMENT]
+        label = "" if statement.in_entry or statement.label == statement.context else statement.label
+        text = f"{label} : {statement.text}" if label else statement.text
+        if statement.context.endswith(":") and OUT in plainly(statement.context):
+            text = f"{statement.context.rstrip(':')} : {text}"
+        elif text.endswith(":"):
+            return
+        phrase = Phrase(plainly(text), self._lexicon)
+        named = [term.value for term in phrase.found("M") if isinstance(term.value, Field)]
+        columns = own or list(dict.fromkeys(named))
+        names_rows = any(not set(tested(term.where)) & set(columns) for term in phrase.found("S"))
+        found = (
+            list(sentinels(text, columns, self._lexicon, names_rows=names_rows)) if own or not statement.fields else []
+        )
+        if _SNAPSHOT.search(text) and columns:
+            found.append(Rule("snapshot", tuple(Target(each, hows=("sum",)) for each in columns), ()))
+        if defined:
+            self._figures = (_target(defined),) if defined.kind != Kind.ENTITY else ()
+        elif not found:
+            found = self._about_rows(phrase, statement, understood=understood)
+        self.rules += [replace(rule, sources=(statement.source, *rule.sources)) for rule in found if rule.targets]
+
+    def _about_rows(self, phrase: Phrase, statement: Statement, *, understood: bool) -> list[Rule]:
         try:
-            found = _read(here, rules, following.text if following and goes_on else "", statement.source in sources)
+            settle(phrase)
         except UnclearError:
-            found = [Rule("unread", _suspects(here), ())]
-        found = [replace(rule, kind="unread", keep=()) if _is_implausible(rule) else rule for rule in found]
-        rules += [replace(rule, sources=(statement.source, *rule.sources)) for rule in found if rule.targets]
-        earlier = [*earlier, statement]
-    rules += list(wary_rules(said, rules, sources))
-    return list(dict.fromkeys(rules))
+            return [Rule("doubt", _targets(phrase) or (Target(),), ())] if phrase.find(OUT) else []
+        found: list[Rule] = []
+        for at, clause in enumerate(phrase.split(";|, so")):
+            said = clause.split(rf"{REASON}|, which(?! .*{OUT})")[0]
+            # The first thing that a column's entry says explains that column.
+            explains = statement.describes and not at and bool(self._figures)
+            if said.find(OUT) and not explains:
+                found += self._exclusion(said)
+            elif not explains:
+                self._amend(said, statement.source)
+                found += self._restriction(said)
+            self._rows = said.found("S") or self._rows
+        if found or understood or statement.describes or phrase.find(f"{OUT}|{KEPT}"):
+            return found
+        return list(_suspicions(phrase))
+
+    def _exclusion(self, phrase: Phrase) -> list[Rule]:
+        before, after = phrase.split(OUT, 1)
+        after, *exceptions = after.split("except|but|unless", 1)
+        listed = after.take(r": (.*S\d.*)")
+        is_passive = not listed and (not after.text or bool(after.find(f"^(?:{_SCOPE})")))
+        if listed:
+            rows, scope = phrase.part(listed[1]), phrase.part(f"{before.text} {after.text}")
+        elif is_passive:
+            fronted = before.take(rf"^(?:{_SCOPE}) [^,]* ,")
+            rows, scope = before, phrase.part(f"{fronted[0] if fronted else ''} {after.text}")
+        else:
+            rows, *rest = after.split(rf"(?=(?:{_SCOPE}) (?!(?:the )?S\d))\S+", 1)
+            scope = phrase.part(" , ".join(each.text for each in (before, *rest)))
+            self._rows = before.found("S") or self._rows
+        sets = [merged(each.found("S")) for each in rows.split(",|and|or") if each.marks("S")]
+        sets = sets or (
+            self._rows[-1:] if rows.find(rf"^(?:{_POINTS_BACK})(?: \S+)?(?: is| are| must be| should be)?$") else []
+        )
+        named = _targets(scope) or _targets(rows.part(" ".join(rows.marks("M"))))
+        everything = (Target(),) if scope.find(_EVERYTHING) or not self._figures else self._figures
+        targets, spared = named or everything, tuple(target for each in exceptions for target in _targets(each))
+        is_a_row = bool(rows.find(rf"^(?:(?!(?:{_SCOPE}|on|with) )\S+ ){{0,3}}(?:R\d+|rows?|records?)"))
+        if not sets and not is_a_row:
+            return []  # "The price excludes tax" explains a column, and leaves out no row.
+        if not sets or rows.unexplained(_HARMLESS) or rows.marks("X") or any(each.marks("S") for each in exceptions):
+            is_a_subject = bool(before.marks("M")) and not listed and not is_passive
+            blocks = named and not is_a_subject and not scope.unexplained(_HARMLESS)
+            return [
+                Rule("unread" if blocks and all(each.field or each.term for each in named) else "doubt", targets, ())
+            ]
+        rules = [Rule("exclusion", targets, each.sources, (Not(each.where),), spared, about=each.name) for each in sets]
+        others = [term for term in scope.found("SK") if not term.terms and (is_passive or term not in before.found())]
+        vague = [each for each in scope.split(",|and|or") if each.unexplained(_HARMLESS)]
+        unclear = others or (exceptions and not spared) or (scope.marks("X") and not named)
+        if unclear or (vague and not (is_passive and _is_a_list(scope, vague))):
+            return [replace(rule, kind="doubt") for rule in rules]
+        doubts = [replace(rule, kind="doubt", targets=(Target(),)) for rule in rules if vague]
+        return [*(replace(rule, kind="doubt") if _is_implausible(rule) else rule for rule in rules), *doubts]
+
+    def _restriction(self, phrase: Phrase) -> list[Rule]:
+        """Read "only paid orders count towards revenue" and "revenue covers all orders except tests"."""
+        sets, targets = phrase.found("S"), _targets(phrase)
+        limits = phrase.find("only") or any(isinstance(each, Not) for term in sets for each in term.where)
+        if not (limits and phrase.find(_COUNTS) and (sets or phrase.marks("R"))):
+            return []
+        targets = tuple(each for each in targets if each.field or each.term) or self._figures or (Target(),)
+        if not sets or phrase.unexplained(_HARMLESS) or phrase.marks("X"):
+            return [Rule("doubt", targets, ())]
+        rows = merged(sets)
+        return [Rule("exclusion", targets, rows.sources, rows.where, about=rows.name)]
+
+    def _amend(self, phrase: Phrase, source: Source) -> None:
+        """Read "the same holds for billings" and "they still count in signups" into the paragraph's rules."""
+        targets = tuple(each for each in _targets(phrase) if each.field or each.term)
+        extends = phrase.find(r"same (?:\S+ )?(?:holds|applies|goes) (?:for|to)")
+        keeps = phrase.find(rf"(?:do|does|still|also) (?:{_COUNTS})|{KEPT}")
+        for at in range(max(self._first, len(self.rules) - 8), len(self.rules)) if targets else ():
+            rule = self.rules[at]
+            if rule.kind == "exclusion" and extends:
+                self.rules[at] = replace(rule, targets=(*rule.targets, *targets), sources=(*rule.sources, source))
+            elif rule.kind == "exclusion" and keeps:
+                hows = ("sum",) if phrase.find(TOTAL) else ()
+                self.rules[at] = replace(rule, spared=(*rule.spared, *(replace(each, hows=hows) for each in targets)))
+
+
+def _suspicions(phrase: Phrase) -> Iterator[Rule]:
+    """Yield what a sentence may mean that has none of the known words for leaving rows out."""
+    named = tuple(dict.fromkeys(_target(term) for term in phrase.found("M") if not term.loose))
+    if named and phrase.find("(?:^|(?<=so )|(?<=, ))(?:subtract|deduct|divide|multiply)"):
+        yield Rule("unread", named, ())
+    for rows in phrase.found("S")[:2]:
+        negated = len(rows.where) == 1 and isinstance(rows.where[0], Not)
+        if rows.loose or not (negated or phrase.find(_DENIALS)):
+            continue
+        keep, about = rows.where if negated else (Not(rows.where),), rows.name.removeprefix("not ")
+        if targets := tuple(each for each in named if each.field not in tested(rows.where)):
+            yield Rule("exclusion", targets, rows.sources, keep, about=about, sure=False)
+        elif phrase.find(_FIGURES) or _IRREGULAR.intersection(map(stem, about.split())):
+            yield Rule("doubt", (Target(),), rows.sources, keep, about=about)
+
+
+def _targets(scope: Phrase) -> tuple[Target, ...]:
+    """Return the figures that the words of a rule name."""
+    targets: list[Target] = []
+    for part in scope.split("and|or|,"):
+        hows = ("avg", "median") if part.find(AVERAGE) and not scope.find(TOTAL) else ()
+        terms = [term for term in part.found("MX") if not term.options] or [t for t in part.found("S") if t.terms]
+        if part.find("money") and not terms:
+            terms = [scope.lexicon.column(each) for each in filter(scope.lexicon.is_money, scope.lexicon.facts)]
+        targets += [replace(_target(term), hows=hows) for term in terms]
+        if not terms and hows:
+            targets.append(Target(hows=hows))
+        elif not terms and part.find(r"R\d+ counts?|(?:counts?|number) of R\d+"):
+            targets.append(Target(hows=("count", "distinct")))
+    return tuple(dict.fromkeys(targets))
+
+
+def _target(term: Term) -> Target:
+    if isinstance(term.value, Field) and not term.terms:
+        return Target(term.value)
+    return Target(term=term.canonical or term.name)
+
+
+def _is_a_list(scope: Phrase, vague: Sequence[Phrase]) -> bool:
+    """Whether the words that were not understood are only further figures in a list, as in "from sales and bonuses"."""
+    return bool(scope.find(r"^(?:from|of|in|towards?) (?:\S+ )?M\d+")) and all(
+        len(each.text.split()) < 4 and not each.marks() for each in vague
+    )
 
 
 def _is_implausible(rule: Rule) -> bool:
     """Whether it would leave most of the table out of every figure, which says that its sentence was misread."""
     match rule.keep:
-        case (Not((Check(field, "in", values),)),) if rule.kind == "exclusion" and Target() in rule.targets:
+        case (Not((Check(field, "in", values),)),) if Target() in rule.targets:
             held, counts = values_of(field), dict(field.column.common)
             return 2 * sum(counts[text] for text, value in held.items() if value in values) > sum(counts.values())
     return False
-
-
-def _read(here: Surroundings, rules: list[Rule], following: str, understood: bool) -> list[Rule]:
-    statement = here.statement
-    defines = statement in here.defined
-    numbers = [rule for rule in _sentinels(here, following) if rule.sure or not defines]
-    if here.own_measures() and (_IN_STEPS.search(statement.text) or _FAULTY_BEYOND.search(statement.text)):
-        return [Rule("unread", tuple(map(Target, here.own_measures())), ())]
-    if any(rule.sure for rule in numbers) or (defines and here.defined[statement].kind != Kind.UNUSABLE):
-        return numbers
-    if _SNAPSHOT.search(statement.text) and (columns := here.measures()):
-        return [Rule("snapshot", tuple(Target(each, hows=("sum",)) for each in columns), ())]
-    if understood and _is_only_a_label(here):
-        return numbers
-    found = _amendment(here, rules)
-    found = rules_in(here) if found is None else found
-    if found is None and not (understood or statement.describes) and _changes_a_figure(here):
-        raise UnclearError("")
-    if found and defines and not states_a_rule(statement.text):
-        # "..., with tests left out of both" is about the figure that is defined, not about its parts.
-        found = [replace(rule, targets=(target_of(here.defined[statement]),)) for rule in found]
-    return [*numbers, *(found if found is not None else () if defines else _suspicions(here, labels=understood))]
-
-
-def _is_only_a_label(here: Surroundings) -> bool:
-    """Whether the one word that could make it a rule is in a code's label, as in "U = dropped by the driver"."""
-    text = here.statement.text
-    labels = [name for facts in here.lexicon.facts.values() for name, _ in facts.labels.values() if name in text]
-    return any(leaves_out(name) and not leaves_out(text.replace(name, "")) for name in labels)
-
-
-def _changes_a_figure(here: Surroundings) -> bool:
-    text = here.statement.text
-    # Duplicates that a code marks are rows like any others, and the rules about rows deal with them.
-    unmarked = "duplicat" in text.lower() and Phrase(text, here.lexicon).find(r"duplicat\w+") and not keeps_in(text)
-    if _RATIO_OF_TOTALS.search(text) or not (unmarked or _CHANGES_A_FIGURE.search(text)):
-        return False
-    # "Yield is income divided by ..." makes a new figure, and leaves income as it is.
-    parts = (
-        (Phrase(each.names[0], here.lexicon), Phrase(each.body, here.lexicon)) for each in readings_of(here.statement)
-    )
-    return not any(not name.marks() and body.find(r"^(?:the |total )*[MS]\d+") for name, body in parts)
-
-
-def _sentinels(here: Surroundings, following: str) -> list[Rule]:
-    statement = here.statement
-    if not re.search(r"\d|zero|nought|minus one", statement.label + statement.text, re.I):
-        return []
-    columns = here.measures()
-    about_another = statement.fields and not columns
-    return [] if about_another else list(sentinels(statement, columns, here.lexicon, following=following))
-
-
-def _amendment(here: Surroundings, rules: list[Rule]) -> list[Rule] | None:
-    """Read "the same holds for billings", "they still count in signups" and "ignore them" into the rule before."""
-    last, statement = (
-        next((rule for rule in reversed(rules) if rule.sure and not rule.is_a_doubt), None),
-        here.statement,
-    )
-    if not last or last.sources[0].passage != statement.source.passage or last.kind in ("snapshot", "unread"):
-        return None
-    phrase = here.phrase(statement.text)
-    if last.kind == "sentinel":
-        just_said = any(each.source == last.sources[0] for each in here.earlier[-2:])
-        return [] if just_said and not phrase.marks("S") else None
-    if found := phrase.find(rf"(?:{_EXTENDS}) (.*)"):
-        named = phrase.part(found[1])
-        if named.marks("S") and not named.marks("M"):
-            return excluding(rows_in(named, here), last.targets, last.spared)
-        targets = (*last.targets, *targets_in(named))
-        rules[rules.index(last)] = replace(last, targets=targets, sources=(*last.sources, statement.source))
-        return []
-    others = [
-        term for term in phrase.found("S") if not term.terms and not {*tested(term.where)} <= {*tested(last.keep)}
-    ]
-    if not keeps_in(statement.text) or phrase.find(ONLY) or others:
-        return None
-    totals = ("sum",) if phrase.find(f"{TOTAL}|adding up|totalling|summing") else ()
-    spared = [replace(each, hows=each.hows or totals) for each in targets_in(phrase) if each != Target()]
-    for at, rule in enumerate(rules):
-        if rule.sources[0] == last.sources[0]:
-            rules[at] = replace(rule, spared=(*rule.spared, *spared))
-    return []
-
-
-def _suspicions(here: Surroundings, *, labels: bool) -> Iterator[Rule]:
-    """Yield what a statement that names rows and a figure may mean, whatever its wording, for the reader to judge."""
-    statement, phrase = here.statement, here.phrase(here.statement.text)
-    marks = [m for m in phrase.marks("S") if not phrase[m].loose or (phrase.marks("M") and phrase.find(rf"{m} R\d+"))]
-    sets = [phrase[mark] for mark in marks if _is_plainly_named(phrase, mark)]
-    sets = [term for term in sets if not any(check.field.part for check in checks(term.where))]
-    denies = phrase.find(DENIALS) or any(isinstance(each, Not) for term in sets for each in term.where)
-    denies = denies and not forbids_leaving_out(statement.text)
-    if not denies and phrase.find(rf"{NUMBER} {UNIT}"):
-        return  # "You have 28 days to claim for a lost one" is a term of business.
-    if (labels and not denies) or (keeps_in(statement.text) and not denies and not phrase.find(EXCEPT)):
-        return
-    if not sets and (here.earlier or statement.entry) and phrase.find(rf"^(?:{POINTS_BACK})|they|them|these|those"):
-        sets = here.rows()[:1]
-    scope = phrase.part(re.sub(r"S\d+", "", phrase.text, count=1))
-    firm = {target_of(term) for term in scope.found("M") if not term.loose}
-    named = targets_in(scope)
-    for rows in sets[:2]:
-        # What is said of a place or a person is seldom a rule, unless it names the figure.
-        is_a_name = rows.name[0].isupper() and not rows.sources and not rows.name.isupper()
-        targets = tuple(each for each in named if (denies and not is_a_name) or replace(each, hows=()) in firm)
-        if denies and not targets and not is_a_name and (phrase.find(_UNREAL) or scope.find(FIGURES)):
-            targets = here.figures_or_all()
-        if not (phrase.find(_UNREAL) or scope.find(_REPORTING) or is_irregular(rows.name)):
-            # "Do not discuss amounts" and "we take nothing over 30 kg" are about the work, and not its figures.
-            targets = tuple(each for each in targets if each.field or each.term)
-        own = {*tested(rows.where), *(statement.fields if labels else ())}
-        targets = tuple(each for each in targets if each.field not in own and each.term != rows.name)
-        negated = len(rows.where) == 1 and isinstance(rows.where[0], Not)
-        keep, about = rows.where if negated else (Not(rows.where),), rows.name.removeprefix("not ")
-        said_outright = negated and bool(phrase.find("filter|always|use"))
-        yield Rule("exclusion", targets, rows.sources, keep, about=about, sure=said_outright)
-
-
-def _is_plainly_named(phrase: Phrase, mark: str) -> bool:
-    """A price limit in a leaflet picks out no rows, and a "housing association" is not the value House."""
-    rows = phrase[mark]
-    if not rows.terms and all(check.is_a_limit for check in checks(rows.where)):
-        return bool(phrase.find(_REPORTING) or phrase.find(_UNREAL))
-    return bool(rows.sources) or not phrase.spelled[mark].endswith("ing") or rows.name.lower().endswith("ing")
-
-
-def _suspects(here: Surroundings) -> tuple[Target, ...]:
-    """Return what a rule that could not be read may be about."""
-    statement, own = here.statement, here.own_measures()
-    phrase = Phrase(statement.text, here.lexicon)
-    sounds_like_one = leaves_out(statement.text) or _changes_a_figure(here)
-    defines = statement in here.defined and not (
-        here.defined[statement].kind == Kind.UNUSABLE and leaves_out(statement.text)
-    )
-    if defines or not (sounds_like_one or phrase.find(rf"{ONLY}|{FIGURES}")):
-        return ()
-    if not phrase.marks("MS") and not states_a_rule(statement.text) and any(readings_of(statement)):
-        return ()  # It defines a figure of another table.
-    if phrase.find(r"^if we") and not phrase.marks("SR"):
-        return ()  # It says what the business does in some event.
-    points_back = phrase.find("(?:it|them) out")
-    # A word that is only part of a measure's name may be there by chance, unless rows are named too.
-    named = [term for term in phrase.found("M") if not term.loose or ((phrase.marks("SR") or points_back) and not own)]
-    named += [
-        option for term in phrase.found("X") for option in term.options if option.kind == Kind.MEASURE and not own
-    ]
-    targets = (*map(target_of, named), *(here.figures() if phrase.marks() or phrase.find(POINTS_BACK) else ()))
-    if phrase.find(EVERYTHING) and phrase.marks() and not own:
-        return (Target(),)
-    if not targets and (phrase.marks("SRK") or statement.fields) and phrase.find(rf"{FIGURES}|duplicate[sd]?|twice"):
-        return here.figures_or_all()
-    return tuple(dict.fromkeys(targets or map(Target, statement.fields)))

@@ -1,28 +1,25 @@
-"""A sentence that knows what it is about, and the clauses that it falls into."""
+"""A sentence that knows what it is about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from citewell.semantic.glossary.columns import ColumnNames
+from citewell.semantic.glossary.layout import Line
 from citewell.semantic.glossary.lexicon import Source
 from citewell.semantic.plan import Field
+from citewell.text import sentences
 
-_FINITE = (
-    r"(?:is|are|be|means?|=|do|does|don't|doesn't|aren't|isn't|counts?|stays?|remains?|covers?|shall|should|has to)\b"
+_LONGEST = 600
+"""No pattern sees more characters than this at once, which keeps reading linear in the text."""
+_ENDS_IN_A_CODE = re.compile(r"(?<= )[A-Z](?=\. [A-Z][a-z]* [a-z])")
+_DESCRIBES = re.compile(
+    r"(?:^|[,;] (?:and )?| and )(?:[Tt]he )?(?:column |field )?[\"“']?([\w.-]+)[\"”']?(?: column| field)?"
+    r" (?:is|holds|gives|records|shows|contains|stores|measures|counts|indicates|represents) "
+    r"(?=the |an? |how |wh|its |their )"
 )
-_CLAUSE = re.compile(
-    r"(?:; |,? so (?:that )?|, (?:but|whereas|while|though|although|and(?! (?:is"
-    r"|are|so)\b))(?: that)? | but (?=they|it|we)"
-    rf"| and that )(?=(?:[^\s,;]+ ){{1,5}}{_FINITE})|, (?:and|but) (?=(?:we|you|they|it) )"
-)
-_SECOND_DEFINITION = re.compile(r"^(.*\b(?:is|means) .+?) and (?=(?:an?|the) (?:[^\s,;]+ ){1,3}(?:is|means) )", re.I)
-_UNSTORED = re.compile(r"([\w -]{3,30}?) (?:ha(?:s|ve) no (?:column|field)|(?:is|are) not (?:stored|a column|in the))")
-_REPORTED = re.compile(
-    r"^(?:[^\s,;]+ ){0,5}?(?:agreed|confirmed|resolved|decided|noted|reminded \w+"
-    r"|explained|said|says|ruled|stressed|note"
-    r"|remember|clarified|asked|proposed|insists|added|pointed out|bear in mind) that ",
-    re.I,
-)
+_ASKS_ABOUT = re.compile(r"What (?:is|are|does|counts as) (?:the |an? |our )?(.{1,40}?)(?: mean)?\?")
+_YES_OR_NO = re.compile(r"(?:Do|Does|Is|Are|Should) (.+?) ((?:be )?(?:count|includ).*)\?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,44 +28,60 @@ class Statement:
     source: Source
     paragraph: tuple[str, int]
     fields: tuple[Field, ...] = ()
-    """The columns that it is about."""
-    describes: bool = False
-    """Whether it is the first thing that their entry says."""
+    """The columns whose entry it is in, or is under."""
     label: str = ""
-    """What its line opens with, as a glossary's does, or else the heading or the question right above it."""
+    """The label of its line, if it is that line's first sentence."""
     context: str = ""
-    """Its heading, and the line that opens its list or table."""
-    entry: str = ""
-    """The label of its line, whichever of the line's sentences it is."""
-    part: bool = False
-    """Whether it is only the part of a sentence that describes a column."""
-
-    @property
-    def heading(self) -> str:
-        return self.context.rpartition("\n")[2]
-
-    @property
-    def opener(self) -> str:
-        """The line that opens its list or table."""
-        return self.context.partition("\n")[0]
+    in_entry: bool = False
+    describes: bool = False
+    """Whether it is the first thing that the entry of `fields` says."""
+    in_prose: bool = False
+    """Whether it is only the part of a sentence that describes a column, as in "km is the distance, and ..."."""
 
 
-def clauses(statements: Sequence[Statement]) -> list[Statement]:
-    """Return each clause that has a subject and a verb of its own, as a statement."""
-    whole = [each for each in statements if not each.part]
-    return [
-        replace(each, text=text, label="" if at else each.label, describes=each.describes and not at)
-        for each, before in zip(whole, [None, *whole], strict=False)
-        for at, text in enumerate(_clauses_of(_with_its_subject(each, before)))
-    ]
+def statements_in(lines: Iterable[Line], columns: ColumnNames) -> list[Statement]:
+    found: list[Statement] = []
+    for line in lines:
+        for statement in _sentences(line):
+            if found and found[-1].text.endswith("?") and not found[-1].in_entry and not statement.in_entry:
+                statement = _answer(found.pop(), statement)
+            elif statement.label.endswith("?"):
+                statement = _answer(replace(statement, text=statement.label), statement)
+            found += [statement] if statement.in_entry else [*_descriptions(statement, columns), statement]
+    return found
 
 
-def _with_its_subject(statement: Statement, before: Statement | None) -> str:
-    """After "Discounts have no column", write "They are ..." as "Discounts are ..."."""
-    unstored = _UNSTORED.match(before.text) if before and before.paragraph == statement.paragraph else None
-    return re.sub(r"^(?:They|It)(?= is| are)", unstored[1], statement.text) if unstored else statement.text
+def _sentences(line: Line) -> Iterator[Statement]:
+    offset = line.end - len(line.body)
+    # A code at a sentence's end would be taken for an initial.
+    for at, (first, last) in enumerate(sentences(_ENDS_IN_A_CODE.sub("0", line.body))):
+        span = (line.start, line.end) if line.is_row else (offset + first if at else line.start, offset + last)
+        if last - first <= _LONGEST or line.is_entry:
+            yield Statement(
+                line.body[first:last][:_LONGEST],
+                Source(line.passage, *span),
+                (line.passage.id, line.start if line.is_row or line.is_entry else -line.paragraph - 1),
+                line.fields,
+                label="" if at else line.label,
+                context=line.context,
+                in_entry=line.is_entry,
+                describes=line.is_entry and not at,
+            )
 
 
-def _clauses_of(text: str) -> list[str]:
-    parts = [_REPORTED.sub("", part) for part in _CLAUSE.split(text)]
-    return [clause for part in parts for clause in _SECOND_DEFINITION.split(part) if clause] or [text]
+def _answer(question: Statement, answer: Statement) -> Statement:
+    """Make one statement of a question and its answer."""
+    if question.source.passage == answer.source.passage:
+        answer = replace(answer, source=replace(answer.source, start=question.source.start))
+    if (asked := _YES_OR_NO.fullmatch(question.text)) and answer.text[:3] in ("No", "No.", "No,"):
+        return replace(answer, text=f"{asked[1]} do not {asked[2]}.", label="")
+    about = _ASKS_ABOUT.fullmatch(question.text)
+    return replace(answer, label=about[1].strip("\"“”'") if about else "")
+
+
+def _descriptions(statement: Statement, columns: ColumnNames) -> Iterator[Statement]:
+    found = [(said, each) for said in _DESCRIBES.finditer(statement.text) if (each := columns.get(said[1]))]
+    stops = [*(said.start() for said, _ in found[1:]), None]
+    for (said, each), stop in zip(found, stops, strict=False):
+        text = statement.text[said.end() : stop]
+        yield replace(statement, text=text, fields=(each,), label="", in_entry=True, describes=True, in_prose=True)
