@@ -106,6 +106,13 @@ class Table:
         return f"{self.name}({', '.join(f'{column.name} {column.type}' for column in self.columns)})"
 
 
+def unfinished_note(sources: Sequence[str]) -> str:
+    """Return why the tables of these sources are not offered yet, or "" if there are none."""
+    if not sources:
+        return ""
+    return f"Only part of {', '.join(sources)} is indexed so far, so it is not computed on until indexing has finished."
+
+
 def quoted(name: str) -> str:
     """Return `name` as an SQL identifier."""
     return '"' + name.replace('"', '""') + '"'

@@ -9,6 +9,7 @@ from citewell.agent.planner import State
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import SEARCH
 from citewell.analysis import Chart
+from citewell.tables import unfinished_note
 
 _NOT_INDEXED = "There is nothing to answer from: the folder is not indexed yet. Run `citewell index` on it."
 _STALE = "{} cannot be read now, so this rests on its last good content, which may be out of date."
@@ -18,7 +19,7 @@ def to_answer(outcome: Outcome, state: State, *, steps: Sequence[Step], usage: U
     checked = outcome.checked if outcome.answered else None
     caveats = [*(outcome.checked.caveats if outcome.checked else ()), *outcome.caveats]
     if state.view.partial:
-        caveats.append(wording.PARTIAL)
+        caveats += filter(None, [wording.PARTIAL, unfinished_note(state.view.unfinished_tables())])
     if checked and checked.citations:
         caveats += [_STALE.format(source) for source in _stale_sources(checked.citations, state)]
     return Answer(

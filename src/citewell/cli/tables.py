@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.options import caller_options, json_option, library_options, open_library
-from citewell.cli.output import place, say, say_json
+from citewell.cli.output import note, place, say, say_json
 from citewell.errors import NotFoundError
+from citewell.tables import unfinished_note
 from citewell.text import counted
 
 if TYPE_CHECKING:
@@ -24,13 +25,15 @@ def command(name: str | None, caller: "Caller | None", at: int | None, as_json: 
     """Show each table's profile, and the definitions that were understood for it."""
     with open_library(**where) as library:
         tables = library.tables(caller=caller, at=at)
+        if cause := unfinished_note(library._view(caller, at).unfinished_tables()):
+            note(f"note: {cause}")
     chosen = [table for table in tables if name in (None, table.name, table.source)]
     if name and not chosen:
         raise NotFoundError(f"there is no table {name!r}. Leave the name out to see those that there are.")
     if as_json:
         say_json(chosen)
     else:
-        none = "There are no tables. They are made from CSV, TSV, XLSX, XLS, ODS, Parquet and JSON Lines files."
+        none = "There are no tables. They are made from CSV files, workbooks, Parquet, JSON Lines, SQLite and DuckDB."
         say("\n\n".join("\n".join(_lines(table)) for table in chosen) or none)
 
 
@@ -40,8 +43,8 @@ def _lines(table: "DescribedTable") -> Iterator[str]:
     for column in table.columns:
         header = "" if column.header.lower() == column.name else f' (headed "{column.header}")'
         yield f"  {column.name:{width}}  {column.type.lower():9}  {column.summary}{header}"
-    notes = (*table.notes, *(note for column in table.columns for note in column.notes))
-    yield from (f"  Note: {note}" for note in notes)
+    notes = (*table.notes, *(each for column in table.columns for each in column.notes))
+    yield from (f"  Note: {each}" for each in notes)
     yield "  Definitions:" if table.definitions else "  No document defines its columns, so their meanings are assumed."
     for each in table.definitions:
         doubt = "" if each.understood else "not understood: "

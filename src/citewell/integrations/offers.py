@@ -11,7 +11,7 @@ from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Evidence, Tool, ToolResult
 from citewell.agent.tools.documents import READ, SEARCH, Read, SearchDocs
 from citewell.agent.tools.python import Python
-from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLES, Draw, Sql, Tables
+from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, Draw, Sql, Tables
 from citewell.agent.waiting import CancelledError
 from citewell.agent.wording import PARTIAL
 from citewell.analysis.results import Chart, Result
@@ -20,6 +20,7 @@ from citewell.integrations.failures import without_causes
 from citewell.integrations.replies import Answered, Checked, Described, Found, Reply, Rows
 from citewell.library import Library
 from citewell.models.chat.protocol import ToolSpec
+from citewell.tables import unfinished_note
 from citewell.types import Caller, Hit
 from citewell.verify import check_text
 from citewell.verify.claims import LONGEST_CLAIM
@@ -93,7 +94,8 @@ class Offers:
         # Profiling a caller's tables, and sampling titles for a description, can take longer than a search.
         offers = self.by_name(tables=name not in (SEARCH, READ, ASK, CHECK))
         if name not in offers:
-            raise UsageError(f"There is no such tool. The tools are: {', '.join(offers)}.")
+            cause = unfinished_note(self._view.unfinished_tables()) if name in TABLE_TOOLS else ""
+            raise UsageError(cause or f"There is no such tool. The tools are: {', '.join(offers)}.")
         if any(isinstance(value, str) and len(value) > _LONGEST_ARGUMENT for value in arguments.values()):
             raise UsageError(f"An argument has at most {_LONGEST_ARGUMENT:,} characters. Shorten it.")
         try:

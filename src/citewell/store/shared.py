@@ -19,7 +19,7 @@ from citewell.ingest import ACCESS_UNKNOWN
 from citewell.store.protocol import Hold, Move, Settings
 from citewell.store.uploads import is_upload
 from citewell.store.view import View
-from citewell.tables import Column, Table
+from citewell.tables import Column, Table, named
 
 KEPT_VERSIONS = 100
 # Old versions may hold as many passages as the current one, or this many if that is more.
@@ -171,6 +171,17 @@ def decoded_table(profile: str, file: Path) -> Table:
     keys = tuple(map(tuple, fields.get("foreign_keys", ())))
     tuples = {"columns": tuple(columns), "notes": tuple(fields["notes"]), "foreign_keys": keys}
     return Table(**fields | tuples | {"file": file})
+
+
+def offered(visible: Iterable[Table]) -> list[Table]:
+    """Name the tables of one view, and keep only the foreign keys of which it shows both ends."""
+    tables = named(list(visible))
+    shown = {(table.source, table.sheet, column.name) for table in tables for column in table.columns}
+
+    def keys_of(t: Table) -> tuple[tuple[str, str, str], ...]:
+        return tuple(key for key in t.foreign_keys if {(t.source, t.sheet, key[0]), (t.source, *key[1:])} <= shown)
+
+    return [replace(table, foreign_keys=keys_of(table)) for table in tables]
 
 
 def narrowed_table(table: Table, readable: tuple[tuple[int, int], ...]) -> Table:

@@ -100,7 +100,13 @@ class View(Protocol):
         """Return titles from across the library (a file's stem where there is none), to say what it is about."""
 
     def tables(self) -> list[Table]:
-        """Return the tables, by source, each profiled over the rows that the caller may read."""
+        """Return the tables, by source, each profiled over the rows that the caller may read.
+
+        A source of which this version holds only a part has none: a figure from some of its rows would be wrong.
+        """
+
+    def unfinished_tables(self) -> list[str]:
+        """Return the sources, sorted, whose tables are held back because only a part of each is indexed."""
 
     def definitions(self) -> dict[str, dict[str, Any]]:
         """Return the entries of `citewell.toml` by term, but for a caller only those about a table in view."""

@@ -48,12 +48,13 @@ def _records(members: list[dict[str, Any]], file: File) -> list[Draft]:
     """Flat records are a table too, unless they are only documents, with an id, a title and a text."""
     fields = list(dict.fromkeys(name for member in members for name in member))
     header = [name for name in fields if key_of(name) != "access"]
-    if (
-        all(key_of(name) in TEXT_FIELDS for name in header)
-        or len(header) > limits.COLUMNS
-        or len(header) * len(members) > limits.CELLS
-        or any(isinstance(member.get(name), dict | list) for member in members for name in header)
+    if all(key_of(name) in TEXT_FIELDS for name in header) or any(
+        isinstance(member.get(name), dict | list) for member in members for name in header
     ):
+        return list(map(record, members))
+    if len(header) > limits.COLUMNS or len(header) * len(members) > limits.CELLS:
+        most = f"{limits.COLUMNS:,} columns or {limits.CELLS:,} cells"
+        file.warnings.append(f"its records are searched but not computed on, since they pass the limit of {most}")
         return list(map(record, members))
     grid = Table([], header, [[_cell(member.get(name)) for name in header] for member in members], [])
     if header == fields and profile(header, grid.rows):

@@ -85,8 +85,18 @@ class Generation:
             scope = self._seen_by(scope, number, frozenset(caller.groups), rules, holds, self._uploads_of(caller))
         indexes = self.derived.indexes() if scope.keys.size else None
         dimensions = EncoderRecord(*json.loads(encoder)).dimensions
+        written = contents.keys if contents.partial else None
         return EmbeddedView(
-            number, contents.partial, self.database, indexes, self._scopes, scope, config, dimensions, not caller
+            number,
+            contents.partial,
+            self.database,
+            indexes,
+            self._scopes,
+            scope,
+            config,
+            dimensions,
+            not caller,
+            written,
         )
 
     def scrub(self) -> None:

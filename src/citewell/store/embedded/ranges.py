@@ -54,6 +54,9 @@ class Ranges:
     def touches(self, first: int, stop: int) -> bool:
         return next(self.within(first, stop), None) is not None
 
+    def covers(self, first: int, stop: int) -> bool:
+        return next(self.within(first, stop), None) == (first, stop)
+
     def spread(self, count: int) -> list[int]:
         """Return up to `count` keys, evenly spaced."""
         ranks = np.arange(0, self.size, max(1, -(-self.size // max(count, 1))))

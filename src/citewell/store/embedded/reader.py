@@ -46,6 +46,8 @@ class EmbeddedView:
     _config: Config
     _dimensions: int
     _owner: bool = False
+    _written: Ranges | None = None
+    """All the keys of a partial version, whoever may see them. None for a whole one."""
 
     def narrowed(self, *, collection: str | None = None, path: str | None = None) -> "EmbeddedView":
         scope = self._scope
@@ -160,7 +162,10 @@ class EmbeddedView:
         return list(self._scope.once(("titles", limit), sampled))
 
     def tables(self) -> list[Table]:
-        return tables.in_scope(self._database, self._scope)
+        return tables.in_scope(self._database, self._scope, self._written)
+
+    def unfinished_tables(self) -> list[str]:
+        return tables.unfinished(self._database, self._scope, self._written)
 
     def definitions(self) -> dict[str, dict[str, Any]]:
         return shared.definitions_in(self, self._config, owner=self._owner)

@@ -11,8 +11,8 @@ from citewell.store.embedded.database import Database, damaged
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.embedded.scope import Scope
 from citewell.store.protocol import TableEntry
-from citewell.store.shared import decoded_table, encoded_table, narrowed_table
-from citewell.tables import Table, named
+from citewell.store.shared import decoded_table, encoded_table, narrowed_table, offered
+from citewell.tables import Table
 
 # It is made with the first table.
 _SCHEMA = """CREATE TABLE IF NOT EXISTS tables (
@@ -68,17 +68,28 @@ def check(database: Database, home: Path) -> None:
             raise damaged(home, "the file of a table is missing or has changed")
 
 
-def in_scope(database: Database, scope: Scope) -> list[Table]:
+def in_scope(database: Database, scope: Scope, written: Ranges | None) -> list[Table]:
     """Return the tables of which `scope` holds a row. They are named among themselves, so a name tells of no other."""
-    return list(scope.once("tables", lambda: named(list(_visible(database, scope))) if database.rows(_EXISTS) else []))
+    return list(scope.once("tables", lambda: offered(_visible(database, scope, written))))
 
 
-def _visible(database: Database, scope: Scope) -> Iterator[Table]:
+def unfinished(database: Database, scope: Scope, written: Ranges | None) -> list[str]:
+    """Return the sources in `scope` that have a table, and of which only some passages are `written`."""
+    if written is None or not database.rows(_EXISTS):
+        return []
+    sql = "SELECT DISTINCT source, first, stop FROM tables JOIN revisions ON first = revision ORDER BY source"
+    return [source for source, *run in database.rows(sql) if scope.keys.touches(*run) and not written.covers(*run)]
+
+
+def _visible(database: Database, scope: Scope, written: Ranges | None) -> Iterator[Table]:
+    if not database.rows(_EXISTS):
+        return
     sql = "SELECT first, stop, number, file FROM tables JOIN revisions ON first = revision ORDER BY source, number"
     for first, stop, number, file in database.rows(sql):
-        if not scope.keys.touches(first, stop):
+        # Rows that are not written yet would look just like rows that the caller may not read.
+        if not scope.keys.touches(first, stop) or (written is not None and not written.covers(first, stop)):
             continue
-        whole = list(scope.keys.within(first, stop)) == [(first, stop)]
+        whole = scope.keys.covers(first, stop)
         wanted = "SELECT profile, CASE WHEN NOT ? THEN owners END FROM tables WHERE revision = ? AND number = ?"
         for profile, owners in database.rows(wanted, whole, first, number):
             table = decoded_table(profile, directory(database) / file)

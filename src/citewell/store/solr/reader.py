@@ -138,7 +138,10 @@ class SolrView:
         return shared.spread_titles(memo.sample, limit)
 
     def tables(self) -> list[Table]:
-        return tables.in_scope(self._scope, self._table_files)
+        return tables.in_scope(self._scope, self._table_files, partial=self.partial)
+
+    def unfinished_tables(self) -> list[str]:
+        return sorted(set(tables.unfinished(self._scope).values())) if self.partial else []
 
     def definitions(self) -> dict[str, dict[str, Any]]:
         return shared.definitions_in(self, self._config, owner=self._owner)

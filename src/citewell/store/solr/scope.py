@@ -42,6 +42,7 @@ class Watch:
 class Scope:
     docs: Docs
     filters: tuple[str, ...]
+    """The first chooses the version."""
     watch: Watch
     memos: Callable[[tuple[str, ...]], Memo]
 
@@ -51,6 +52,10 @@ class Scope:
 
     def narrowed(self, chosen: str) -> "Scope":
         return replace(self, filters=(*self.filters, chosen))
+
+    def whole_version(self) -> "Scope":
+        """Return the scope of its version before any caller, collection or path narrowed it."""
+        return replace(self, filters=self.filters[:1])
 
     def totals(self) -> tuple[int, int]:
         """Return the number of passages, and how many terms they have in all."""

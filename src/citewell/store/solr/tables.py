@@ -3,17 +3,17 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from citewell.errors import StoreError
-from citewell.store.shared import decoded_table, narrowed_table
+from citewell.store.shared import decoded_table, narrowed_table, offered
 from citewell.store.solr.client import chunks
 from citewell.store.solr.filters import among
 from citewell.store.solr.scope import Scope
 from citewell.store.solr.shelf import SolrShelf
-from citewell.tables import Table, named
+from citewell.tables import Table
 
 
 class TableFiles:
@@ -52,21 +52,34 @@ class TableFiles:
             Path(draft).unlink(missing_ok=True)
 
 
-def in_scope(scope: Scope, files: TableFiles) -> list[Table]:
+def in_scope(scope: Scope, files: TableFiles, *, partial: bool) -> list[Table]:
     """Return the tables of which `scope` holds a row. They are named among themselves, so a name tells of no other."""
     memo = scope.memo
     if memo.tables is None:
         files.sweep()
-        memo.tables = named(list(_visible(scope, files)))
+        memo.tables = offered(_visible(scope, files, unfinished(scope) if partial else ()))
     for table in memo.tables:
         files.fetched(table.file.name)
     return list(memo.tables)
 
 
-def _visible(scope: Scope, files: TableFiles) -> Iterator[Table]:
+def unfinished(scope: Scope) -> dict[int, str]:
+    """Return the source of each revision in `scope` that has a table, and of which the version holds only a part."""
+    found = {}
+    for docs in chunks(scope.stream(kind="table", fields="revision,source,body", sort="source asc,number asc")):
+        chosen = among("revision", {doc["revision"] for doc in docs})
+        seen, written = (each.values(chosen, field="revision") for each in (scope, scope.whole_version()))
+        for doc in (doc for doc in docs if doc["revision"] in seen):
+            _, passages, *_ = json.loads(doc["body"])
+            if written[doc["revision"]] < passages:
+                found[doc["revision"]] = doc["source"]
+    return found
+
+
+def _visible(scope: Scope, files: TableFiles, held_back: Container[int]) -> Iterator[Table]:
     for docs in chunks(scope.stream(kind="table", fields="revision,body", sort="source asc,number asc")):
         seen = scope.values(among("revision", {doc["revision"] for doc in docs}), field="revision")
-        for doc in (doc for doc in docs if doc["revision"] in seen):
+        for doc in (doc for doc in docs if doc["revision"] in seen and doc["revision"] not in held_back):
             name, passages, profile, owners = json.loads(doc["body"])
             if seen[doc["revision"]] == passages:
                 yield decoded_table(profile, files.fetched(name))
