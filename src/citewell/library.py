@@ -26,7 +26,7 @@ from citewell.tables import Column
 from citewell.types import Caller, Hit
 
 if TYPE_CHECKING:
-    from citewell import agent, verify
+    from citewell import agent, analysis, verify
     from citewell.models.protocols import Encoder
     from citewell.store.copying import Copied
 
@@ -252,6 +252,12 @@ class Library:
             DescribedTable(t.name, t.source, t.sheet, t.rows, t.columns, t.notes, defined(t.name))
             for t in view.tables()
         ]
+
+    def sql(self, query: str, *, caller: Caller | None = None, at: int | None = None) -> "analysis.QueryResult":
+        """Run one SELECT statement, in DuckDB's SQL, over the rows that `caller` may read."""
+        from citewell.analysis import user_query
+
+        return user_query(self._view(caller, at), query)
 
     def ask(self, question: str, **options: "Unpack[agent.AskOptions]") -> "agent.Answer":
         """Answer from the documents, with checked citations, or say that they do not hold the answer."""

@@ -164,6 +164,9 @@ REVEALING = {
     ],
     "GET /api/documents/original": lambda v: named(v, "/api/documents/original"),
     "GET /api/tables": lambda v: [v.get("/api/tables"), v.get("/api/tables", at=1)],
+    "POST /api/sql": lambda v: [
+        v.send("POST", "/api/sql", json=query | at) for query in CALLS["sql"] for at in ({}, {"at": 1})
+    ],
     "GET /api/status": lambda v: v.get("/api/status"),
     "GET /api/conversations": lambda v: v.get("/api/conversations"),
     "GET /api/conversations/{id}": lambda v: v.get(f"/api/conversations/{v['conversation']}"),
@@ -320,6 +323,6 @@ def test_a_stricter_rule_reaches_open_conversations_and_past_runs(tmp_path):
             sam.ask("Say that again?", conversation=conversation),
             sam.ask("What is it called?", "built-in", conversation=conversation),
             search(sam, "layoffs", at=1),
-            *(REVEALING[route](sam) for route in ("GET /api/tables", "GET /api/status", "GET /mcp")),
+            *(REVEALING[route](sam) for route in ("GET /api/tables", "POST /api/sql", "GET /api/status", "GET /mcp")),
         ]
     assert [reply for reply in replies if MARKER in str(reply)] == []

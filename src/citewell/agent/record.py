@@ -1,6 +1,7 @@
 """A finished run, and its stored form."""
 
 import base64
+import datetime
 import json
 import re
 from dataclasses import dataclass, fields, is_dataclass
@@ -87,6 +88,8 @@ def _plain(value: object) -> object:
         return None
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
+    if isinstance(value, datetime.date):
+        return value.isoformat()
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     return float(value)  # type: ignore[arg-type]  # A score from numpy.

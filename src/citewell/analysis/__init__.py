@@ -1,6 +1,6 @@
 """Runs read-only SQL and confined Python over a view's tables, and draws charts."""
 
-from citewell.analysis.results import Chart, QueryError, Result
-from citewell.analysis.sql import query
+from citewell.analysis.results import Chart, QueryError, QueryResult, Result
+from citewell.analysis.sql import query, user_query
 
-__all__ = ["Chart", "QueryError", "Result", "query"]
+__all__ = ["Chart", "QueryError", "QueryResult", "Result", "query", "user_query"]

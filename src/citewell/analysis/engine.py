@@ -32,7 +32,9 @@ def execute(sql: str, tables: Sequence[Table], seconds: float, rows: int) -> Row
             connection.execute(f"SET allowed_paths = [{files}]; SET enable_external_access = false")
             connection.execute("SET lock_configuration = true; BEGIN TRANSACTION READ ONLY")
             found = connection.sql(sql).limit(rows)
-            return tuple(found.columns), tuple(tuple(map(_plain, row[:_MOST_COLUMNS])) for row in found.fetchall())
+            if len(found.columns) > _MOST_COLUMNS:
+                raise QueryError(f"A result may have {_MOST_COLUMNS:,} columns. Select fewer.")
+            return tuple(found.columns), tuple(tuple(map(_plain, row)) for row in found.fetchall())
         except duckdb.InterruptException:
             raise too_slow(seconds) from None
         except (duckdb.OutOfMemoryException, MemoryError):

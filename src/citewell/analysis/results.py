@@ -24,6 +24,10 @@ class QueryError(UsageError):
     """A statement was refused, failed, or passed a limit."""
 
 
+class UnknownTableError(QueryError):
+    """A statement names a table that does not exist, or that the caller may not see."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
     """The rows of one statement."""
@@ -43,6 +47,24 @@ class Result:
         """The last number in the first row, which is the figure of a query that computes one or ranks by one."""
         numbers = [cell for row in self.rows[:1] for cell in row if type(cell) in (int, float)]
         return float(numbers[-1]) if numbers else None  # type: ignore[arg-type]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Those of its tables, and of the columns that it mentions."""
+        used = [column for table in self.tables for column in table.columns if column.name in self.used]
+        return (*(note for table in self.tables for note in table.notes), *(note for c in used for note in c.notes))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QueryResult:
+    """What `Library.sql` returns."""
+
+    columns: list[str]
+    rows: list[tuple[Value, ...]]
+    cut: bool
+    """Whether the result has more rows than these. It was computed over whole tables either way."""
+    notes: list[str]
+    """Caveats on how the tables and columns that it uses were read, such as rows of totals that are not counted."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

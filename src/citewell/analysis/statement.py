@@ -28,7 +28,8 @@ def parse(sql: str) -> Node:
     except (duckdb.Error, RecursionError, ValueError, TypeError, RuntimeError):
         raise QueryError("The statement cannot be read. Write a simpler one.") from None
     if parsed["error"]:
-        raise QueryError(parsed["error_message"] if parsed.get("error_type") == "parser" else _ONE_SELECT)
+        mistake = parsed["error_message"].split("\n\nLINE ")[0] if parsed.get("error_type") == "parser" else _ONE_SELECT
+        raise QueryError(" ".join(mistake.split())[:500])
     if len(parsed["statements"]) != 1:
         raise QueryError(_ONE_SELECT)
     tree: Node = parsed["statements"][0]["node"]

@@ -20,6 +20,7 @@ COMMANDS = (
     "index",
     "copy",
     "tables",
+    "sql",
     "versions",
     "runs",
     "replay",

@@ -176,10 +176,8 @@ def _evidence(result: Result) -> Evidence:
         if len(lines) > 1 and sum(map(len, lines)) + len(line) > _SHOWN_CHARACTERS:
             break
         lines.append(line)
-    used = [column for table in result.tables for column in table.columns if column.name in result.used]
-    notes = (*(note for table in result.tables for note in table.notes), *(note for c in used for note in c.notes))
     value = result.value if len(result.rows) == 1 else None
-    return computed("\n".join(lines), result.tables, result=result, query=result.sql, value=value, caveats=notes)
+    return computed("\n".join(lines), result.tables, result=result, query=result.sql, value=value, caveats=result.notes)
 
 
 def _hint(result: Result, piece: Evidence) -> str:
