@@ -67,7 +67,10 @@ class Update:
 
     def _is_known(self, source: str, entry: Entry) -> bool:
         known = self._files.get(source)
-        return known is not None and known.settled and known.signature == entry.signature and not self._outdated(known)
+        if known is None or not known.settled or known.signature != entry.signature or self._outdated(known):
+            return False
+        # An earlier release may have refused, unopened, a format that this one reads.
+        return bool(known.digest or _refusal(source, entry))
 
     def _outdated(self, known: FileState) -> bool:
         """Whether reading the same bytes again could give more than it did."""
@@ -79,7 +82,7 @@ class Update:
             entry, known = self._listing.files[source], self._files.get(source)
             content = known.content if known else None
             file = FileState(source, entry.signature, entry.settled, "", READER_VERSION, self._ocr, content, None, ())
-            if reason := refusal(source, entry.size):
+            if reason := _refusal(source, entry):
                 self._take(file, Failed(reason))
                 continue
             try:
@@ -136,3 +139,7 @@ class Update:
     def _advance(self) -> None:
         self._on_progress(Progress("Indexing", self._done, len(self._doubtful), "files"))
         self._done += 1
+
+
+def _refusal(source: str, entry: Entry) -> str | None:
+    return refusal(source, entry.size) or entry.obstacle

@@ -5,6 +5,7 @@ import re
 import stat
 import time
 from collections import Counter
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.config import CONFIG_NAME, decode
 from citewell.errors import UsageError
+from citewell.sync.journals import is_companion, pending_changes
 from citewell.sync.report import Skipped
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ _FOLDERS = {
     **dict.fromkeys(("$recycle.bin", "#recycle", "@eadir", "__macosx", "system volume information"), "system files"),
 }
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+_OF_AN_INDEX = re.compile(r"(?:citewell|runs|tokens|uploads)\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}")
 _JUNCTION = 0xA0000003
 # File systems keep times as coarsely as this, so a write within it may leave a file's times as they were.
 _TICK_NS = 2_000_000_000
@@ -37,6 +40,8 @@ class Entry(NamedTuple):
     settled: bool
     target: str | None = None
     """The source that it is a link to."""
+    obstacle: str | None = None
+    """Why it must not be read as it is now."""
 
 
 @dataclass
@@ -86,7 +91,7 @@ def walk(root: Path, *, besides: tuple[Path, ...] = ()) -> Listing:
     try:
         status = root.stat()
         if stat.S_ISREG(status.st_mode):
-            return Listing(root.parent, {_shown(root.name): entry_of(status)})
+            return Listing(root.parent, {_shown(root.name): _entry_at(str(root), status)})
         return _Walk(root, besides).run()
     except OSError as error:
         raise UsageError(
@@ -114,6 +119,13 @@ def entry_of(status: os.stat_result) -> Entry:
     settled = abs(now - times[0]) > _TICK_NS and abs(now - times[1]) > _TICK_NS
     inode = status.st_ino if os.name != "nt" else 0  # There, a folder's listing does not give it.
     return Entry(status.st_size, f"{status.st_size} {inode} {times[0]} {times[1]}", settled)
+
+
+def _entry_at(path: str, status: os.stat_result) -> Entry:
+    entry = entry_of(status)
+    if obstacle := pending_changes(path):  # A write to a database's log leaves its own file's times as they were.
+        return entry._replace(signature=f"{entry.signature} pending", obstacle=obstacle)
+    return entry
 
 
 class _Walk:
@@ -146,7 +158,10 @@ class _Walk:
         ignores += _ignores_in(folder, prefix, list(items))
         for name, item in items.items():
             try:
-                self._consider(prefix, item, ignores)
+                if reason := _reason_among(name, items):
+                    self._listing.left_out[reason] += 1
+                else:
+                    self._consider(prefix, item, ignores)
             except OSError as error:
                 self._cannot_see(prefix + name, error)
 
@@ -169,7 +184,7 @@ class _Walk:
         elif is_folder:
             self._waiting.append((f"{source}/", ignores))
         elif stat.S_ISREG(status.st_mode):
-            self._listing.files[source] = entry_of(status)
+            self._listing.files[source] = _entry_at(item.path, status)
         else:
             self._skip(source, "it is a device, a pipe or a socket")
 
@@ -195,6 +210,14 @@ class _Walk:
 
     def _skip(self, source: str, reason: str) -> None:
         self._listing.skipped.append(Skipped(source, reason))
+
+
+def _reason_among(name: str, siblings: Container[str]) -> str | None:
+    """Return the reason to leave out what is known by the files beside it."""
+    # Another library's index holds its closed documents and its callers' uploads, in databases that could be read.
+    if "citewell.db" in siblings and _OF_AN_INDEX.fullmatch(name):
+        return "citewell's own"
+    return "database logs" if is_companion(name, siblings) else None
 
 
 def _reason_to_leave_out(prefix: str, name: str, ignores: tuple[_Ignores, ...], *, is_folder: bool) -> str | None:

@@ -29,6 +29,7 @@ _EXTENSIONS = {
     "mail": "eml",
     "sheets": "csv tsv tab psv xlsx xlsm xlsb xls ods",
     "parquet": "parquet",
+    "database": "sqlite sqlite3 db duckdb ddb",
     "image": "png jpg jpeg tif tiff bmp gif webp",
 }
 _BARE_NAMES = {
@@ -37,6 +38,7 @@ _BARE_NAMES = {
 }
 _BY_SUFFIX = {f".{suffix}": module for module, listed in _EXTENSIONS.items() for suffix in listed.split()}
 _BY_NAME = {name: module for module, listed in _BARE_NAMES.items() for name in listed.split()}
+_DATABASES = tuple(suffix for suffix, module in _BY_SUFFIX.items() if module == "database")
 _ALL_TEXT = ("markdown", "plain", "rst", "html", "yaml_records", "source")
 _MAY_NAME_READERS = (*_ALL_TEXT, "json_records", "notebook")
 # Code and data have no front matter of their own, and a rule of dashes in them is no sign of one without a field.
@@ -59,6 +61,10 @@ def refusal(source: str, size: int) -> str | None:
     if size > limit:
         return f"it is larger than the limit of {limit // limits.MEGABYTE} MB for its format; split it"
     return None
+
+
+def is_database(name: str) -> bool:
+    return name.lower().endswith(_DATABASES)
 
 
 def read(file: File) -> list[Draft]:

@@ -142,7 +142,7 @@ class _Cells:
         if len(units - {""}) > 1 or units == {"", "%"}:
             notes.append(f"{self._blank.header} mixes units (“{', '.join(sorted(u or 'none' for u in units))}”).")
         whole = all(float(value).is_integer() and abs(float(value)) < 2**53 for value in values.values())
-        unit = next(iter(units - {""})) if len(units - {""}) == 1 else _unit_in(self._blank.header)
+        unit = next(iter(units - {""})) if len(units - {""}) == 1 else unit_in(self._blank.header)
         column = replace(self._blank, type="BIGINT" if whole else "DOUBLE", unit=unit, notes=tuple(notes))
         return Reading(column, {cell: str(int(float(value))) for cell, value in values.items()} if whole else values)
 
@@ -209,7 +209,7 @@ def _likely_day_first(dates: Mapping[Cell, Dated], example: str, habits: Habits)
     return "/" not in example or habits.mark == ","
 
 
-def _unit_in(header: str) -> str:
+def unit_in(header: str) -> str:
     found = _UNIT.search(header)
     unit = (found[1] or found[2]) if found else ""
     # Under a header that says %, 12 stays 12.

@@ -40,12 +40,12 @@ def add_table(file: File, grid: Grid, sheet: str, drafts: Sequence[Draft]) -> No
     notes = aside_notes([rows[at] for at in sorted(aside)])
     table = outline(file, grid, sheet, tuple(reading.column for reading in readings), notes)
     values = zip(*(map(each.values.get, cells) for each, cells in zip(readings, columns, strict=True)), strict=True)
-    if written := _written(file, table, values):
-        file.tables.append(Tabled(written, [drafts[at] for at in kept]))
+    if whole := written(file, table, values):
+        file.tables.append(Tabled(whole, [drafts[at] for at in kept]))
 
 
-def _written(file: File, table: Table, rows: Iterable[Sequence[str | None]]) -> Table | None:
-    """A table that cannot be written does not cost the file its text."""
+def written(file: File, table: Table, rows: Iterable[Sequence[str | None]]) -> Table | None:
+    """Return the table, saved and profiled. One that cannot be written does not cost the file its text."""
     import duckdb
 
     try:
