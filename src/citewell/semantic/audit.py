@@ -13,6 +13,7 @@ from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term
 from citewell.semantic.plan import Aggregate, Check, Field, fields_of, tested
 from citewell.semantic.rules import Rule, scaled
 from citewell.store.view import View
+from citewell.text import sentences
 from citewell.types import Passage
 
 _MOST_TABLES = 12
@@ -94,8 +95,9 @@ def _definitions(glossary: Glossary) -> Iterator[Definition]:
 
 def _of_column(each: Field, lexicon: Lexicon) -> Iterator[Definition]:
     facts = lexicon.facts[each]
-    said = facts.description.partition(". ")[0].rstrip(".")
+    said = "".join(facts.description[first:last] for first, last in sentences(facts.description)[:1]).rstrip(".")
     names = [term.name for term in lexicon.named() if term.value == each and term.sources and not term.terms]
+    names = [name for name in names if name != each.column.header]
     aliases = [name for name in dict.fromkeys(names) if not set(key_of(name)) <= set(key_of(f"{each.name} {said}"))]
     if facts.sources:
         yield _at(facts.sources[0], each.name, f"{said} (also {', '.join(aliases)})" if aliases else said, [each])

@@ -24,6 +24,7 @@ from citewell.store.view import View
 from citewell.tables import Column, Table
 from citewell.types import Passage
 
+_FEW_TABLES = 12
 _ROUNDS = 2
 """How many times the words learned from a table's pages may show that further pages are about it."""
 
@@ -51,8 +52,7 @@ def glossary_of(view: View, table: Table) -> Glossary:
 @lru_cache(maxsize=256)
 def _read(table: Table, tables: tuple[Table, ...], passages: tuple[Passage, ...], config: str) -> Glossary:
     """Read the pages that are plainly about the table, and then those that use the words learned from them."""
-    naming = [passage for passage in passages if any(column.header in passage.text for column in table.columns)]
-    joins = list(_joins(table, tables, naming))
+    joins = list(_joins(table, tables, passages if len(tables) <= _FEW_TABLES else ()))
     blank = Lexicon(table, joins)
     columns = ColumnNames(blank.facts)
     lines = list(pages.own_lines([line for each in passages for line in lines_in(each, columns)], blank, tables))

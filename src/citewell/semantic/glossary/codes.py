@@ -17,8 +17,9 @@ _WORD = re.compile(r"(?<![\w.-])-?\w+(?:[-.]\w+)*")
 _IS = re.compile(r"[\"”']?(?: ?[=:→] ?| [-–—] | (?:is|are|means|stands for|for|indicates|denotes|covers) )")
 _IS_CODED = re.compile(r" (?:is|are) (?:coded|recorded|marked)(?: as)? $")
 _LABEL_ENDS = re.compile(r"[;:.](?!\w)| [-–—] |, (?!or |also )| (?:which|where|because|and (?:is|are|must|should))\b")
+_LEADS_ON = re.compile(r" (?:and|or) (?:\w+ )?[\"“']?$|[ ,/(\"“']{1,4}$")
 _BRACKETS = re.compile(r" ?\(([^()]*)\)")
-_OR = re.compile(r",? (?:or|(?:also |often )?(?:called|known as)) | / ")
+_OR = re.compile(r",? (?:or|(?:also |often )?(?:called|known as)) |^or | / ")
 _OPENS = re.compile(r"[,:;)]|\b(?:[Tt]he|an?|our|is|are|and|or)\b")
 
 
@@ -67,7 +68,8 @@ def _labels(text: str, found: Sequence[re.Match[str]]) -> Iterator[tuple[str, st
         elif after.startswith(" (") and ")" in after:
             label = after[2:].partition(")")[0]
         elif verb and not is_listed and not (verb[0].strip() in "-–—" and before.strip()[-1:].isalpha()):
-            label = after[verb.end() :].rstrip(" ,/(\"“'").removesuffix(" and").removesuffix(" or")
+            label = after[verb.end() :]
+            label = label if each is found[-1] else _LEADS_ON.sub("", label)
         elif coded := _IS_CODED.search(before):
             label = _OPENS.split(before[: coded.start()])[-1]
         labelled = bool(label)

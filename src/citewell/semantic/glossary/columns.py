@@ -73,7 +73,10 @@ class ColumnNames:
 
     def opening(self, text: str) -> str:
         """Return the header that a line opens with, in a layout that has lost its spacing."""
-        first, _, rest = text.partition(" ")
-        unmistakable = first in self._exact and (is_coined(first) or not text.endswith("."))
-        following = rest.partition(" ")[0]
-        return first if unmistakable and following and (following[0].isupper() or following == "the") else ""
+        words = text.split(maxsplit=5)
+        for at in range(len(words) - 1, 0, -1):
+            name, following = " ".join(words[:at]), words[at]
+            unmistakable = name in self._exact and (is_coined(name) or name.islower() or not text.endswith("."))
+            if unmistakable and text.startswith(name) and (following[0].isupper() or following == "the"):
+                return name
+        return ""

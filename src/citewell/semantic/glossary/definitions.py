@@ -14,6 +14,7 @@ from citewell.semantic.glossary.lexicon import Kind, Lexicon, Rank, Term
 from citewell.semantic.glossary.phrase import Phrase
 from citewell.semantic.glossary.polarity import states_a_rule
 from citewell.semantic.glossary.statements import Statement
+from citewell.semantic.glossary.units import UNITS
 from citewell.semantic.plan import Arithmetic, Field, UnclearError
 
 _DEEPEST = 4
@@ -85,7 +86,7 @@ def _readings(statement: Statement, lexicon: Lexicon) -> Iterator[Reading]:
 def _names(text: str) -> list[str]:
     def can_be_a_term(name: str) -> bool:
         words = [word.lower() for word in tokens(name)]
-        if (len(words) > 1 and any(map(is_coined, name.split()))) or words[-1].lstrip("-").isdigit():
+        if (len(words) > 1 and any(map(is_coined, name.split()))) or words[-1].lstrip("-").isdigit() or name in UNITS:
             return False
         return len(words) <= 5 and FUNCTION_WORDS.isdisjoint(set(words) - {"of"}) and words[0] != "not"
 
@@ -161,6 +162,7 @@ def _unusable(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading
         names_rows = said.find(
             r"^(?:the |an? |any |all )?(?:M\d+ (?:for|from|of|on)|S\d+ R\d+|R\d+ (?:that|with|where))"
         )
+        names_rows = names_rows if names[0] != statement.context else None
         is_free = not lexicon.get(key_of(names[0])) and _is_new(names[0], Term(Kind.MEASURE, ""), lexicon)
         if is_free and not backwards and not statement.in_entry and (computes or names_rows):
             place, quote = statement.source.place, statement.source.quote

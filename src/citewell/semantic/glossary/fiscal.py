@@ -28,7 +28,6 @@ class Fiscal:
     named_for_end: bool | None
     sources: tuple[Source, ...]
     word: str = "fiscal"
-    short: str = "FY"
     by_default: bool = False
     """Whether a plain "quarter" or "year" is a fiscal one."""
 

@@ -32,7 +32,7 @@ OPERATOR = "|".join(words for level in _SIGNS for words in level.values())
 _AS_SIGNS = {
     r"difference between (.+?) and": r"\1 minus",
     r"ratio of (.+?) to": r"\1 divided by",
-    r"divide (.+?) by": r"\1 divided by",
+    r"divid(?:e|ing) (.+?) by": r"\1 divided by",
     r"multiply (.+?) by": r"\1 times",
     r"(?:subtract|deduct) (.+?) from (.+?M\d+|M\d+)": r"\2 minus \1",
     r"add (M\d+) to": r"\1 plus",

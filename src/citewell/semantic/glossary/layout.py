@@ -121,7 +121,7 @@ def _row(line: Line, header: Sequence[str], columns: ColumnNames) -> Line:
 
 
 def _records(passage: Passage, columns: ColumnNames) -> Iterator[Line]:
-    """Yield the entries of a dictionary in CSV, JSON or YAML, which names a column on one line and describes it below."""
+    """Yield the entries of a dictionary in CSV, JSON or YAML: a column's name on one line, and the rest below."""
     entries: list[tuple[int, int, str, list[tuple[str, str]]]] = []
     at = 0
     for raw in passage.text.split("\n"):

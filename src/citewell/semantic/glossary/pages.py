@@ -114,28 +114,24 @@ def by_vocabulary(lines: Sequence[Line], lexicon: Lexicon) -> set[Line]:
     """Return the pages, passages and lines that are dense with the table's columns, labels and terms."""
     counts = {line: _count(f"{line.label} {line.body}", lexicon) for line in lines}
 
-    def is_dense(group: Sequence[Line], share: float, least: int = 1) -> bool:
+    def is_dense(group: Sequence[Line], share: float, least: int) -> bool:
         named, words = [name for line in group for name in counts[line][0]], sum(counts[line][1] for line in group)
-        return len(named) >= share * words and len(set(named)) >= min(3, max(words / 3, least))
+        return len(named) >= share * words and len(set(named)) >= min(3, max(words / 6, least))
 
     found = {line for line in lines if counts[line][1] > 2 and is_dense([line], 3 * _DENSE, least=2)}
     for page in _pages(lines):
-        passages = (list(group) for _, group in groupby(page, lambda line: line.passage))
-        dense = [
-            line
-            for passage in passages
-            if is_dense(passage, _DENSE, least=1 if passage == page else 3)
-            for line in passage
-        ]
-        found.update(page if is_dense(page, _DENSE / 2 if dense else _DENSE) else dense)
+        passages = [list(group) for _, group in groupby(page, lambda line: line.passage)]
+        least = 1 if page[-1].passage.number == 1 else 3  # A note of one passage has room for few names.
+        dense = [line for passage in passages if is_dense(passage, _DENSE, least) for line in passage]
+        found.update(page if is_dense(page, _DENSE / 2 if dense else _DENSE, least) else dense)
     return found
 
 
 def _count(text: str, lexicon: Lexicon) -> tuple[list[str], int]:
-    """Return what a text names, and how many content words it has."""
-    linked = [term for _, term in links(tokens(text), lexicon) if term]
-    named = [stem(term.name) for term in linked if any(map(str.isalpha, term.name[1:]))]
-    is_firm = any(not term.loose and term.kind != Kind.ENTITY for term in linked)
+    """Return what each of its content words names, if anything, and how many such words it has."""
+    linked = [(said, term) for said, term in links(tokens(text), lexicon) if term and term.value not in lexicon.dates]
+    named = [stem(term.name) for said, term in linked for _ in content_words(said)]
+    is_firm = any(not term.loose and term.kind != Kind.ENTITY for _, term in linked)
     return named if is_firm else [], len(content_words(text))
 
 

@@ -6,6 +6,7 @@ A linked name stands in the text as its kind and a number: "M0 divided by M1 for
 import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from citewell.semantic.glossary.english import FUNCTION_WORDS, OPERATORS, content_words, stem, tokens, word_set
 from citewell.semantic.glossary.lexicon import LONGEST_NAME, Kind, Lexicon, Term
@@ -14,7 +15,10 @@ from citewell.text import fold
 
 _MARK = re.compile(r"\b[MSKRPX]\d+\b")
 _LIGHT = frozenset(
-    map(stem, word_set("row record entry column field value file data take took make made get got use whole same"))
+    map(
+        stem,
+        word_set("row record entry column field value file data take took make made get got use whole same anything"),
+    )
 )
 _IDLE = (FUNCTION_WORDS | word_set(", ; : ( ) =")) - OPERATORS
 
@@ -28,6 +32,8 @@ def links(words: Sequence[str], lexicon: Lexicon) -> Iterator[tuple[str, Term | 
         term = lexicon.get(stems[at : at + length])
         if length == 1 and not (term and _is_spelled(words[at], term, opens=not at)):
             term = lexicon.hints.get(stems[at]) if words[at].lower() not in OPERATORS else None
+        elif length == 1 and term and term.choice and term.name.istitle() and words[at].islower():
+            term = replace(term, loose=not term.sources)  # It may be only the ordinary word.
         yield " ".join(words[at : at + length]), term
         at += length
 
@@ -95,7 +101,8 @@ class Phrase:
     def unexplained(self, allowed: str = "") -> list[str]:
         """Return the words that may change the figure, and that nothing has used. `allowed` is a pattern for others."""
         fields = {each for term in self.terms for each in (*fields_of(term.value), *tested(term.where))}
-        described = {stem(word) for each in fields for word in content_words(self.lexicon.facts[each].gist)}
+        said = " ".join(f"{each.name} {self.lexicon.facts[each].gist}" for each in fields)
+        described = set(map(stem, content_words(said)))
         known = _LIGHT | self.lexicon.nouns | self.lexicon.shared | described
         words = " ".join(part.text for part in self.split(allowed or "$^")).split()
         strange = (word for word in words if word not in _IDLE and not _MARK.fullmatch(word))

@@ -8,13 +8,13 @@ KEPT = "keptin"
 """And the one for "do not exclude"."""
 _NEGATION = r"(?:\bnot|\bnever|n't|\bcannot)"
 _LEAVES_OUT = re.compile(
-    r"\b(?:exclud\w+|ignor\w+|omit\w*|drop(?:ped)?(?!-| off| out)|disregard\w*|discard\w*|remov(?:e|ed)"
-    r"|(?:left|leav(?:e|es|ing)|stays?|kept|keep|filter(?:ed)?|taken?) out)\b"
-    rf"|(?:\b(?:do|does|must|should|is|are) ?)?{_NEGATION} (?:be )?(?:count\w*|includ\w+|part of)\b",
+    r"\b(?:exclud\w+|ignor\w+|omit\w*|drop(?:ped)?(?!-| off| out)|disregard\w*|discard\w*|remov(?:e|ed)|skip(?:ped)?"
+    r"|(?:left|leav(?:e|es|ing)|stays?|kept|keep|filter(?:ed)?|taken?|strip(?:ped)?) out|thrown? (?:away|out))\b"
+    rf"|(?:\b(?:do|does|must|should|is|are) ?)?{_NEGATION} (?:be )?(?:count\w*|includ\w+|part of|go into)\b",
     re.I,
 )
 _AROUND_ITS_OBJECT = re.compile(r"\b(?:leave|keep|filter|take) ((?:[^\s,;]+ ){1,6}?)out\b", re.I)
-_DENIED = re.compile(rf"(?:{_NEGATION}|no longer) +(?:be +)?{OUT}")
+_DENIED = re.compile(rf"(?:{_NEGATION}|no longer) +(?:be +)?{OUT}", re.I)
 _TAIL = re.compile(r",|\(|\b(?:excluding|ignoring|omitting|leaving|not counting|not including|with)\b")
 
 

@@ -13,7 +13,7 @@ from citewell.semantic.glossary.english import AVERAGE, TOTAL, stem, word_set
 from citewell.semantic.glossary.formulas import REASON
 from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term, values_of
 from citewell.semantic.glossary.phrase import Phrase, merged
-from citewell.semantic.glossary.polarity import KEPT, OUT, plainly
+from citewell.semantic.glossary.polarity import KEPT, OUT, leaves_out, plainly
 from citewell.semantic.glossary.sentinels import sentinels
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import Check, Field, Not, UnclearError, tested
@@ -25,13 +25,16 @@ _FIGURES = (
 )
 _EVERYTHING = "everything|everywhere|altogether|entirely|all|any|every"
 _COUNTS = r"counts?|counted|includes?|included|covers?"
+_KEEPS = rf"(?:do|does|still|also) (?:{_COUNTS})|{KEPT}"
 _SCOPE = "from|of|in|towards?|when|whenever|before|for"
 _HARMLESS = rf"{_FIGURES}|{_EVERYTHING}|{_COUNTS}|{_SCOPE}|money|doing|please|following|first|or"
 _DENIALS = "no|not|never|nothing|nobody|none|neither|without"
-_POINTS_BACK = "it|its|they|them|these|those|such"
+_POINTS_BACK = r"^(?:it|its|they|them|these|those|such)(?: \S+)?(?: is| are| must be| should be)?$"
+_SOME_ROWS = rf"^(?:(?!(?:{_SCOPE}|on|with) )\S+ ){{0,3}}(?:R\d+|rows?|records?)"
 _IRREGULAR = frozenset(map(stem, word_set("test dummy demo duplicate void training sample spam internal")))
 _SNAPSHOT = re.compile(
-    r"\bsnapshot|point[- ]in[- ]time|running total|(?:\bnot|never|n't) (?:be )?(?:add|sum)\w*(?: \w+){0,2} (?:across|over)",
+    r"\bsnapshot|point[- ]in[- ]time|running total"
+    r"|(?:\bnot|never|n't) (?:be )?(?:add|sum)\w*(?: \w+){0,2} (?:across|over)",
     re.I,
 )
 
@@ -63,24 +66,25 @@ class _Reader:
         if statement.paragraph != self._paragraph:
             self._paragraph, self._first, self._figures = statement.paragraph, len(self.rules), tuple(map(Target, own))
             self._rows = [term for term in map(self._lexicon.column, statement.fields) if term.kind == Kind.SEGMENT]
-        label = "" if statement.in_entry or statement.label == statement.context else statement.label
+        label = statement.label if not statement.in_entry and statement.label != statement.context else ""
+        label = label if leaves_out(label) or Phrase(label, self._lexicon).marks() else ""
         text = f"{label} : {statement.text}" if label else statement.text
-        if statement.context.endswith(":") and OUT in plainly(statement.context):
+        if statement.context.endswith(":") and leaves_out(statement.context):
             text = f"{statement.context.rstrip(':')} : {text}"
         elif text.endswith(":"):
             return
         phrase = Phrase(plainly(text), self._lexicon)
         named = [term.value for term in phrase.found("M") if isinstance(term.value, Field)]
         columns = own or list(dict.fromkeys(named))
-        names_rows = any(not set(tested(term.where)) & set(columns) for term in phrase.found("S"))
-        found = (
-            list(sentinels(text, columns, self._lexicon, names_rows=names_rows)) if own or not statement.fields else []
-        )
+        names_rows = any(not set(tested(term.where)) & set(columns) for term in phrase.found("S") if not term.loose)
+        is_of_codes = statement.fields and not own
+        found = [] if is_of_codes else list(sentinels(text, columns, self._lexicon, names_rows=names_rows))
         if _SNAPSHOT.search(text) and columns:
             found.append(Rule("snapshot", tuple(Target(each, hows=("sum",)) for each in columns), ()))
         if defined:
             self._figures = (_target(defined),) if defined.kind != Kind.ENTITY else ()
-        elif not found:
+            self._rows = [defined] if defined.kind == Kind.SEGMENT else []
+        if not found and (not defined or (defined.kind == Kind.UNUSABLE and phrase.find(OUT))):
             found = self._about_rows(phrase, statement, understood=understood)
         self.rules += [replace(rule, sources=(statement.source, *rule.sources)) for rule in found if rule.targets]
 
@@ -93,50 +97,41 @@ class _Reader:
         for at, clause in enumerate(phrase.split(";|, so")):
             said = clause.split(rf"{REASON}|, which(?! .*{OUT})")[0]
             # The first thing that a column's entry says explains that column.
-            explains = statement.describes and not at and bool(self._figures)
+            instructs = not self._figures and said.find(rf"{OUT} .*(?:{_FIGURES})")
+            explains = statement.describes and not at and not instructs
             if said.find(OUT) and not explains:
                 found += self._exclusion(said)
             elif not explains:
                 self._amend(said, statement.source)
                 found += self._restriction(said)
             self._rows = said.found("S") or self._rows
-        if found or understood or statement.describes or phrase.find(f"{OUT}|{KEPT}"):
+            if said.marks("S") and not said.find(OUT):
+                self._figures = self._figures or _targets(said)
+        if found or understood or statement.describes or phrase.find(f"{OUT}|{_KEEPS}"):
             return found
         return list(_suspicions(phrase))
 
     def _exclusion(self, phrase: Phrase) -> list[Rule]:
         before, after = phrase.split(OUT, 1)
         after, *exceptions = after.split("except|but|unless", 1)
-        listed = after.take(r": (.*S\d.*)")
-        is_passive = not listed and (not after.text or bool(after.find(f"^(?:{_SCOPE})")))
-        if listed:
-            rows, scope = phrase.part(listed[1]), phrase.part(f"{before.text} {after.text}")
-        elif is_passive:
-            fronted = before.take(rf"^(?:{_SCOPE}) [^,]* ,")
-            rows, scope = before, phrase.part(f"{fronted[0] if fronted else ''} {after.text}")
-        else:
-            rows, *rest = after.split(rf"(?=(?:{_SCOPE}) (?!(?:the )?S\d))\S+", 1)
-            scope = phrase.part(" , ".join(each.text for each in (before, *rest)))
-            self._rows = before.found("S") or self._rows
+        rows, scope, is_passive = _sides(before, after)
         sets = [merged(each.found("S")) for each in rows.split(",|and|or") if each.marks("S")]
-        sets = sets or (
-            self._rows[-1:] if rows.find(rf"^(?:{_POINTS_BACK})(?: \S+)?(?: is| are| must be| should be)?$") else []
-        )
-        named = _targets(scope) or _targets(rows.part(" ".join(rows.marks("M"))))
-        everything = (Target(),) if scope.find(_EVERYTHING) or not self._figures else self._figures
-        targets, spared = named or everything, tuple(target for each in exceptions for target in _targets(each))
-        is_a_row = bool(rows.find(rf"^(?:(?!(?:{_SCOPE}|on|with) )\S+ ){{0,3}}(?:R\d+|rows?|records?)"))
-        if not sets and not is_a_row:
+        if not sets and rows.find(_POINTS_BACK):
+            sets = (before.found("S") or self._rows)[-1:]
+        if not sets and not rows.find(_SOME_ROWS):
             return []  # "The price excludes tax" explains a column, and leaves out no row.
-        if not sets or rows.unexplained(_HARMLESS) or rows.marks("X") or any(each.marks("S") for each in exceptions):
-            is_a_subject = bool(before.marks("M")) and not listed and not is_passive
-            blocks = named and not is_a_subject and not scope.unexplained(_HARMLESS)
-            return [
-                Rule("unread" if blocks and all(each.field or each.term for each in named) else "doubt", targets, ())
-            ]
-        rules = [Rule("exclusion", targets, each.sources, (Not(each.where),), spared, about=each.name) for each in sets]
-        others = [term for term in scope.found("SK") if not term.terms and (is_passive or term not in before.found())]
+        named = _targets(scope) or _targets(rows.part(" ".join(rows.marks("M"))))
+        at_hand = tuple(each for each in self._figures if not any(each.term in term.terms for term in sets))
+        targets = named or (at_hand if at_hand and not scope.find(_EVERYTHING) else (Target(),))
         vague = [each for each in scope.split(",|and|or") if each.unexplained(_HARMLESS)]
+        if not sets or rows.unexplained(_HARMLESS) or rows.marks("X") or any(each.marks("S") for each in exceptions):
+            # "The total excludes old orders" may only say what the column already holds.
+            instructs = is_passive or not before.marks("M")
+            blocks = instructs and named and not vague and all(each.field or each.term for each in named)
+            return [Rule("unread" if blocks else "doubt", targets, ())]
+        spared = tuple(target for each in exceptions for target in _targets(each))
+        rules = [Rule("exclusion", targets, each.sources, (Not(each.where),), spared, about=each.name) for each in sets]
+        others = [term for term in scope.found("SK") if not term.terms and term not in sets]
         unclear = others or (exceptions and not spared) or (scope.marks("X") and not named)
         if unclear or (vague and not (is_passive and _is_a_list(scope, vague))):
             return [replace(rule, kind="doubt") for rule in rules]
@@ -147,7 +142,7 @@ class _Reader:
         """Read "only paid orders count towards revenue" and "revenue covers all orders except tests"."""
         sets, targets = phrase.found("S"), _targets(phrase)
         limits = phrase.find("only") or any(isinstance(each, Not) for term in sets for each in term.where)
-        if not (limits and phrase.find(_COUNTS) and (sets or phrase.marks("R"))):
+        if not (limits and phrase.find(f"{_COUNTS}|{_FIGURES}") and (sets or phrase.marks("R"))):
             return []
         targets = tuple(each for each in targets if each.field or each.term) or self._figures or (Target(),)
         if not sets or phrase.unexplained(_HARMLESS) or phrase.marks("X"):
@@ -159,7 +154,7 @@ class _Reader:
         """Read "the same holds for billings" and "they still count in signups" into the paragraph's rules."""
         targets = tuple(each for each in _targets(phrase) if each.field or each.term)
         extends = phrase.find(r"same (?:\S+ )?(?:holds|applies|goes) (?:for|to)")
-        keeps = phrase.find(rf"(?:do|does|still|also) (?:{_COUNTS})|{KEPT}")
+        keeps = phrase.find(_KEEPS)
         for at in range(max(self._first, len(self.rules) - 8), len(self.rules)) if targets else ():
             rule = self.rules[at]
             if rule.kind == "exclusion" and extends:
@@ -169,19 +164,34 @@ class _Reader:
                 self.rules[at] = replace(rule, spared=(*rule.spared, *(replace(each, hows=hows) for each in targets)))
 
 
+def _sides(before: Phrase, after: Phrase) -> tuple[Phrase, Phrase, bool]:
+    """Return the words for the rows, those for the figures, and whether the rows stand before the verb."""
+    if listed := after.take(r": (.*S\d.*)"):
+        return after.part(listed[1]), after.part(f"{before.text} {after.text}"), False
+    if not after.text or after.find(f"^(?:{_SCOPE})") or (before.marks("S") and after.find(r"^M\d+")):
+        fronted = before.take(rf"^(?:{_SCOPE}) [^,]* ,")
+        return before, after.part(f"{fronted[0] if fronted else ''} {after.text}"), True
+    rows, *rest = after.split(rf"(?:{_SCOPE})(?! (?:the )?S\d)", 1)
+    return rows, after.part(" , ".join(each.text for each in (before, *rest))), False
+
+
 def _suspicions(phrase: Phrase) -> Iterator[Rule]:
     """Yield what a sentence may mean that has none of the known words for leaving rows out."""
     named = tuple(dict.fromkeys(_target(term) for term in phrase.found("M") if not term.loose))
     if named and phrase.find("(?:^|(?<=so )|(?<=, ))(?:subtract|deduct|divide|multiply)"):
         yield Rule("unread", named, ())
-    for rows in phrase.found("S")[:2]:
+    for rows in [term for term in phrase.found("S") if not term.loose][:2]:
         negated = len(rows.where) == 1 and isinstance(rows.where[0], Not)
-        if rows.loose or not (negated or phrase.find(_DENIALS)):
-            continue
+        denies = negated or phrase.find(_DENIALS)
         keep, about = rows.where if negated else (Not(rows.where),), rows.name.removeprefix("not ")
-        if targets := tuple(each for each in named if each.field not in tested(rows.where)):
+        targets = tuple(each for each in named if each.field not in tested(rows.where))
+        is_irregular = _IRREGULAR.intersection(map(stem, about.split()))
+        reports = phrase.find(f"{_FIGURES}|calculated")
+        if targets and (negated or (denies and not is_irregular and not phrase.find(_COUNTS))):
             yield Rule("exclusion", targets, rows.sources, keep, about=about, sure=False)
-        elif phrase.find(_FIGURES) or _IRREGULAR.intersection(map(stem, about.split())):
+        elif targets and (denies or is_irregular or reports or phrase.find("only")):
+            yield Rule("doubt", targets, rows.sources, keep, about=about)
+        elif (denies and reports) or (is_irregular and (denies or reports or phrase.find("must|should"))):
             yield Rule("doubt", (Target(),), rows.sources, keep, about=about)
 
 

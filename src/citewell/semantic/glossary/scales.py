@@ -11,7 +11,7 @@ from citewell.semantic.glossary.units import PERCENT, UNIT, UNITS, Unit, currenc
 from citewell.semantic.plan import Field
 
 _REPORTED = re.compile(r"\b(?:report|quot|show|present|convert)\w* (?:\w+ ){0,2}?(?:in|to) (\w+)", re.I)
-_BY = re.compile(r"(?:^|[,;] (?:so )?|\bbe )(divid|multipl)\w+ (?:it |this )?by ([1-9][\d,]*(?:\.\d+)?)\b", re.I)
+_BY = re.compile(r"(?:^|[,;] (?:so )?|\bbe )(divid|multipl)\w+ (?:\w+ )?by ([1-9][\d,]*(?:\.\d+)?)\b", re.I)
 _MONEY = "money|monetary|amounts|prices"
 _PLAIN = (
     rf"{_MONEY}|{UNIT}|stored|recorded|measured|kept|held|given|expressed|divided?|multiplied|multiply|[\d,.]+|[a-z]"

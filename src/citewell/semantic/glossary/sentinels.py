@@ -22,8 +22,8 @@ _NOTHING = re.compile(
 
 
 def sentinels(text: str, columns: Sequence[Field], lexicon: Lexicon, *, names_rows: bool) -> Iterator[Rule]:
-    """`columns` are those that `text` is about. If it `names_rows`, it is those that it may leave out, not a value."""
-    text = _LIMIT.sub("", _RANGE.sub("", text.replace("−", "-").replace("Zero", "0").replace("zero", "0")))
+    """`columns` are those that `text` is about. If it `names_rows`, what it leaves out is those, and no value."""
+    whole, text = text, _LIMIT.sub("", _RANGE.sub("", text.replace("−", "-").replace("Zero", "0").replace("zero", "0")))
     for clause in _CLAUSE.split(text):
         for said in dict.fromkeys(_NUMBER.findall(clause)):
             value, is_odd = number(said), bool(_FILLER.fullmatch(said))
@@ -31,7 +31,11 @@ def sentinels(text: str, columns: Sequence[Field], lexicon: Lexicon, *, names_ro
             # A page may say once that -999 stands for nothing, whichever column has it.
             for each in columns or (lexicon.measures() if is_odd and explained else ()):
                 at_an_end = value in (float(each.column.low or "nan"), float(each.column.high or "nan"))
-                if at_an_end and (explained or _is_off_the_scale(value, each, lexicon) or _is_far_out(said, each)):
+                if at_an_end and (
+                    explained
+                    or _is_off_the_scale(value, each, f"{lexicon.facts[each].gist} {whole}")
+                    or _is_far_out(said, each)
+                ):
                     keep = (Not((Check(each, "in", (value,)),)),)
                     yield Rule("sentinel", (Target(each),), (), keep, about=f"{each.name} of {said}")
 
@@ -44,8 +48,10 @@ def _is_far_out(said: str, each: Field) -> bool:
     return is_far and bool(_FILLER.fullmatch(said))
 
 
-def _is_off_the_scale(value: float, each: Field, lexicon: Lexicon) -> bool:
-    scale = _RANGE.search(lexicon.facts[each].gist)
-    if not scale or (float(each.column.high or 0) != float(scale[2]) and float(each.column.low or 0) != float(scale[1])):
+def _is_off_the_scale(value: float, each: Field, said: str) -> bool:
+    scale = _RANGE.search(said)
+    if not scale or (
+        float(each.column.high or 0) != float(scale[2]) and float(each.column.low or 0) != float(scale[1])
+    ):
         return False
     return not float(scale[1]) <= value <= float(scale[2])
