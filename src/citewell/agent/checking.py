@@ -41,7 +41,9 @@ def check(draft: Draft, state: State, models: "Models", checks: Sequence[verify.
     evidence = [_for_gate(piece) for piece in state.evidence.values()]
     question = _question(draft, state)
     text, read = draft.text[:_DRAFT_CHARACTERS], draft.confidence is not None  # A chat model gives no confidence.
-    review = verify.review(text, evidence, question=question, models=models, checks=checks, read=read)
+    review = verify.review(
+        text, evidence, question=question, models=models, checks=checks, read=read, rendered=draft.rendered
+    )
     review = review if read else kept_to_the_point(review, question, state, models)
     shown = replace(review, sentences=tuple(replace(s, text=without_marks(s.text)) for s in review.sentences))
     kept = shown.kept
@@ -51,7 +53,7 @@ def check(draft: Draft, state: State, models: "Models", checks: Sequence[verify.
     cited_caveats = [caveat for id in ids for caveat in state.evidence[id].caveats]
     return Checked(
         text=shown.render(lambda support: numbers[support.evidence.id]),
-        short=_checked_short(draft.short, review, question),
+        short=_checked_short(draft.short, review, question) if not draft.rendered else _rendered_short(draft, review),
         value=_value(draft, [state.evidence[id] for id in ids]) if scores and not review.failed else None,
         confidence=min(scores, default=1.0) if draft.confidence is None else draft.confidence,
         citations=tuple(
@@ -82,6 +84,10 @@ def _checked_short(short: str | None, review: verify.Review, question: str) -> s
     return without_marks(short) if short and any(_says(text, short, question) for text in supported) else None
 
 
+def _rendered_short(draft: Draft, review: verify.Review) -> str | None:
+    return without_marks(draft.short) if draft.short and review.sentences[0].status == "supported" else None
+
+
 def _says(sentence: str, short: str, question: str) -> bool:
     """Whether the sentence has these words with the same signs and units, and does not deny them."""
     said, wanted = _signed(sentence), _signed(short)
@@ -108,7 +114,7 @@ def _signed(text: str) -> list[str]:
 def _value(draft: Draft, cited: Sequence[Evidence]) -> float | None:
     """Return the planner's value, or else the one computed result that the answer cites."""
     computed = list({piece.value for piece in cited if piece.value is not None})
-    return computed[0] if draft.value is None and len(computed) == 1 else draft.value
+    return computed[0] if draft.value is None and len(computed) == 1 and not draft.rendered else draft.value
 
 
 def _extent(id: str, draft: Draft, review: verify.Review) -> tuple[int, int]:

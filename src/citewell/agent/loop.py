@@ -39,6 +39,8 @@ class Outcome:
     checked: Checked | None = None
     caveats: tuple[str, ...] = ()
     """For `model_error`, the cause."""
+    refusal: str = ""
+    """The planner's own words for why there is no answer."""
 
     @property
     def answered(self) -> bool:
@@ -173,7 +175,7 @@ class Loop:
                 self._trace.add(
                     kind="draft", reason=one_line(action.reason, 300), summary="no answer", agent=self._agent
                 )
-            return Outcome("not_found", caveats=action.caveats)
+            return Outcome("not_found", caveats=action.caveats, refusal=action.text)
         checked = self._check(action)
         if checked.citations and checked.confidence < (line := self.state.min_confidence or 0):
             self._best = None

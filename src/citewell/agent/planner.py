@@ -54,6 +54,8 @@ class Draft:
     standalone: str | None = None
     """The question as it reads without the conversation, if that differs."""
     reason: str = ""
+    rendered: tuple[tuple[str, str], ...] = ()
+    """Paragraphs that come before `text`, each with the id of the result that code, and no model, wrote it from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,8 @@ class GiveUp:
     reason: str = ""
     caveats: tuple[str, ...] = ()
     standalone: str | None = None
+    text: str = ""
+    """What to say instead, where the documents may well hold the answer."""
 
 
 Action = UseTools | Draft | GiveUp

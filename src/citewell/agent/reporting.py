@@ -62,6 +62,8 @@ def _refusal(outcome: Outcome, state: State) -> str:
         return wording.FAILED
     if outcome.stop == "cancelled":
         return wording.CANCELLED
+    if outcome.refusal:
+        return wording.without_marks(outcome.refusal)
     if not state.evidence and not state.view.count():
         return wording.EMPTY if state.view.version else _NOT_INDEXED
     refusal = {"not_found": wording.NOT_FOUND, "unsupported": wording.UNSUPPORTED}.get(outcome.stop, wording.CUT_SHORT)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +22,8 @@ from citewell.text import STOP_WORDS
 
 S = TypeVar("S")
 T = TypeVar("T")
-_LONGEST_QUERY = 96
+_LONGEST_QUERY, _LONGEST_PHRASE, _LONGEST_WORD = 96, 32, 5
+_BATCH = 32
 
 
 class _Bert:
@@ -86,6 +88,35 @@ class BertEncoder(_Bert):
     def embed_words(self, words: Sequence[str]) -> tuple[NDArray[np.int8], list[NDArray[np.int8]]]:
         vector, states = self._embed(self._card.query_prefix, words)
         return vector, [quantize(rows) for rows in states]
+
+    def embed_phrases(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Return a unit vector for each short text. Those of one length share a batch, so none is padded."""
+        tokenizer = self._tokenizer
+        ids = [tokenizer.opening + tokenizer.encode(text)[:_LONGEST_PHRASE] + tokenizer.closing for text in texts]
+        by_length = groupby(sorted(range(len(ids)), key=lambda at: len(ids[at])), key=lambda at: len(ids[at]))
+        runs = [list(run) for _, run in by_length]
+        batches = [run[first : first + _BATCH] for run in runs for first in range(0, len(run), _BATCH)]
+
+        def pooled(batch: list[int]) -> NDArray[np.float32]:
+            segments = [[0] * len(ids[at]) for at in batch]
+            output = self._loaded_network().forward_batch([ids[at] for at in batch], token_type_ids=segments)
+            means: NDArray[np.float32] = np.array(output.last_hidden_state).mean(axis=1)
+            return means
+
+        vectors = np.zeros((len(texts), self.dimensions), np.float32)
+        for batch, means in zip(batches, self._each(pooled, batches), strict=True):
+            vectors[batch] = means / np.linalg.norm(means, axis=1, keepdims=True)
+        return vectors
+
+    def embed_in_context(self, words: Sequence[str]) -> NDArray[np.float32]:
+        """Return a unit vector for each word, as it is meant among the others. All must fit in `max_tokens`."""
+        tokenizer = self._tokenizer
+        pieces = [tokenizer.encode(word)[:_LONGEST_WORD] or tokenizer.closing for word in words]
+        states = self._states([*tokenizer.opening, *(id for piece in pieces for id in piece), *tokenizer.closing])
+        starts = np.cumsum([len(tokenizer.opening), *map(len, pieces[:-1])])
+        sums: NDArray[np.float32] = np.add.reduceat(states[: -len(tokenizer.closing)], starts)
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True)
+        return sums
 
     def tokens_in(self, rows: NDArray[np.int8]) -> NDArray[np.int8]:
         packed = rows[1:].view(np.uint8).reshape(-1, self.dimensions // 8)

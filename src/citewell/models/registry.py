@@ -13,7 +13,7 @@ from citewell.progress import OnProgress, silent
 from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER, READERS, expanded, setting
 
 if TYPE_CHECKING:
-    from citewell.models.bert import Reranker
+    from citewell.models.bert import BertEncoder, Reranker
     from citewell.models.protocols import Encoder
     from citewell.models.reader import Reader
 
@@ -64,6 +64,13 @@ class Models:
         from citewell.models.bert import BertEncoder
 
         return self._load("encoder", BertEncoder)
+
+    @cached_property
+    def default_encoder(self) -> "BertEncoder":
+        """The encoder that the table question parser was fitted on, whichever one the index uses."""
+        from citewell.models.bert import BertEncoder
+
+        return self.with_encoder(DEFAULT_ENCODER)._load("encoder", BertEncoder)
 
     @cached_property
     def reranker(self) -> "Reranker":

@@ -1,14 +1,16 @@
 """A plan in plain words."""
 
 import calendar
-import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from citewell.semantic.plan import (
     Aggregate,
+    Among,
     Amount,
     Arithmetic,
     Check,
+    Compare,
     Condition,
     Either,
     Field,
@@ -17,38 +19,44 @@ from citewell.semantic.plan import (
     Value,
     Where,
     aggregates,
-    shared,
 )
-from citewell.semantic.sql import joins_used
+from citewell.semantic.sql import tables_used
 
 HOW = {"sum": "total", "avg": "average", "median": "median", "min": "lowest", "max": "highest"}
 _SIGNS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
-_TESTS = {"in": "", ">": "above ", ">=": "at least ", "<": "below ", "<=": "at most "}
+_TESTS = {"in": "", ">": "above ", ">=": "at least ", "<": "below ", "<=": "at most ", "=": ""}
+_TESTS |= {"contains": "text with ", "starts": "text that starts with ", "ends": "text that ends with "}
+_COUNTS = {"count": "number of", "distinct": "number of different values of", "corr": "correlation of"}
 
 
 def plan_in_words(plan: Plan) -> str:
-    common = shared(plan.figure)
-    text = amount_in_words(plan.figure, common)
-    if plan.parts:
-        kind = "relative change" if plan.percent else "difference"
-        (first, before), (second, _) = plan.parts
-        own = tuple(condition for condition in shared(before) if condition not in common)
-        text = f"the {kind} between {first} and {second} in {amount_in_words(before, (*common, *own))}"
-    if plan.per:
-        text = f"the {HOW[plan.then]}, over each {' and '.join(map(value_in_words, plan.per))}, of {text}"
-    if plan.group:
-        text += f" for each {value_in_words(plan.group)}" + (f", {plan.order} first" if plan.order else "")
-    text += f", from {' joined to '.join([plan.table.name, *joins_used(plan)])}"
+    common, shown = plan.common, plan.outputs[: len(plan.outputs) - plan.sides]
+    figures = [amount_in_words(each.amount, common) for each in shown if each.is_aggregate]
+    plain = listed([amount_in_words(each.amount) for each in shown if not each.is_aggregate])
+    text = f"{listed(figures)} for each {plain}" if figures and plain else listed(figures) or plain
+    if plan.then:
+        text = f"the {HOW.get(plan.then, 'number')} of {text}"
+    if plan.having:
+        text += f", with {' and '.join(_condition(each, understood=common) for each in plan.having)}"
+    if plan.rank:
+        text += f", ranked by {amount_in_words(plan.rank.amount, common)}, {'highest' if plan.descending else 'lowest'} first"
+    elif plan.top:
+        text += f", in the first {plan.top} rows"
+    text += f", from {' joined to '.join(tables_used(plan))}"
     return f"{text}, where {where_in_words(common)}" if common else text
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def amount_in_words(amount: Amount, understood: Where = ()) -> str:
     """Return `amount` in words, without the conditions that are `understood`."""
     if isinstance(amount, Aggregate):
-        of = "rows" if amount.of is None else _operand(amount.of, understood)
-        lead = {"count": "number of", "distinct": "number of different values of"}.get(amount.how) or HOW[amount.how]
+        operands = [_operand(each, understood) for each in (amount.of, amount.against) if each is not None]
+        said = f"the {'overall ' * amount.overall}{HOW.get(amount.how) or _COUNTS[amount.how]} {listed(operands) or 'rows'}"
         own = tuple(condition for condition in amount.where if condition not in understood)
-        return f"the {lead} {of} where {where_in_words(own)}" if own else f"the {lead} {of}"
+        return f"{said} where {where_in_words(own)}" if own else said
     if isinstance(amount, Arithmetic):
         sign = f"{',' if aggregates(amount.left) else ''} {_SIGNS[amount.sign]} "
         return sign.join(_operand(side, understood) for side in (amount.left, amount.right))
@@ -70,30 +78,23 @@ def span_in_words(first: date, stop: date) -> str:
     return " to ".join(dict.fromkeys(f"{calendar.month_name[day.month]} {day.year}" for day in (first, last)))
 
 
-def group_in_words(group: object) -> str:
-    month = re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", str(group))
-    return f"{calendar.month_name[int(month[2])]} {month[1]}" if month else str(group)
-
-
-def number_in_words(number: float, *, percent: bool = False) -> str:
-    if percent:
-        return f"{number * 100:,.2f}%"
-    if number == round(number):
-        return f"{round(number):,}"
-    return f"{number:,.2f}" if abs(number) >= 1 else f"{number:.6f}".rstrip("0")
-
-
 def _operand(amount: Amount, understood: Where) -> str:
     text = amount_in_words(amount, understood)
     return f"({text})" if isinstance(amount, Arithmetic) else text
 
 
-def _condition(condition: Condition, verb: str = "is") -> str:
+def _condition(condition: Condition, verb: str = "is", understood: Where = ()) -> str:
+    if isinstance(condition, Among):
+        return f"{listed(list(map(value_in_words, condition.keys)))} {verb} among ({plan_in_words(condition.plan)})"
+    if isinstance(condition, Compare):
+        right = condition.right
+        bound = f"({plan_in_words(right)})" if isinstance(right, Plan) else amount_in_words(right, understood)
+        return f"{amount_in_words(condition.left, understood)} {verb} {_TESTS[condition.sign]}{bound}"
     if isinstance(condition, Either):
         return f"({' or '.join(map(_condition, condition.conditions))})"
     if isinstance(condition, Not):
         first, *others = condition.conditions
-        plain = isinstance(first, Check) and not others
+        plain = isinstance(first, Check | Among | Compare) and not others
         return _condition(first, "is not") if plain else f"not ({where_in_words(condition.conditions)})"
     name, values = value_in_words(condition.field), condition.values
     if condition.test in ("missing", "present"):

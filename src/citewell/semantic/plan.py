@@ -18,10 +18,6 @@ class UnclearError(Exception):
         """Whether the question was understood, and it is the data or a rule that stands in the way."""
 
 
-class LookUpError(UnclearError):
-    """The question asks for one record, or for no figure at all, so search answers it better."""
-
-
 @dataclass(frozen=True, slots=True)
 class Field:
     """A column, or one part of a date column."""
@@ -33,6 +29,8 @@ class Field:
     """Such as `month`, `fiscal quarter` or `day of the year`."""
     shift: int = 0
     """For a fiscal part, the months to add to a date to get the year that names it."""
+    made_of: tuple["Field", ...] = ()
+    """For a date that the table splits up, its columns for the year, the month and perhaps the day."""
 
     @property
     def whole(self) -> "Field":
@@ -45,7 +43,7 @@ Value = str | float | bool | date | Field
 @dataclass(frozen=True, slots=True)
 class Check:
     field: Field
-    test: Literal["in", ">", ">=", "<", "<=", "within", "missing", "present"]
+    test: Literal["in", ">", ">=", "<", "<=", "within", "missing", "present", "contains", "starts", "ends"]
     values: tuple[Value, ...] = ()
     """For `within`, the first day and the day after the last."""
 
@@ -70,7 +68,26 @@ class Either:
     conditions: tuple["Condition", ...]
 
 
-Condition = Check | Not | Either
+@dataclass(frozen=True, slots=True)
+class Compare:
+    """A limit on something worked out: on each row, or with an aggregate on each group. A plan gives one value."""
+
+    left: "Amount"
+    sign: str
+    right: "Amount | Plan"
+    conditions: tuple[()] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Among:
+    """The values of `keys` are a row of the plan's result."""
+
+    keys: tuple[Field, ...]
+    plan: "Plan"
+    conditions: tuple[()] = ()
+
+
+Condition = Check | Not | Either | Compare | Among
 Where = tuple[Condition, ...]
 
 
@@ -84,11 +101,15 @@ class Arithmetic:
 @dataclass(frozen=True, slots=True)
 class Aggregate:
     how: str
-    """`sum`, `avg`, `median`, `min`, `max`, `count` or `distinct`."""
+    """`sum`, `avg`, `median`, `min`, `max`, `count`, `distinct` or `corr`."""
     of: "Amount | None" = None
     where: Where = ()
     terms: frozenset[str] = frozenset()
     """The defined terms that it is part of. Rules about them apply to it."""
+    against: "Amount | None" = None
+    """For `corr`, the second amount."""
+    overall: bool = False
+    """Whether it is taken over all groups together, as the whole of a share is."""
 
 
 Amount = Field | float | Arithmetic | Aggregate
@@ -103,25 +124,74 @@ class Join:
     to: Field
 
 
+@dataclass(frozen=True, slots=True)
+class Output:
+    """A column of the result."""
+
+    name: str
+    amount: Amount
+    unit: str = ""
+    """A currency sign or a unit's name; `%` for a fraction, and `percent` for a number that is one already."""
+    labels: tuple[tuple[Value, str], ...] = ()
+    """What its codes stand for."""
+
+    @property
+    def is_aggregate(self) -> bool:
+        return bool(aggregates(self.amount))
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
+    """With an aggregate anywhere in it, a plan is grouped by its other outputs."""
+
     table: Table
+    """The one whose rows are counted, added up or listed."""
     joins: tuple[Join, ...]
-    name: str
-    """What the figure is called."""
-    figure: Amount
-    parts: tuple[tuple[str, Amount], ...] = ()
-    """For a change, the two figures that it compares."""
-    group: Field | None = None
-    labels: tuple[tuple[Value, str], ...] = ()
-    """What the group's codes stand for."""
-    order: str = ""
-    """`highest` or `lowest` first, for a ranking."""
-    top: int = 1
-    per: tuple[Field, ...] = ()
+    """Those that it may use."""
+    outputs: tuple[Output, ...]
+    where: Where = ()
+    """For a plan with no aggregate. An aggregate carries its own conditions."""
+    keys: tuple[Field, ...] = ()
+    """What it is grouped by besides its outputs, so that two things of one name stay apart."""
+    having: Where = ()
+    rank: Output | None = None
+    descending: bool = False
+    top: int | None = None
+    distinct: bool = False
     then: str = ""
-    """With `per`: the figure is worked out for each of those, and then this aggregate is taken of the results."""
-    percent: bool = False
+    """An aggregate that is then taken of the groups' figures."""
+    sides: int = 0
+    """How many of the last outputs are only the figures that the first is worked out from."""
+    preferred: frozenset[Field] = frozenset()
+    """The keys to join by, where there is more than one way."""
+
+    @property
+    def columns(self) -> tuple[Output, ...]:
+        ranked = self.rank and self.rank.amount not in [output.amount for output in self.outputs]
+        return (*self.outputs, self.rank) if self.rank and ranked else self.outputs
+
+    @property
+    def aggregates(self) -> list[Aggregate]:
+        amounts = (*(output.amount for output in self.columns), *compared(self.having))
+        return [each for amount in amounts for each in aggregates(amount)]
+
+    @property
+    def common(self) -> Where:
+        """The conditions that every row of it meets."""
+        first, *others = self.aggregates or [Aggregate("count", None, self.where)]
+        return tuple(condition for condition in first.where if all(condition in other.where for other in others))
+
+    def mapped(self, change: Callable[[Amount], Amount]) -> "Plan":
+        """Return the plan with `change` made to each amount that it shows, ranks by or sets a limit on."""
+
+        def limited(each: Condition) -> Condition:
+            if isinstance(each, Not | Either):
+                return replace(each, conditions=tuple(map(limited, each.conditions)))
+            return replace(each, left=change(each.left)) if isinstance(each, Compare) else each
+
+        outputs = tuple(replace(each, amount=change(each.amount)) for each in self.outputs)
+        rank = self.rank and replace(self.rank, amount=change(self.rank.amount))
+        return replace(self, outputs=outputs, rank=rank, having=tuple(map(limited, self.having)))
 
 
 def leaves(amount: Amount | None) -> Iterator[Amount]:
@@ -144,6 +214,17 @@ def checks(where: Where) -> Iterator[Check]:
             yield from checks(condition.conditions)
 
 
+def compared(where: Where) -> Iterator[Amount]:
+    """Yield what the conditions test, outside any plan of their own."""
+    for each in where:
+        if isinstance(each, Check):
+            yield from (side for side in (each.field, *each.values) if isinstance(side, Field))
+        elif isinstance(each, Compare):
+            yield from (side for side in (each.left, each.right) if not isinstance(side, Plan))
+        else:
+            yield from each.keys if isinstance(each, Among) else compared(each.conditions)
+
+
 def choices(where: Where) -> list[Check]:
     """Return the conditions that pick values of a column."""
     return [each for each in where if isinstance(each, Check) and each.test == "in"]
@@ -159,12 +240,12 @@ def require_possible(where: Where) -> None:
 
 def measured(amount: Amount | None) -> list[Field]:
     """Return the columns whose values go into `amount`."""
-    inner = [field for each in aggregates(amount) for field in measured(each.of)]
+    inner = [field for each in aggregates(amount) for field in (*measured(each.of), *measured(each.against))]
     return [*(leaf.whole for leaf in leaves(amount) if isinstance(leaf, Field)), *inner]
 
 
 def tested(where: Where) -> list[Field]:
-    return [each.whole for check in checks(where) for each in (check.field, *check.values) if isinstance(each, Field)]
+    return [field for amount in compared(where) for field in fields_of(amount)]
 
 
 def fields_of(amount: Amount | None) -> list[Field]:

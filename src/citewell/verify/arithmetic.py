@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
+from citewell.units import MONEY
 from citewell.verify.quantity import Quantity
-from citewell.verify.units import MONEY
 
 MOST_OPERANDS = 12
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from citewell.models import Models
+from citewell.units import MONEY
 from citewell.verify.entailment import entailment
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.figures import same
@@ -11,7 +12,6 @@ from citewell.verify.focus import Unit, lay_out, units_of
 from citewell.verify.premises import bound, comparable
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quantity import Quantity
-from citewell.verify.units import MONEY
 from citewell.verify.wording import content
 
 MOST_READ = 3

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from citewell.units import CARDINALS, MONTHS, ORDINALS
 from citewell.verify.quantity import Quantity
-from citewell.verify.units import CARDINALS, MONTHS, ORDINALS
 
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = rf"(?P<day>[0-3]?\d(?:st|nd|rd|th)?|{'|'.join(ORDINALS)})\b"

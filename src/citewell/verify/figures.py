@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from citewell.text import fold
+from citewell.units import MONEY, PERIODS, UNITS
 from citewell.verify.arithmetic import work_out
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quantity import Quantity
-from citewell.verify.units import MONEY, PERIODS, UNITS
 
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approximately|approx\.?|nearly|almost|some|close to) |~ ?)$", re.I)
 _ABOVE = re.compile(r"\b(?:over|above|more than) $", re.I)

@@ -108,17 +108,22 @@ def review(
     models: Models,
     checks: Sequence[Check] = (),
     read: bool = False,
+    rendered: Sequence[tuple[str, str]] = (),
 ) -> Review:
     """Judge each sentence of `draft`. `evidence` is in the order in which it was shown, which is what `[1]` counts.
 
     `read` says that the reader chose the draft's passages as answering the question, and need not be asked that again.
+    `rendered` are opening paragraphs that code wrote from a result, with its id. Only the user's `checks` judge them.
     """
     gate = _Gate(evidence, question, models, checks, read)
     sources: dict[str, list[str]] = {}
     for piece in evidence:
         sources.setdefault(piece.source, []).append(piece.id)
     parsed = parse(draft, [piece.id for piece in evidence], sources)
-    if only_headings(" ".join(statement.text for statement in parsed), evidence):
+    opening = [gate.rendered(text, id) for text, id in rendered]
+    if opening and parsed:
+        parsed[0].before = f"\n\n{parsed[0].before}"
+    if not opening and only_headings(" ".join(statement.text for statement in parsed), evidence):
         reason = "It only repeats a passage's heading. Say what the text under it says."
         return Review(tuple(_failed(statement, reason, "it only repeats a heading") for statement in parsed))
     statements, excess = parsed[:MOST_SENTENCES], parsed[MOST_SENTENCES:]
@@ -130,7 +135,7 @@ def review(
     sentences = gate.without_half_truths(statements, [judged[place] for place in range(len(statements))])
     sentences = _without_orphans(statements, sentences)
     sentences += [_failed(statement, "The answer is too long.", "the answer is too long") for statement in excess]
-    return Review(tuple(sentences))
+    return Review((*opening, *sentences))
 
 
 class _Gate:
@@ -161,6 +166,13 @@ class _Gate:
         if sentence.status == "supported":
             self._established.append(sentence)
         return sentence
+
+    def rendered(self, text: str, id: str) -> Sentence:
+        result = self._evidence[id]
+        if objection := self._objection(text, [result]):
+            return Sentence(text, "failed", objection, "it failed one of your own checks", before="\n\n")
+        supports = (Support(result, 0, len(result.text)),)
+        return Sentence(text, "supported", "", "", supports, 1.0, "\n\n", shows_marks=not text.endswith("|"))
 
     def without_half_truths(self, statements: Sequence[Statement], sentences: Sequence[Sentence]) -> list[Sentence]:
         """Fail each sentence that holds only on a condition which nothing that is kept of the answer gives."""

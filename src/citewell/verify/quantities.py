@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from citewell.text import STOP_WORDS, fold, terms
+from citewell.units import CARDINALS, MONEY, ORDINALS, PARTS, PERIODS, SCALES, SHORT_SCALES, UNITS
 from citewell.verify.dates import find_dates, find_times
 from citewell.verify.quantity import Quantity
-from citewell.verify.units import CARDINALS, MONEY, ORDINALS, PARTS, PERIODS, SCALES, SHORT_SCALES, UNITS
 
 
 def _any(options: Iterable[str]) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from citewell.text import STOP_WORDS, fold, terms
+from citewell.units import MONTHS, WEEKDAYS
 from citewell.verify.focus import topics
 from citewell.verify.quantities import find_quantities
-from citewell.verify.units import MONTHS, WEEKDAYS
 
 ADDRESS = re.compile(
     r"(?:https?://|www\.)[^\s<>()\"]+|(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)*"

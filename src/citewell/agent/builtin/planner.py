@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import mean
 
-from citewell.agent.analyst import AnalystPlanner
+from citewell.agent.analyst import AnalystPlanner, refused
 from citewell.agent.builtin.comparisons import comparison_in
 from citewell.agent.builtin.confidence import MIN_CONFIDENCE
 from citewell.agent.builtin.findings import Finding
@@ -12,8 +12,11 @@ from citewell.agent.builtin.inquiry import Inquiry, Steps
 from citewell.agent.builtin.questions import parts, small_talk, standalone, topic_to_summarise
 from citewell.agent.builtin.routes import compare, cross, summarise
 from citewell.agent.planner import Action, Draft, GiveUp, Planner, Quote, State
+from citewell.agent.tools.tables import SQL
 from citewell.agent.wording import one_line
 from citewell.models import Models
+from citewell.semantic.planning import Analysis
+from citewell.semantic.questions import Refusal, analyse
 
 _LONGEST_LEAD = 100
 _SURE = 0.7
@@ -31,6 +34,7 @@ class BuiltinPlanner:
         self._models = models
         self._question = ""
         self._analyst: Planner | None = None
+        self._refusal: Refusal | None = None
         self._steps: Steps[Findings] | None = None
         self._findings: Findings | None = None
 
@@ -39,23 +43,38 @@ class BuiltinPlanner:
             return Draft(reply, reason="This asks nothing of the documents.")
         if not self._question:
             self._question = standalone(" ".join(state.question.split()), state.history, self._models)
-            self._analyst = AnalystPlanner.taking(self._question, state, self._models)
+            self._choose(state)
         if self._analyst:
             return self._analyst.next(state)
-        doubt = AnalystPlanner.doubt(self._question, state, self._models)
-        if self._findings is None and not (doubt and doubt.final):
+        refusal = self._refusal
+        if self._findings is None and not (refusal and _is_final(refusal, state)):
             self._steps = self._steps or self._find(Inquiry(state, self._models), state)
             try:
                 return next(self._steps)
             except StopIteration as end:
                 self._findings = end.value
         draft = _draft(self._findings or {}, with_lead=not state.rejected)
+        if draft and refusal and any(state.evidence[quote.id].source in refusal.unfit for quote in draft.quotes):
+            return refused(self._question, refusal)
         line = MIN_CONFIDENCE if state.min_confidence is None else state.min_confidence
-        if draft and round(draft.confidence or 0, 3) >= line:
+        if draft and round(draft.confidence or 0, 3) >= (max(line, _SURE) if refusal and refusal.plainly else line):
             return replace(draft, standalone=self._question)
+        if refusal and refusal.plainly:
+            return refused(self._question, refusal)
         best = f" The best has a confidence of {draft.confidence:.2f}." if draft else ""
-        reason = f"No passage that was found answers the question.{best}"
-        return GiveUp(reason, caveats=doubt.caveats if doubt else (), standalone=self._question)
+        return GiveUp(f"No passage that was found answers the question.{best}", standalone=self._question)
+
+    def _choose(self, state: State) -> None:
+        """Find out whether the question is one for the tables."""
+        earlier = [turn.question for turn in state.history if not small_talk(turn.question)]
+        found = analyse(state.question, earlier, state.view, self._models) if SQL in state.tools else None
+        if isinstance(found, Refusal) and not found.understood and self._question != state.question:
+            again = analyse(self._question, (), state.view, self._models)
+            found = again if not isinstance(again, Refusal) else found
+        if isinstance(found, Analysis):
+            self._analyst = AnalystPlanner(self._question, found)
+        else:
+            self._refusal = found
 
     def _find(self, inquiry: Inquiry, state: State) -> Steps[Findings]:
         question = self._question
@@ -72,6 +91,12 @@ class BuiltinPlanner:
             return {question: indirect}
         direct = yield from inquiry.look_up(question, again=not indirect)
         return {question: max(filter(None, (indirect, direct)), key=lambda each: each.confidence, default=None)}
+
+
+def _is_final(refusal: Refusal, state: State) -> bool:
+    """Whether searching could bring nothing that may be quoted."""
+    sources = state.view.sources(limit=len(refusal.unfit) + 1)
+    return refusal.understood or (refusal.plainly and refusal.unfit.issuperset(sources))
 
 
 def _draft(findings: Findings, *, with_lead: bool) -> Draft | None:

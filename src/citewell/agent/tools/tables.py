@@ -13,6 +13,7 @@ from citewell.analysis.results import ChartKind, shown
 from citewell.analysis.sql import ROWS, SECONDS
 from citewell.analysis.statement import parse, typed_in
 from citewell.models.chat.protocol import ToolSpec
+from citewell.semantic.apply_rules import ASSUMED
 from citewell.store.view import View
 from citewell.tables import Table
 
@@ -21,7 +22,6 @@ TABLES, SQL, CHART, PYTHON = TABLE_TOOLS = ("tables", "sql", "chart", "python")
 _SHOWN_ROWS, _SHOWN_CHARACTERS, _SCHEMA_CHARACTERS = 60, 4000, 1200
 _DEFINING_PASSAGES = 6
 _SELECT = {"type": "string", "description": "One SELECT statement, in DuckDB's SQL."}
-ASSUMED = "No document says what these columns mean, so that was assumed from their names: {}."
 
 
 def schemas(tables: Sequence[Table]) -> str:
@@ -107,7 +107,7 @@ class Sql:
 
     def _checked(self, piece: Evidence, result: Result) -> ToolResult:
         """Send back a statement that ignores a rule. One that ignores it knowingly runs, with a caveat."""
-        from citewell.semantic.audit import definitions, ignored_rules
+        from citewell.semantic.audit import definitions, doubts, ignored_rules
 
         ignored = ignored_rules(self._view, result.sql)
         if unseen := [rule for rule in ignored if rule.meaning not in self._sent_back]:
@@ -119,6 +119,7 @@ class Sql:
             )
             return ToolResult(evidence=tuple(passages.values()), note=note, is_error=True)
         caveats = [f"The query does not apply a documented rule: {rule.meaning}." for rule in ignored]
+        caveats += doubts(self._view, result.sql)
         if result.used and not any(definitions(self._view, table.name) for table in result.tables):
             caveats.append(ASSUMED.format(", ".join(sorted(result.used))))
         typed = "; ".join(typed_in(parse(result.sql)))

@@ -1,4 +1,4 @@
-"""The words for numbers, units and dates that the checks understand."""
+"""The words for numbers, units and dates."""
 
 from typing import NamedTuple
 

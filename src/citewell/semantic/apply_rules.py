@@ -1,0 +1,145 @@
+"""Bring a plan under the documented rules and units."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from citewell.semantic.catalog import Catalog, Entry
+from citewell.semantic.glossary import Source
+from citewell.semantic.plan import (
+    Aggregate,
+    Among,
+    Amount,
+    Check,
+    Compare,
+    Condition,
+    Field,
+    Output,
+    Plan,
+    UnclearError,
+    Where,
+    aggregates,
+    each_aggregate,
+    fields_of,
+    measured,
+    tested,
+)
+from citewell.semantic.rules import Rulebook, judged
+from citewell.semantic.scales import Scales
+from citewell.semantic.sql import compile_plan
+
+if TYPE_CHECKING:
+    from citewell.models import Models
+
+ASSUMED = "No document says what these columns mean, so that was assumed from their names: {}."
+_FILLERS = frozenset({-99.0, *(sign * (10.0**digits - 1) for digits in range(3, 9) for sign in (1, -1))})
+
+
+class Ruling:
+    """`included` are the rows that the question asks not to leave out."""
+
+    def __init__(self, catalog: Catalog, root: Entry, scales: Scales, models: "Models", included: Where) -> None:
+        self._catalog, self._root, self._scales, self._included = catalog, root, scales, included
+        self._books = {
+            name: Rulebook(entry.glossary.rules if entry.glossary else (), lambda rule: judged(rule, models), included)
+            for name, entry in catalog.entries.items()
+        }
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for book in self._books.values() for rule in book.applied for source in rule.sources]
+
+    def apply(self, plan: Plan) -> Plan:
+        plan = self._ruled(plan)
+        for each in plan.aggregates:
+            self._require_additive(plan, each)
+            lifted = any(book.lifted for book in self._books.values())
+            if not lifted and set(tested(self._included)) & set(tested(each.where)):
+                raise UnclearError("The definition leaves out rows that the question asks to include.", certain=True)
+        names: dict[str, Amount] = {}
+
+        def reported(output: Output) -> Output:
+            amount, unit = self._scales.reported(output.amount)
+            name = output.name
+            while names.setdefault(name.lower(), amount) != amount:
+                name = f"{amount.table}.{name}" if isinstance(amount, Field) and "." not in name else f"{name}_"
+            return replace(output, name=name, amount=amount, unit=output.unit or unit)
+
+        plan = replace(plan, outputs=tuple(map(reported, plan.outputs)), rank=plan.rank and reported(plan.rank))
+        compile_plan(plan)  # Only this finds that two tables cannot be joined.
+        return plan
+
+    def caveats(self, plan: Plan) -> list[str]:
+        books = self._books.values()
+        lifted = [rule for book in books for rule in book.lifted]
+        caveats = [f"As asked, a rule in {rule.sources[0].place} was not applied: {rule.meaning}." for rule in lifted]
+        unsure = [rule for book in books for rule in book.applied if not rule.sure]
+        caveats += [f'This was read as a rule: "{rule.sources[0].quote}"' for rule in unsure]
+        caveats += [caveat for book in books for caveat in book.caveats]
+        facts = map(self._catalog.facts, self._root.fields.values())
+        documented = (
+            self.sources or any(each.terms for each in plan.aggregates) or any(f.sources or f.labels for f in facts)
+        )
+        names = dict.fromkeys(
+            field.name for each in plan.columns if plan.aggregates for field in fields_of(each.amount)
+        )
+        if names and not documented:
+            caveats.append(ASSUMED.format(", ".join(names)))
+        for each in plan.aggregates:
+            for field in (f for f in measured(each) if f.column.numeric and f not in tested(each.where)):
+                for end in (end for end in (field.column.low, field.column.high) if float(end or 0) in _FILLERS):
+                    caveats.append(f"{field.name} holds {end}, which often stands for no value. It was taken as real.")
+        return caveats
+
+    def _ruled(self, plan: Plan) -> Plan:
+        book = self._books[plan.table.name]
+        if plan.aggregates:
+            return plan.mapped(lambda amount: book.apply(self._nested_ruled(amount), then=plan.then))
+        # Rows are listed as they are, but a ranking or a limit goes by a figure, and that is under the rules.
+        figure = plan.rank.amount if plan.rank else plan.outputs[0].amount if len(plan.outputs) == 1 else None
+        limits = [
+            each for each in plan.where if isinstance(each, Compare) or (isinstance(each, Check) and each.is_a_limit)
+        ]
+        as_figure = self._nested_ruled(Aggregate("max", figure, plan.where))
+        numeric = any(field.column.numeric for field in measured(figure))
+        return replace(plan, where=aggregates(book.apply(as_figure) if numeric or limits else as_figure)[0].where)
+
+    def _nested_ruled(self, amount: Amount) -> Amount:
+        def ruled(each: Condition) -> Condition:
+            if isinstance(each, Compare) and isinstance(each.right, Plan):
+                return replace(each, right=self._ruled(each.right))
+            return replace(each, plan=self._ruled(each.plan)) if isinstance(each, Among) and each.plan.rank else each
+
+        return each_aggregate(amount, lambda each: replace(each, where=tuple(map(ruled, each.where))))
+
+    def _require_additive(self, plan: Plan, each: Aggregate) -> None:
+        """Refuse to add up averages, a look-up table's values once for each row that uses them, or a snapshot's dates."""
+        if each.how != "sum" or not isinstance(field := each.of, Field):
+            return
+        groups = [output.amount for output in plan.columns if isinstance(output.amount, Field)]
+        one_row = self._catalog.picks_one_row(each.where) or any(g.column.distinct == plan.table.rows for g in groups)
+        if not each.terms and not one_row and not self._catalog.adds_up(field):
+            advice = "Ask for its average, or for one row's."
+            raise UnclearError(
+                f"{field.name} is already an average or a rate, so it is not added up. {advice}", certain=True
+            )
+        if not each.terms and field.table != plan.table.name:
+            raise UnclearError(f"Rows of {field.table} would be added up more than once.")
+        snapshots = [
+            rule for rule in self._books[plan.table.name].applied if rule.kind == "snapshot" and rule.covers(each)
+        ]
+        rules = [rule for rule in snapshots if any(target.field == field for target in rule.targets)]
+        if rules and not _at_one_date(each.where, groups):
+            source = rules[0].sources[0]
+            raise UnclearError(
+                f'Name one date, or ask for an average. {source.place} says: "{source.quote}"', certain=True
+            )
+
+
+def _at_one_date(where: Where, groups: list[Field]) -> bool:
+    for check in (each for each in where if isinstance(each, Check) and each.test == "within"):
+        first, stop = check.values
+        if (stop - first).days <= {"month": 31, "quarter": 92}.get(check.field.column.grain, 1):  # type: ignore[operator, union-attr]
+            return True
+    return any(
+        each.column.type in ("DATE", "TIMESTAMP") and each.part in ("", each.column.grain or "day") for each in groups
+    )

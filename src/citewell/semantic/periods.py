@@ -1,0 +1,148 @@
+"""Periods as a question writes them, and the days that they are by a table's calendar."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from citewell.units import CARDINALS, MONTHS, ORDINALS, WEEKDAYS
+
+MONTHS_IN = {"year": 12, "half": 6, "quarter": 3, "month": 1}
+_DAYS_IN = {"week": 7, "day": 1}
+_CLOSED = timedelta(days=3)
+"""A month is whole if its rows stop no more than a long weekend before its end."""
+
+_MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)\b"
+_FISCAL = r"(?:fy|(?:fiscal|financial|academic|school|tax|trading)(?: year)?)"
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(CARDINALS)})"
+_NAMED_YEAR = (
+    rf"(?:(?P<fiscal>{_FISCAL}) ?(?:fy ?)?|(?P<calendar>calendar )?(?:year )?)"
+    r"(?P<year>(?:1[6-9]|2[01])\d\d|(?<=fy)\d\d|(?<=fy )\d\d)(?:[-/](?P<ends>(?:20)?\d\d))?\b"
+    rf"(?P<after> {_FISCAL}\b)?"
+)
+_PART = (
+    r"(?:(?P<letter>[qh])(?P<nth>[1-4])"
+    r"|(?P<ordinal>first|second|third|fourth|last|final|1st|2nd|3rd|4th)[ -](?P<own>fiscal |calendar )?"
+    rf"(?:(?P<part>quarter|half)|{_COUNT} months))\b"
+)
+_SPELLINGS = [
+    re.compile(rf"(?<![\w.$£€]){pattern}")
+    for pattern in (
+        rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?:-{_DAY})?(?!\d)",
+        rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
+        rf"{_MONTH} (?:the )?{_DAY}(?:,? {_YEAR})?",
+        rf"{_MONTH},? (?:of )?{_YEAR}",
+        rf"(?:fiscal )?{_PART},? ?(?:of |in )?(?:the )?{_NAMED_YEAR}",
+        rf"{_NAMED_YEAR} {_PART}",
+        rf"(?P<back>last|latest|most recent|past|previous|prior|this|current) (?:{_COUNT} )?"
+        r"(?:full |whole |complete )?(?P<own>fiscal |financial |calendar )?(?P<unit>year|quarter|month|week|day)s?\b",
+        r"(?:(?P<unit>year|quarter|month)[ -]to[ -]date|ytd)\b",
+        _PART,
+        r"(?P<decade>(?:1[6-9]|20)\d0)'?s\b",
+        _NAMED_YEAR,
+        _YEAR,
+        _MONTH,
+        rf"(?P<weekday>{'|'.join(WEEKDAYS)}|weekend|weekday)s?\b",
+    )
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """What was written, before any calendar is applied."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    skipped: int = 0
+    months: int = 12
+    """With `skipped`, the part of a year: the third quarter skips 6 months and has 3."""
+    fiscal: bool | None = None
+    """None leaves it to the documents."""
+    straddles: bool = False
+    """Whether both of its years were written, as in 2024/25, so that `year` is the one that it starts in."""
+    unit: str = ""
+    count: int = 0
+    """With `unit`: that many whole ones at the end of the data, or for 0 the one in which the data ends."""
+    weekdays: tuple[str, ...] = ()
+
+    @property
+    def recurs(self) -> bool:
+        return self.year is None and not self.unit
+
+
+def find_periods(text: str) -> list[tuple[int, int, Period]]:
+    """Return the start, end and reading of each period in `text`, in order."""
+    lowered = "".join(letter.lower()[0] for letter in text)
+    found: list[tuple[int, int, Period]] = []
+    for spelling in _SPELLINGS:
+        for match in spelling.finditer(lowered):
+            start, end = match.start(), match.end() - match[0].endswith(".")
+            is_verb = match[0] in ("may", "mar", "march") and (not start or text[start].islower())
+            if not is_verb and not any(start < stop and first < end for first, stop, _ in found):
+                found += [(start, end, period) for period in _read(match.groupdict())]
+    return _with_shared_years(sorted(found, key=lambda each: each[0]))
+
+
+def add_months(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, 1)
+
+
+def latest(period: Period, stop: date, opens: int) -> tuple[date, date]:
+    """Return the first day and the day after the last, for data that ends before `stop` and a year that `opens`."""
+    if period.unit in _DAYS_IN:
+        whole = period.unit == "week" and period.count < 2
+        end = stop - timedelta(days=(stop.weekday() - (not period.count)) % 7 + (not period.count)) if whole else stop
+        days = _DAYS_IN[period.unit] * period.count
+        return (end - timedelta(days=days), end) if days else (end if whole else stop - timedelta(days=1), stop)
+    months = MONTHS_IN[period.unit]
+    end = add_months(stop + _CLOSED if period.count else stop - timedelta(days=1), 0)
+    end = add_months(end, -((end.month - opens) % months))
+    return (add_months(end, -months * period.count), end) if period.count else (end, add_months(end, months))
+
+
+def _read(said: dict[str, str | None]) -> Iterator[Period]:
+    def number(name: str) -> int | None:
+        text = said.get(name)
+        return int(text) if text and text.isdigit() else (CARDINALS | MONTHS).get(text or "")
+
+    own, year = (said.get("own") or "").strip(), number("year")
+    is_fiscal = bool(said.get("fiscal") or said.get("after") or own in ("fiscal", "financial"))
+    fiscal = True if is_fiscal else False if own or said.get("calendar") else None
+    if day := said.get("weekday"):
+        days = {"weekend": WEEKDAYS[5:], "weekday": WEEKDAYS[:5]}.get(day, (day,))
+        yield Period(weekdays=tuple(map(str.capitalize, days)))
+    elif "unit" in said:
+        count = number("count") or int(said.get("back") not in (None, "this", "current"))
+        yield Period(unit=said["unit"] or "year", count=count, fiscal=fiscal)
+    elif said.get("decade"):
+        yield Period(year=number("decade"), months=120, fiscal=False)
+    elif said.get("month"):
+        yield Period(year=year, month=number("month"), day=number("day"), months=1)
+    else:
+        year = year + 2000 if year is not None and year < 100 else year
+        ends = number("ends")
+        if ends is None or (year and ends % 100 == (year + 1) % 100 and (ends < 100 or fiscal)):
+            skipped, months = _part(said, number("nth"), number("count"))
+            straddles = ends is not None
+            yield Period(year=year, skipped=skipped, months=months, fiscal=straddles or fiscal, straddles=straddles)
+
+
+def _part(said: dict[str, str | None], nth: int | None, count: int | None) -> tuple[int, int]:
+    months = count or {"q": 3, "h": 6}.get((said.get("letter") or said.get("part") or " ")[0], 12)
+    ordinal = said.get("ordinal") or "first"
+    nth = nth or ORDINALS.get(ordinal) or (int(ordinal[0]) if ordinal[0].isdigit() else 0)
+    return months * (nth - 1) if nth else 12 - months, months
+
+
+def _with_shared_years(found: list[tuple[int, int, Period]]) -> list[tuple[int, int, Period]]:
+    """In "from March to May 2024" the year is that of both."""
+    for at, (start, end, period) in enumerate(found):
+        others = [each for _, _, each in (*found[at + 1 :], *reversed(found[:at]))]
+        alike = [each for each in others if each.year and each.months == period.months]
+        if period.recurs and not period.weekdays and alike:
+            found[at] = start, end, replace(period, year=alike[0].year, fiscal=alike[0].fiscal)
+    return found

@@ -1,0 +1,166 @@
+"""Whether a question is one for the tables, and if so its plan, or why it has none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from citewell.semantic.catalog import Catalog, catalog_for, is_prose
+from citewell.semantic.explain import plan_in_words
+from citewell.semantic.follow_ups import edited
+from citewell.semantic.parser.confidence import coverage
+from citewell.semantic.parser.grammar import Parse
+from citewell.semantic.parser.linking import MOST_WORDS, Graph, Link, link
+from citewell.semantic.parser.literals import words_of
+from citewell.semantic.parser.parser import Candidate, Parses, shipped
+from citewell.semantic.parser.schema import COLUMNS, Kind
+from citewell.semantic.parser.vectors import Vectors
+from citewell.semantic.plan import UnclearError
+from citewell.semantic.planning import Analysis, plan_for
+from citewell.store.view import View
+
+if TYPE_CHECKING:
+    from citewell.models import Models
+
+SURE = 0.55
+"""The least confidence at which a plan is run. benchmarks/parser prints what each such line would give."""
+_LONGEST_QUESTION, _MOST_OFFERED = 600, 3
+_FOR_THE_DOCUMENTS, _LIKELY, _PERHAPS = 0.5, 0.25, 0.15
+_vectors = lru_cache(maxsize=1)(Vectors)
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why a question about the tables has no plan."""
+
+    reason: str
+    nearest: tuple[str, ...] = ()
+    """The plans that came closest, in words."""
+    understood: bool = False
+    """Whether the question was, and it is the data or a rule that stands in the way."""
+    word: str = ""
+    """The one that was not understood."""
+    plainly: bool = True
+    """Whether it names parts of a table. If not, the documents not holding the answer is all there is to say."""
+    unfit: frozenset[str] = frozenset()
+    """The sources that it must not be answered from, since a quoted row or definition would pass for the figure."""
+
+
+def analyse(question: str, earlier: Sequence[str], view: View, models: "Models") -> Analysis | Refusal | None:
+    """Return None for a question that is for the documents. `earlier` are the conversation's questions, oldest first."""
+    if len(question) > _LONGEST_QUESTION or not 0 < len(words_of(question)) <= MOST_WORDS or not view.tables():
+        return None
+    return _Reader(catalog_for(" ".join([*earlier[-2:], question]), view), models).read(question, earlier)
+
+
+class _Reader:
+    def __init__(self, catalog: Catalog, models: "Models") -> None:
+        self._catalog, self._models = catalog, models
+
+    def read(self, question: str, earlier: Sequence[str]) -> Analysis | Refusal | None:
+        graph, parses = self._parsed(question)
+        if parses.declined["search"] >= _FOR_THE_DOCUMENTS:
+            return None
+        outcomes = list(self._outcomes(graph, parses, earlier))
+        if not outcomes:
+            is_follow_up = parses.candidates and parses.candidates[0].parse.mode == "edit"
+            return None if is_follow_up else self._unread(graph, parses, None, ())
+        best, outcome = outcomes[0]
+        if best.confidence >= SURE and isinstance(outcome, UnclearError):
+            return Refusal(str(outcome), understood=True)
+        if self._reads_prose(best.parse):
+            return None
+        if twins := self._twins(best, graph):
+            return Refusal(f"The question fits more than one table. Name one: {' or '.join(twins)}.", understood=True)
+        if best.confidence >= SURE and isinstance(outcome, Analysis):
+            unused = [f'The word "{best.unused}" has no part in this figure.'] if best.unused else []
+            return replace(
+                outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=(*outcome.caveats, *unused)
+            )
+        nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))
+        return self._unread(graph, parses, best, tuple(nearest)[:_MOST_OFFERED])
+
+    def _parsed(self, question: str) -> tuple[Graph, Parses]:
+        graph = link(question, self._catalog.schemas, _vectors(self._models.default_encoder))
+        return graph, shipped().parse(graph)
+
+    def _outcomes(
+        self, graph: Graph, parses: Parses, earlier: Sequence[str]
+    ) -> Iterator[tuple[Candidate, Analysis | UnclearError]]:
+        """Yield the candidates that make a plan, or that only the data or a rule stands in the way of."""
+        last = self._last(earlier) if any(each.parse.mode == "edit" for each in parses.candidates) else None
+        mentioned = graph.links[..., Link.COVERED].max(axis=0)
+        keys = [
+            item for item, share in zip(graph.items, mentioned, strict=True) if item.kind == Kind.REF and share >= 0.5
+        ]
+        for candidate in parses.candidates:
+            parse = candidate.parse
+            if parse.mode == "edit" and last is None:
+                continue
+            within = {
+                at for item in graph.items if item.literal for at in range(item.literal.first, item.literal.stop + 1)
+            }
+            spelled = coverage(parse, graph).spelled * graph.links[..., Link.WHOLE].max(axis=1)
+            said = [word.text.lower() for at, word in enumerate(graph.words) if not spelled[at] and at not in within]
+            try:
+                whole = edited(last, parse) if last and parse.mode == "edit" else parse
+                yield candidate, plan_for(whole, self._catalog, self._models, said, keys)
+            except UnclearError as error:
+                if error.certain or candidate.confidence >= SURE:
+                    yield candidate, error
+
+    def _last(self, earlier: Sequence[str]) -> Parse | None:
+        """Return the parse of the last question, with the follow-ups that led to it worked in."""
+        if not earlier or not 0 < len(words_of(earlier[-1])) <= MOST_WORDS:
+            return None
+        best = next((each.parse for each in self._parsed(earlier[-1])[1].candidates if each.confidence >= SURE), None)
+        if best is None or best.mode != "edit":
+            return best
+        before = self._last(earlier[:-1])
+        return before and edited(before, best)
+
+    def _unread(self, graph: Graph, parses: Parses, best: Candidate | None, nearest: tuple[str, ...]) -> Refusal:
+        word = parses.unknown if parses.declined["unknown"] >= _LIKELY or not best else best.unused
+        if word:
+            reason = f'Nothing in the tables or their definitions accounts for "{word}".'
+        elif parses.declined["unsupported"] >= _LIKELY or not best:
+            reason = "It asks for something that no plan can work out."
+        else:
+            reason = "No reading of it stands out."
+        entries = self._catalog.entries.values()
+        tables = [entry for entry in entries if not any(map(is_prose, entry.table.columns))]
+        named = [item.table in {entry.table.name for entry in tables} for item in graph.items]
+        plainly = bool(graph.links[:, named][..., [Link.WHOLE, Link.RARE]].any())
+        pages = [page for entry in tables if entry.glossary for page in entry.glossary.pages]
+        unfit = (*(entry.table.source for entry in tables), *(pages if parses.declined["search"] < _PERHAPS else ()))
+        return Refusal(reason, nearest, word=word, plainly=plainly, unfit=frozenset(unfit))
+
+    def _reads_prose(self, parse: Parse) -> bool:
+        """Whether it would show a column of passages, which the reader answers from far better."""
+        shown = [tree for tree in parse.show if getattr(tree, "kind", None) in COLUMNS]
+        return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
+
+    def _twins(self, best: Candidate, graph: Graph) -> list[str]:
+        """Return the tables that have all that a one-table plan uses, unless the question names one of them."""
+        used = [item for item in best.parse.items if item.table and item.kind != Kind.TABLE]
+        if best.parse.mode == "edit" or len({item.table for item in best.parse.items} - {""}) != 1 or not used:
+            return []
+        joined = {name for join in self._catalog.joins for name in (join.key.table, join.to.table)}
+        fitting = [
+            schema.table
+            for schema in self._catalog.schemas
+            if schema.table.name == used[0].table or not {schema.table.name, used[0].table} <= joined
+            if all(
+                any(
+                    (own.name, own.cell) == (item.name, item.cell)
+                    for own in (*schema.items, *schema.by_column.get(item.name, ()))
+                )
+                for item in used
+            )
+        ]
+        shares = {
+            item.table: graph.links[:, at, Link.COVERED].max() for at, item in enumerate(graph.items) if item in fitting
+        }
+        own = shares.get(used[0].table, 0)
+        rivals = [table.name for table in fitting if shares.get(table.name, 0) >= own]
+        return rivals if rivals[1:] else []
