@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from examples import Linked
 
 from citewell.semantic.parser.canonical import canonical
 from citewell.semantic.parser.confidence import coverage, sigmoid, word_inputs
 from citewell.semantic.parser.grammar import parse
 from citewell.semantic.parser.linking import tells
 from citewell.semantic.parser.parser import DECLINES, Candidate, Parses
+from examples import Linked
 
 
 def logistic(inputs: np.ndarray, labels: np.ndarray, penalty: float) -> np.ndarray:
@@ -43,7 +43,7 @@ def confidence_weights(examples: Sequence[Linked], parsed: Sequence[Parses]) -> 
 
 
 def report(examples: Sequence[Linked], parsed: Sequence[Parses]) -> None:
-    """Print, for each least confidence, the shares of plans that are right and wrong, and of others that are declined."""
+    """Print, for each least confidence, the shares of plans right and wrong, and of other questions declined."""
     kinds = [
         each.tokens[0] if each.tokens[0] in DECLINES else "spider" if each.origin == "spider" else "written"
         for each in examples

@@ -14,7 +14,7 @@ from citewell.semantic.parser.network import LONGEST_PLAN
 from citewell.semantic.parser.schema import COLUMNS, Item, Kind, TableSchema
 from citewell.semantic.parser.vectors import Vectors
 
-_HELD_OUT, _WITH_OTHERS, _WITHOUT_AN_ITEM, _ELSEWHERE = 0.11, 0.08, 0.13, 0.05
+_HELD_OUT, _WITH_OTHERS, _WITHOUT_AN_ITEM, _ELSEWHERE = 0.09, 0.06, 0.1, 0.03
 _PLANS = ("show", "whether")
 
 

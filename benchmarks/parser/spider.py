@@ -132,7 +132,7 @@ class _Converter:
 
     def _amount(self, node: exp.Expression, select: exp.Expression) -> list[Token]:
         node = node.unnest()
-        if isinstance(node, exp.Star) or isinstance(node.this, exp.Star) and isinstance(node, exp.Column):
+        if isinstance(node, exp.Star) or (isinstance(node.this, exp.Star) and isinstance(node, exp.Column)):
             return [self._tables(select, node.args.get("table"))[0].table]
         if isinstance(node, exp.Count):
             if isinstance(node.this, exp.Distinct):

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from examples import Linked
 from torch.nn import functional
 
 from citewell.semantic.parser import network
 from citewell.semantic.parser.grammar import KEYWORDS, SYMBOLS
 from citewell.semantic.parser.linking import RELATIONS, TRAITS, Link
 from citewell.semantic.parser.network import HEADS, NEVER, WIDTH, Backend, Network, batched
+from examples import Linked
 
-_BATCH, _RATE, _MUON_RATE, _DECAY = 48, 2e-3, 0.012, 0.05
+_BATCH, _RATE, _MUON_RATE, _DECAY = 64, 2.5e-3, 0.013, 0.08
 
 
 class Torch(Backend):
@@ -83,6 +83,7 @@ def _initial(dimensions: int) -> dict[str, torch.Tensor]:
     shapes = {"word": (2 * dimensions, WIDTH), "item": (dimensions, WIDTH), "traits": (TRAITS, WIDTH)}
     shapes |= {"link_in": (len(Link), 24), "link_out": (24, 1 + 2 * HEADS), "keyword": (WIDTH, len(KEYWORDS))}
     shapes |= dict.fromkeys(("asked", "keys", "pointed", "look", "point"), (WIDTH, WIDTH))
+    shapes |= {"encoder.beside": (4 * WIDTH, WIDTH), "encoder.spelled": (WIDTH, WIDTH), "places": (5, 1 + HEADS)}
     layers = [f"encoder{n}" for n in range(network.ENCODER_LAYERS)]
     layers += [f"decoder{n}{part}" for n in range(network.DECODER_LAYERS) for part in ("", ".cross")]
     for name in layers:
@@ -90,9 +91,10 @@ def _initial(dimensions: int) -> dict[str, torch.Tensor]:
         shapes |= {} if "cross" in name else {f"{name}.up": (WIDTH, 2 * WIDTH), f"{name}.down": (2 * WIDTH, WIDTH)}
     weights = {name: torch.randn(shape) / shape[0] ** 0.5 for name, shape in shapes.items()}
     weights |= {f"{name}.bias": torch.zeros(shape[1]) for name, shape in shapes.items()}
-    for name in (name for name in shapes if name.endswith((".out", ".down", "point", "item"))):
+    for name in (name for name in shapes if name.endswith((".out", ".down", "point", "item", "beside", "spelled"))):
         weights[name] *= 0.3
     # Links start out as attention: half the heads follow them, and the others look near or by relation.
+    weights["places"] *= 2
     weights["link_in"] = weights["link_in"] * 0.7 + 0.25
     weights["link_out"][:, [0, *range(1, 1 + HEADS // 2), *range(1 + HEADS, 1 + HEADS + HEADS // 2)]] += 0.15
     weights |= {"symbols": torch.randn(len(SYMBOLS), WIDTH) * 0.5, "relations": torch.randn(RELATIONS, HEADS) * 1.2}

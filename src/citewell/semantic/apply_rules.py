@@ -112,12 +112,12 @@ class Ruling:
         return each_aggregate(amount, lambda each: replace(each, where=tuple(map(ruled, each.where))))
 
     def _require_additive(self, plan: Plan, each: Aggregate) -> None:
-        """Refuse to add up averages, a look-up table's values once for each row that uses them, or a snapshot's dates."""
+        """Refuse to add up averages, a looked-up value once for each row that uses it, or a snapshot's dates."""
         if each.how != "sum" or not isinstance(field := each.of, Field):
             return
         groups = [output.amount for output in plan.columns if isinstance(output.amount, Field)]
         one_row = self._catalog.picks_one_row(each.where) or any(g.column.distinct == plan.table.rows for g in groups)
-        if not each.terms and not one_row and not self._catalog.adds_up(field):
+        if not each.terms and not one_row and self._catalog.lexicon(field).is_statistic(field):
             advice = "Ask for its average, or for one row's."
             raise UnclearError(
                 f"{field.name} is already an average or a rate, so it is not added up. {advice}", certain=True

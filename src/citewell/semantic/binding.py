@@ -1,6 +1,5 @@
 """Bind a parse's amounts and conditions to columns, values, days and the documents' terms."""
 
-import calendar
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -12,6 +11,7 @@ from citewell.semantic.explain import HOW, amount_in_words, span_in_words, where
 from citewell.semantic.glossary import Source, Term, figure_of
 from citewell.semantic.glossary.lexicon import set_value
 from citewell.semantic.joins import path
+from citewell.semantic.operands import either, is_date, listed_in, numeric, state, type_of, typed
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, MATCHES, PARTS, Node, Tree, leaves
 from citewell.semantic.parser.literals import Literal
 from citewell.semantic.parser.schema import Item, Kind
@@ -24,15 +24,14 @@ from citewell.semantic.plan import (
     Check,
     Compare,
     Condition,
-    Either,
     Field,
     Not,
     Output,
     Plan,
     UnclearError,
-    Value,
     Where,
     aggregates,
+    compared,
     measured,
     narrowed,
     tested,
@@ -79,20 +78,23 @@ class Binder:
             return self._share(self.figure(tree.args[0]), self.where(tree.args[1:]))
         second = self.output(tree.args[1])
         if tree.op == "correlation":
-            amount = Aggregate("corr", _numeric(first.amount), against=_numeric(second.amount))
+            if first.is_aggregate or second.is_aggregate:
+                raise UnclearError("A correlation is between two columns.")
+            amount = Aggregate("corr", numeric(first.amount), against=numeric(second.amount))
             return Output(f"correlation of {first.name} and {second.name}", amount)
         if first.is_aggregate != second.is_aggregate:
             first, second = self.figure(tree.args[0]), self.figure(tree.args[1])
         word = {"product": "times", "ratio": "divided by"}.get(tree.op, tree.op)
-        sides = (_numeric(each.amount, dates=tree.op == "minus") for each in (first, second))
-        return Output(f"{first.name} {word} {second.name}", Arithmetic(_SIGNS[tree.op], *sides))
+        days = tree.op == "minus" and type_of(first.amount) == type_of(second.amount) == "DATE"
+        sides = (each.amount if days else numeric(each.amount) for each in (first, second))
+        return Output(f"{first.name} {word} {second.name}", Arithmetic(_SIGNS[tree.op], *sides), "days" * days)
 
     def figure(self, tree: Tree) -> Output:
         """Return an amount as one number over many rows."""
         output = self.output(tree)
         if output.is_aggregate:
-            return output
-        adds = all(self._catalog.adds_up(field) for field in measured(output.amount))
+            return replace(output, amount=numeric(output.amount))
+        adds = all(self._catalog.lexicon(field).adds_up(field) for field in measured(output.amount))
         return self._aggregate("sum" if adds else "avg", tree, output)
 
     def contrast(self, node: Node) -> tuple[Output, Output, Output]:
@@ -121,8 +123,20 @@ class Binder:
         unit = {"growth": "%", "times": "times"}.get(node.op, "")
         return Output(f"{kind} in {base.name.removeprefix('total ')}", amount.get(node.op, change), unit), new, old
 
+    def conditions(self, trees: Sequence[Tree]) -> tuple[Where, Where]:
+        """Return the conditions on rows, and those on groups."""
+        found = [condition for tree in trees for condition in self._conditions(tree)]
+        kinds = [{bool(aggregates(amount)) for amount in compared((each,))} for each in found]
+        if {True, False} in kinds:
+            raise UnclearError("One condition cannot be about both rows and groups.")
+        having = tuple(each for each, kind in zip(found, kinds, strict=True) if True in kind)
+        return tuple(each for each in found if each not in having), having
+
     def where(self, trees: Sequence[Tree]) -> Where:
-        return tuple(condition for tree in trees for condition in self._conditions(tree))
+        where, having = self.conditions(trees)
+        if having:
+            raise UnclearError(f"Each row cannot be tested for whether {where_in_words(having)}.")
+        return where
 
     def calendar(self, field: Field) -> Calendar:
         entry = self._catalog.entries[field.table]
@@ -155,14 +169,14 @@ class Binder:
     def _aggregate(self, how: str, tree: Tree, inner: Output) -> Output:
         amount, name = inner.amount, f"{HOW[how]} {inner.name}"
         if isinstance(amount, Aggregate) and amount.of is not None and amount.how in HOW:
-            return inner if how == "sum" else Output(name, replace(amount, how=how))
+            return inner if how == "sum" else Output(name, replace(amount, how=how, of=numeric(amount.of)))
         if inner.is_aggregate:
             if how in ("sum", "avg") and isinstance(tree, Item):
                 return inner
             raise UnclearError(f"It does not say over what the {name} is taken.")
         if isinstance(amount, Field) and how == "sum" and (yes := set_value(amount)) is not None:
             return Output(name, Aggregate("count", None, (Check(amount, "in", (yes,)),)))
-        return Output(name, Aggregate(how, amount if how in ("min", "max") else _numeric(amount)))
+        return Output(name, Aggregate(how, amount if how in ("min", "max") else numeric(amount)))
 
     def _share(self, whole: Output, part: Where) -> Output:
         amount = whole.amount
@@ -175,7 +189,7 @@ class Binder:
 
     def _side(self, tree: Tree) -> tuple[bool, tuple[Where, str]]:
         """Return whether one side of a comparison is a single row, its conditions and its name."""
-        known, where = len(self.spans), self._conditions(tree)
+        known, where = len(self.spans), self.where([tree])
         if isinstance(tree, Item):
             return self._catalog.picks_one_row(where), (where, tree.names[0])
         return False, (where, self.spans[-1][1].name if self.spans[known:] else where_in_words(where))
@@ -184,55 +198,48 @@ class Binder:
         if isinstance(tree, Item):
             return self._term(tree).where if tree.kind == Kind.SEGMENT else (self._value(tree),)
         if tree.op == "also":
-            return self.where(tree.args)
+            return tuple(each for arg in tree.args for each in self._conditions(arg))
         if tree.op == "or":
-            return (_either([self._conditions(arg) for arg in tree.args]),)
+            return (either([self._conditions(arg) for arg in tree.args]),)
         if tree.op == "not":
             return (Not(self._conditions(tree.args[0])),)
         if tree.op in ("with", "without"):
             related = self._related(next(leaves(tree)).table)
             return (related if tree.op == "with" else Not((related,)),)
         if tree.op in ("never", "both"):
-            found = tuple(self._ever(self._conditions(arg)) for arg in tree.args)
+            found = tuple(self._ever(self.where([arg])) for arg in tree.args)
             return found if tree.op == "both" else (Not(found),)
         return self._test(tree)
 
     def _test(self, node: Node) -> Where:
         left, others = self.output(node.args[0]).amount, node.args[1:]
         if isinstance(left, Field) and (not others or node.op in MATCHES):
-            return (self._state(left, node),)
+            return (state(left, node),)
         if not others or node.op in MATCHES:
             raise UnclearError(f"{amount_in_words(left)} is not a column.")
         literals = [each.literal for each in others if isinstance(each, Item) and each.literal]
         periods = [each.period for each in literals if each.period]
-        as_number = all(each.number is not None for each in literals) and not _is_date(left)
+        as_number = all(each.number is not None for each in literals) and not is_date(left)
         if periods and isinstance(left, Field) and not as_number:
             return (self._during(left.whole, node.op, periods),)
         signs = (">=", "<=") if node.op == "between" else (node.op,)
         ends = sorted(others, key=lambda end: (end.literal.number or 0) if isinstance(end, Item) and end.literal else 0)
         return tuple(self._limit(left, sign, other) for sign, other in zip(signs, ends, strict=True))
 
-    def _state(self, field: Field, node: Node) -> Condition:
-        if node.op in MATCHES:
-            word = list(leaves(node))[-1].word
-            return Check(field, node.op, (word.quoted or word.text if word else "",))  # type: ignore[arg-type]
-        if node.op in ("missing", "present"):
-            return Check(field, "missing" if node.op == "missing" else "present")
-        if field.column.numeric:
-            return Check(field, ">" if node.op == "yes" else "in", (0.0,))
-        said = {"yes": ("y", "yes", "true", "t"), "no": ("n", "no", "false", "f")}
-        cells = {cell: state for cell, _ in field.column.common for state in said if cell.lower() in said[state]}
-        if not cells:
-            raise UnclearError(f"{field.name} does not say yes or no.")
-        values = tuple(self._typed(field, cell) for cell, state in cells.items() if state == node.op)
-        return Check(field, "in", values) if values else Not((Check(field, "present"),))
-
     def _limit(self, left: Amount, sign: str, other: Tree) -> Condition:
         if isinstance(other, Node) and other.op in AGGREGATES:
             if aggregates(left):
                 raise UnclearError("A group's figure cannot be set against an average of the groups.")
             table = measured(left)[0].table
-            return Compare(left, sign, self.plan(table, Aggregate(other.op, left), where=self.where(other.args)))
+            return Compare(
+                left,
+                sign,
+                self.plan(
+                    table,
+                    Aggregate(other.op, numeric(left) if other.op == "avg" else left),
+                    where=self.where(other.args),
+                ),
+            )
         if isinstance(other, Item) and other.kind == Kind.VALUE:
             if self._catalog.field(other) == left and sign == "=":
                 return self._value(other)
@@ -242,24 +249,24 @@ class Binder:
             return Compare(left, sign, self.plan(measured(left)[0].table, theirs, where=(self._value(other),)))
         if isinstance(other, Item) and not other.literal:
             right = self._field(other)
-            if isinstance(left, Field) and left.column.numeric != right.column.numeric:
-                raise UnclearError(f"{left.name} and {right.name} cannot be compared.")
+            if type_of(left) != type_of(right):
+                raise UnclearError(f"{amount_in_words(left)} and {right.name} cannot be compared.")
             return Compare(left, sign, right)
         literal = other.literal if isinstance(other, Item) and other.literal else Literal(0, 0, float(other.op))  # type: ignore[union-attr]
-        if literal.number is None or _is_date(left):
+        if literal.number is None or is_date(left):
             raise UnclearError(f"{amount_in_words(left)} cannot be compared with that.")
         if isinstance(left, Field) and not left.column.numeric and sign == "=":
             return Check(left, "in", (f"{literal.number:.15g}",))
-        number = self._scales.stored(literal, _numeric(left))
+        number = self._scales.stored(literal, numeric(left))
         if isinstance(left, Field):
             return Check(left, "in" if sign == "=" else sign, (number,))  # type: ignore[arg-type]
         return Compare(left, sign, number)
 
     def _during(self, field: Field, sign: str, periods: Sequence[Period]) -> Condition:
         whole = next((each for each in self._catalog.entries[field.table].fields.values() if each.made_of), None)
-        if not _is_date(field) and not whole and (listed_values := _listed_in(field, periods[0])) and sign == "=":
+        if not is_date(field) and not whole and (listed_values := listed_in(field, periods[0])) and sign == "=":
             return Check(field, "in", listed_values)
-        days = self.calendar(field if _is_date(field) or not whole else whole)
+        days = self.calendar(field if is_date(field) or not whole else whole)
         if days.first.year == (days.stop - timedelta(days=1)).year:
             periods = [replace(each, year=days.first.year) if each.recurs and each.month else each for each in periods]
         if any(period.recurs for period in periods):
@@ -284,7 +291,8 @@ class Binder:
         if not (steps := path([own], table, self._catalog.joins)):
             raise UnclearError(f"It does not say what has or lacks rows of {table}.")
         near, far = (steps[0].key, steps[0].to) if steps[0].key.table == own else (steps[0].to, steps[0].key)
-        return Among((near,), self.plan(far.table, far))
+        last = steps[-1].key if steps[-1].key.table == table else steps[-1].to
+        return Among((near,), self.plan(far.table, far, where=(Check(last, "present"),) if steps[1:] else ()))
 
     def _ever(self, where: Where) -> Among:
         """Return the condition that the subject has some row that meets `where`."""
@@ -315,43 +323,7 @@ class Binder:
 
     def _value(self, item: Item) -> Check:
         field = self._catalog.field(item)
-        value = self._typed(field, item.cell)
+        value = typed(field, item.cell)
         if label := self._catalog.facts(field).labels.get(value):
             self.sources[label[1]] = None
         return Check(field, "in", (value,))
-
-    def _typed(self, field: Field, cell: str) -> Value:
-        return float(cell) if field.column.numeric else cell == "true" if field.column.type == "BOOLEAN" else cell
-
-
-def _either(options: Sequence[Where]) -> Condition:
-    single = [where[0] if len(where) == 1 else Not((Not(where),)) for where in options]
-    picks = [each for each in single if isinstance(each, Check) and each.test == "in"]
-    if len(picks) == len(single) and len({each.field for each in picks}) == 1:
-        return replace(picks[0], values=tuple(value for each in picks for value in each.values))
-    return Either(tuple(single))
-
-
-def _is_date(amount: Amount) -> bool:
-    return isinstance(amount, Field) and amount.column.type in ("DATE", "TIMESTAMP")
-
-
-def _numeric(amount: Amount, *, dates: bool = False) -> Amount:
-    if isinstance(amount, Field) and (amount.part or amount.column.type not in ("BIGINT", "DOUBLE", "BOOLEAN")):
-        if not (dates and amount.column.type == "DATE"):
-            raise UnclearError(f"{amount.name} does not hold numbers.")
-    return amount
-
-
-def _listed_in(field: Field, period: Period) -> tuple[Value, ...]:
-    """Return the cells for a month or some weekdays, in a column that holds only those."""
-    if not period.recurs or period.day:
-        return ()
-    if field.column.numeric:
-        return (float(period.month),) if period.month and float(field.column.high or 0) <= 12 else ()
-    names = period.weekdays or ([calendar.month_name[period.month]] if period.month else [])
-    return tuple(
-        cell
-        for cell, _ in field.column.common
-        if len(cell) > 2 and any(n.lower().startswith(cell.lower()) for n in names)
-    )

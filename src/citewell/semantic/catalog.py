@@ -8,7 +8,7 @@ from statistics import mean
 from citewell.analysis import engine
 from citewell.semantic import glossary as definitions
 from citewell.semantic.calendars import split_date
-from citewell.semantic.glossary import Facts, Glossary, Source, Term, glossary_of
+from citewell.semantic.glossary import Facts, Glossary, Lexicon, Source, Term, glossary_of
 from citewell.semantic.glossary.lexicon import set_value
 from citewell.semantic.joins import foreign_keys, is_key_name
 from citewell.semantic.parser.literals import key_of
@@ -19,8 +19,6 @@ from citewell.tables import Column, Table, quoted
 from citewell.text import STOP_WORDS
 
 _MOST_TABLES, _MOST_CELLS, _LONGEST_CELL, _SECONDS = 10, 20_000, 100, 10.0
-_SUMMARIES = frozenset(key_of("median mean average avg rate ratio percent percentage pct proportion"))
-_GIST = 4
 _PROSE = 12
 """A column whose cells average more words than this holds passages, not names."""
 
@@ -46,13 +44,11 @@ class Catalog:
         return self.entries[item.table].fields[item.name]
 
     def facts(self, field: Field) -> Facts:
-        glossary = self.entries[field.table].glossary
-        return (glossary.lexicon.facts.get(field.whole) if glossary else None) or Facts()
+        return self.lexicon(field).facts.get(field.whole) or Facts()
 
-    def adds_up(self, field: Field) -> bool:
-        """Whether the column's values can be summed: it is not already a median, a mean, a rate or a percentage."""
-        said = key_of(f"{field.name} {' '.join(self.facts(field).description.split()[:_GIST])}")
-        return field.column.unit not in ("%", "percent") and _SUMMARIES.isdisjoint(said)
+    def lexicon(self, field: Field) -> Lexicon:
+        entry = self.entries[field.table]
+        return entry.glossary.lexicon if entry.glossary else Lexicon(entry.table, ())
 
     def picks_one_row(self, where: Where) -> bool:
         single = (each.field for each in choices(where) if len(each.values) == 1)
@@ -70,7 +66,7 @@ class Catalog:
 def catalog_for(question: str, view: View) -> Catalog:
     """Return the catalog of all tables or, where there are many, of those nearest to the question."""
     tables = tuple(view.tables())
-    joins = foreign_keys(tables)
+    joins, tables = foreign_keys(tables), tuple(table for table in tables if table.rows)
     chosen = _nearest(question, tables, joins) if len(tables) > _MOST_TABLES else tables
     return Catalog([entry_of(table, glossary_of(view, table), joins) for table in chosen], joins)
 
@@ -165,7 +161,8 @@ def _is_an_item(term: Term, table: Table) -> bool:
 def _term(table: Table, name: str, term: Term, names: Sequence[str]) -> Item:
     kind = Kind.SEGMENT if term.kind == definitions.Kind.SEGMENT else Kind.MEASURE
     quote = term.sources[0].quote if term.sources else ""
-    after = quote.lower().partition(name.lower())[2]
+    before, _, after = quote.lower().partition(name.lower())
+    after = after if len(before) < len(after) else before
     return Item(kind, table.name, name, names=_distinct(*names), description=after.strip(" *:=.")[:100])
 
 

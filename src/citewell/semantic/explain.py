@@ -39,7 +39,8 @@ def plan_in_words(plan: Plan) -> str:
     if plan.having:
         text += f", with {' and '.join(_condition(each, understood=common) for each in plan.having)}"
     if plan.rank:
-        text += f", ranked by {amount_in_words(plan.rank.amount, common)}, {'highest' if plan.descending else 'lowest'} first"
+        end = "highest" if plan.descending else "lowest"
+        text += f", ranked by {amount_in_words(plan.rank.amount, common)}, {end} first"
     elif plan.top:
         text += f", in the first {plan.top} rows"
     text += f", from {' joined to '.join(tables_used(plan))}"
@@ -54,7 +55,8 @@ def amount_in_words(amount: Amount, understood: Where = ()) -> str:
     """Return `amount` in words, without the conditions that are `understood`."""
     if isinstance(amount, Aggregate):
         operands = [_operand(each, understood) for each in (amount.of, amount.against) if each is not None]
-        said = f"the {'overall ' * amount.overall}{HOW.get(amount.how) or _COUNTS[amount.how]} {listed(operands) or 'rows'}"
+        how = "overall " * amount.overall + (HOW | _COUNTS)[amount.how]
+        said = f"the {how} {listed(operands) or 'rows'}"
         own = tuple(condition for condition in amount.where if condition not in understood)
         return f"{said} where {where_in_words(own)}" if own else said
     if isinstance(amount, Arithmetic):

@@ -45,7 +45,7 @@ def _with_amounts(last: Parse, amounts: tuple[Tree, ...]) -> Parse:
     groups, figures = _split(last.show)
     first = amounts[0]
     if isinstance(first, Node) and not first.args:
-        old = next(iter(figures), last.rank) or last.show[-1]
+        old = next(iter(figures), last.rank) or next(iter(last.show), first)
         amounts = (Node(first.op, old.args if isinstance(old, Node) and old.op in AGGREGATES else (old,)),)
     if last.rank and not figures and _split((last.rank,))[1] and _split(amounts)[1]:
         return replace(last, rank=amounts[0])

@@ -21,8 +21,6 @@ from citewell.semantic.plan import (
     Plan,
     UnclearError,
     Where,
-    aggregates,
-    compared,
     narrowed,
     tested,
 )
@@ -52,7 +50,7 @@ class Analysis:
 
 
 def plan_for(
-    parse: Parse, catalog: Catalog, models: "Models", said: Sequence[str], keys: Sequence[Item] = ()
+    parse: Parse, catalog: Catalog, models: "Models", said: Sequence[str], keys: frozenset[Field] = frozenset()
 ) -> Analysis:
     """`said` are the question's words that no item uses, and `keys` the foreign keys that it mentions."""
     return _Planner(parse, catalog, models, said, keys).analysis()
@@ -60,7 +58,7 @@ def plan_for(
 
 class _Planner:
     def __init__(
-        self, parse: Parse, catalog: Catalog, models: "Models", said: Sequence[str], keys: Sequence[Item]
+        self, parse: Parse, catalog: Catalog, models: "Models", said: Sequence[str], keys: frozenset[Field]
     ) -> None:
         self._parse, self._catalog, self._scales = parse, catalog, Scales(catalog, said)
         self._root = catalog.entries[_root_of(parse, catalog)]
@@ -77,14 +75,14 @@ class _Planner:
             table=self._root.table,
             joins=tuple(catalog.joins),
             outputs=(),
-            preferred=frozenset(map(catalog.field, keys)),
+            preferred=keys,
         )
 
     def analysis(self) -> Analysis:
         parse, binder = self._parse, self._binder
-        conditions = binder.where(parse.where)
-        having = tuple(each for each in conditions if any(map(aggregates, compared((each,)))))
-        where = tuple(each for each in conditions if each not in having)
+        where, having = binder.conditions(parse.where)
+        if parse.test and (having or parse.rank):
+            raise UnclearError("Ask for the figure itself.")
         plan, verdict = self._verdict(parse.test, where) if parse.test else (self._shown(where, having), "")
         trend = self._trend(plan, where)
         plan, trend = self._ruling.apply(plan), trend and self._ruling.apply(trend)
@@ -106,7 +104,7 @@ class _Planner:
         if (
             isinstance(last, Node)
             and last.op in AGGREGATES
-            and isinstance(each := last.args[0], Node)
+            and isinstance(each := next(iter(last.args), None), Node)
             and each.op == "each"
         ):
             if parse.show[1:] or rank:
@@ -134,10 +132,15 @@ class _Planner:
     def _listed(self, plan: Plan, where: Where) -> Plan:
         fields = [each.amount for each in plan.outputs if isinstance(each.amount, Field)]
         amounts = len(fields) < len(plan.outputs) or any(f.column.numeric and not is_key_name(f.name) for f in fields)
+        repeated = (
+            len(fields) == len(plan.outputs) == 1 and 4 * fields[0].column.distinct < plan.table.rows and not where
+        )
         label = self._root.schema.label
         if self._parse.chart and len(plan.columns) == 1 and label and amounts:
             plan = replace(plan, outputs=(self._binder.output(label), *plan.outputs))
-        return replace(plan, where=where, distinct=not (amounts or plan.rank or plan.top))
+        return replace(
+            plan, where=where, distinct=(repeated or not amounts) and not (plan.rank or plan.top or self._parse.chart)
+        )
 
     def _grouped(self, plan: Plan, where: Where) -> Plan:
         groups = [each.amount for each in plan.outputs if isinstance(each.amount, Field)]
@@ -199,8 +202,6 @@ class _Planner:
             plan = replace(self._empty, outputs=self._binder.contrast(Node("more", test.args)), sides=2)
             return self._narrowed(plan, where), test.op
         conditions = self._binder.where([test])
-        if any(map(aggregates, compared(conditions))) or self._parse.rank:
-            raise UnclearError("Ask for the figure itself.")
         fields = dict.fromkeys(each.field for each in conditions if isinstance(each, Check) and not each.field.part)
         shown = (Output(field.name, Aggregate("max", field)) for field in fields if self._catalog.picks_one_row(where))
         counts = Output("matching rows", Aggregate("count", None, conditions)), Output("rows", Aggregate("count"))
@@ -222,7 +223,7 @@ class _Planner:
 
 
 def _root_of(parse: Parse, catalog: Catalog) -> str:
-    """Return the table of what is aggregated, the one that refers to the others if several are; else of what is shown."""
+    """Return the table of what is aggregated (of several, the one that refers to the rest), or else shown."""
     trees = (*parse.show, parse.test, parse.rank, *parse.where)
     figures = [
         n for t in trees for n in nodes(t) if n.op in ("count", "different", "correlation", *AGGREGATES) and n.args

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from citewell.semantic.ambiguity import like_tables, preferred_keys, with_polarity
 from citewell.semantic.catalog import Catalog, catalog_for, is_prose
 from citewell.semantic.explain import plan_in_words
 from citewell.semantic.follow_ups import edited
@@ -18,6 +19,7 @@ from citewell.semantic.parser.vectors import Vectors
 from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import Analysis, plan_for
 from citewell.store.view import View
+from citewell.tables import unfinished_note
 
 if TYPE_CHECKING:
     from citewell.models import Models
@@ -47,10 +49,19 @@ class Refusal:
 
 
 def analyse(question: str, earlier: Sequence[str], view: View, models: "Models") -> Analysis | Refusal | None:
-    """Return None for a question that is for the documents. `earlier` are the conversation's questions, oldest first."""
-    if len(question) > _LONGEST_QUESTION or not 0 < len(words_of(question)) <= MOST_WORDS or not view.tables():
-        return None
-    return _Reader(catalog_for(" ".join([*earlier[-2:], question]), view), models).read(question, earlier)
+    """Return None for a question that is for the documents. `earlier` are the questions before it, in order."""
+    found = None
+    if _is_short(question) and any(table.rows for table in view.tables()):
+        found = _Reader(catalog_for(" ".join([*earlier[-2:], question]), view), models).read(question, earlier)
+    if isinstance(found, Analysis) or not (unfinished := view.unfinished_tables()):
+        return found
+    return Refusal(
+        unfinished_note(unfinished), unfit=frozenset(unfinished).union(found.unfit if found else ()), plainly=False
+    )
+
+
+def _is_short(question: str) -> bool:
+    return len(question) <= _LONGEST_QUESTION and 0 < len(words_of(question)) <= MOST_WORDS
 
 
 class _Reader:
@@ -70,13 +81,11 @@ class _Reader:
             return Refusal(str(outcome), understood=True)
         if self._reads_prose(best.parse):
             return None
-        if twins := self._twins(best, graph):
+        if twins := like_tables(best.parse, graph, self._catalog):
             return Refusal(f"The question fits more than one table. Name one: {' or '.join(twins)}.", understood=True)
         if best.confidence >= SURE and isinstance(outcome, Analysis):
-            unused = [f'The word "{best.unused}" has no part in this figure.'] if best.unused else []
-            return replace(
-                outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=(*outcome.caveats, *unused)
-            )
+            caveats = (*outcome.caveats, *_guesses(best, graph))
+            return replace(outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=caveats)
         nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))
         return self._unread(graph, parses, best, tuple(nearest)[:_MOST_OFFERED])
 
@@ -89,29 +98,23 @@ class _Reader:
     ) -> Iterator[tuple[Candidate, Analysis | UnclearError]]:
         """Yield the candidates that make a plan, or that only the data or a rule stands in the way of."""
         last = self._last(earlier) if any(each.parse.mode == "edit" for each in parses.candidates) else None
-        mentioned = graph.links[..., Link.COVERED].max(axis=0)
-        keys = [
-            item for item, share in zip(graph.items, mentioned, strict=True) if item.kind == Kind.REF and share >= 0.5
-        ]
+        keys = preferred_keys(graph, self._catalog)
         for candidate in parses.candidates:
             parse = candidate.parse
             if parse.mode == "edit" and last is None:
                 continue
-            within = {
-                at for item in graph.items if item.literal for at in range(item.literal.first, item.literal.stop + 1)
-            }
-            spelled = coverage(parse, graph).spelled * graph.links[..., Link.WHOLE].max(axis=1)
-            said = [word.text.lower() for at, word in enumerate(graph.words) if not spelled[at] and at not in within]
+            if candidate.confidence >= SURE:
+                parse = with_polarity(parse, graph, self._models)
             try:
                 whole = edited(last, parse) if last and parse.mode == "edit" else parse
-                yield candidate, plan_for(whole, self._catalog, self._models, said, keys)
+                yield candidate, plan_for(whole, self._catalog, self._models, _spare_words(parse, graph), keys)
             except UnclearError as error:
                 if error.certain or candidate.confidence >= SURE:
                     yield candidate, error
 
     def _last(self, earlier: Sequence[str]) -> Parse | None:
         """Return the parse of the last question, with the follow-ups that led to it worked in."""
-        if not earlier or not 0 < len(words_of(earlier[-1])) <= MOST_WORDS:
+        if not earlier or not _is_short(earlier[-1]):
             return None
         best = next((each.parse for each in self._parsed(earlier[-1])[1].candidates if each.confidence >= SURE), None)
         if best is None or best.mode != "edit":
@@ -140,27 +143,20 @@ class _Reader:
         shown = [tree for tree in parse.show if getattr(tree, "kind", None) in COLUMNS]
         return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
 
-    def _twins(self, best: Candidate, graph: Graph) -> list[str]:
-        """Return the tables that have all that a one-table plan uses, unless the question names one of them."""
-        used = [item for item in best.parse.items if item.table and item.kind != Kind.TABLE]
-        if best.parse.mode == "edit" or len({item.table for item in best.parse.items} - {""}) != 1 or not used:
-            return []
-        joined = {name for join in self._catalog.joins for name in (join.key.table, join.to.table)}
-        fitting = [
-            schema.table
-            for schema in self._catalog.schemas
-            if schema.table.name == used[0].table or not {schema.table.name, used[0].table} <= joined
-            if all(
-                any(
-                    (own.name, own.cell) == (item.name, item.cell)
-                    for own in (*schema.items, *schema.by_column.get(item.name, ()))
-                )
-                for item in used
-            )
-        ]
-        shares = {
-            item.table: graph.links[:, at, Link.COVERED].max() for at, item in enumerate(graph.items) if item in fitting
-        }
-        own = shares.get(used[0].table, 0)
-        rivals = [table.name for table in fitting if shares.get(table.name, 0) >= own]
-        return rivals if rivals[1:] else []
+
+def _spare_words(parse: Parse, graph: Graph) -> list[str]:
+    """Return the words that are no part of a name or a number. One may be the unit that the answer is wanted in."""
+    literals = (item.literal for item in graph.items if item.literal)
+    taken = {at for each in literals for at in range(each.first - 1, each.stop + (each.period is None))}
+    named = coverage(parse, graph).spelled * graph.links[..., Link.WHOLE].max(axis=1)
+    return [word.text.lower() for at, word in enumerate(graph.words) if not named[at] and at not in taken]
+
+
+def _guesses(candidate: Candidate, graph: Graph) -> Iterator[str]:
+    """Yield a caveat for each value that the question did not spell, and for a word that the plan passes over."""
+    used = set(candidate.parse.items)
+    for at, item in enumerate(graph.items):
+        if item in used and item.kind == Kind.VALUE and not graph.links[:, at, Link.WHOLE].any():
+            yield f'The question was taken to mean the {item.name} "{item.names[0]}".'
+    if candidate.unused:
+        yield f'The word "{candidate.unused}" has no part in the plan.'

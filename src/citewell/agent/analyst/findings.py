@@ -10,10 +10,11 @@ from citewell.analysis.results import Result, Value
 from citewell.semantic.calendars import holds_years
 from citewell.semantic.explain import listed, where_in_words
 from citewell.semantic.joins import is_key_name
-from citewell.semantic.plan import Aggregate, Field, Output, Plan, measured, tested
+from citewell.semantic.plan import Aggregate, Compare, Field, Output, Plan, measured, tested
 from citewell.semantic.planning import Analysis
 
-_LISTED_ROWS, _LONGEST_CELL = 25, 120
+_LISTED_ROWS, _LONGEST_CELL = 25, 300
+_UNKNOWN = ("unknown", "n/a", "na", "?")
 _MONEY = frozenset("£$€¥₹")
 Row = tuple[Value, ...]
 
@@ -35,6 +36,8 @@ def finding_of(analysis: Analysis, result: Result) -> Finding | None:
     needed = figures[:1] if plan.sides else figures
     rows = [row for row in result.rows if any(row[at] is not None for at in needed)]
     if not rows or (analysis.verdict == "any" and not rows[0][1]):
+        return None
+    if analysis.verdict == "any" and any(cell is None or str(cell).lower() in _UNKNOWN for cell in rows[0]):
         return None
     if analysis.verdict:
         return _verdict(analysis, rows[0])
@@ -107,12 +110,16 @@ def _table(columns: Sequence[Output], rows: Sequence[Row], *, more: bool) -> Fin
 def _unranked(plan: Plan, result: Result) -> list[str]:
     """Say so if a ranking by the lowest count or total misses the groups that have no matching row."""
     figure, group = plan.rank.amount if plan.rank else None, plan.outputs[0].amount
-    if plan.descending or not isinstance(figure, Aggregate) or figure.how not in ("count", "distinct", "sum"):
+    few = [each.left for each in plan.having if isinstance(each, Compare) and "<" in each.sign]
+    figure = few[0] if few else None if plan.descending else figure
+    if not isinstance(figure, Aggregate) or figure.how not in ("count", "distinct", "sum"):
         return []
     if not isinstance(group, Field) or group.part or result.cut or len(result.rows) >= group.column.distinct:
         return []
-    if plan.having or group in tested(figure.where):
+    if (plan.having and not few) or group in tested(figure.where):
         return []
+    if few:
+        return [f"Any value of {group.name} that has no such rows at all is not listed."]
     return [f"Only {len(result.rows)} of the {group.column.distinct} values of {group.name} have such rows."]
 
 

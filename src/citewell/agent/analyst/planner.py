@@ -78,7 +78,7 @@ class AnalystPlanner:
 
 def refused(question: str, refusal: Refusal) -> GiveUp:
     what = f'"{one_line(refusal.word, 40)}" in this question' if refusal.word else "this question"
-    text = _NO_FIGURE if refusal.understood else f"I did not understand {what} about the tables."
+    text = _NO_FIGURE if refusal.understood or not refusal.plainly else f"I did not understand {what} about the tables."
     offers = (f"A near plan, which was not run: {one_line(plan, _LONGEST_LINE)}." for plan in refusal.nearest)
     return GiveUp(refusal.reason, (refusal.reason, *offers), question, text)
 

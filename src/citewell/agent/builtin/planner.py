@@ -54,6 +54,7 @@ class BuiltinPlanner:
             except StopIteration as end:
                 self._findings = end.value
         draft = _draft(self._findings or {}, with_lead=not state.rejected)
+        # A quoted row or definition would pass for the figure.
         if draft and refusal and any(state.evidence[quote.id].source in refusal.unfit for quote in draft.quotes):
             return refused(self._question, refusal)
         line = MIN_CONFIDENCE if state.min_confidence is None else state.min_confidence

@@ -179,12 +179,16 @@ class Lexicon:
         return serial or is_identifier(each) or any(join.to == each for join in self.joins)
 
     def adds_up(self, each: Field) -> bool:
-        """Whether a total of the column means something, which that of a median, a rate or a score does not."""
+        """Whether a plain mention of the column means its total, which that of a score or an age does not."""
         facts, name = self.facts.get(each) or Facts(), each.name.replace("_", " ")
-        counted = facts.gist.startswith(_A_COUNT)
-        statistic = _STATISTIC.search(name if counted else f"{name} {facts.gist}")
-        level = _LEVEL.search(name if counted else f"{name} {facts.head}")
-        return not (statistic or level or facts.unit == PERCENT or each.column.unit == "%")
+        level = _LEVEL.search(name if facts.gist.startswith(_A_COUNT) else f"{name} {facts.head}")
+        return not (level or self.is_statistic(each))
+
+    def is_statistic(self, each: Field) -> bool:
+        """Whether the column is already a median, a mean, a rate or a percentage, and so is never summed."""
+        facts, name = self.facts.get(each) or Facts(), each.name.replace("_", " ")
+        said = name if facts.gist.startswith(_A_COUNT) else f"{name} {facts.gist}"
+        return bool(_STATISTIC.search(said)) or facts.unit == PERCENT or each.column.unit in ("%", "percent")
 
     def is_money(self, each: Field) -> bool:
         facts = self.facts[each]

@@ -20,11 +20,15 @@ def canonical(parse: Parse, graph: Graph) -> Hashable:
         links.setdefault(item.table, set()).add(item.refers_to)
 
     def form(tree: Tree | None, *, single: bool = False) -> Hashable:
+        if isinstance(tree, Item) and tree.literal and tree.literal.number in (0, 1):
+            return str(int(tree.literal.number or 0)), ()
         if not isinstance(tree, Node):
             return keys.get(tree.refers_to, tree) if tree else None
         first = tree.args[0] if tree.args else None
         if tree.op in AGGREGATES and isinstance(first, Item) and (single or first.table in one_row):
             return first
+        if tree.op == "=" and isinstance(first, Item) and (number := _number(tree.args[1])) is not None:
+            return Item(Kind.VALUE, first.table, first.name, f"{number:.15g}")
         if tree.op == "different" and isinstance(first, Item) and (first.table, first.name) in unique:
             return form(Node("count", (Item(Kind.TABLE, first.table, first.table),)))
         if tree.op in ("count", "with", "without") and isinstance(first, Item) and first.kind == Kind.TABLE:
@@ -59,8 +63,19 @@ def is_senseless(parse: Parse) -> bool:
     picked = [(tree.table, tree.name) for tree in parse.where if isinstance(tree, Item) and tree.kind == Kind.VALUE]
     repeats = any(len(set(part)) < len(part) for part in (parse.show, parse.where, picked))
     repeats = repeats or (len(parse.show) == 1 and not parse.rank and _column_of(parse.show[0]) in picked)
+    limits = [(n.args[0], n.op[0], _number(n.args[1])) for n in parse.where if isinstance(n, Node) and n.op in SIGNS]
+    ends = [(of, sign, number) for of, sign, number in limits if number is not None]
+    repeats = repeats or any(
+        a == b and (s, t) == (">", "<") and low > high for a, s, low in ends for b, t, high in ends
+    )
     trees = (*parse.show, *parse.where, parse.test, parse.rank)
     return repeats or any(_is_senseless(node) for tree in trees for node in nodes(tree))
+
+
+def _number(tree: Tree) -> float | None:
+    if isinstance(tree, Node):
+        return float(tree.op) if tree.op.isdigit() else None
+    return tree.literal.number if tree.literal else None
 
 
 def _column_of(tree: Tree) -> tuple[str, str] | None:
@@ -74,4 +89,6 @@ def _is_senseless(node: Node) -> bool:
         return kind != Kind.TEXT
     if node.op in ("min", "max", *SIGNS, "between") and kind == Kind.TABLE:
         return True
+    if node.op in (">", ">=", "<", "<=", "between") and kind in (Kind.NAME, Kind.TEXT, Kind.FLAG):
+        return any(isinstance(arg, Item) and arg.literal for arg in node.args)
     return len(set(node.args)) < len(node.args)

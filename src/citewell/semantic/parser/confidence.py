@@ -10,7 +10,7 @@ from citewell.semantic.parser.linking import Graph, Link, strength, tells
 from citewell.semantic.parser.schema import COLUMNS, Item, Kind
 from citewell.semantic.parser.vectors import Floats
 
-FEATURES = 21
+FEATURES = 24
 _SPELLED = [Link.WHOLE, Link.PART, Link.DESCRIBED, Link.SHORTENED]
 
 
@@ -71,6 +71,10 @@ def features(
             (float(fit[at]) for at, item in enumerate(graph.items) if item in items and item.kind in kinds), default=1
         )
 
+    def unspelled(*kinds: Kind) -> bool:
+        used = [item in items and item.kind in kinds for item in graph.items]
+        return not links[:, used, Link.WHOLE].any(axis=0).all()
+
     lost = needed * np.clip(1 - cover.used, 0, 1)
     odds = float(np.clip(np.log(probability / max(1 - probability, 1e-3)), -6, 6))
     return np.array(
@@ -83,6 +87,7 @@ def features(
             *(lost.max(), min(lost.sum(), 3), (needed * (1 - cover.spelled)).max(), bool(cover.unused)),
             *(missed(Kind.VALUE), missed(*COLUMNS), missed(Kind.MEASURE, Kind.SEGMENT), missed(Kind.TABLE)),
             *(weakest(*COLUMNS, Kind.MEASURE), weakest(Kind.VALUE, Kind.SEGMENT), weakest(Kind.TABLE)),
+            *(unspelled(Kind.SEGMENT, Kind.MEASURE), unspelled(Kind.VALUE), unspelled(*COLUMNS)),
             *(len(items) / 4, len({item.table for item in items} - {""}), len(graph.words) / 15, 1),
         ],
         np.float32,

@@ -90,7 +90,7 @@ def link(question: str, schemas: Sequence[TableSchema], vectors: Vectors, keep: 
     """Return the graph of the items that fit best. `keep` are items that are never pruned."""
     words = words_of(question)[:MOST_WORDS]
     alone, in_context = vectors.of([w.text.lower() for w in words]), vectors.in_context([w.text for w in words])
-    mentions = find_values(words, alone, schemas, vectors)
+    mentions = find_values(words, alone, in_context.mean(axis=0), schemas, vectors)
     literals = find_literals(question[: words[-1].end], words)
     named = [item for schema in schemas for item in (schema.table, *schema.items)]
     items = [*named, *(each.value for each in mentions), *map(_literal_item, literals)]

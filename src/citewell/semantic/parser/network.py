@@ -13,6 +13,7 @@ from citewell.semantic.parser.linking import Graph, Link
 
 WIDTH, HEADS, ENCODER_LAYERS, DECODER_LAYERS, LONGEST_PLAN = 128, 8, 3, 2, 32
 NEVER = -1e4
+_SPELLS = [int(Link.WHOLE), int(Link.COVERED), int(Link.RARE)]
 Array = Any
 Batch = dict[str, Array]
 
@@ -50,7 +51,7 @@ class Backend:
 
 
 def batched(graphs: Sequence[Graph]) -> Batch:
-    """Return the graphs as padded arrays. In each row the words come first, padded to one length, and then the items."""
+    """Return the graphs as arrays. In each row the words come first, padded to one length, and then the items."""
     count, words = len(graphs), max(len(graph.words) for graph in graphs)
     nodes, size = words + max(len(graph.items) for graph in graphs), graphs[0].meanings.shape[1]
     shapes = {"meanings": (nodes, size), "in_context": (words, size), "traits": (nodes, graphs[0].traits.shape[1])}
@@ -77,8 +78,16 @@ class Network:
         do, words = self._do, batch["in_context"].shape[1]
         meanings, absent = batch["meanings"] * 8, batch["absent"][:, None, None]
         said = do.dropout(do.join([meanings[:, :words], batch["in_context"] * 8], 2), 0.15)
-        x = do.join([self._dense(said, "word"), self._dense(do.dropout(meanings[:, words:], 0.35), "item")], 1)
+        x = do.join([self._dense(said, "word"), self._dense(do.dropout(meanings[:, words:], 0.3), "item")], 1)
+        x = x * do.dropout(batch["absent"][..., None].clip(-1, 0) + 1, 0.07)
         x = x + self._dense(batch["traits"], "traits") + do.rows(self._weights["symbols"], batch["symbols"])
+        # Each word takes in its neighbours, and then each item the words that spell it.
+        spans = batch["links"][..., _SPELLS].sum(-1).clip(0, 1).swapaxes(1, 2)
+        own = x[:, :words] * (batch["absent"][:, :words, None].clip(-1, 0) + 1)
+        beside = [do.constant(np.eye(words, k=offset, dtype=np.float32)) @ own for offset in (-2, -1, 1, 2)]
+        own = own + do.dropout(do.relu(self._dense(do.join(beside, 2), "encoder.beside")), 0.1)
+        spelled = self._dense(spans @ do.norm(own) / spans.sum(-1)[..., None].clip(1, None), "encoder.spelled")
+        x = do.join([own, x[:, words:] + spelled], 1)
         edges = self._dense(do.relu(self._dense(batch["links"], "link_in")), "link_out")
         biases = do.rows(self._weights["relations"], batch["relations"])
         towards, back = edges[..., 1 : 1 + HEADS], edges[..., 1 + HEADS :].swapaxes(1, 2)
@@ -94,7 +103,7 @@ class Network:
         linked = edges[..., 0] + asked @ keys[:, words:].swapaxes(1, 2) / WIDTH
         state = {f"memory{layer}": self._dense(x, f"decoder{layer}.cross.memory") for layer in range(DECODER_LAYERS)}
         state |= {"inputs": self._dense(x, "pointed"), "keys": keys, "asked": asked, "absent": batch["absent"]}
-        return state | {"linked": do.exp(linked.clip(-12, 12))}
+        return state | {"spans": spans, "linked": do.exp(linked.clip(-12, 12))}
 
     def decode(self, state: Batch, chosen: Array) -> Array:
         """Return the logits that follow each step. `chosen` is one-hot, over the keywords and then the nodes."""
@@ -106,18 +115,31 @@ class Network:
         earlier = (
             do.rows(self._weights["distances"], do.constant(back.clip(0, 7))).swapaxes(0, 2).swapaxes(1, 2) + ahead
         )
-        absent = state["absent"][:, None]
+        absent, places = state["absent"][:, None], self._places(state, chosen)
+        unplaced = (chosen[..., len(KEYWORDS) + words :, None] * 0) + places[:, :, :1] * 0
+        near = do.join([places, unplaced], 2)[..., 1:].swapaxes(1, 3).swapaxes(2, 3) + absent[:, None]
         for layer in range(DECODER_LAYERS):
             name, normal = f"decoder{layer}", do.norm(x)
             x = x + self._attend(normal, self._dense(normal, f"{name}.memory"), earlier, name)
-            x = x + self._attend(do.norm(x), state[f"memory{layer}"], absent[:, None], f"{name}.cross")
+            x = x + self._attend(do.norm(x), state[f"memory{layer}"], near, f"{name}.cross")
             x = x + self._feed(x, name)
         x = do.norm(x)
         # An item is likely if the step looks at a word that is linked to it.
-        looks = do.softmax(self._dense(x, "look") @ state["asked"].swapaxes(1, 2) / WIDTH**0.5 + absent[..., :words])
+        looks = self._dense(x, "look") @ state["asked"].swapaxes(1, 2) / WIDTH**0.5
+        looks = do.softmax(looks + places[..., 0] + absent[..., :words])
         through_words = do.log(do.join([looks, looks @ state["linked"]], 2) + 1e-8)
         direct = self._dense(x, "point") @ state["keys"].swapaxes(1, 2) / WIDTH**0.5
         return do.join([self._dense(x, "keyword"), direct + through_words + absent], 2)
+
+    def _places(self, state: Batch, chosen: Array) -> Array:
+        """Return attention biases by where each word lies: among those used up, or beside those just used."""
+        do, steps, words = self._do, chosen.shape[1], state["asked"].shape[1]
+        used = chosen[..., len(KEYWORDS) + words :] @ state["spans"]
+        back, right = (np.arange(size)[:, None] - np.arange(size) for size in (steps, words))
+        so_far, lately = (do.constant(np.tril(rate ** abs(back)).astype(np.float32)) @ used for rate in (1.0, 0.5))
+        bands = [(right > 0) & (right < 4), (right < 0) & (right > -5), right < 0]
+        parts = [so_far, lately, *(lately @ do.constant(band.astype(np.float32)) for band in bands)]
+        return self._dense(do.join([part.clip(0, 1)[..., None] for part in parts], 3), "places")
 
     def _attend(self, x: Array, memory: Array, bias: Array, name: str) -> Array:
         def heads(each: Array) -> Array:

@@ -17,6 +17,8 @@ from citewell.semantic.parser.vectors import Floats
 
 DECLINES = ("search", "unknown", "unsupported")
 _MOST_CANDIDATES = 5
+_MOST_SENSELESS = 0.7
+"""The probability of plans that mean nothing, up to this much, is shared among the others."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +51,18 @@ class Parser:
         self._networks = [Network(each, Backend()) for each in members.values()]
 
     def parse(self, graph: Graph) -> Parses:
-        return self.rank(graph, [(chance, parse(tokens)) for chance, tokens in beam.search(self._networks, graph)])
+        return self.rank(graph, self.search(graph))
+
+    def search(self, graph: Graph) -> list[tuple[float, Parse]]:
+        return [(chance, parse(tokens)) for chance, tokens in beam.search(self._networks, graph)]
 
     def rank(self, graph: Graph, found: Sequence[tuple[float, Parse]]) -> Parses:
+        sensible = 1 - min(sum(chance for chance, each in found if is_senseless(each)), _MOST_SENSELESS)
+        found = [(chance / sensible, each) for chance, each in found if not is_senseless(each)]
         declined = {mode: sum(chance for chance, each in found if each.mode == mode) for mode in DECLINES}
         merged: dict[Hashable, tuple[float, Parse]] = {}
         for chance, each in found:
-            if each.mode not in DECLINES and not is_senseless(each):
+            if each.mode not in DECLINES:
                 so_far, first = merged.get(key := canonical(each, graph), (0.0, each))
                 merged[key] = so_far + chance, first
         needed, candidates = content(graph, self._weights), []

@@ -12,6 +12,7 @@ from citewell.semantic.parser.vectors import Floats, Vectors
 from citewell.text import STOP_WORDS
 
 _MOST_EXACT, _MOST_PARTIAL, _MOST_SIMILAR, _MOST_CODES = 10, 5, 4, 4
+_MOST_HINTED, _CATEGORIES, _HINT = 2, 8, 0.22
 _RARE = 6
 """A word that is in more cells than this does not stand for one of them."""
 _ABBREVIATED = 0.15
@@ -31,21 +32,22 @@ class Mention:
 
 
 def find_values(
-    words: Sequence[Word], alone: Floats, schemas: Sequence[TableSchema], vectors: Vectors
+    words: Sequence[Word], alone: Floats, whole: Floats, schemas: Sequence[TableSchema], vectors: Vectors
 ) -> list[Mention]:
-    """`alone` has each word's vector."""
+    """`alone` has each word's vector, and `whole` is the question's."""
     exact = sorted((each for schema in schemas for each in _exact(words, schema)), key=lambda each: -len(each.places))
     exact = [each for each in exact if not any(_inside(each, other) for other in exact)][:_MOST_EXACT]
     partial = [each for schema in schemas for each in _partial(words, schema)]
     partial = [each for each in partial if not any(_inside(each, other, same=True) for other in exact)]
-    partial = [each for each in partial if not any(_inside(each, other) for other in partial)]
     partial = sorted(partial, key=lambda each: (-len(each.places), -each.part))[:_MOST_PARTIAL]
     found = {each.value: each for each in reversed([*exact, *partial])}
     similar = [each for each in _similar(words, alone, schemas, vectors) if each.value not in found]
     similar = [each for each in similar if not any(_inside(each, other, same=True) for other in exact)]
     found |= {each.value: each for each in similar[:_MOST_SIMILAR]}
     codes = [value for schema in schemas for value in _letter_codes(schema) if value not in found]
-    return [*found.values(), *(Mention(value, ()) for value in codes[:_MOST_CODES])]
+    hinted = [value for value in _hinted(whole, schemas, vectors) if value not in found]
+    guesses = dict.fromkeys([*codes[:_MOST_CODES], *hinted[:_MOST_HINTED]])
+    return [*found.values(), *(Mention(value, ()) for value in guesses)]
 
 
 def _inside(one: Mention, other: Mention, *, same: bool = False) -> bool:
@@ -101,6 +103,14 @@ def _similar(words: Sequence[Word], alone: Floats, schemas: Sequence[TableSchema
         if mention.similarity >= _SIMILAR and all(mention.similarity > other.similarity - 0.03 for other in rivals):
             best.setdefault(mention.value, mention)
     return list(best.values())
+
+
+def _hinted(whole: Floats, schemas: Sequence[TableSchema], vectors: Vectors) -> list[Item]:
+    """Return the categories that the whole question is near, as "broke down" is to "fault", nearest first."""
+    few = (values for schema in schemas for values in schema.by_column.values() if len(values) <= _CATEGORIES)
+    named = [(value, name) for values in few for value in values for name in value.names if _is_words(name)]
+    cosines = vectors.of([name.lower() for _, name in named[:_EMBEDDED]]) @ whole / np.linalg.norm(whole)
+    return list(dict.fromkeys(named[at][0] for at in np.argsort(-cosines) if cosines[at] >= _HINT))
 
 
 def _letter_codes(schema: TableSchema) -> Iterator[Item]:

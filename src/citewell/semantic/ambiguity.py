@@ -1,0 +1,77 @@
+"""What a parse leaves open: which of two like tables, which of two keys, and which end of a ranking is the best."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from citewell.semantic.catalog import Catalog
+from citewell.semantic.parser.grammar import Parse, leaves
+from citewell.semantic.parser.linking import Graph, Link
+from citewell.semantic.parser.schema import Item, Kind, TableSchema
+from citewell.semantic.plan import Field
+from citewell.semantic.rules import log_odds
+
+if TYPE_CHECKING:
+    from citewell.models import Models
+
+_REVIEW = 'Review: "Very high {}."\nIs this review positive or negative?'
+_PLAINLY = 2.0
+"""Log-odds."""
+
+
+def like_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
+    """Return the tables that each have all that a one-table plan uses, if the question does not tell them apart."""
+    used = [item for item in parse.items if item.table and item.kind != Kind.TABLE]
+    if parse.mode == "edit" or not used or len({item.table for item in parse.items} - {""}) > 1:
+        return []
+    own, joined = used[0].table, {name for join in catalog.joins for name in (join.key.table, join.to.table)}
+    apart = [schema for schema in catalog.schemas if schema.table.name == own or not {schema.table.name, own} <= joined]
+    named = {
+        item.table: float(graph.links[:, at, Link.COVERED].max())
+        for at, item in enumerate(graph.items)
+        if item.kind == Kind.TABLE
+    }
+    fitting = [schema.table.name for schema in apart if all(_has(schema, item) for item in used)]
+    rivals = [name for name in fitting if named.get(name, 0) >= named.get(own, 0)]
+    return rivals if rivals[1:] else []
+
+
+def preferred_keys(graph: Graph, catalog: Catalog) -> frozenset[Field]:
+    """Return the foreign keys that the question speaks of more than of any other between the same tables."""
+    said = dict(zip(graph.items, graph.links[..., [Link.COVERED, Link.RARE]].sum(axis=(0, 2)), strict=True))
+    scores = {
+        join: said.get(Item(Kind.REF, join.to.table, join.to.name), 0) + 0.1 * (join.to.name == join.key.name)
+        for join in catalog.joins
+    }
+    return frozenset(
+        join.to
+        for join, score in scores.items()
+        if score
+        and all(
+            score > scores[other]
+            for other in scores
+            if other != join and (other.to.table, other.key) == (join.to.table, join.key)
+        )
+    )
+
+
+def with_polarity(parse: Parse, graph: Graph, models: "Models") -> Parse:
+    """Let the reader, which knows more of the world than the parser, say whether the best is the highest."""
+    wanted = {"best", "worst"}.intersection(word.text.lower() for word in graph.words)
+    ranked = next((item for item in leaves(parse.rank) if item.kind in (Kind.NUMBER, Kind.MEASURE)), None)
+    if len(wanted) != 1 or ranked is None or parse.order not in ("highest", "lowest"):
+        return parse
+    links = graph.links[:, graph.items.index(ranked), [Link.WHOLE, Link.PART, Link.DESCRIBED]].any(axis=1)
+    places = [at for at, linked in enumerate(links) if linked]
+    if not places or len(places) < places[-1] - places[0] - 1:
+        return parse
+    name = graph.question[graph.words[places[0]].start : graph.words[places[-1]].end].replace("_", " ")
+    # The reader takes "fee income" for a fee, so the name and its last word must not disagree.
+    whole, last = log_odds(models, [_REVIEW.format(each) for each in (name, name.split()[-1])], "positive", "negative")
+    if abs(whole) < _PLAINLY or (whole * last < 0 and not name.endswith("rate")):
+        return parse
+    return replace(parse, order="highest" if (whole > 0) == ("best" in wanted) else "lowest")
+
+
+def _has(schema: TableSchema, item: Item) -> bool:
+    own = (*schema.items, *schema.by_column.get(item.name, ()))
+    return any((each.name, each.cell) == (item.name, item.cell) for each in own)
