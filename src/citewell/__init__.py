@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from citewell.errors import CitewellError, IndexMismatchError, ModelError, NotFoundError, StoreError, UsageError
-from citewell.types import Caller, Hit
+from citewell.types import Caller, Hit, Match
 
 if TYPE_CHECKING:
     from citewell.agent import Answer, Budget, Citation, Step
@@ -22,6 +22,7 @@ __all__ = [
     "Hit",
     "IndexMismatchError",
     "Library",
+    "Match",
     "ModelError",
     "NotFoundError",
     "Step",

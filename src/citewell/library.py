@@ -17,13 +17,14 @@ from citewell.models import Models
 from citewell.progress import OnProgress, Progress, silent
 from citewell.settings import expanded
 from citewell.store import Health, Policy, Store, Version, View, open_store
+from citewell.store.filters import Day, Filters
 from citewell.store.location import index_directory, is_address, is_elsewhere, open_address, require_folder
 from citewell.store.protocol import EncoderRecord
 from citewell.store.tokens import Tokens
 from citewell.sync import Executor, Report, Sync, Workers, changes, leaves_out
 from citewell.sync.originals import original
 from citewell.tables import Column
-from citewell.types import Caller, Hit
+from citewell.types import Caller, Hit, Match
 
 if TYPE_CHECKING:
     from citewell import agent, analysis, verify
@@ -196,6 +197,8 @@ class Library:
         collection: str | None = None,
         at: int | None = None,
         path: str | Path | None = None,
+        since: Day | None = None,
+        until: Day | None = None,
         mode: str = "hybrid",
         rerank: bool = True,
         follow: bool = True,
@@ -204,13 +207,29 @@ class Library:
         """Return the passages most likely to answer `query`, best first. No good match is an empty list."""
         from citewell.search import Searcher
 
+        filters = Filters.of(path, since, until)
         if mode == "keyword":
             models, view = self._models, self._view(caller, at)
         else:
             models = self._adopted_models()
             view = self._view_for(models, caller, at)
-        searcher = Searcher(view.narrowed(collection=collection, path=None if path is None else _source(path)), models)
+        searcher = Searcher(filters.applied(view.narrowed(collection=collection)), models)
         return [found.hit(explain) for found in searcher.find(query, k=k, mode=mode, rerank=rerank, follow=follow)]
+
+    def find(
+        self,
+        text: str,
+        path: str | Path | None = None,
+        since: Day | None = None,
+        until: Day | None = None,
+        *,
+        caller: Caller | None = None,
+        at: int | None = None,
+    ) -> list[Match]:
+        """Return every source that has `text` as whole words, sorted. Case, accents and line wraps do not matter."""
+        from citewell.search.exact import find
+
+        return find(Filters.of(path, since, until).applied(self._view(caller, at)), text)
 
     def read(self, source: str | Path, *, caller: Caller | None = None, at: int | None = None) -> str:
         """Return the whole text of a source, as it was extracted."""

@@ -22,12 +22,14 @@ _PLAIN = str.maketrans(
 )
 
 # Scripts whose words have no spaces between them, or, as in Korean, carry their particles with them.
-_UNSPACED = "\u0e01-\u0eff\u1100-\u11ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002fa1f"
-_LETTERS = rf"(?:[^\W_{_UNSPACED}]++|[\u0900-\u0963\u0966-\u0dff])++"
+UNSPACED = "\u0e01-\u0eff\u1100-\u11ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002fa1f"
+_LETTERS = rf"(?:[^\W_{UNSPACED}]++|[\u0900-\u0963\u0966-\u0dff])++"
+LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+"""A pattern for one of `_LETTERS`."""
 _WORD = r"L(?:(?:[-_.']|(?<=\d),(?=\d{3}(?!\d)))L)*(?:\+\+|#(?!\w))?"
-_TOKEN = re.compile(f"[{_UNSPACED}]+|{_WORD.replace('L', _LETTERS)}")
+_TOKEN = re.compile(f"[{UNSPACED}]+|{_WORD.replace('L', _LETTERS)}")
 _ASCII_TOKEN = re.compile(_WORD.replace("L", "[a-z0-9]+"))  # The same on ASCII, and faster.
-_STARTS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_STARTS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _JOINERS = re.compile(r"[-_.]")
 _CLITIC = re.compile(r"'(?:s|ll|re|ve|d|m)(?!\S)")
 _LETTERS_THEN_DIGITS = re.compile(r"([a-z]{2,})(\d{2,})")

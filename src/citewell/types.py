@@ -107,3 +107,15 @@ class Hit:
     """The id of the passage whose mention led here, when that is how it was found."""
     explanation: Mapping[str, float | str] | None = field(default=None, hash=False)
     """Why it ranks where it does, when the search was asked to explain."""
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A source that has a text."""
+
+    source: str
+    count: int
+    pages: list[int]
+    """Those that have it, in order. Empty for a source without pages."""
+    snippets: list[str]
+    """The first few occurrences, each on one line with the words around it."""

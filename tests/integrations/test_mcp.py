@@ -19,7 +19,7 @@ from citewell.testing import ScriptedModel, answer, search
 pytestmark = pytest.mark.anyio
 
 SAM, HANA = Caller("sam", ["staff"]), Caller("hana", ["hr"])
-DOCUMENT_TOOLS, TABLE_TOOLS = ["search_docs", "read", "ask", "check_claim"], ["tables", "sql", "chart"]
+DOCUMENT_TOOLS, TABLE_TOOLS = ["search_docs", "read", "ask", "check_claim", "find"], ["tables", "sql", "chart"]
 
 
 def client(library, caller=None, mode="auto", **options):
@@ -143,6 +143,7 @@ async def test_no_tool_or_description_shows_a_caller_what_is_closed(company):
         "read": {"id": company.search("bonus pool")[0].id},
         "ask": {"question": "What is the code word of the bonus pool?"},
         "check_claim": {"claim": "The bonus pool is 4% of salaries."},
+        "find": {"text": "bonus"},
         "tables": {},
         "sql": {"query": "SELECT * FROM pay"},
         "chart": {"query": "SELECT * FROM pay", "kind": "bar", "title": "Pay"},

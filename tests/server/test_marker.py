@@ -67,6 +67,7 @@ CALLS = {
     "calculate": [{"expression": "1 + 1"}],
     "ask": [{"question": json.dumps(["search_docs", {"query": "layoffs code name"}])}],
     "check_claim": [{"claim": "The layoffs go by a code name."}],
+    "find": [{"text": "layoffs"}, {"text": "severance", "path": "hr"}, {"text": "."}, {"text": "a", "since": "2020"}],
 }
 NOTHING_TO_FIND = {"calculate"}
 
@@ -145,7 +146,11 @@ REVEALING = {
         search(v, "layoffs", collection=MARKER),
         search(v, "layoffs", collection="none"),
     ],
+    "POST /api/find": lambda v: [
+        v.send("POST", "/api/find", json=query | at) for query in CALLS["find"] for at in ({}, {"at": 1})
+    ],
     "POST /api/ask": lambda v: [
+        v.ask("What is the code name of the layoffs?", "whole", path="hr"),
         v.ask("What is the code name of the layoffs?", "built-in", stream=True),
         v.ask("What is the total severance?", "built-in", at=1),
         v.ask("What is there?", "whole"),
@@ -277,7 +282,7 @@ def test_no_route_tells_of_what_is_forbidden(visitors, route):
     assert_sealed((REVEALING | OTHERS)[route], visitors, revealing=route in REVEALING)
 
 
-@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim"}))
+@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim", "find"}))
 def test_no_tool_of_the_agent_tells_of_what_is_forbidden(visitors, tool):
     if tool == "python" and obstacle():
         pytest.skip(obstacle())

@@ -37,6 +37,7 @@ def test_no_door_of_a_view_shows_a_forbidden_document(opened):
         "by_record": lambda v: v.by_record("z1"),
         "in_source": lambda v: v.in_source("hr/pay.md"),
         "read": lambda v: v.read("hr/pay.md"),
+        "documents": lambda v: list(v.documents([["zebra"]])) or "zebra" in str(list(v.documents(None))),
         "original": lambda v: v.original("hr/pay.md"),
         "offset": lambda v: v.offset(passage) == 0,
         "date": lambda v: v.date(passage) is None,
@@ -50,7 +51,10 @@ def test_no_door_of_a_view_shows_a_forbidden_document(opened):
     }
     if hasattr(view, "terms"):
         doors["terms"] = lambda v: v.terms([passage.key])
-    assert set(doors) == {name for name in dir(view) if name[0] != "_" and callable(getattr(view, name))}
+    # Only a partial version has unfinished tables.
+    assert {*doors, "unfinished_tables"} == {
+        name for name in dir(view) if name[0] != "_" and callable(getattr(view, name))
+    }
 
     def shows(door, view):
         try:

@@ -5,7 +5,7 @@ import secrets
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Unpack
@@ -19,6 +19,7 @@ from citewell.agent.loop import Loop, Outcome
 from citewell.agent.model_planner import ModelPlanner
 from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Desk, Options, checked_question
 from citewell.agent.planner import State
+from citewell.agent.reach import reach_of
 from citewell.agent.record import Run, from_json, tables_named, to_json
 from citewell.agent.trace import OnStep, Trace
 from citewell.errors import NotFoundError, StoreError, UsageError
@@ -89,16 +90,19 @@ class Chat:
                 output_tokens=trace.output_tokens,
                 seconds=round(time.monotonic() - started, 3),
             )
-            answer = reporting.to_answer(outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id())
+            answer = reporting.to_answer(
+                outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self._options.filters
+            )
             spans.add_answer(span, question, answer)
         return self._record(loop, outcome, answer)
 
     def _loop(self, question: str, trace: Trace) -> Loop:
         options, model, models = self._options, self._model, self._desk.models
-        view = self._desk.view(options.caller, options.at)
+        reach = reach_of(self._desk.view(options.caller, options.at), options.filters)
+        view = reach.readable
         history, kept = memory.recall(self._runs, view)
-        strategy = strategies.choose(options, question, view, model, follow_up=bool(history))
-        tools = tools_of_run(options, strategy, self._added, view=view, models=models, model=model, trace=trace)
+        strategy = strategies.choose(options, question, reach.searched, model, follow_up=bool(history))
+        tools = tools_of_run(options, strategy, self._added, reach=reach, models=models, model=model, trace=trace)
         state = State(question=question, view=view, tools=tools, budget=options.budget, history=history, evidence=kept)
         state.min_confidence = options.min_confidence
         planner = ModelPlanner(model, trace, opening=strategy.opening) if model else BuiltinPlanner(models)
@@ -129,6 +133,7 @@ class Chat:
             claims=outcome.checked.claims if outcome.checked else (),
             evidence=tuple(replace(piece, passage=None) for piece in shown.values()),
             tables=tables_named(answer, state.view) if options.caller else (),
+            **asdict(options.filters),
         )
 
     def _remember(self, runs: Iterable[Run]) -> None:

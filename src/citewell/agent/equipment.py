@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from citewell.agent.options import OUTSIDE_TOOLS, Options
+from citewell.agent.reach import Reach
 from citewell.agent.researcher import Researcher
 from citewell.agent.strategies import Strategy
 from citewell.agent.toolbox import OWN_TOOLS
@@ -13,7 +14,6 @@ from citewell.agent.tools.tables import PYTHON, TABLE_TOOLS, Draw, Sql, Tables
 from citewell.agent.trace import Trace
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
-from citewell.store.view import View
 
 if TYPE_CHECKING:
     from citewell.models import Models
@@ -38,14 +38,15 @@ def tools_of_run(
     strategy: Strategy,
     added: Sequence[Tool],
     *,
-    view: View,
+    reach: Reach,
     models: "Models",
     model: ChatModel | None,
     trace: Trace,
 ) -> dict[str, Tool]:
     from citewell.agent.tools.calculate import Calculate
 
-    tools: dict[str, Tool] = {SEARCH: SearchDocs(view, models, terse=model is not None)}
+    view = reach.readable
+    tools: dict[str, Tool] = {SEARCH: SearchDocs(reach.searched, models, terse=model is not None)}
     if strategy.opening and strategy.opening.tool == READ_ALL:
         tools[READ_ALL] = ReadAll(view, strategy.passages)
     more: list[Tool] = [] if strategy.search_once else [Read(view), Calculate(), *added]

@@ -13,6 +13,7 @@ from citewell.agent.trace import Approve, OnStep
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.settings import setting
+from citewell.store.filters import Day, Filters
 from citewell.store.runs import RunLog
 from citewell.store.view import View
 from citewell.text import clean
@@ -40,6 +41,9 @@ class AskOptions(TypedDict, total=False):
 
     caller: Caller | None
     at: int | None
+    path: str | Path | None
+    since: Day | None
+    until: Day | None
     model: str | ChatModel | None
     base_url: str | None
     strategy: str
@@ -73,6 +77,9 @@ def _recording() -> bool:
 class Options:
     caller: Caller | None = None
     at: int | None = None
+    path: str | Path | None = None
+    since: Day | None = None
+    until: Day | None = None
     model: str | ChatModel | None = None
     base_url: str | None = None
     strategy: str = "auto"
@@ -88,7 +95,12 @@ class Options:
     record: bool = field(default_factory=_recording)
     resume: str | None = None
 
+    @property
+    def filters(self) -> Filters:
+        return Filters.of(self.path, self.since, self.until)
+
     def __post_init__(self) -> None:
+        Filters.of(self.path, self.since, self.until)
         if self.strategy not in STRATEGIES:
             raise UsageError(f"there is no strategy {self.strategy!r}. Use one of: {', '.join(STRATEGIES)}.")
         if not isinstance(self.budget, Budget):

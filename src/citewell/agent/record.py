@@ -10,8 +10,11 @@ from typing import Any
 from citewell.agent.answer import Answer, Citation, Claim, Step, Usage
 from citewell.agent.tools.base import Evidence
 from citewell.analysis import Chart, Result
+from citewell.store.filters import Filters
 from citewell.store.view import View
 from citewell.types import Caller, Passage
+
+_FILTERS = ("path", "since", "until")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,12 +39,19 @@ class Run:
     """All that the run was shown, as it read at `answer.version`."""
     tables: tuple[str, ...] = ()
     """The fingerprints of the tables that its steps or caveats name, as an error does that lists them."""
+    path: str | None = None
+    since: str | None = None
+    until: str | None = None
+    """The filters that it was asked with. The dates are YYYY-MM-DD."""
 
     def is_visible_in(self, view: View) -> bool:
         """Whether `view` still holds all that the run was shown. Any of its words may come from any of that."""
         passages = (same_passage(view, piece) for piece in self.evidence if piece.kind == "passage")
-        named = not self.tables or set(self.tables) <= {table.fingerprint for table in view.tables()}
-        return named and all(passages) and all(same_tables(view, piece) for piece in self.evidence)
+        tables = {*self.tables, *(fingerprint for piece in self.evidence for fingerprint in piece.basis)}
+        # Dates choose among a table's rows, and those rows have a fingerprint of their own.
+        dates = Filters(since=self.since, until=self.until)
+        held = (table.fingerprint for each in (view, dates.applied(view)) for table in each.tables()) if tables else ()
+        return tables.issubset(held) and all(passages)
 
 
 def tables_named(answer: Answer, view: View) -> tuple[str, ...]:
@@ -90,6 +100,10 @@ def _plain(value: object) -> object:
         return base64.b64encode(value).decode()
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, Run):
+        # Servers that share an index are upgraded one by one, and older ones refuse a field that they do not know.
+        named = ((field.name, getattr(value, field.name)) for field in fields(value))
+        return {name: each for name, each in named if each is not None or name not in _FILTERS}
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     return float(value)  # type: ignore[arg-type]  # A score from numpy.

@@ -9,21 +9,31 @@ from citewell.agent.planner import State
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import SEARCH
 from citewell.analysis import Chart
+from citewell.store.filters import Filters
 from citewell.tables import unfinished_note
 
 _NOT_INDEXED = "There is nothing to answer from: the folder is not indexed yet. Run `citewell index` on it."
+_NONE_PASS = "There is nothing to answer from: no document passes the filters."
+_NO_FILTERS = Filters()
 _STALE = "{} cannot be read now, so this rests on its last good content, which may be out of date."
 
 
-def to_answer(outcome: Outcome, state: State, *, steps: Sequence[Step], usage: Usage, run_id: str) -> Answer:
+def to_answer(
+    outcome: Outcome, state: State, *, steps: Sequence[Step], usage: Usage, run_id: str, filters: Filters = _NO_FILTERS
+) -> Answer:
     checked = outcome.checked if outcome.answered else None
     caveats = [*(outcome.checked.caveats if outcome.checked else ()), *outcome.caveats]
     if state.view.partial:
         caveats += filter(None, [wording.PARTIAL, unfinished_note(state.view.unfinished_tables())])
     if checked and checked.citations:
         caveats += [_STALE.format(source) for source in _stale_sources(checked.citations, state)]
+    # Dates can leave out some of a table's rows, so they bear on an answer too. A path bears only on a refusal.
+    if filters.dated or (filters and not checked):
+        caveats.append(
+            f"This covers only documents {filters}." + " One that gives no date is left out." * filters.dated
+        )
     return Answer(
-        text=checked.text if checked else _refusal(outcome, state),
+        text=checked.text if checked else _refusal(outcome, state, filters),
         short=checked.short if checked else None,
         value=checked.value if checked else None,
         abstained=checked is None,
@@ -57,7 +67,7 @@ def _charts(state: State) -> list[Chart]:
     return list({chart.title: chart for seen in state.observations for chart in seen.result.charts}.values())
 
 
-def _refusal(outcome: Outcome, state: State) -> str:
+def _refusal(outcome: Outcome, state: State, filters: Filters) -> str:
     if outcome.stop == "model_error":
         return wording.FAILED
     if outcome.stop == "cancelled":
@@ -65,6 +75,6 @@ def _refusal(outcome: Outcome, state: State) -> str:
     if outcome.refusal:
         return wording.without_marks(outcome.refusal)
     if not state.evidence and not state.view.count():
-        return wording.EMPTY if state.view.version else _NOT_INDEXED
+        return (_NONE_PASS if filters else wording.EMPTY) if state.view.version else _NOT_INDEXED
     refusal = {"not_found": wording.NOT_FOUND, "unsupported": wording.UNSUPPORTED}.get(outcome.stop, wording.CUT_SHORT)
     return wording.with_nearest(refusal, (piece.source for piece in nearest(state)))

@@ -74,10 +74,10 @@ class Runs:
         return find_gaps(self._visible(caller))
 
     def rerun(self, id: str, **options: Unpack[AskOptions]) -> Rerun:
-        """Ask a run's question again of today's version, as its caller and with its model. That run is not stored."""
+        """Ask a run's question again of today's version, with its caller, filters and model. That run is not stored."""
         caller = options.get("caller")
         run = self.get(id, caller=caller)
-        like: AskOptions = {"strategy": run.strategy}
+        like: AskOptions = {"strategy": run.strategy, "path": run.path, "since": run.since, "until": run.until}
         if not options.get("model"):
             like |= {"model": run.model, "base_url": options.get("base_url") or run.base_url}
         given = {name: value for name, value in options.items() if value is not None}

@@ -16,6 +16,7 @@ COMMANDS = (
     "ask",
     "chat",
     "search",
+    "find",
     "check",
     "index",
     "copy",

@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from citewell.cli.asking import failure, model_options, record_option, show_answer, take_ask_options
-from citewell.cli.options import caller_options, json_option, library_options, open_library
+from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say_json
 from citewell.errors import ModelError
 
 
 @click.command("ask")
 @click.argument("question")
+@filter_options
 @library_options
 @caller_options
 @model_options

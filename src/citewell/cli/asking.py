@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from citewell.agent import Answer, AskOptions, Step
 
 _LIMITS = ("steps", "searches", "tokens", "seconds")
+_SCOPE = ("caller", "at", "path", "since", "until")
 _QUOTE_CHARACTERS = 400
 _MOSTLY = 0.9
 
@@ -48,7 +49,7 @@ def take_ask_options(flags: dict[str, Any]) -> "AskOptions":
     from citewell.agent import Budget
 
     limits = {name: value for name in _LIMITS if (value := flags.pop(f"max_{name}")) is not None}
-    names = ("caller", "at", "model", "base_url", "strategy", "routing", "min_confidence", "record")
+    names = (*_SCOPE, "model", "base_url", "strategy", "routing", "min_confidence", "record")
     options: Any = {name: value for name in names if (value := flags.pop(name, None)) is not None}
     if "model" not in options and options.get("base_url", "") == setting("base_url"):
         del options["base_url"]  # Left in the environment for the times when a model is named.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.asking import failure, model_options, record_option, show_answer, take_ask_options
-from citewell.cli.options import caller_options, json_option, library_options, open_library
+from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.errors import UsageError
 
@@ -20,6 +20,7 @@ _LEAVE = ("exit", "quit", "/exit", "/quit")
 
 @click.command("chat")
 @click.option("--resume", metavar="ID", help="Go on with a conversation: its id, one of its runs' ids, or 'last'.")
+@filter_options
 @library_options
 @caller_options
 @model_options
@@ -30,7 +31,10 @@ def command(resume: str | None, as_json: bool, **flags: Any) -> int:
 
     Ctrl-C drops the question that is being answered. Ctrl-D, or `exit`, ends the conversation.
     """
+    from citewell.agent.options import Options
+
     options = take_ask_options(flags)
+    Options(**options)  # Indexing can take minutes, so a slip is reported before it.
     options["resume"] = resume
     answers: list[Answer] = []
     with open_library(**flags) as library:

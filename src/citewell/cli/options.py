@@ -78,6 +78,11 @@ group_option = option(
 caller_options = together(
     group_option, option("--at", type=int, metavar="VERSION", help="Use the library as it was at this version.")
 )
+filter_options = together(
+    option("--path", metavar="PATTERN", help="Use only this folder, file or pattern, such as 'hr/**/*.pdf'."),
+    option("--since", metavar="DATE", help="Use only documents dated from this day, month or year on, as in 2024-03."),
+    option("--until", metavar="DATE", help="Use only documents dated up to the end of this day, month or year."),
+)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.asking import describe, failure, model_options, show_answer, take_ask_options
-from citewell.cli.options import group_option, json_option, library_options, open_library
+from citewell.cli.options import filter_options, group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.errors import ModelError
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.command("replay")
 @click.argument("id")
 @click.option("--rerun", is_flag=True, help="Ask again, and say whether today's version changes the answer.")
+@filter_options
 @library_options
 @group_option
 @model_options
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 def command(id: str, rerun: bool, as_json: bool, **flags: Any) -> None:
     """Show a stored run: its steps, and which passage supports which sentence.
 
-    ID is from `citewell runs`, or 'last'. The flags for models, tools and limits apply to --rerun.
+    ID is from `citewell runs`, or 'last'. The flags for filters, models, tools and limits apply to --rerun.
     """
     options = take_ask_options(flags)
     with open_library(**flags) as library:
@@ -42,8 +43,11 @@ def command(id: str, rerun: bool, as_json: bool, **flags: Any) -> None:
 
 def _show_run(run: "Run") -> None:
     from citewell.agent.wording import one_line, without_marks
+    from citewell.store.filters import Filters
 
     say(f"Run {run.id} at {run.time}, version {run.answer.version}, {run.model or 'built-in models'}")
+    if filters := Filters(run.path, run.since, run.until):
+        say(f"Only documents {filters}")
     say(f"Question: {run.question}\n")
     say("\n".join(describe(step, rejected=True) for step in run.answer.steps) + "\n")
     show_answer(run.answer)

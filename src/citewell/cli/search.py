@@ -1,11 +1,12 @@
 """`citewell search`."""
 
 import textwrap
+from dataclasses import asdict
 from typing import Any
 
 import click
 
-from citewell.cli.options import caller_options, json_option, library_options, open_library, option
+from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, place, say, say_json
 from citewell.types import Caller, Hit
 
@@ -16,7 +17,7 @@ _SHOWN_CHARACTERS = 400
 @click.argument("queries", metavar="QUERY...", nargs=-1, required=True)
 @option("-k", type=click.IntRange(min=1), default=5, show_default=True, help="How many hits to return at most.")
 @option("--collection", metavar="NAME", help="Search only this collection.")
-@option("--path", metavar="PATTERN", help="Search only this folder, file or pattern, such as 'hr/**/*.pdf'.")
+@filter_options
 @option("--mode", type=click.Choice(["hybrid", "keyword", "semantic"]), default="hybrid", show_default=True)
 @option("--no-rerank", is_flag=True, help="Skip the reranker: faster, and less exact.")
 @option("--no-follow", is_flag=True, help="Do not follow the names and links that good hits mention.")
@@ -29,6 +30,8 @@ def command(
     k: int,
     collection: str | None,
     path: str | None,
+    since: str | None,
+    until: str | None,
     mode: str,
     no_rerank: bool,
     no_follow: bool,
@@ -43,9 +46,11 @@ def command(
     Several queries, each in its own quotes, are searched together and give one list.
     """
     from citewell.search import no_match_hint
+    from citewell.store.filters import Filters
 
+    filters = Filters.of(path, since, until)
     with open_library(**where) as library:
-        scope: dict[str, Any] = {"caller": caller, "at": at, "collection": collection, "path": path}
+        scope: dict[str, Any] = {"caller": caller, "at": at, "collection": collection, **asdict(filters)}
         hits = library.search(
             queries, k=k, mode=mode, rerank=not no_rerank, follow=not no_follow, explain=explain, **scope
         )
@@ -57,7 +62,7 @@ def command(
         if view.partial:
             note("note: the folder's first indexing is not finished, so some documents were not searched.")
         if not hits:
-            hint = no_match_hint(view, view.narrowed(collection=collection, path=path))
+            hint = no_match_hint(view, filters.applied(view.narrowed(collection=collection)), filters)
             (note if as_json else say)(hint)
 
 

@@ -15,6 +15,10 @@ MOST_CATEGORIES = 30
 """A column with more different wordings than this holds names."""
 FEWEST_PROSE_WORDS = 8
 EXAMPLES = 3
+OPENING_WORDS = "table rows columns"
+"""The first line of every profile has these, by which `find` knows the documents whose rows are not indexed."""
+MORE_ROWS = "more rows are in the table.)"
+"""How the text of a large table ends, after its first rows."""
 
 _CODE = re.compile(r"(?=\S*\d)[^\s@]+|[A-Z_/-]{1,4}")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")

@@ -8,8 +8,9 @@ from citewell.ingest.blocks import Block, Draft, one_line, paragraph, too_deep
 from citewell.ingest.metadata import access_of, date_of, key_of
 from citewell.ingest.prose import prose_blocks
 
-_ID, _TITLE, _BODY = ("_id", "id"), ("title", "name"), ("text", "body", "content")
-TEXT_FIELDS = (*_ID, *_TITLE, *_BODY, "url")
+ID_FIELDS = ("_id", "id")
+_TITLE, _BODY = ("title", "name"), ("text", "body", "content")
+TEXT_FIELDS = (*ID_FIELDS, *_TITLE, *_BODY, "url")
 
 
 def drafts_of(value: Any) -> list[Draft]:
@@ -36,7 +37,7 @@ def record(fields: Any) -> Draft:
     if not isinstance(fields, Mapping):
         return Draft([paragraph("\n".join(_lines("", fields, 0)))], access=access_within(fields))
     names = {key_of(name): name for name in reversed(list(fields))}
-    identity, title, body = (_first(fields, names, keys) for keys in (_ID, _TITLE, _BODY))
+    identity, title, body = (_first(fields, names, keys) for keys in (ID_FIELDS, _TITLE, _BODY))
     # With no prose to head, the name is one of the facts, and must be there to be quoted.
     apart = () if body is None else (title, body)
     shown = {name: value for name, value in fields.items() if name not in apart and key_of(name) != "access"}

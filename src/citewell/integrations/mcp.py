@@ -164,7 +164,7 @@ class _Handlers:
 
 def _check(library: Library, options: AskOptions) -> None:
     """Refuse bad options now, and not at the first question."""
-    for name in options.keys() & {"caller", "cancel", "resume"}:
+    for name in options.keys() & {"caller", "cancel", "resume", "path", "since", "until"}:
         raise UsageError(f"each request has its own {name}, so a server takes none. Leave it out.")
     library.chat(**for_asking(options))
     if PYTHON in options.get("tools", ()):

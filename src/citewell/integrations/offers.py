@@ -1,4 +1,4 @@
-"""The tools that one caller is offered at one moment: the agent's own, and `ask` and `check_claim`."""
+"""The tools that one caller is offered at one moment: the agent's own, and `ask`, `check_claim` and `find`."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -17,25 +17,37 @@ from citewell.agent.wording import PARTIAL
 from citewell.analysis.results import Chart, Result
 from citewell.errors import ModelError, UsageError
 from citewell.integrations.failures import without_causes
-from citewell.integrations.replies import Answered, Checked, Described, Found, Reply, Rows
+from citewell.integrations.replies import Answered, Checked, Described, Found, Listed, Matched, Reply, Rows
 from citewell.library import Library
 from citewell.models.chat.protocol import ToolSpec
+from citewell.search import no_match_hint
+from citewell.search.exact import find, unread_rows_note
+from citewell.store.filters import Filters
 from citewell.tables import unfinished_note
 from citewell.types import Caller, Hit
 from citewell.verify import check_text
 from citewell.verify.claims import LONGEST_CLAIM
 
-ASK, CHECK = "ask", "check_claim"
+ASK, CHECK, FIND = "ask", "check_claim", "find"
+_SOURCES_AT_ONCE = 50
 _LONGEST_ARGUMENT = 100_000
 _K = {"k": {"type": "integer", "description": "How many passages, at most 20. Leave out for 5."}}
-_SEARCH = {"properties": {"query": {"type": "string"}, "collection": {"type": "string"}, **_K}, "required": ["query"]}
+_FILTERS = {
+    "path": {"type": "string", "description": "Only this folder, file or pattern, such as hr/**/*.pdf."},
+    "since": {"type": "string", "description": "Only documents dated from then on: 2024, 2024-03 or 2024-03-31."},
+    "until": {"type": "string", "description": "Only documents dated up to then. Either date leaves out undated ones."},
+}
+_SEARCH = {
+    "properties": {"query": {"type": "string"}, "collection": {"type": "string"}, **_K, **_FILTERS},
+    "required": ["query"],
+}
 _ASK = ToolSpec(
     ASK,
     "Answer a question from the documents and tables, with citations that code has checked, or say that they do not "
     f"hold the answer. Slower than {SEARCH}.",
     {
         "type": "object",
-        "properties": {"question": {"type": "string", "description": "One question that stands alone."}},
+        "properties": {"question": {"type": "string", "description": "One question that stands alone."}, **_FILTERS},
         "required": ["question"],
     },
 )
@@ -49,6 +61,20 @@ _CHECK = ToolSpec(
             "evidence": {"type": "string", "description": "A text to check it against. Leave out for the documents."},
         },
         "required": ["claim"],
+    },
+)
+_FIND = ToolSpec(
+    FIND,
+    "List every source that has a word, a code or a phrase, with how often and where. Use it for which documents, or "
+    "how many, mention something. It matches whole words, whatever their case and accents.",
+    {
+        "type": "object",
+        "properties": {
+            "text": {"type": "string", "description": "The very words, with no quotation marks round them."},
+            **_FILTERS,
+            "offset": {"type": "integer", "description": "How many sources to skip, to go on with a long list."},
+        },
+        "required": ["text"],
     },
 )
 
@@ -75,10 +101,11 @@ class Offers:
         """Return the tools. Describing them loads no model."""
         view, search = self._view, SearchDocs(self._view, self._models)
         offers = {
-            SEARCH: replace(self._own("Search the documents", search, Found), describe=partial(_with_k, search)),
+            SEARCH: Offer("Search the documents", partial(_with_options, search), Found, self._search),
             READ: self._own("Read a passage or page", Read(view), Found),
             ASK: Offer("Ask the documents", lambda: _ASK, Answered, self._ask),
             CHECK: Offer("Check a claim", lambda: _CHECK, Checked, self._check),
+            FIND: Offer("Find a text", lambda: _FIND, Listed, self._find),
         }
         if tables and view.tables():
             sql = _SqlWithCaveats(view, own=False)
@@ -92,7 +119,7 @@ class Offers:
     def call(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
         """Return what a tool gives, or raise UsageError with what to mend."""
         # Profiling a caller's tables, and sampling titles for a description, can take longer than a search.
-        offers = self.by_name(tables=name not in (SEARCH, READ, ASK, CHECK))
+        offers = self.by_name(tables=name not in (SEARCH, READ, ASK, CHECK, FIND))
         if name not in offers:
             cause = unfinished_note(self._view.unfinished_tables()) if name in TABLE_TOOLS else ""
             raise UsageError(cause or f"There is no such tool. The tools are: {', '.join(offers)}.")
@@ -110,16 +137,34 @@ class Offers:
         return reply, charts
 
     def _own(self, title: str, tool: Tool, reply: type[Found]) -> Offer:
-        def run(arguments: Mapping[str, Any]) -> Outcome:
-            result = tool.run(arguments, seconds=self._options.get("budget", Budget()).seconds)
-            if result.is_error:
-                raise UsageError(result.note)
-            return reply.of(result), result.charts
+        return Offer(title, lambda: tool.spec, reply, partial(self._run, tool, reply))
 
-        return Offer(title, lambda: tool.spec, reply, run)
+    def _run(self, tool: Tool, reply: type[Found], arguments: Mapping[str, Any]) -> Outcome:
+        result = tool.run(arguments, seconds=self._options.get("budget", Budget()).seconds)
+        if result.is_error:
+            raise UsageError(result.note)
+        return reply.of(result), result.charts
+
+    def _search(self, arguments: Mapping[str, Any]) -> Outcome:
+        filters = _filters(arguments)
+        searched = filters.applied(self._view)
+        if filters and not searched.count():
+            return Found(passages=[], note=no_match_hint(self._view, searched, filters)), ()
+        return self._run(SearchDocs(searched, self._models), Found, arguments)
+
+    def _find(self, arguments: Mapping[str, Any]) -> Outcome:
+        searched = _filters(arguments).applied(self._view)
+        matches = find(searched, arguments["text"])
+        first = max(arguments.get("offset", 0), 0)
+        stop = first + _SOURCES_AT_ONCE
+        note = f"There are more. To go on, give offset {stop}." if matches[stop:] else ""
+        note = f"{note} {unread_rows_note(searched)}".strip()
+        return Listed(total=len(matches), matches=list(map(Matched.model_validate, matches[first:stop])), note=note), ()
 
     def _ask(self, arguments: Mapping[str, Any]) -> Outcome:
         options = for_asking(self._options) | AskOptions(caller=self._caller, cancel=self._cancel)
+        filters = _filters(arguments)
+        options |= AskOptions(path=filters.path, since=filters.since, until=filters.until)
         answer = self._library.ask(arguments["question"], **options)
         if answer.stop == "model_error":
             raise ModelError(answer.steps[-1].reason)
@@ -159,6 +204,12 @@ class _SqlWithCaveats(Sql):
         return replace(with_caveat, evidence=(*with_caveat.evidence, *sent_back.evidence), note=note.strip())
 
 
-def _with_k(search: SearchDocs) -> ToolSpec:
+def _filters(arguments: Mapping[str, Any]) -> Filters:
+    """Some models fill every argument, with an empty string for those that they do not want."""
+    return Filters.of(*(arguments.get(name) or None for name in _FILTERS))
+
+
+def _with_options(search: SearchDocs) -> ToolSpec:
     parameters = search.spec.parameters
-    return replace(search.spec, parameters={**parameters, "properties": {**parameters["properties"], **_K}})
+    properties = {**parameters["properties"], **_K, **_FILTERS}
+    return replace(search.spec, parameters={**parameters, "properties": properties})

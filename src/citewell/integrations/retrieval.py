@@ -5,6 +5,7 @@ import os
 import re
 import threading
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self, TypedDict
 
@@ -17,6 +18,7 @@ from citewell.library import Library
 from citewell.search import no_match_hint
 from citewell.search.searcher import MOST_HITS
 from citewell.settings import expanded
+from citewell.store.filters import Day, Filters
 from citewell.store.location import index_directory, require_folder
 from citewell.types import Caller, Hit
 
@@ -41,6 +43,9 @@ class Scope(TypedDict, total=False):
     k: int
     collection: str | None
     at: int | None
+    path: str | Path | None
+    since: Day | None
+    until: Day | None
 
 
 class Retrieval:
@@ -55,12 +60,16 @@ class Retrieval:
         k: int = 5,
         collection: str | None = None,
         at: int | None = None,
+        path: str | Path | None = None,
+        since: Day | None = None,
+        until: Day | None = None,
     ) -> None:
         if caller is not None and not isinstance(caller, Caller):
             raise UsageError(f"caller is a Caller(name, groups), or None for the owner, not {caller!r}.")
         if isinstance(k, bool) or not isinstance(k, int) or not 1 <= k <= MOST_HITS:
             raise UsageError(f"k is a number of hits from 1 to {MOST_HITS:,}, not {k!r}.")
         self._caller, self._k, self._collection, self._at = caller, k, collection, at
+        self._filters = Filters.of(path, since, until)
         self._library = library if isinstance(library, Library) else None
         self._folder, self._index = _place(library, index)
         self._lock = threading.Lock()
@@ -72,18 +81,21 @@ class Retrieval:
         """
         caller = "owner" if self._caller is None else {"name": self._caller.name, "groups": list(self._caller.groups)}
         index = re.sub(r"(?<=://).*@", "", self._index)  # What is saved may be shared, so it has no password.
-        return {"index": index, "caller": caller, "k": self._k, "collection": self._collection, "at": self._at}
+        saved = {"index": index, "caller": caller, "k": self._k, "collection": self._collection, "at": self._at}
+        return saved | asdict(self._filters)
 
     @classmethod
     def restored(cls, saved: Mapping[str, Any]) -> Self:
-        """Saved tools call this. Nothing has a default, so that a lost value cannot come to mean the owner."""
+        """Saved tools call this. Only the filters have defaults, so that a lost value cannot come to mean the owner."""
+        filters = {name: saved.get(name) for name in ("path", "since", "until")}
         match saved:
             case {"index": str(index), "caller": who, "k": k, "collection": collection, "at": at}:
                 match who:
                     case "owner":
-                        return cls(index=index, k=k, collection=collection, at=at)
+                        return cls(index=index, k=k, collection=collection, at=at, **filters)
                     case {"name": name, "groups": list(groups)}:
-                        return cls(index=index, caller=Caller(name, groups), k=k, collection=collection, at=at)
+                        caller = Caller(name, groups)
+                        return cls(index=index, caller=caller, k=k, collection=collection, at=at, **filters)
         raise UsageError("this saved tool does not say whom it searches for, or where. Make and save it again.")
 
     def open(self) -> Library:
@@ -101,7 +113,8 @@ class Retrieval:
 
     def hits(self, query: str, k: int | None = None) -> list[Hit]:
         k = self._k if k is None else k
-        return self.open().search(query, k=k, caller=self._caller, collection=self._collection, at=self._at)
+        filters = asdict(self._filters)
+        return self.open().search(query, k=k, caller=self._caller, collection=self._collection, at=self._at, **filters)
 
     def for_model(self, query: str) -> tuple[str, list[Hit]]:
         """Return the hits with a text of them for a model. A model is shown errors too, so those are discreet."""
@@ -109,7 +122,8 @@ class Retrieval:
             hits = self.hits(query)
             view = self.open()._view(self._caller, self._at)
             text = Page("").evidence(list(map(_evidence, hits)))
-            text = text or no_match_hint(view, view.narrowed(collection=self._collection))
+            searched = self._filters.applied(view.narrowed(collection=self._collection))
+            text = text or no_match_hint(view, searched, self._filters)
         except Exception as error:
             raise (UsageError if is_mistake(error) else CitewellError)(told(error, self._caller)) from error
         return f"{text}\n{PARTIAL}" if view.partial else text, hits

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from citewell.store.filters import Filters
 from citewell.store.view import View
 from citewell.types import Hit, Passage
 
@@ -34,11 +35,13 @@ class Found:
         )
 
 
-def no_match_hint(view: View, searched: View | None = None) -> str:
+def no_match_hint(view: View, searched: View | None = None, filters: Filters | None = None) -> str:
     """Say why a search found nothing, and what to try. `searched` is the part of `view` that it was narrowed to."""
     if not view.count():
         return "There is nothing to search: the folder is empty, is not indexed yet, or holds nothing that can be read."
     if searched is not None and not searched.count():
+        if filters and filters.dated:
+            return f"No document is {filters}. One that gives no date is left out."
         return "No document is in that collection or under that path."
     topics = "; ".join((searched or view).titles(limit=5))
     return f"No good match. Try other words, or one part of the question. The documents include: {topics}."

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from citewell.tables import Table
 from citewell.types import Passage
@@ -27,6 +27,15 @@ class Collection:
     """Whether the owner says that it has the last word where documents disagree."""
 
 
+class DocumentText(NamedTuple):
+    """The whole of one document."""
+
+    source: str
+    text: str
+    pages: Sequence[tuple[int, int | None]]
+    """Where each of its passages ends in `text`, and its page. It may be empty if none has a page."""
+
+
 class View(Protocol):
     """A store as one caller sees it at one version.
 
@@ -42,8 +51,20 @@ class View(Protocol):
     def partial(self) -> bool:
         """Whether this version is what a first indexing had done so far."""
 
-    def narrowed(self, *, collection: str | None = None, path: str | None = None) -> View:
-        """Return the part in `collection` (NotFoundError if unknown) and under the folder, file or pattern `path`."""
+    def narrowed(
+        self,
+        *,
+        collection: str | None = None,
+        path: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        also: frozenset[str] = frozenset(),
+    ) -> View:
+        """Return the part in `collection` (NotFoundError if unknown) and under the folder, file or pattern `path`.
+
+        With `since` or `until`, as YYYY-MM-DD and included, only documents with a date between them remain. Sources in
+        `also` are exempt from the path and the dates.
+        """
 
     def count(self) -> int:
         """Return the number of passages."""
@@ -78,11 +99,17 @@ class View(Protocol):
     def read(self, source: str) -> str:
         """Return the texts of a source's documents with a blank line between them, or raise NotFoundError."""
 
+    def documents(self, terms: Sequence[Sequence[str]] | None) -> Iterator[DocumentText]:
+        """Yield each document with a passage that has all the terms of any one list; for None, every document.
+
+        Those of one source come in their order.
+        """
+
     def original(self, source: str) -> str | None:
         """Return the digest of a source's file, if nothing in it is withheld and it was last read as it is shown."""
 
     def offset(self, passage: Passage) -> int:
-        """Return where the passage's document begins in `read(passage.source)`."""
+        """Return where the passage's document begins in `read(passage.source)`, before any narrowing."""
 
     def date(self, passage: Passage) -> str | None:
         """Return the date that the passage's document gives itself."""

@@ -19,7 +19,7 @@ from citewell.ingest.grids import Cell, Sheet, find_tables, shown
 from citewell.ingest.grids import Table as Grid
 from citewell.ingest.grids.delimited import separator_of
 from citewell.ingest.metadata import key_of
-from citewell.ingest.profile import MOST_ROWS, profile, rows_text
+from citewell.ingest.profile import MORE_ROWS, MOST_ROWS, profile, rows_text
 from citewell.ingest.tabular.columns import NO_VALUE, Reading, read_columns
 from citewell.ingest.tabular.parquet import connect, saved
 from citewell.ingest.tabular.small import as_relation, aside_notes, csv_relation, header_of, outline
@@ -82,7 +82,7 @@ def read_source(file: File, source: Source, scratch: Path) -> list[Draft] | None
     lines = [f"A table of {table.rows:,} rows with the columns {', '.join(header)}."]
     lines += [f"{column.header}: {column.summary}" for column in table.columns]
     first = replace(source.grid, rows=source.grid.rows[:_READ_ROWS])
-    rest = f"\n({table.rows - len(first.rows):,} more rows are in the table.)"
+    rest = f"\n({table.rows - len(first.rows):,} {MORE_ROWS}"
     titles = [heading(title, 1) for title in first.titles[:1]] + [paragraph("\n".join(first.titles[1:]))]
     draft = Draft([*titles, paragraph("\n".join(lines))], appendix=rows_text(first) + rest)
     file.tables.append(Tabled(table, [draft]))

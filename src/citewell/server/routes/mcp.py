@@ -22,7 +22,8 @@ _visit: ContextVar[Visit] = ContextVar("visit")
 def session_manager(service: Service) -> StreamableHTTPSessionManager:
     """Return a manager that keeps no sessions, so that any server can take any request."""
     lanes = service.lanes
-    lane_of = {None: lanes.reads, "read": lanes.reads, "tables": lanes.reads, "search_docs": lanes.searches}
+    lane_of = {None: lanes.reads, "read": lanes.reads, "tables": lanes.reads}
+    lane_of |= {"search_docs": lanes.searches, "find": lanes.searches}
 
     def caller_of(context: Context) -> Caller | None:
         visit: Visit = context.request.scope[VISIT]  # type: ignore[union-attr]

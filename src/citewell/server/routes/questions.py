@@ -1,4 +1,4 @@
-"""Search and ask."""
+"""Search, find and ask."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -12,10 +12,12 @@ from starlette.responses import Response
 from citewell.agent import Answer, Chat, Step
 from citewell.agent.options import QUESTION_CHARACTERS, checked_question
 from citewell.agent.record import to_json
+from citewell.search.exact import LONGEST_TEXT
 from citewell.server.asking import HEARTBEAT, EventStream, answered, open_chat, progress_of
 from citewell.server.problems import problem_of
 from citewell.server.visit import Visit, Visiting
-from citewell.types import Hit
+from citewell.store.filters import LONGEST_PATH
+from citewell.types import Hit, Match
 
 MOST_HITS = 100
 LARGEST_NUMBER = 2**31
@@ -26,20 +28,28 @@ Version = Annotated[
 ]
 
 
-class SearchRequest(BaseModel):
+class FilteredRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
+    path: str | None = Field(None, max_length=LONGEST_PATH, description="Use only this folder, file or pattern.")
+    since: str | None = Field(None, description="Use only documents dated from this ISO day, month or year on.")
+    until: str | None = Field(None, description="Use only documents dated up to the end of this day, month or year.")
+
+
+class SearchRequest(FilteredRequest):
     query: str = Field(max_length=QUESTION_CHARACTERS)
     k: int = Field(5, ge=1, le=MOST_HITS, description="How many hits to return at most.")
     collection: str | None = Field(None, max_length=200, description="Search only this collection.")
-    path: str | None = Field(None, max_length=1000, description="Search only this folder, file or pattern.")
     mode: Literal["hybrid", "keyword", "semantic"] = "hybrid"
     at: Version = None
 
 
-class AskRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+class FindRequest(FilteredRequest):
+    text: str = Field(max_length=LONGEST_TEXT, description="A word, a code or a phrase.")
+    at: Version = None
 
+
+class AskRequest(FilteredRequest):
     question: str = Field(min_length=1, max_length=QUESTION_CHARACTERS)
     conversation: str | None = Field(
         None, max_length=100, description="Go on with a conversation: its id, or the run_id of any of its answers."
@@ -61,11 +71,24 @@ async def search(visit: Visiting, body: SearchRequest) -> Response:
     return await visit.json(work, visit.lanes.searches)
 
 
+@router.post("/find", response_model=list[Match])
+async def find(visit: Visiting, body: FindRequest) -> Response:
+    """List every source that has a text, as whole words. Case, accents and line wraps do not matter."""
+
+    def work() -> list[Match]:
+        visit.require_index()
+        return visit.library.find(**body.model_dump(), caller=visit.caller)
+
+    return await visit.json(work, visit.lanes.searches)
+
+
 @router.post("/ask", response_model=Answer, responses={200: {"content": {EventStream.media_type: {}}}})
 async def ask(visit: Visiting, body: AskRequest) -> Response:
     """Answer a question with checked citations, or say that the documents do not. Leaving cancels the run."""
     question = checked_question(body.question)
-    chat = await open_chat(visit, resume=body.conversation, at=body.at)
+    chat = await open_chat(
+        visit, resume=body.conversation, at=body.at, path=body.path, since=body.since, until=body.until
+    )
     if body.at:
         await visit.queue(lambda: visit.view(body.at))  # So that a stream does not begin for a version that is gone.
     if body.stream:

@@ -1,7 +1,7 @@
 """Ranks a scope's passages so that nothing outside it, and nothing in the index's history, shows in the result."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -56,6 +56,11 @@ class Candidates:
             tied = {key: bar for key, score in found if abs(score - bar) <= bar * _ROUNDING}
             found = [hit for hit in found[:k] if hit[0] not in tied] + self._in_order(tied)[:wanted]
         return self._rescored([key for key, _ in found if key in self._scope.keys], weights)[:k]
+
+    def having(self, terms: Sequence[Sequence[str]]) -> list[int]:
+        """Return, in order, every key whose passage has all the terms of any one list."""
+        with self._reading():
+            return sorted(key for key in self._keywords.having(terms, self._filter()) if key in self._scope.keys)
 
     def by_vector(self, vector: NDArray[np.int8], k: int) -> list[tuple[int, float]]:
         nearest = vectors.nearest(self._columns, vector, self._places, k=k, ties=_TIES)

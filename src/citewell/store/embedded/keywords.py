@@ -1,7 +1,7 @@
 """The keyword index. Passages are only ever added to it; a filter on their keys hides those outside a view."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -99,12 +99,19 @@ class Keywords:
                 if count := self._searcher.doc_freq("terms", term):
                     idf = math.log(1 + (self.count - count + 0.5) / (count + 0.5))
                     clauses.append((Occur.Should, Query.boost_query(_term(term), weight / idf)))
-            query = Query.boolean_query(clauses)
-            if only is not None:
-                occur = Occur.MustNot if only.excludes else Occur.Must
-                query = Query.boolean_query([(Occur.Must, query), (occur, only.query)])
-            hits = self._searcher.search(query, limit, count=False).hits
-            keys = self._searcher.fast_field_values("key", [address for _, address in hits])
+            return self._top(_filtered(Query.boolean_query(clauses), only), limit)
+
+    def having(self, terms: Sequence[Sequence[str]], only: Filter | None) -> list[int]:
+        """Return the key of every passage that has all the terms of any one list."""
+        with _as_os_errors():
+            lists = (Query.boolean_query([(Occur.Must, _term(term)) for term in each]) for each in terms)
+            query = _filtered(Query.boolean_query([(Occur.Should, each) for each in lists]), only)
+            count = self._searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
+            return [key for key, _ in self._top(query, count)] if count else []
+
+    def _top(self, query: Query, limit: int) -> list[tuple[int, float]]:
+        hits = self._searcher.search(query, limit, count=False).hits
+        keys = self._searcher.fast_field_values("key", [address for _, address in hits])
         return [(int(key or 0), score) for key, (score, _) in zip(keys, hits, strict=True)]
 
     def _among(self, only: Filter, terms: list[str]) -> dict[str, int]:
@@ -113,6 +120,12 @@ class Keywords:
         counters = {str(at): {"filter": f'terms:"{term}"'} for at, term in enumerate(quoted)}
         counted = self._searcher.aggregate(only.query, counters)
         return {term: counted[str(at)]["doc_count"] for at, term in enumerate(terms)}
+
+
+def _filtered(query: Query, only: Filter | None) -> Query:
+    if only is None:
+        return query
+    return Query.boolean_query([(Occur.Must, query), (Occur.MustNot if only.excludes else Occur.Must, only.query)])
 
 
 def _term(term: str) -> Query:

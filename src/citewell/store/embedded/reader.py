@@ -18,7 +18,7 @@ from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.embedded.scope import Scope, Scopes
-from citewell.store.view import Collection
+from citewell.store.view import Collection, DocumentText
 from citewell.tables import Table
 from citewell.types import Passage
 
@@ -28,6 +28,8 @@ _PASSAGES = """
 """
 _LISTED = "(SELECT value FROM json_each(?))"
 _DOCUMENT_OF = "FROM documents WHERE first <= ? ORDER BY first DESC LIMIT 1"
+_TEXT_OF = f"SELECT first, stop, (SELECT source FROM revisions r WHERE r.first = revision), text {_DOCUMENT_OF}"
+_PAGE_ENDS = "SELECT start + length(text) - lead, page FROM passages WHERE key >= ? AND key < ? ORDER BY key"
 # Of a name that very many passages have, this many are put in order.
 _NAMESAKES = 256
 _LARGEST_INTEGER = 2**62
@@ -48,14 +50,25 @@ class EmbeddedView:
     _owner: bool = False
     _written: Ranges | None = None
     """All the keys of a partial version, whoever may see them. None for a whole one."""
+    _unnarrowed: Scope | None = None
 
-    def narrowed(self, *, collection: str | None = None, path: str | None = None) -> "EmbeddedView":
-        scope = self._scope
-        if collection is not None:
-            scope = self._collection(collection)
+    def narrowed(
+        self,
+        *,
+        collection: str | None = None,
+        path: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        also: frozenset[str] = frozenset(),
+    ) -> "EmbeddedView":
+        scope = within = self._scope if collection is None else self._collection(collection)
         if path:
             scope = self._scopes.under(scope, (shared.pattern_for(path),))
-        return replace(self, _scope=scope)
+        if since or until:
+            scope = self._scopes.dated(scope, since, until)
+        if also:
+            scope = self._scopes.joined(scope, within, also)
+        return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
 
     def count(self) -> int:
         return self._scope.keys.size
@@ -111,6 +124,18 @@ class EmbeddedView:
         sql = "SELECT text, first FROM documents WHERE first >= ? AND first < ? ORDER BY first"
         return "\n\n".join(text for text, _ in self._visible(sql, *revision))
 
+    def documents(self, terms: Sequence[Sequence[str]] | None) -> Iterator[DocumentText]:
+        if terms is None or not self.count():
+            firsts = "SELECT first FROM documents WHERE first >= ? AND first < ?"
+            keys = [key for run in self._scope.keys for (key,) in self._database.rows(firsts, *run)]
+        else:
+            keys = self._candidates.having(terms)
+        stop = 0
+        for key in keys:
+            if key >= stop:
+                first, stop, source, text = self._database.rows(_TEXT_OF, key)[0]
+                yield DocumentText(source, text, self._database.rows(_PAGE_ENDS, first, stop))
+
     def original(self, source: str) -> str | None:
         sql = """SELECT files.digest, warnings, first, stop FROM files CROSS JOIN revisions USING (source)
                  WHERE source = ? AND problem IS NULL AND removed IS NULL AND complete"""
@@ -123,9 +148,10 @@ class EmbeddedView:
     def offset(self, passage: Passage) -> int:
         offset, revision, first = self._document("offset, revision, first", passage)
         sql = "SELECT first, size FROM documents WHERE first >= ? AND first < ?"
-        whole = next(self._scope.keys.within(revision, first), None) == (revision, first)
+        keys = (self._unnarrowed or self._scope).keys
+        whole = next(keys.within(revision, first), None) == (revision, first)
         before = () if whole else self._database.stream(sql, revision, first)
-        return int(offset - sum(size + 2 for key, size in before if key not in self._scope.keys))
+        return int(offset - sum(size + 2 for key, size in before if key not in keys))
 
     def date(self, passage: Passage) -> str | None:
         date: str | None = self._document("date", passage)[0]

@@ -22,6 +22,8 @@ Runs = Iterator[tuple[int, int]]
 _REMEMBERED = 64
 _ANY_UPLOAD = f"SELECT 1 FROM revisions WHERE source GLOB '{UPLOADS}*' LIMIT 1"
 _BETWEEN = "SELECT first, stop, source, target FROM revisions WHERE first >= ? AND first < ?"
+_OF_SOURCES = "SELECT first, stop FROM revisions WHERE source IN (SELECT value FROM json_each(?))"
+_DATED = "SELECT first, stop FROM documents WHERE first >= ? AND first < ? AND date BETWEEN ? AND ?"
 _REMOVED_AND_COPIES = """
     SELECT first, stop, source, target, digest, removed FROM revisions
     WHERE digest IN (SELECT digest FROM revisions WHERE removed >= ?) ORDER BY +first DESC
@@ -84,6 +86,7 @@ class Scopes:
         self._open = lru_cache(_REMEMBERED)(partial(_Selection, _open_revisions, database))
         self._closed = lru_cache(_REMEMBERED)(partial(_Selection, _closed_documents, database))
         self._named = lru_cache(_REMEMBERED)(partial(_Selection, _named_revisions, database))
+        self._dated = lru_cache(_REMEMBERED)(partial(_Selection, _dated_documents, database))
         self._firsts = np.empty(0, np.int64), 0
 
     def for_caller(
@@ -110,6 +113,20 @@ class Scopes:
         """Return the part of `scope` whose sources match one of `patterns`."""
         keys = scope.keys
         return scope.once(("under", patterns), lambda: Scope(keys & self._named(patterns).up_to(keys.stop)))
+
+    def dated(self, scope: Scope, since: str | None, until: str | None) -> Scope:
+        """Return the part of `scope` whose documents have a date from `since` to `until`."""
+        keys = scope.keys
+        return scope.once(("dated", since, until), lambda: Scope(keys & self._dated(since, until).up_to(keys.stop)))
+
+    def joined(self, part: Scope, whole: Scope, sources: frozenset[str]) -> Scope:
+        """Return `part` of `whole`, and what `whole` holds of `sources`."""
+
+        def both() -> Scope:
+            runs = Ranges(self._database.rows(_OF_SOURCES, json.dumps(sorted(sources))))
+            return Scope(part.keys | (whole.keys & runs))
+
+        return part.once(("joined", whole, sources), both)
 
     def collected(self, scope: Scope, patterns: tuple[str, ...]) -> Scope:
         """Return the part of `scope` in a collection. An upload is in none, or its name could open a closed one."""
@@ -144,6 +161,10 @@ def uploads_under(database: Database, prefix: str) -> list[tuple[int, int]]:
 def _named_revisions(database: Database, patterns: tuple[str, ...], start: int, end: int) -> Runs:
     named = Paths(patterns)
     return ((first, stop) for first, stop, source, _ in database.stream(_BETWEEN, start, end) if source in named)
+
+
+def _dated_documents(database: Database, since: str | None, until: str | None, start: int, end: int) -> Runs:
+    return database.stream(_DATED, start, end, since or "0001-01-01", until or "9999-12-31")
 
 
 def _open_revisions(database: Database, closed: frozenset[str], held: frozenset[str], start: int, end: int) -> Runs:

@@ -14,7 +14,7 @@ from citewell.errors import UsageError
 from citewell.store.protocol import DocumentEntry, FileState, PassageEntry, Piece, Revision
 from citewell.store.shared import encoded_table
 from citewell.store.solr.client import Doc
-from citewell.store.solr.filters import ACCESS_FIELDS, NARROWED, place, token
+from citewell.store.solr.filters import ACCESS_FIELDS, NARROWED, date_mark, place, token
 from citewell.store.uploads import is_upload
 from citewell.text import terms
 from citewell.types import Passage
@@ -112,9 +112,10 @@ def piece_docs(piece: Piece, key: int, before: DocumentEntry | None, rows: Mappi
         document = beginning.get(position, document)
         assert document, "a revision begins with a document"
         own = common | _of_document(document) | {"key": key + position}
+        marks = [date_mark(document.date)]
         if position in beginning:
-            yield {"id": f"d{key + position}", "kind": "document", **own, **_text(document)}
-        marks = ["whole"] * (document.passages == piece.revision.passages)
+            yield {"id": f"d{key + position}", "kind": "document", "marks": marks, **own, **_text(document)}
+        marks = marks + ["whole"] * (document.passages == piece.revision.passages)
         found_by = _of_passage(entry, document.date, key + document.position) | _searched(
             entry.terms, rows[entry.digest]
         )

@@ -20,6 +20,7 @@ ACCESS_FIELDS = ("access_0", "access_1", "access_2")
 NARROWED = "_"
 NOTHING = "-*:*"
 NO_UPLOAD = "+*:* -owner:*"
+NO_DATE_MARK = "+*:* -marks:[day0 TO day99999999]"
 
 _PLAIN = re.compile("[a-z0-9]{1,40}")
 _GLOB = re.compile(r"\*+|\[!?+\]?+[^\]]*\]|.", re.DOTALL)
@@ -70,6 +71,28 @@ def for_caller(caller: Caller, rules: Iterable[Rule], holds: Iterable[Hold]) -> 
 def under(patterns: Sequence[str]) -> str:
     """Match the sources that one of `patterns` names."""
     return " ".join(f"place:/{_expression(pattern)}/" for pattern in patterns) or NOTHING
+
+
+def date_mark(date: str | None) -> str:
+    """That of no date sorts before all others."""
+    return "day" + (date or "0").replace("-", "")
+
+
+def dated(since: str, until: str, keys: Sequence[int]) -> str:
+    """Match what is dated from `since` to `until`, or has one of `keys`. A table goes by its rows' documents."""
+    marked = f"kind:table kind:revision marks:[{date_mark(since)} TO {date_mark(until)}]"
+    return f"{marked} {_any('key', keys)}" if keys else marked
+
+
+def all_or_among(chosen: Sequence[str], sources: Iterable[str]) -> str:
+    """Match what all of `chosen` match, and `sources`."""
+    return f"({' '.join(f'+({each})' for each in chosen)}) {_any('source_token', sorted(map(token, sources)))}"
+
+
+def with_terms(terms: Sequence[Sequence[str]]) -> str:
+    """Return a filter, for one use, of the passages that have all the terms of any one list."""
+    lists = (" ".join(f"+terms:{token(term)}" for term in each) for each in terms)
+    return "{!cache=false}" + " ".join(f"({each})" for each in lists) if terms else NOTHING
 
 
 def place(source: str) -> str:

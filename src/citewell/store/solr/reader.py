@@ -1,20 +1,20 @@
 """The Solr store's `View`."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from citewell.config import Config
 from citewell.store import shared
-from citewell.store.solr import candidates, entries, filters, tables
+from citewell.store.solr import candidates, dates, documents, entries, filters, tables
 from citewell.store.solr.candidates import IN_ORDER, PASSAGE_FIELDS
 from citewell.store.solr.client import PAGE, Doc, chunks
 from citewell.store.solr.entries import Rows
 from citewell.store.solr.filters import among
 from citewell.store.solr.scope import Scope
-from citewell.store.view import Collection
+from citewell.store.view import Collection, DocumentText
 from citewell.tables import Table
 from citewell.types import Passage
 
@@ -36,15 +36,30 @@ class SolrView:
     _config: Config
     _dimensions: int
     _owner: bool
+    _unnarrowed: Scope | None = None
     _fetched: dict[int, Doc] = field(default_factory=dict, init=False)
 
-    def narrowed(self, *, collection: str | None = None, path: str | None = None) -> "SolrView":
+    def narrowed(
+        self,
+        *,
+        collection: str | None = None,
+        path: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        also: frozenset[str] = frozenset(),
+    ) -> "SolrView":
         view = self
         if collection is not None:
             rule = shared.collection_named(self._config, collection)
             if rule is None or not (view := self._collected(rule.paths)).count():
                 raise shared.no_such_collection(self, collection)
-        return view._under([shared.pattern_for(path)]) if path else view
+        chosen = [filters.under([shared.pattern_for(path)])] if path else []
+        if since or until:
+            chosen.append(dates.between(self._unnarrowed or self._scope, since, until))
+        scope = view._scope
+        for each in [filters.all_or_among(chosen, also)] if also and chosen else chosen:
+            scope = scope.narrowed(each)
+        return replace(view, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
 
     def count(self) -> int:
         return self._scope.totals()[0]
@@ -87,6 +102,9 @@ class SolrView:
             return "\n\n".join(texts)
         raise shared.no_such_source(source)
 
+    def documents(self, terms: Sequence[Sequence[str]] | None) -> Iterator[DocumentText]:
+        return documents.having(self._scope, terms)
+
     def original(self, source: str) -> str | None:
         said = ["kind:file", self._files, among("source_token", [source])]
         for file in map(entries.filed, self._scope.docs.found(said, entries.FILE_FIELDS, 1, sort="added desc")):
@@ -104,7 +122,8 @@ class SolrView:
         if not stored.passage.document:
             return 0
         earlier = among("source_token", [stored.passage.source]), f"{{!cache=false}}key:[* TO {stored.document}}}"
-        return int(self._scope.facets(*earlier, kind="document", size="sum(length)").get("size", 0))
+        scope = self._unnarrowed or self._scope
+        return int(scope.facets(*earlier, kind="document", size="sum(length)").get("size", 0))
 
     def date(self, passage: Passage) -> str | None:
         return entries.stored(self._each([passage.key])[0]).date

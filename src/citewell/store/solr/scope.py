@@ -23,6 +23,8 @@ class Memo:
     sample: list[tuple[str, str]] | None = None
     source_count: int | None = None
     tables: list[Table] | None = None
+    unmarked: list[tuple[int, str]] | None = None
+    """See `dates`."""
 
 
 class Watch:

@@ -1,0 +1,26 @@
+"""Documents' dates in Solr. Each is a mark, which sorts as the date does and needs no field of its own."""
+
+from citewell.errors import UsageError
+from citewell.store.solr import entries, filters
+from citewell.store.solr.scope import Scope
+
+# Their keys travel in each request, which Solr limits to 2 MB.
+_MOST_UNMARKED = 100_000
+
+
+def between(scope: Scope, since: str | None, until: str | None) -> str:
+    """Return a filter for the documents of `scope` that are dated from `since` to `until`."""
+    first, last = since or "0001-01-01", until or "9999-12-31"
+    keys = [key for key, date in _unmarked(scope) if first <= date <= last]
+    if len(keys) > _MOST_UNMARKED:
+        raise UsageError("this index has too many passages from before it kept dates. Run `citewell index --rebuild`.")
+    return filters.dated(first, last, keys)
+
+
+def _unmarked(scope: Scope) -> list[tuple[int, str]]:
+    """Return the key and date of each dated passage from a release that wrote no such marks."""
+    memo = scope.memo
+    if memo.unmarked is None:
+        found = map(entries.stored, scope.stream(filters.NO_DATE_MARK, fields="key,body", sort=""))
+        memo.unmarked = sorted((each.passage.key, each.date) for each in found if each.date)
+    return memo.unmarked
