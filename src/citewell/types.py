@@ -42,7 +42,7 @@ class Passage:
     start: int
     """Where `text[lead:]` begins in the document's text."""
     lead: int = 0
-    """How many characters of `text` repeat the header of a table that began in an earlier passage."""
+    """How many characters of `text` repeat a table's header, or a code fence, from an earlier passage."""
     names: tuple[str, ...] = ()
     """What it is about (title, heading, terms that it defines), each as `text.name_key` spells it."""
     links: tuple[str, ...] = ()

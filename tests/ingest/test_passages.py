@@ -43,6 +43,15 @@ def test_a_long_section_is_cut_evenly_at_sentence_ends():
     assert max(sizes) - min(sizes) <= len(SENTENCE)
 
 
+def test_each_piece_of_long_code_opens_with_a_fence_and_keeps_its_indentation():
+    lines = ["def main():", *(f"    step_{number}(client, retries={number})" for number in range(90))]
+    found = document("a.md", "Run this:\n\n```python\n" + "\n".join(lines) + "\n```\n")
+    check(found)
+    first, *rest = (passage.text for passage in found.passages)
+    assert rest and all(text.startswith("```\n    step_") for text in rest)
+    assert [line for text in (first, *rest) for line in text.split("\n") if "(" in line] == lines
+
+
 def test_a_list_stays_with_the_line_that_introduces_it():
     items = "".join(f"- Thing number {number}, which everyone needs\n" for number in range(12))
     passages = document("a.md", f"{SENTENCE * 10}\n\nBring these:\n\n{items}\n{SENTENCE * 10}").passages

@@ -60,7 +60,7 @@ def test_files_are_chosen_by_name_in_any_case():
         ("**Owner:** Ann\n**Review date:** May", "Owner: Ann\nReview date: May"),
         ("Steps:\n\n3. One\n   more\n4. Two\n   * Inner", "Steps:\n3. One more\n4. Two\n  - Inner"),
         ("{% if a %}Hello {{ user.name }}{% endif %} {{< note >}}there{{< /note >}} {: .big }", "Hello there"),
-        ("Write `{{ name }}`.\n\n```\n{% raw %}\n```", "Write {{ name }}.\n\n{% raw %}"),
+        ("Write `{{ name }}`.\n\n```\n{% raw %}\n```", "Write {{ name }}.\n\n```\n{% raw %}\n```"),
         ('!!! warning "Careful"\n\n    It is **hot**.\n\nAfter.', "Careful:\n\nIt is hot.\n\nAfter."),
         (":::tip\nAsk first.\n:::\n\n> [!NOTE]\n> Mind it.", "Tip:\n\nAsk first.\n\nNote: Mind it."),
         ("<details>\n<summary>More</summary>\n**Hidden** text\n</details>", "More\n\nHidden text"),
@@ -79,7 +79,9 @@ def test_markdown_reads_as_it_is_shown(written, shown):
 def test_a_comment_in_code_is_not_a_heading(fence):
     text = f"---\n# a comment\ntitle: Guide\nupdated: 2024-3-9\n---\n## Run\n\n{fence}sh\n# restart\nmake\n{fence}\n"
     found = document("a.md", text)
-    assert [(passage.trail, passage.text) for passage in found.passages] == [("Guide > Run", "# restart\nmake")]
+    assert [(passage.trail, passage.text) for passage in found.passages] == [
+        ("Guide > Run", "```\n# restart\nmake\n```")
+    ]
     assert found.date == "2024-03-09"
 
 
@@ -123,7 +125,7 @@ def test_restructured_text_keeps_what_is_in_sphinx_directives_and_includes_no_fi
         f".. include:: {tmp_path}/secret\n"
     )
     assert texts("a.rst", text) == [
-        "Guide\n\nSee the rules and make.\n\nVersionadded: 2.0\n\nLeave carries over.\n\n# restart"
+        "Guide\n\nSee the rules and make.\n\nVersionadded: 2.0\n\nLeave carries over.\n\n```\n# restart\n```"
     ]
 
 
@@ -133,7 +135,7 @@ def test_a_notebook_gives_prose_code_and_printed_output():
         {"cell_type": "markdown", "source": ["# Sums\n", "Add **up**."]},
         {"cell_type": "code", "source": "# total\nprint(42)", "outputs": outputs},
     ]
-    assert texts("a.ipynb", json.dumps({"cells": cells})) == ["Sums\n\nAdd up.\n\n# total\nprint(42)\n\n42"]
+    assert texts("a.ipynb", json.dumps({"cells": cells})) == ["Sums\n\nAdd up.\n\n```\n# total\nprint(42)\n```\n\n42"]
 
 
 def test_a_book_is_read_in_the_order_of_its_spine():

@@ -1,5 +1,6 @@
 """What every format is given, and what it gives back."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,7 +69,7 @@ class Block(NamedTuple):
     kind: Kind
     text: str
     level: int = 0
-    """A heading's rank from 1 (0 is the document's title), an item's depth from 0, or a table's header lines."""
+    """A heading's rank from 1 (0 is the document's title), an item's depth from 0, or header lines (or fences)."""
     page: int | None = None
     links: tuple[Link, ...] = ()
 
@@ -128,6 +129,13 @@ def row_line(cells: Sequence[str]) -> str:
 
 def code(text: str) -> Block:
     return Block("code", "\n".join(line.rstrip() for line in clean(text).split("\n")).strip("\n"))
+
+
+def fenced(text: str) -> Block:
+    """Code that stands among prose. Markdown's fences mark it in the text, so that an answer can keep its lines."""
+    lines = code(text).text
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", lines))])
+    return Block("code", lines and f"{fence}\n{lines}\n{fence}", 1)
 
 
 def on_page(blocks: Iterable[Block], page: int) -> list[Block]:

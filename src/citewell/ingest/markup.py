@@ -7,7 +7,7 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, Link, code, heading, item, one_line, paragraph, table, too_deep
+from citewell.ingest.blocks import Block, Link, fenced, heading, item, one_line, paragraph, table, too_deep
 
 WIDEST_SPAN = 100
 MOST_OPEN_TAGS = 20_000
@@ -87,7 +87,7 @@ class _Walk:
         elif tag in _HEADINGS:
             self._heading(node_blocks(node, depth), _HEADINGS[tag])
         elif tag == "pre":
-            self._add(code(node.text()))
+            self._add(fenced(node.text()))
         elif tag in ("ul", "ol", "menu"):
             self._list(node, depth)
         elif tag == "li":

@@ -25,6 +25,7 @@ LONGEST_HEADER = 400
 
 # What it costs to break at each kind of place. Missing the even size costs less than 1.
 _BLOCK, _ITEM, _LINE, _SUBITEM, _SENTENCE, _INTRODUCTION = 0.0, 1.0, 1.0, 1.5, 2.0, 3.0
+_HEADED = ("table", "code")
 _WORD_GAP = re.compile(r"[\s。、，；]+")
 
 
@@ -129,6 +130,8 @@ class _Stretch:
     def _fitted(self, start: int, end: int, target: float) -> Iterator[Passage]:
         for first, last in self._spans(start, end, target):
             lead = self._header_before(first)
+            while lead.startswith("```") and self._text[first - 1] in " \t":  # Code keeps its indentation.
+                first -= 1
             passage = replace(self._blank, text=lead + self._text[first:last], start=first, lead=len(lead))
             excess = len(passage.text) / LONGEST
             if excess <= 1:
@@ -168,7 +171,7 @@ class _Stretch:
         for before, after in pairwise(near):
             yield _cost_between(before.block, after.block), after.start
         for block, start, end in near:
-            below_header = self._text.find("\n", start, end) + 1 if block.kind == "table" and block.level else 0
+            below_header = self._text.find("\n", start, end) + 1 if block.kind in _HEADED and block.level else 0
             at = max(start, low, below_header)
             while at := self._text.find("\n", at, min(end, high)) + 1:
                 yield _SUBITEM if block.kind == "item" else _LINE, at
@@ -177,9 +180,9 @@ class _Stretch:
         return self._text[max(0, at - 20) : at].rstrip(" ").endswith("\n")
 
     def _header_before(self, at: int) -> str:
-        """Return the header line of the table whose rows `at` is among, or ""."""
+        """Return the header line of the table whose rows `at` is among, or the fence of its code, or ""."""
         block, start, end = self._blocks[bisect_right(self._starts, at) - 1]
-        if block.kind != "table" or not block.level or at <= self._text.find("\n", start, end):
+        if block.kind not in _HEADED or not block.level or at <= self._text.find("\n", start, end):
             return ""
         if start not in self._headers:
             header = block.text[:LONGEST_HEADER].partition("\n")[0]

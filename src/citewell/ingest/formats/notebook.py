@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from citewell.ingest.blocks import Block, Draft, File, code
+from citewell.ingest.blocks import Block, Draft, File, code, fenced
 from citewell.ingest.encoding import decode, without_colours
 from citewell.ingest.formats.markdown import markdown_blocks
 from citewell.ingest.front_matter import split_front_matter
@@ -19,7 +19,7 @@ def read(file: File) -> list[Draft]:
     for number, cell in enumerate(cells):
         source = _joined(cell.get("source") or cell.get("input"))
         if cell.get("cell_type") == "code":
-            draft.blocks += [code(source), *_outputs(cell)]
+            draft.blocks += [fenced(source), *_outputs(cell)]
             continue
         if number == 0:
             draft, source = split_front_matter(source, file)

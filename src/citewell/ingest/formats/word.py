@@ -12,7 +12,7 @@ from citewell.ingest.blocks import (
     File,
     Link,
     Unreadable,
-    code,
+    fenced,
     heading,
     item,
     needs_password,
@@ -101,7 +101,7 @@ class _Converter:
         elif part.blocks is not None:
             yield from self._all(part.blocks, depth)
         elif part.text:
-            yield code(part.text)
+            yield fenced(part.text)
 
     def _items(self, listed: anydoc.List, depth: int) -> Iterator[Block]:
         for number, entry in enumerate(listed.items, listed.start):

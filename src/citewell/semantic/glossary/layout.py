@@ -57,7 +57,7 @@ def _lines(passage: Passage, columns: ColumnNames) -> Iterator[Line]:
     for raw in passage.text.split("\n"):
         bullet, start, end = _BULLET.match(raw), at, at + len(raw)
         at, indent, is_row = end + 1, len(raw) - len(raw.lstrip()), " | " in raw
-        if not raw.strip():
+        if not raw.strip().strip("`"):
             header = []
             continue
         follows = passage.text[start - 2 : start] != "\n\n"

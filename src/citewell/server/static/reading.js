@@ -1,4 +1,4 @@
-// A source's plain text, set for reading. The text has no markup, so headings, lists and tables are told by their shape.
+// A source's plain text, set for reading. Only code is marked in it, so headings, lists and tables are told by their shape.
 
 import { h } from "./dom.js";
 import { scroller, table } from "./tables.js";
@@ -7,6 +7,7 @@ const CELL_GAP = " | ";
 const ITEM = /^ *(?:[-•]|\d{1,4}[.)]) /;
 const FIELD = /^[^\s:][^:]{0,40}: /;
 const HEADING = /^[^\p{Ll}\s].{0,90}[^.,;:!。…"”]$/u;
+const FENCED = /(?<=^|\n\n)(`{3,})\n(?!\n)([^]*?)(?:\n\1(?=\n|$)|$)/g;
 const VERBATIM = /\.(py|js|ts|jsx|tsx|sql|toml|xml|log|ya?ml|ini|cfg|sh|c|h|cpp|cs|go|rs|java|kt|rb|php|css)$/i;
 
 /** `marked` is `[from, to]` in UTF-16 units of `text`. `cut` says that the text starts in the middle of its source. */
@@ -16,7 +17,18 @@ export function layOut(text, { marked: [from, to] = [0, 0], source = "", cut = f
     return first < last ? [text.slice(0, first), h("mark", text.slice(first, last)), text.slice(last)] : text;
   };
   if (VERBATIM.test(source)) return h("pre", paint({ text, at: 0 }));
-  const blocks = split({ text, at: 0 }, "\n\n").filter((block) => block.text.trim());
+  const parts = [];
+  let at = 0;
+  for (const found of text.matchAll(FENCED)) {
+    const code = { text: found[2], at: found.index + found[1].length + 1 };
+    parts.push(...prose({ text: text.slice(at, found.index), at }, paint, cut && !at), h("pre", paint(code)));
+    at = found.index + found[0].length;
+  }
+  return [...parts, ...prose({ text: text.slice(at), at }, paint, cut && !at)];
+}
+
+function prose(piece, paint, cut) {
+  const blocks = split(piece, "\n\n").filter((block) => block.text.trim());
   return blocks.map((block, place) => {
     const lines = split(block, "\n").filter((line) => line.text.trim());
     const rows = lines.filter((line) => line.text.includes(CELL_GAP)).length;
