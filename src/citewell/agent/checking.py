@@ -140,7 +140,7 @@ def _citation(number: int, piece: Evidence, extent: tuple[int, int], view: View)
         url=piece.url,
         section=piece.section,
         page=piece.page,
-        quote=piece.text[start:end],
+        quote=(passage.text if passage else piece.text)[start:end],
         span=span,
         query=piece.query,
     )

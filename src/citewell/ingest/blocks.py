@@ -72,6 +72,12 @@ class Block(NamedTuple):
     """A heading's rank from 1 (0 is the document's title), an item's depth from 0, or header lines (or fences)."""
     page: int | None = None
     links: tuple[Link, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+    """A table's cells, with its header first if it has one, even where that is on an earlier page."""
+    caption: str = ""
+    """The line above a table, which may give its subject and its units."""
+    continues: bool = False
+    """Whether it is the rest of the table on the page before."""
 
 
 @dataclass(slots=True)
@@ -118,9 +124,10 @@ def item(text: str, marker: str = "-", depth: int = 0) -> Block:
 
 
 def table(rows: Iterable[Sequence[str]], *, header: bool = True) -> Block:
-    cleaned = ([one_line(cell) for cell in row] for row in rows)
-    lines = [row_line(row) for row in cleaned if any(row)]
-    return Block("table", "\n".join(lines), int(header and len(lines) > 1))
+    cells = tuple(filter(any, (tuple(map(one_line, row)) for row in rows)))
+    # A bar inside a cell would move the cells after it under the wrong names.
+    lines = [row_line([cell.replace("|", "¦") for cell in row]) for row in cells]
+    return Block("table", "\n".join(lines), int(header and len(lines) > 1), rows=cells)
 
 
 def row_line(cells: Sequence[str]) -> str:

@@ -1,9 +1,13 @@
 """Lay a draft's blocks out as the text that people read and that quotations point into."""
 
+from collections.abc import Iterator
 from itertools import dropwhile
 from typing import NamedTuple
 
 from citewell.ingest.blocks import Block, Draft, one_line, paragraph
+from citewell.text import sentences
+
+LONGEST_CAPTION = 160
 
 
 class Placed(NamedTuple):
@@ -32,7 +36,7 @@ def lay_out(draft: Draft) -> Layout:
     parts: list[str] = []
     placed: list[Placed] = []
     end = 0
-    for block in blocks:
+    for block in _captioned(blocks):
         gap = _gap(placed[-1].block, block) if placed and block.text else ""
         parts += [gap, block.text]
         start = end + len(gap)
@@ -41,6 +45,18 @@ def lay_out(draft: Draft) -> Layout:
     if draft.appendix:
         parts += ["\n\n", draft.appendix]
     return Layout("".join(parts), title, placed)
+
+
+def _captioned(blocks: list[Block]) -> Iterator[Block]:
+    """Give each table the short paragraph above it, or the last sentence of a longer one that leads up to it."""
+    caption = ""
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if block.kind == "table" and not block.continues:
+            above = before.text if before and before.kind == "paragraph" else ""
+            if len(above) > LONGEST_CAPTION and above.endswith(":"):
+                above = above[sentences(above)[-1][0] :]
+            caption = one_line(above) if len(above) <= LONGEST_CAPTION and " | " not in above else ""
+        yield block._replace(caption=caption) if block.kind == "table" else block
 
 
 def _gap(before: Block, after: Block) -> str:

@@ -7,7 +7,9 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, Link, fenced, heading, item, one_line, paragraph, table, too_deep
+from citewell.ingest.blocks import Block, Link, fenced, heading, item, one_line, paragraph, too_deep
+from citewell.ingest.table_headers import Row, table_blocks
+from citewell.struck import with_struck
 
 WIDEST_SPAN = 100
 MOST_OPEN_TAGS = 20_000
@@ -18,7 +20,7 @@ _UNSEEN_TAGS = "audio canvas head iframe noscript object script select style svg
 BLOCKS, UNSEEN = frozenset(_BLOCK_TAGS.split()), frozenset(_UNSEEN_TAGS.split())
 STRUCK = frozenset(("del", "s", "strike"))
 _STRUCK_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,80}line-through", re.IGNORECASE)
-_ANY_BLOCK = "p, div, li, table, pre, blockquote, h1, h2, h3, h4, h5, h6"
+_CLASS_SELECTOR = re.compile(r"\w*\.([\w-]+)")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _UNPAIRED = "a|area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|source|t[dhr]|wbr"
@@ -38,22 +40,34 @@ def parse(html: str) -> LexborHTMLParser:
         raise too_deep()
     page = LexborHTMLParser(html.encode(errors="replace"))
     page.unwrap_tags(["font"])  # Old editors open one for each line and close none.
+    _strike_classes(page)
     return page
+
+
+def _strike_classes(page: LexborHTMLParser) -> None:
+    """Word processors export struck-out text as a class, which the page's style sheet defines."""
+    rules = (rule.rpartition("{") for sheet in page.css("style") for rule in sheet.text().split("}"))
+    selectors = (one for before, _, body in rules if _STRUCK_STYLE.search(body) for one in before.split(","))
+    names = {found[1] for selector in selectors if (found := _CLASS_SELECTOR.fullmatch(selector.strip()))}
+    for node in page.css("[class]") if names else ():
+        if names.intersection((node.attributes.get("class") or "").split()):
+            node.attrs["style"] = f"{node.attributes.get('style') or ''};text-decoration:line-through"
 
 
 def node_blocks(node: LexborNode | None, depth: int = 0) -> list[Block]:
     if node is None:
         return []
-    walk = _Walk()
+    walk = _Walk(is_struck=any(map(_is_struck, _lineage(node))))
     walk.children(node, depth)
     walk.flush()
     return walk.blocks
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, *, is_struck: bool) -> None:
+        self._is_struck = is_struck
         self.blocks: list[Block] = []
-        self._text: list[str] = []
+        self._text: list[tuple[str, bool]] = []
         self._links: list[Link] = []
         self._lists = 0
         self._marker: str | None = None
@@ -63,23 +77,25 @@ class _Walk:
             raise too_deep()
         for child in node.iter(include_text=True):
             if child.is_text_node:
-                self._text.append(_SPACES.sub(" ", child.text_content or ""))
+                self._write(_SPACES.sub(" ", child.text_content or ""))
             elif child.is_element_node and not _is_unseen(child):
                 self._element(child, depth + 1)
 
     def flush(self) -> None:
-        text, self._text = "".join(self._text), []
+        text, self._text = with_struck(self._text), []
         block = item(text, self._marker, max(0, self._lists - 1)) if self._marker else paragraph(text)
         if block.text:
             self.blocks.append(block._replace(links=tuple(self._links)) if self._links else block)
             self._marker, self._links = None, []
 
-    def _element(self, node: LexborNode, depth: int) -> None:
-        tag = node.tag
+    def _write(self, text: str) -> None:
+        self._text.append((text, self._is_struck))
+
+    def _element(self, node: LexborNode, depth: int, marker: str = "-") -> None:
+        tag, outer = node.tag, self._is_struck
+        self._is_struck = outer or _is_struck(node)
         if tag == "br":
-            self._text.append("\n")
-        elif tag in STRUCK or (tag == "span" and _STRUCK_STYLE.search(node.attributes.get("style") or "")):
-            self._struck(node, depth)
+            self._write("\n")
         elif tag == "a":
             self._link(node, depth)
         elif tag == "sup":
@@ -87,11 +103,11 @@ class _Walk:
         elif tag in _HEADINGS:
             self._heading(node_blocks(node, depth), _HEADINGS[tag])
         elif tag == "pre":
-            self._add(fenced(node.text()))
+            self._add(fenced(with_struck(_verbatim(node, self._is_struck, depth))))
         elif tag in ("ul", "ol", "menu"):
             self._list(node, depth)
         elif tag == "li":
-            self._item(node, "-", depth)
+            self._item(node, marker, depth)
         elif tag == "table" and not _is_layout(node):
             self._add(*_table_blocks(node, depth))
         elif tag in BLOCKS or tag == "table":
@@ -100,6 +116,7 @@ class _Walk:
             self.flush()
         else:
             self.children(node, depth)
+        self._is_struck = outer
 
     def _add(self, *blocks: Block) -> None:
         self.flush()
@@ -117,23 +134,12 @@ class _Walk:
             self._links.append(Link(label, target))
         self.children(node, depth)
 
-    def _struck(self, node: LexborNode, depth: int) -> None:
-        """Struck-out text is what no longer holds, and would read as current without its line."""
-        if node.css_first(_ANY_BLOCK) is not None:
-            self._add(*(paragraph(f"(struck out: {block.text})") for block in node_blocks(node, depth) if block.text))
-            return
-        start = len(self._text)
-        self.children(node, depth)
-        text = "".join(self._text[start:])
-        if inner := text.strip():
-            self._text[start:] = [text.replace(inner, f"(struck out: {inner})", 1)]
-
     def _superscript(self, node: LexborNode, depth: int) -> None:
         text = node.text().strip()
         if _NOTE_MARK.fullmatch(text) or node.css_first("a[href*='#']"):
             return  # A page's own [5] would pass for a citation of ours.
         if text.lstrip("-−").isdigit():
-            self._text.append("^")  # Or else 10 to the 6th reads as 106.
+            self._write("^")  # Or else 10 to the 6th reads as 106.
         self.children(node, depth)
 
     def _list(self, node: LexborNode, depth: int) -> None:
@@ -142,9 +148,9 @@ class _Walk:
         number = _whole_number(node, "start")
         for child in node.iter(include_text=True):
             if child.is_text_node:
-                self._text.append(_SPACES.sub(" ", child.text_content or ""))
+                self._write(_SPACES.sub(" ", child.text_content or ""))
             elif child.tag == "li" and not _is_unseen(child):
-                self._item(child, f"{number}." if node.tag == "ol" else "-", depth + 1)
+                self._element(child, depth + 1, f"{number}." if node.tag == "ol" else "-")
                 number += 1
             elif child.is_element_node and not _is_unseen(child):
                 self._element(child, depth + 1)
@@ -157,6 +163,34 @@ class _Walk:
         self.children(node, depth)
         self.flush()
         self._marker = None
+
+
+def _verbatim(node: LexborNode, is_struck: bool, depth: int) -> Iterator[tuple[str, bool]]:
+    """Yield the text of a code block. Highlighters end its lines with a <br>, or put each in a <div>."""
+    if depth > limits.NESTING:
+        raise too_deep()
+    for child in node.iter(include_text=True):
+        if child.is_text_node:
+            yield child.text_content or "", is_struck
+        elif child.is_element_node and not _is_unseen(child):
+            yield from _verbatim(child, is_struck or _is_struck(child), depth + 1)
+            if child.tag == "br" or (child.tag == "div" and _leaves_line_open(child)):
+                yield "\n", False
+
+
+def _leaves_line_open(line: LexborNode) -> bool:
+    after = (line.next and line.next.text_content) or ""
+    return not (line.text().endswith("\n") or after.startswith("\n") or line.css_first("br"))
+
+
+def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
+
+
+def _is_struck(node: LexborNode) -> bool:
+    return node.tag in STRUCK or _STRUCK_STYLE.search(node.attributes.get("style") or "") is not None
 
 
 def _is_unseen(node: LexborNode) -> bool:
@@ -190,11 +224,11 @@ def _is_layout(node: LexborNode) -> bool:
 
 def _table_blocks(node: LexborNode, depth: int) -> list[Block]:
     captions = [block for child in node.iter() if child.tag == "caption" for block in node_blocks(child, depth + 1)]
-    rows: list[list[str]] = []
+    rows: list[Row] = []
     links: list[Link] = []
-    hanging: dict[int, tuple[str, int]] = {}
+    hanging: dict[int, tuple[str | None, int]] = {}
     for number, cells in enumerate(_rows(node)):
-        row: list[str] = []
+        row: Row = []
         for cell in [*cells, None]:
             # A cell that spans rows is repeated in each, so that every row can be read alone.
             while hanging.get(len(row), ("", 0))[1] > number:
@@ -204,9 +238,11 @@ def _table_blocks(node: LexborNode, depth: int) -> list[Block]:
                 text = " ".join(block.text for block in inner)
                 links += [link for block in inner for link in block.links]
                 for column in range(max(1, min(_whole_number(cell, "colspan"), WIDEST_SPAN))):
-                    hanging[len(row)] = ("" if column else text[:200], number + _whole_number(cell, "rowspan"))
-                    row.append("" if column else text)
+                    hanging[len(row)] = (None if column else text[:200], number + _whole_number(cell, "rowspan"))
+                    row.append(None if column else text)
         rows.append(row)
     first = next(_rows(node), [])
     labels_rows = [cell.tag for cell in first] == ["th", "td"]
-    return [*captions, table(rows, header=not labels_rows)._replace(links=tuple(links))]
+    declared = sum(row.tag == "tr" for group in node.iter() if group.tag == "thead" for row in group.iter())
+    *titles, grid = table_blocks(rows, declared or (0 if labels_rows else None))
+    return [*captions, *titles, grid._replace(links=tuple(links))]

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
-from citewell.ingest.blocks import Block, Draft
+from citewell.ingest.blocks import Block, Draft, table
 from citewell.ingest.layout import Placed, lay_out
 from citewell.ingest.links import located, resolve
 from citewell.ingest.names import names_of
+from citewell.struck import STRUCK
 from citewell.text import fold, sentences
 from citewell.types import Document, Passage
 
@@ -21,11 +22,12 @@ TARGET = 900
 """The characters that a passage aims at. A section of up to one and a half times this stays whole, if it fits."""
 LONGEST = 1200
 LONGEST_TRAIL = 400
-LONGEST_HEADER = 400
+LONGEST_HEADER = 700
 
 # What it costs to break at each kind of place. Missing the even size costs less than 1.
 _BLOCK, _ITEM, _LINE, _SUBITEM, _SENTENCE, _INTRODUCTION = 0.0, 1.0, 1.0, 1.5, 2.0, 3.0
 _HEADED = ("table", "code")
+_DEEPEST_INDENT = 80
 _WORD_GAP = re.compile(r"[\s。、，；]+")
 
 
@@ -123,15 +125,14 @@ class _Stretch:
         self._starts = [placed.start for placed in blocks]
         self._links = [(placed.start + at, target) for placed in blocks for at, target in located(placed.block)]
         self._headers: dict[int, str] = {}
+        self._struck = [found.span() for found in STRUCK.finditer(text, blocks[0].start, blocks[-1].end)]
 
     def passages(self) -> Iterator[Passage]:
         return self._fitted(self._blocks[0].start, self._blocks[-1].end, TARGET)
 
     def _fitted(self, start: int, end: int, target: float) -> Iterator[Passage]:
         for first, last in self._spans(start, end, target):
-            lead = self._header_before(first)
-            while lead.startswith("```") and self._text[first - 1] in " \t":  # Code keeps its indentation.
-                first -= 1
+            lead = self._lead(first)
             passage = replace(self._blank, text=lead + self._text[first:last], start=first, lead=len(lead))
             excess = len(passage.text) / LONGEST
             if excess <= 1:
@@ -143,15 +144,28 @@ class _Stretch:
                 yield replace(passage, links=links) if links else passage
 
     def _spans(self, start: int, end: int, target: float) -> Iterator[tuple[int, int]]:
-        """Yield spans of about equal size, with no space at either end."""
+        """Yield spans of about equal size, with no space at either end but the indentation of code."""
         while start < end:
             pieces = round((end - start) / target)
             stop = self._best_break(start, end, (end - start) / pieces) if pieces > 1 else end
+            stop = self._outside_struck(start, stop, end)
             piece = self._text[start:stop]
             if kept := piece.strip():
                 first = start + len(piece) - len(piece.lstrip())
-                yield first, first + len(kept)
+                yield self._with_indent(first, start) if len(kept) > 1 else first, first + len(kept)
             start = stop
+
+    def _with_indent(self, at: int, earliest: int) -> int:
+        line = self._text.rfind("\n", max(at - _DEEPEST_INDENT, 0), at) + 1
+        return line if line >= max(earliest, at - _DEEPEST_INDENT) and self._block_at(at).block.kind == "code" else at
+
+    def _outside_struck(self, start: int, stop: int, end: int) -> int:
+        """Move a break out of struck-out text, whose second half would otherwise read as current."""
+        first, last = self._struck[at - 1] if (at := bisect_left(self._struck, (stop, 0))) else (0, 0)
+        return stop if last <= stop else first if first > start else last if last < end else stop
+
+    def _block_at(self, at: int) -> Placed:
+        return self._blocks[bisect_right(self._starts, at) - 1]
 
     def _best_break(self, start: int, end: int, size: float) -> int:
         ideal = start + max(1, round(size))
@@ -174,20 +188,35 @@ class _Stretch:
             below_header = self._text.find("\n", start, end) + 1 if block.kind in _HEADED and block.level else 0
             at = max(start, low, below_header)
             while at := self._text.find("\n", at, min(end, high)) + 1:
-                yield _SUBITEM if block.kind == "item" else _LINE, at
+                inside_code = block.kind == "code" and self._text[at - 2] != "\n" and self._text[at] in " \t"
+                yield _SUBITEM if block.kind == "item" or inside_code else _LINE, at
 
     def _starts_line(self, at: int) -> bool:
         return self._text[max(0, at - 20) : at].rstrip(" ").endswith("\n")
 
-    def _header_before(self, at: int) -> str:
-        """Return the header line of the table whose rows `at` is among, or the fence of its code, or ""."""
-        block, start, end = self._blocks[bisect_right(self._starts, at) - 1]
-        if block.kind not in _HEADED or not block.level or at <= self._text.find("\n", start, end):
-            return ""
+    def _lead(self, at: int) -> str:
+        """Return what a piece of a table needs to be read alone: the caption, the header and, in mid-row, the label.
+
+        A piece of code gets its fence.
+        """
+        block, start, end = self._block_at(at)
+        below_header = block.continues if not block.level else at > self._text.find("\n", start, end)
+        if block.kind == "code" and below_header:
+            return block.text[: block.text.index("\n") + 1]
+        if block.kind != "table" or not below_header:
+            return f"{caption}\n" if block.continues and (caption := self._caption(block)) else ""
         if start not in self._headers:
-            header = block.text[:LONGEST_HEADER].partition("\n")[0]
-            self._headers[start] = self._room.shortened(header, 0.3, LONGEST_HEADER) + "\n"
-        return self._headers[start]
+            header = self._room.shortened(table(block.rows[:1]).text, 0.6, LONGEST_HEADER)
+            caption = "" if self._room.filled(header, 0.3) > 1 else self._caption(block)
+            self._headers[start] = f"{caption}\n{header}\n".lstrip("\n")
+        *passed, _ = self._text[max(self._text.rfind("\n", start, at) + 1, start) : at].split(" | ")
+        label = self._room.shortened(passed[0], 0.05, LONGEST_TRAIL) if passed else ""
+        lead = self._headers[start] + label + " | " * len(passed)
+        crowded = len(lead) > TARGET or self._room.filled(f"{self._blank.trail}\n{lead}", 0.85) > 1
+        return "" if crowded else lead
+
+    def _caption(self, block: Block) -> str:
+        return self._room.shortened(block.caption, 0.2, LONGEST_TRAIL)
 
     def _links_within(self, start: int, end: int) -> tuple[str, ...]:
         near = self._links[bisect_left(self._links, (start, "")) : bisect_left(self._links, (end, ""))]
@@ -196,7 +225,7 @@ class _Stretch:
 
 def _cost_between(before: Block, after: Block) -> float:
     opens_list = before.kind == "paragraph" and after.kind == "item"
-    if opens_list or before.text.endswith((":", "：")):
+    if opens_list or (after.kind == "table" and after.caption) or before.text.endswith((":", "：")):
         return _INTRODUCTION
     if before.kind == after.kind == "item":
         return _SUBITEM if after.level else _ITEM

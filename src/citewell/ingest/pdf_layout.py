@@ -11,13 +11,15 @@ import liteparse
 from liteparse.types import LayoutBlock
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, code, heading, item, one_line, paragraph, table
+from citewell.ingest.blocks import Block, code, fenced, heading, item, one_line, paragraph, table
 from citewell.ingest.pdf_margins import EDGE, PAGE_NUMBER, Page
 from citewell.ingest.prose import LABEL, LIST_MARKER, joined, line_block, prose_blocks
+from citewell.struck import struck
 
 SHORTEST_STAMP = 4
 
-_EMPHASIS = re.compile(r"\\([\\*_`~])|\*+|~~")
+_EMPHASIS = re.compile(r"\\([\\*_`~])|\*+")
+_STRUCK = re.compile(r"(?<!\\)~~(.+?)(?<!\\)~~")
 _BROKEN_WORD = re.compile(r"\b(\w+)\ufffe(\w+)")
 _COMPOUND = re.compile(r"\b\w++-\w+")
 _TWO_NUMBERS = re.compile(r"[^\w\s]*\d[^\s]*(?: [^\w\s]*\d[^\s]*)+")
@@ -77,11 +79,11 @@ def _blocks(part: LayoutBlock, breaks: list[tuple[str, str]]) -> Iterator[Block]
     if part.kind == "table":
         yield table([cell.text for cell in row] for row in [part.header or [], *(part.rows or [])])
     elif part.lines:
-        yield code("\n".join(part.lines))
+        yield (fenced if part.kind == "code" else code)("\n".join(part.lines))
     elif part.kind == "heading" and not (LABEL.match(text) and text.count(": ") > 1):
         yield heading(text, part.level or 1)
     else:
-        text = _EMPHASIS.sub(lambda mark: mark[1] or "", text)
+        text = _EMPHASIS.sub(lambda mark: mark[1] or "", _STRUCK.sub(lambda gone: struck(gone[1]), text))
         for before, after in breaks:
             text = text.replace(f"{before} {after}", f"{before}\n{after}")
         first, *others = text.split("\n")

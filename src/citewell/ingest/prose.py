@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from citewell.ingest.blocks import Block, heading, item, paragraph, table
+from citewell.ingest.blocks import Block, fenced, heading, item, paragraph, table
 from citewell.text import clean
 
 NARROWEST_WRAP = 30
@@ -11,6 +11,8 @@ WIDEST_WRAP = 130
 
 LIST_MARKER = re.compile(r"\s*(?:[-*+–]\s|[•◦▪▫‣●○■□·\uf0a7\uf0b7]|(\d{1,3})[.)]\s)\s*(?=\S)")
 LABEL = re.compile(r"[^\W\d][\w /&'’-]{0,30}:\s")
+_CHUNK = re.compile(r"^```[\w+-]*\n(?P<fenced>(?:(?!```).*\n)++)```$|.+(?:\n(?!```\w).+)*", re.MULTILINE)
+_CODE_SIGN = re.compile(r"[{}\\]$|\w\(\S*[),]|\s=\s|\s--?[a-z]|^\s*(?:[$}<]|>>>|\"[\w-]+\":)")
 _RULE = re.compile(r"\s*([-=~_*#+^])\1{2,}\s*")
 _TABLE_RULE = re.compile(r"[-=+|: ]+")
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?(?:\s|$)|[。！？]")
@@ -25,8 +27,11 @@ def prose_blocks(text: str) -> list[Block]:
     underlines: list[str] = []
     blocks: list[Block] = []
     stripped = "\n".join(line.rstrip() for line in clean(text).split("\n"))
-    for chunk in re.split(r"\n{2,}", stripped.strip("\n")):
-        lines = chunk.split("\n")
+    for chunk in _CHUNK.finditer(stripped):
+        lines = chunk[0].split("\n")
+        if chunk["fenced"] or _is_code(lines):
+            blocks.append(fenced(chunk["fenced"] or chunk[0]))
+            continue
         if len(lines) > 2 and _RULE.fullmatch(lines[0]) and _RULE.fullmatch(lines[2]):
             del lines[0]
         if len(lines) > 1 and (rule := _RULE.fullmatch(lines[1])) and not _cells(lines[0]):
@@ -55,6 +60,12 @@ def line_block(text: str, depth: int = 0) -> Block:
     if marker := LIST_MARKER.match(text):
         return item(text[marker.end() :], f"{marker[1]}." if marker[1] else "-", depth)
     return paragraph(text)
+
+
+def _is_code(lines: list[str]) -> bool:
+    """Whether some lines are indented and most have the signs of a program or a command."""
+    signs = sum(bool(_CODE_SIGN.search(line)) for line in lines)
+    return any(map(_indent, lines)) and 2 * signs > len(lines) and not any(map(LIST_MARKER.match, lines))
 
 
 def _chunk_blocks(lines: list[str]) -> Iterator[Block]:

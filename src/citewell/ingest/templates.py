@@ -26,6 +26,7 @@ _INDENTED_BOX = re.compile(r"( *)(?:!!!|\?\?\?\+?|===(?= +\")) +([\w -]*)(?:\"(.
 _FENCED_BOX = re.compile(r"( *):{3,} *(?:\{?\.?([\w-]+)\}?)?\[?(.*?)\]?")
 _ALERT = re.compile(r"^( *>[ >]*)\[!(\w+)\][+-]?")
 _TIGHT_HEADING = re.compile(r"(#{1,6})([^\W\d_][^#]{0,120})#*")
+_HOLDS_INDENTED = re.compile(r"[ <{]|[-*+:]\s|\d+[.)]\s|\[\^")
 _MODULE_LINE = re.compile(r"(?:import .*['\"];?|export (?:const|default|function) .*)")
 
 
@@ -52,9 +53,10 @@ def _replacement(mark: re.Match[str]) -> str:
 
 
 def _unboxed(text: str) -> Iterator[tuple[str, bool]]:
-    """Yield each line and whether it is fenced code. An admonition becomes its title, then its body unindented."""
+    """Yield each line and whether it is code. An admonition becomes its title, then its body unindented."""
     fence = ""
     boxes: list[int] = []
+    indented, above = False, ""
     for line in text.split("\n"):
         if boxes and line.strip():
             line = line.expandtabs(4)
@@ -63,7 +65,13 @@ def _unboxed(text: str) -> Iterator[tuple[str, bool]]:
                 boxes.pop()
             line = line[min(indent, 4 * len(boxes)) :]
         found = _FENCE.match(line)
-        if fence:
+        if line.strip() and not line.startswith(("    ", "\t")):
+            indented, above = False, line
+        elif not line.strip() and not fence:
+            indented = not boxes and not _HOLDS_INDENTED.match(above)
+        if indented and line.strip() and not fence:
+            yield line, True
+        elif fence:
             if found and found[1].startswith(fence) and not line[found.end() :].strip():
                 fence = ""
             yield line, True

@@ -9,6 +9,7 @@ from citewell.agent.wording import one_line
 from citewell.errors import NotFoundError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.store.view import View
+from citewell.struck import without_struck
 from citewell.text import name_key
 from citewell.types import Passage
 
@@ -29,7 +30,7 @@ def evidence_of(view: View, passage: Passage, *, score: float | None = None, via
     return Evidence(
         kind="passage",
         id=passage.id,
-        text=passage.text,
+        text=without_struck(passage.text),
         source=passage.source,
         title=passage.shown_title,
         section=passage.section,

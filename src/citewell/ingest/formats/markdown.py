@@ -23,6 +23,9 @@ _HTML_TAGS = BLOCKS | frozenset(_OTHER_TAGS.split())
 # These swallow all that follows them, unless they are closed.
 _ENCLOSING = frozenset(("script", "style", "iframe", "svg", "video", "audio", "head", "noscript", "object"))
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.:-]*)(?:\s[^<>]*)?/?>")
+_OPERANDS = re.compile(r"[A-Za-z0-9()]{4}")
+_NAME_GOES_ON, _NAME_SO_FAR = re.compile(r"\.[a-z]|[(/]"), re.compile(r"\w[./]")
+_DUNDERS = frozenset((*dir(type), "__main__", "__file__", "__all__", "__version__", "__future__", "__pycache__"))
 
 
 def read(file: File) -> list[Draft]:
@@ -40,6 +43,8 @@ def markdown_blocks(text: str, *, mdx: bool = False) -> list[Block]:
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING + 10}).enable(["table", "strikethrough"])
     parser.add_render_rule("softbreak", _soft_break)
+    for rule in ("em_open", "em_close", "strong_open", "strong_close"):
+        parser.add_render_rule(rule, _emphasis)
     parser.add_render_rule("html_inline", _inline_html)
     parser.add_render_rule("html_block", _block_html)
     return parser
@@ -47,12 +52,25 @@ def _parser() -> MarkdownIt:
 
 def _soft_break(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
     """A wrapped line goes on, but a line that opens with a label ("Owner: ...") is a line of its own."""
-    following = "".join(token.content for token in tokens[at + 1 : at + 6] if token.type == "text")
+    following = "".join(token.content for token in tokens[at + 1 : at + 6] if token.type in ("text", "code_inline"))
     before = tokens[at - 1].content[-2:] if at else ""
     label = LABEL.match(following)
     if label and following[0].isupper() and label[0].count(" ") <= 3:
         return "<br>"
-    return "" if before.strip() and following and " " not in joined([before, following[0]]) else " "
+    return "" if before.strip() and following[:1].strip() and " " not in joined([before, following[0]]) else " "
+
+
+def _emphasis(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    """Emphasis is dropped, but not the marks in `__init__.py` or `2*3*4`, which only look like it."""
+    first = at if tokens[at].nesting > 0 else at - 2
+    if first < 0 or first + 2 >= len(tokens) or [token.nesting for token in tokens[first : first + 3]] != [1, 0, -1]:
+        return ""
+    mark, inner = tokens[first].markup, tokens[first + 1].content
+    before, after = (tokens[near].content if 0 <= near < len(tokens) else "" for near in (first - 1, first + 3))
+    if mark[0] == "*":
+        return mark if mark == "*" and _OPERANDS.fullmatch(before[-1:] + inner[:1] + inner[-1:] + after[:1]) else ""
+    in_name = _NAME_GOES_ON.match(after) or _NAME_SO_FAR.search(before[-2:]) or f"{mark}{inner}{mark}" in _DUNDERS
+    return mark if in_name and inner.isidentifier() else ""
 
 
 def _inline_html(_: Any, tokens: Sequence[Token], at: int, __: Any, env: dict[str, Any]) -> str:

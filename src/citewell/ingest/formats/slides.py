@@ -18,10 +18,13 @@ from citewell.ingest.blocks import (
 )
 from citewell.ingest.metadata import borne_out
 from citewell.ingest.package import Package
+from citewell.ingest.table_headers import Row, table_blocks
+from citewell.struck import with_struck
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "sldImg")
 _BULLETED = ("body", "obj")
+_TRUE = ("1", "true")
 
 
 def read(file: File) -> list[Draft]:
@@ -60,7 +63,7 @@ def _shapes(parent: Element) -> Iterator[Block]:
         if child.tag == "sp":
             yield from _shape(child)
         elif child.tag == "tbl":
-            yield _table(child)
+            yield from _table(child)
         elif child.tag == "AlternateContent":  # Its children are one shape, drawn in several ways.
             yield from _shapes(child[0]) if len(child) else ()
         else:
@@ -91,18 +94,28 @@ def _shape(shape: Element) -> Iterator[Block]:
 
 
 def _text(element: Element) -> str:
-    return "".join(run.text or "" if run.tag == "t" else "\n" for run in element.iter() if run.tag in ("t", "br", "p"))
+    return with_struck(
+        (run.findtext("t", "") if run.tag in ("r", "fld") else "\n", _is_struck(run))
+        for run in element.iter()
+        if run.tag in ("r", "fld", "br", "p")
+    )
 
 
-def _table(grid: Element) -> Block:
-    rows: list[list[str]] = []
+def _is_struck(run: Element) -> bool:
+    return any(style.get("strike", "noStrike") != "noStrike" for style in run.findall("rPr"))
+
+
+def _table(grid: Element) -> list[Block]:
+    rows: list[Row] = []
     for row in grid.findall("tr"):
-        above = dict(enumerate(rows[-1])) if rows else {}
-        cells = enumerate(row.findall("tc"))
+        above = {at: text and text[:200] for at, text in enumerate(rows[-1])} if rows else {}
         rows.append(
-            [above.get(at, "")[:200] if cell.get("vMerge") in ("1", "true") else _text(cell) for at, cell in cells]
+            [
+                None if cell.get("hMerge") in _TRUE else above.get(at) if cell.get("vMerge") in _TRUE else _text(cell)
+                for at, cell in enumerate(row.findall("tc"))
+            ]
         )
-    return table(rows)
+    return table_blocks(rows)
 
 
 def _chart(chart: Element) -> list[Block]:

@@ -17,10 +17,11 @@ from citewell.ingest.blocks import (
     item,
     needs_password,
     paragraph,
-    table,
 )
 from citewell.ingest.metadata import borne_out
 from citewell.ingest.package import ZIP, Package, refuse_encrypted_office
+from citewell.ingest.table_headers import Row, table_blocks
+from citewell.struck import with_struck
 
 LONGEST_BOLD_HEADING = 80
 BOLD_HEADING_LEVEL = 7
@@ -93,6 +94,7 @@ class _Converter:
             links: list[Link] = []
             text = self._inline(part.content, links)
             block = heading(text, part.level or 1) if part.kind == "heading" else paragraph(text)
+            block = fenced(text) if part.kind == "paragraph" and _is_code(part.content) else block
             yield block._replace(links=tuple(links))
         elif part.list is not None:
             yield from self._items(part.list, depth)
@@ -116,17 +118,17 @@ class _Converter:
         if grid.kind == "layout" or all(len(row) < 2 for row in slots):
             yield from self._all([part for row in slots for slot in row if slot.cell for part in slot.cell.blocks])
             return
-        rows: list[list[str]] = []
+        rows: list[Row] = []
         for row in slots:
             rows.append([])
             for column, slot in enumerate(row):
                 # A cell that spans rows is repeated in each, so that every row can be read alone.
-                above = rows[slot.origin_row or 0][column][:200] if not slot.cell and slot.origin_col == column else ""
-                rows[-1].append(self._flat(slot.cell.blocks) if slot.cell else above)
-        yield table(rows)
+                above = rows[slot.origin_row or 0][column] if not slot.cell and slot.origin_col == column else None
+                rows[-1].append(self._flat(slot.cell.blocks) if slot.cell else above and above[:200])
+        yield from table_blocks(rows, grid.header_rows or None)
 
     def _inline(self, pieces: list[anydoc.Inline], links: list[Link]) -> str:
-        return "".join(self._piece(piece, links) for piece in pieces)
+        return with_struck((self._piece(piece, links), bool(piece.style and piece.style.strike)) for piece in pieces)
 
     def _piece(self, piece: anydoc.Inline, links: list[Link]) -> str:
         if piece.kind == "link":
@@ -138,8 +140,7 @@ class _Converter:
             self._cited.append(piece.note_id or "")
         if piece.kind == "checkbox":
             return "[x] " if piece.checked else "[ ] "
-        text = "\n" if piece.kind == "line_break" else piece.text or ""
-        return f"(struck out: {text})" if piece.style and piece.style.strike and text.strip() else text
+        return "\n" if piece.kind == "line_break" else piece.text or ""
 
 
 def _marker(family: str, number: int) -> str:
@@ -151,6 +152,11 @@ def _marker(family: str, number: int) -> str:
     else:
         written = str(number)
     return f"{written.upper() if family.startswith('upper') else written}."
+
+
+def _is_code(pieces: list[anydoc.Inline]) -> bool:
+    worded = [piece for piece in pieces if (piece.text or "").strip() or piece.kind == "link"]
+    return bool(worded) and all(piece.style and piece.style.code for piece in worded)
 
 
 def _is_bold_line(part: anydoc.Block) -> bool:
