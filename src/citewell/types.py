@@ -70,11 +70,15 @@ class Passage:
         return self.title or PurePosixPath(self.source).stem
 
     @property
+    def folders(self) -> list[str]:
+        """The names of the folders that its source is in. Those of an upload are hidden, and say nothing of it."""
+        return [] if self.source.startswith(".") else self.source.split("/")[:-1]
+
+    @property
     def searched_text(self) -> str:
-        """What keywords are matched in. A record stands for itself; any other document goes by its file's name too."""
-        if self.record is not None:
-            return f"{self.record}\n{self.embedded_text}"
-        return f"{PurePosixPath(self.source).stem}\n{self.embedded_text}"
+        """What keywords are matched in. A record goes by its folders and its id, any other document by its path."""
+        name = PurePosixPath(self.source).stem if self.record is None else self.record
+        return f"{'/'.join([*self.folders, name])}\n{self.embedded_text}"
 
 
 @dataclass(frozen=True, slots=True)

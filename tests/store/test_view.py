@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Caller, NotFoundError
+from citewell.ingest.facets import index_terms
 from citewell.store.embedded.ranges import Ranges
-from citewell.text import terms
 
 __all__ = ["on_both_stores"]
 
@@ -56,7 +56,7 @@ def test_filters_apply_before_ranking(opened, strong, weak):
 def test_keyword_scores_are_bm25_with_the_given_weights(opened):
     texts = ["red fox", "red red red dog and a fox", "a dog", "fox " + "and so on " * 9]
     view = opened({f"{number}.md": text for number, text in enumerate(texts)})._view(None, None)
-    bags = {p.key: Counter(terms(p.searched_text)) for source in view.sources() for p in view.in_source(source)}
+    bags = {p.key: Counter(index_terms(p, None)) for source in view.sources() for p in view.in_source(source)}
     mean, weights = sum(bag.total() for bag in bags.values()) / 4, {"red": 0.1, "fox": 3.0}
     expected = {
         key: sum(w * 2.2 * bag[t] / (bag[t] + 1.2 * (0.25 + 0.75 * bag.total() / mean)) for t, w in weights.items())

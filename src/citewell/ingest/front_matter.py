@@ -7,10 +7,11 @@ from typing import Any
 import yaml
 
 from citewell.ingest.blocks import Draft, File
+from citewell.ingest.editions import RETIRED
 from citewell.ingest.metadata import access_of, date_of, key_of
 from citewell.ingest.records import both, labelled
 from citewell.ingest.yaml_values import load_yaml
-from citewell.text import clean
+from citewell.text import clean, words
 
 _OPENING = re.compile(r"\s*+(?:<!--(?:(?!-->)[\s\S])*+-->\s*+)*+(-{3,}|\+{3})(?:yaml|toml)?[ \t]*\n")
 _CLOSING = re.compile(r"^ {0,3}(?:-{3,}|\+{3}|\.{3})[ \t]*$", re.MULTILINE)
@@ -87,5 +88,9 @@ def _draft(fields: dict[str, Any]) -> Draft:
 
 
 def _is_setting(name: str, value: object) -> bool:
+    if not RETIRED.isdisjoint(words(value if key_of(name) == "status" and isinstance(value, str) else "")):
+        return False
+    if key_of(name) in RETIRED and value in (True, "true"):
+        return False
     is_switch = isinstance(value, bool) or value in ("true", "false")
     return is_switch or _SETTING.fullmatch(re.sub("[-_ ]", "", key_of(name))) is not None

@@ -10,6 +10,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell.ingest.facets import FACET, text_terms
 from citewell.store.view import View
 from citewell.text import name_key, terms
 from citewell.types import Passage
@@ -20,7 +21,7 @@ class KeepsTerms(Protocol):
     """A view that can give out the terms that it indexed, which is quicker than cutting the texts again."""
 
     def terms(self, keys: Sequence[int]) -> list[str]:
-        """Return the terms of each passage's `searched_text`, with a space between them."""
+        """Return each passage's `index_terms`, with a space between them."""
 
 
 class Candidate:
@@ -36,8 +37,10 @@ class Candidate:
 
     @cached_property
     def terms(self) -> Counter[str]:
-        """The terms by which it is found: those, and those of its file's name or its record's id."""
-        return Counter(terms(self.passage.searched_text) if self._kept_terms is None else self._kept_terms.split())
+        """The terms by which it is found: those, its dates, and those of its path or its record's id."""
+        if self._kept_terms is None:
+            return Counter(text_terms(self.passage))
+        return Counter(self._kept_terms.partition(FACET)[0].split())
 
     @cached_property
     def wording(self) -> str:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citewell.ingest import Unreadable, read_file
+from citewell.ingest.facets import index_terms
 from citewell.models import token_counter
 from citewell.store.protocol import DocumentEntry, EncoderRecord, PassageEntry, Piece, Revision, TableEntry
 from citewell.store.uploads import is_upload
-from citewell.text import terms
 from citewell.types import Document
 
 PIECE = 256
@@ -78,7 +78,7 @@ def _pieces(job: Job, documents: Sequence[Document]) -> Iterator[Piece]:
     for document in documents:
         position, length = len(passages), 0
         for passage in document.passages:
-            found = terms(passage.searched_text)
+            found = index_terms(passage, document.date)
             digest = hashlib.sha256(passage.embedded_text.encode()).digest()[:16]
             passages.append(PassageEntry(passage, " ".join(found), digest))
             length += len(found)

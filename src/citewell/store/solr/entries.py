@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.errors import UsageError
+from citewell.ingest.facets import index_terms
 from citewell.store.protocol import DocumentEntry, FileState, PassageEntry, Piece, Revision
 from citewell.store.shared import encoded_table
 from citewell.store.solr.client import Doc
 from citewell.store.solr.filters import ACCESS_FIELDS, NARROWED, date_mark, place, token
 from citewell.store.uploads import is_upload
-from citewell.text import terms
 from citewell.types import Passage
 
 Rows = NDArray[np.int8]
@@ -126,7 +126,8 @@ def restored(doc: Doc, dimensions: int) -> Doc:
     """Return a document that was read back, with the fields that Solr indexes but does not keep."""
     if doc["kind"] != "passage":
         return doc
-    return doc | _searched(" ".join(terms(stored(doc).passage.searched_text)), rows_of(doc, dimensions))
+    passage, date, _ = stored(doc)
+    return doc | _searched(" ".join(index_terms(passage, date)), rows_of(doc, dimensions))
 
 
 def stored(doc: Doc) -> Stored:
