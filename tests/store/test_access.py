@@ -219,6 +219,18 @@ def test_a_record_narrows_itself_and_not_its_neighbours(opened, folder):
         assert "zebra" in library.read("staff.jsonl", caller=HR, at=at)
 
 
+def test_rows_with_no_id_stay_open_in_old_versions_while_their_readers_are_the_same(opened, folder):
+    rows = "region,amount,access\nnorth,10,{}\nsouth,32,hr\n"
+    library, staff = opened({"sales.csv": rows.format("staff")}), Caller("sam", ["staff"])
+    folder({"copy.csv": rows.format("staff")})
+    library.sync()
+    assert found(library, "north", caller=staff, at=1) == ["sales.csv"]
+    assert found(library, "south", caller=staff, at=1) == []
+    folder({"sales.csv": rows.format("hr")})
+    library.sync()
+    assert found(library, "north", caller=staff, at=1) == []
+
+
 def test_a_caller_that_is_not_a_caller_is_refused(opened):
     with pytest.raises(UsageError, match="Caller"):
         opened(SECRET).read("hr/pay.md", caller="hr")

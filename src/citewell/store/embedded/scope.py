@@ -33,7 +33,7 @@ _WITH_ACCESS = """
     WHERE access IS NOT NULL AND first >= ? AND first < ?
 """
 _REPLACED = """
-    SELECT old.first, old.stop, new.first, new.stop FROM revisions old
+    SELECT old.first, old.stop, new.first, new.stop, old.digest = new.digest FROM revisions old
     CROSS JOIN revisions new ON (old.source = new.source OR old.digest = new.digest) AND +old.first < +new.first
     WHERE old.removed > ?1 AND +old.added <= ?1
     AND EXISTS (SELECT 1 FROM documents WHERE access IS NOT NULL AND first >= new.first AND first < new.stop)
@@ -205,7 +205,10 @@ def _narrowed_since(database: Database, groups: frozenset[str], version: int) ->
     """Yield the documents that keep the caller out by the word of a later content of their source, or of their text."""
     keeps_out = _keeping_out(groups)
     documents = "SELECT first, stop, record, access FROM documents WHERE first >= ? AND first < ?"
-    for *old, first, stop in database.rows(_REPLACED, version):
+    layout = "SELECT size, record, access FROM documents WHERE first >= ? AND first < ? ORDER BY first"
+    for *old, first, stop, same_text in database.rows(_REPLACED, version):
+        if same_text and database.rows(layout, *old) == database.rows(layout, first, stop):
+            continue  # It was only read again or copied, and narrows nothing.
         later = database.stream(documents, first, stop)
         if records := {record for _, _, record, access in later if access is not None and keeps_out(access)}:
             # A document with no id cannot be followed from one content to the next, so any narrowing closes it.

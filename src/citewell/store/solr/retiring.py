@@ -50,7 +50,7 @@ def changes_for(ledger: Ledger, difference: Difference) -> dict[int, Change]:
             paths = set(entries.paths_of(each.revision)) - set(entries.paths_of(old.revision))
             if paths and old.revision.digest == each.revision.digest:
                 changes[old.key].paths |= paths
-            if each.key in needs:
+            if each.key in needs and not _only_read_again(ledger.lease, old, each):
                 changes[old.key].needs.append(needs[each.key])
     return changes
 
@@ -85,6 +85,17 @@ def _pairs(ledger: Ledger, difference: Difference) -> Iterator[tuple[Kept, list[
         for old in (each for each in group if each.removed or each.key in went):
             later = (each for each in (group if old.key in went else new) if each.key > old.key)
             yield old, list(islice(later, _MOST_LATER + 1))
+
+
+def _only_read_again(lease: Lease, old: Kept, later: Kept) -> bool:
+    """Whether both have the same documents with the same readers, so that the later one narrows nothing."""
+
+    def layout(kept: Kept) -> list[object]:
+        chosen = ["kind:document", filters.among("revision", [kept.key])]
+        docs = lease.docs.stream(chosen, "length,record,access_*", sort="key asc")
+        return [(doc["length"], doc.get("record"), entries.needs_of(doc)) for doc in docs]
+
+    return old.revision.digest == later.revision.digest and layout(old) == layout(later)
 
 
 def _needs(lease: Lease, revisions: set[int]) -> dict[int, Needs]:
