@@ -44,6 +44,7 @@ def train(examples: Sequence[Linked], checked: Sequence[Linked], *, epochs: int,
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
+    torch.set_float32_matmul_precision("medium")  # bfloat16, where the processor has it.
     random.seed(seed)
     weights, backend, started = _initial(examples[0].graph.meanings.shape[1]), Torch(), time.monotonic()
     model = Network(weights, backend)
@@ -137,7 +138,7 @@ def _loss(model: Network, examples: Sequence[Linked]) -> tuple[torch.Tensor, int
 
 @torch.no_grad()
 def _muon(weights: Sequence[torch.Tensor], momenta: Sequence[torch.Tensor], rate: float) -> None:
-    """Step along the momentum, orthogonalised by Newton-Schulz iteration (Muon), in float32 since this is a CPU."""
+    """Step along the momentum, orthogonalised by Newton-Schulz iteration (Muon)."""
     for weight, momentum in zip(weights, momenta, strict=True):
         update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95)
         tall = update.shape[0] > update.shape[1]

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from citewell.semantic.catalog import Catalog
 from citewell.semantic.parser.grammar import Parse, leaves
 from citewell.semantic.parser.linking import Graph, Link
@@ -61,7 +63,7 @@ def with_polarity(parse: Parse, graph: Graph, models: "Models") -> Parse:
     if len(wanted) != 1 or ranked is None or parse.order not in ("highest", "lowest"):
         return parse
     links = graph.links[:, graph.items.index(ranked), [Link.WHOLE, Link.PART, Link.DESCRIBED]].any(axis=1)
-    places = [at for at, linked in enumerate(links) if linked]
+    places = np.flatnonzero(links).tolist()
     if not places or len(places) < places[-1] - places[0] - 1:
         return parse
     name = graph.question[graph.words[places[0]].start : graph.words[places[-1]].end].replace("_", " ")

@@ -160,11 +160,11 @@ class Binder:
             term = self._term(item)
             return Output(f"number of rows for {term.name}", Aggregate("count", None, term.where, term.terms))
         if item.table == self._root:
-            return Output(f"number of {item.table} rows", Aggregate("count"))
+            return Output(f"number of rows in {item.table}", Aggregate("count"))
         key = next((join.key for join in self._catalog.joins if join.key.table == item.table), None)
         if key is None:
             raise UnclearError(f"Rows of {item.table} cannot be counted beside a figure from {self._root}.")
-        return Output(f"number of {item.table} rows", Aggregate("distinct", key))
+        return Output(f"number of rows in {item.table}", Aggregate("distinct", key))
 
     def _aggregate(self, how: str, tree: Tree, inner: Output) -> Output:
         amount, name = inner.amount, f"{HOW[how]} {inner.name}"

@@ -173,9 +173,8 @@ def _values(field: Field, table: Table, facts: Facts, named: dict[Term, list[str
     for code, names in [*((code, [label]) for code, (label, _) in facts.labels.items()), *said]:
         labels.setdefault(f"{code:.15g}" if isinstance(code, float) else str(code), []).extend(names)
     for cell in _cells(table, field.column) if field.column.type == "VARCHAR" else labels:
-        names = _distinct(*labels.get(cell, ()), *([cell] if field.column.type == "VARCHAR" else []))
-        if names:
-            yield Item(Kind.VALUE, table.name, field.name, cell, names=names)
+        if spellings := _distinct(*labels.get(cell, ()), *([cell] if field.column.type == "VARCHAR" else [])):
+            yield Item(Kind.VALUE, table.name, field.name, cell, names=spellings)
 
 
 def _cells(table: Table, column: Column) -> list[str]:

@@ -14,6 +14,7 @@ _CLOSED = timedelta(days=3)
 
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
+_LATE_DAY = r"1[3-9]|2\d|3[01]"
 _YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)\b"
 _FISCAL = r"(?:fy|(?:fiscal|financial|academic|school|tax|trading)(?: year)?)"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(CARDINALS)})"
@@ -31,6 +32,9 @@ _SPELLINGS = [
     re.compile(rf"(?<![\w.$£€]){pattern}")
     for pattern in (
         rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?:-{_DAY})?(?!\d)",
+        # Only where one number is past 12, since 3/4/2024 is another day in another country.
+        rf"(?P<day>{_LATE_DAY})[/.](?P<month>0?[1-9]|1[0-2])[/.]{_YEAR}",
+        rf"(?P<month>0?[1-9]|1[0-2])/(?P<day>{_LATE_DAY})/{_YEAR}",
         rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
         rf"{_MONTH} (?:the )?{_DAY}(?:,? {_YEAR})?",
         rf"{_MONTH},? (?:of )?{_YEAR}",

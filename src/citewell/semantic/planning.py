@@ -98,7 +98,7 @@ class _Planner:
         if top is not None and not (top == int(top) and 0 < top <= _MOST_ROWS):
             raise UnclearError(f"A ranking or a list has from 1 to {_MOST_ROWS:,} rows.")
         rank = binder.output(parse.rank) if parse.rank else None
-        plan = replace(self._empty, having=having, rank=rank, top=top and int(top))
+        plan = replace(self._empty, having=having, rank=rank, top=int(top) if top else None)
         plan = replace(plan, descending=parse.order in ("highest", "descending"))
         last = parse.show[-1]
         if (

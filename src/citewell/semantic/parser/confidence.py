@@ -95,4 +95,5 @@ def features(
 
 
 def sigmoid(odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+    likely: Floats = 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+    return likely

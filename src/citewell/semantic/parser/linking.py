@@ -155,9 +155,9 @@ def _link_names(links: Floats, words: Sequence[Word], alone: Floats, items: Sequ
             edge[short, Link.SHORTENED] = 1
             edge[found + short, Link.COVERED] = np.maximum(edge[found + short, Link.COVERED], share)
         for place in (place for place in places if telling[place]):
-            key = words[place].stem
-            edge[place, Link.PART], edge[place, Link.DESCRIBED] = key in own, key in described
-            edge[place, Link.RARE] = (key in own or key in described) / max(counts[key], 1)
+            word = words[place].stem
+            edge[place, Link.PART], edge[place, Link.DESCRIBED] = word in own, word in described
+            edge[place, Link.RARE] = (word in own or word in described) / max(counts[word], 1)
         for kind, part in ((Link.NEAR_NAME, names[at]), (Link.NEAR_DESCRIPTION, said[at])):
             edge[:, kind] = cosines[:, [vocabulary[word] for word in part]].max(axis=1, initial=0)
 

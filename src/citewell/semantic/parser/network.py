@@ -54,8 +54,8 @@ def batched(graphs: Sequence[Graph]) -> Batch:
     """Return the graphs as arrays. In each row the words come first, padded to one length, and then the items."""
     count, words = len(graphs), max(len(graph.words) for graph in graphs)
     nodes, size = words + max(len(graph.items) for graph in graphs), graphs[0].meanings.shape[1]
-    shapes = {"meanings": (nodes, size), "in_context": (words, size), "traits": (nodes, graphs[0].traits.shape[1])}
-    shapes |= {"links": (words, nodes - words, len(Link))}
+    shapes: dict[str, tuple[int, ...]] = {"meanings": (nodes, size), "in_context": (words, size)}
+    shapes |= {"traits": (nodes, graphs[0].traits.shape[1]), "links": (words, nodes - words, len(Link))}
     batch: Batch = {name: np.zeros((count, *shape), np.float32) for name, shape in shapes.items()}
     batch |= {"relations": np.zeros((count, nodes, nodes), np.int64), "symbols": np.zeros((count, nodes), np.int64)}
     batch["absent"] = np.full((count, nodes), NEVER, np.float32)
