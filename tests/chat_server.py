@@ -72,7 +72,7 @@ class Loopback:
             def do_GET(self):
                 serve(self)
 
-            do_POST = do_GET
+            do_POST = do_HEAD = do_GET
 
             def log_message(self, *_):
                 pass

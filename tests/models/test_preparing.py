@@ -6,10 +6,11 @@ import subprocess
 import sys
 
 import pytest
+from chat_server import Loopback, Response
 from huggingface_hub import hf_hub_download
 
 from citewell import UsageError
-from citewell.models import Models
+from citewell.models import Models, hub
 from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER
 
 EMBED = "from citewell.models import Models; print(Models().encoder.embed_queries(['leave'])[0].tolist())"
@@ -104,3 +105,33 @@ def test_a_folder_that_is_no_usable_model_says_why(local_model, damage, message)
 def test_an_encoder_is_refused_as_a_reranker():
     with pytest.raises(UsageError, match="must be a cross-encoder"):
         Models(reranker=DEFAULT_ENCODER).reranker  # noqa: B018
+
+
+def first_use(tmp_path, reply, **variables):
+    """Return the last line of a first use of the encoder, and the files that it asked a stand-in Hub for."""
+    with Loopback(lambda got: reply) as server:
+        places = {"HF_ENDPOINT": server.url, "HF_HUB_CACHE": str(tmp_path), "CITEWELL_MODELS": str(tmp_path)}
+        error = python("-c", EMBED, env=os.environ | places | variables).communicate(timeout=60)[1]
+    return error.splitlines()[-1], [each.path for each in server.received if "/resolve/" in each.path]
+
+
+def test_a_default_model_is_asked_for_at_its_pinned_commit_and_a_gated_one_names_the_token(tmp_path):
+    line, paths = first_use(tmp_path, Response("", 401, {"X-Error-Code": "GatedRepo"}))
+    assert paths == [f"/{DEFAULT_ENCODER}/resolve/{hub.REVISIONS[DEFAULT_ENCODER]}/config.json"]
+    assert ("is gated" in line, "HF_TOKEN" in line) == (True, True)
+
+
+def test_any_model_can_be_named_with_a_revision(tmp_path):
+    line, paths = first_use(
+        tmp_path, Response("", 404, {"X-Error-Code": "RevisionNotFound"}), CITEWELL_ENCODER="a/b@v2"
+    )
+    assert (paths, "a/b has no revision v2" in line) == (["/a/b/resolve/v2/config.json"], True)
+
+
+def test_a_copy_of_another_commit_in_the_hubs_cache_serves_when_there_is_no_network(no_network, local_model, tmp_path):
+    cached = tmp_path / f"models--{DEFAULT_ENCODER.replace('/', '--')}"
+    shutil.copytree(local_model, cached / "snapshots" / ("a" * 40))
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text("a" * 40)
+    env = no_network | {"CITEWELL_MODELS": str(tmp_path / "models")}
+    assert len(json.loads(python("-c", EMBED, env=env).communicate()[0])) == 384

@@ -1,3 +1,5 @@
+import json
+
 import openai
 import pytest
 from chat_server import ChatServer
@@ -73,3 +75,44 @@ def test_failures_are_the_errors_that_the_client_knows(sdk):
         create(model="citewell", messages=[QUESTION])
     with pytest.raises(openai.APIError, match="the run failed"):
         list(create(model="citewell", messages=[QUESTION], stream=True))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ('{ "title": "your title" }', {"title": "Can I carry over leave?"}),
+        ('{ "tags": ["a", "b"] }', {"tags": []}),
+        ('{ "follow_ups": ["One?"] }', {"follow_ups": []}),
+    ],
+)
+def test_open_webuis_chores_are_not_run_as_questions(sdk, office, wanted, expected):
+    history = f"USER: {QUESTION['content']}\nASSISTANT: {'Yes. ' * 1000}"
+    task = f"### Task:\nDo a chore.\n### Output:\n{wanted}\n<chat_history>\n{history}\n</chat_history>"
+    reply = sdk().chat.completions.create(model="citewell", messages=[{"role": "user", "content": task}])
+    assert (json.loads(reply.choices[0].message.content), office.runs.list()) == (expected, [])
+
+
+def test_responses_are_valid_and_go_on_from_the_one_before(sdk, office):
+    create = sdk(search("carry over"), RIGHT, RIGHT).responses.create
+    first = create(model="citewell", input=QUESTION["content"], instructions="Speak like a pirate.")
+    parts = [{"role": "user", "content": [{"type": "input_text", "text": "Really?"}]}]
+    second = create(model="citewell", input=parts, previous_response_id=first.id)
+    assert type(first).model_validate(first.to_dict()).usage.total_tokens > 0
+    assert first.output_text.startswith(f"{RIGHT.text}\n\n**Sources**")
+    assert (second.output_text.startswith(RIGHT.text), second.id != first.id) == (True, True)
+    assert len({run.conversation for run in office.runs.list()}) == 1
+    with pytest.raises(openai.NotFoundError):
+        sdk(key=office.tokens.add("kim")).responses.create(model="m", input="Really?", previous_response_id=first.id)
+
+
+def test_a_streamed_response_carries_only_the_checked_answer(sdk):
+    with sdk(search("carry over"), WRONG, RIGHT).responses.stream(model="citewell", input=[QUESTION]) as stream:
+        text = "".join(event.delta for event in stream if event.type == "response.output_text.delta")
+        assert stream.get_final_response().output_text == text
+    assert (text.startswith(RIGHT.text), "77" in text) == (True, False)
+
+
+def test_a_streamed_response_that_fails_says_so(sdk):
+    create = sdk(model=ScriptedModel(ModelError("down"), repeat=True)).responses.create
+    *_, last = create(model="citewell", input="Can I?", stream=True)
+    assert (last.type, "the run failed" in last.response.error.message) == ("response.failed", True)

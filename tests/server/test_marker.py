@@ -160,6 +160,10 @@ REVEALING = {
         v.send("POST", "/v1/chat/completions", json={"messages": [{"role": "user", "content": content}], "stream": on})
         for content, on in ((CALLS["ask"][0]["question"], False), ("Hello", True))
     ],
+    "POST /v1/responses": lambda v: [
+        v.send("POST", "/v1/responses", json={"input": CALLS["ask"][0]["question"], "stream": True}),
+        v.send("POST", "/v1/responses", json={"input": "And?", "previous_response_id": f"resp_{v['conversation']}_0"}),
+    ],
     "GET /api/documents": lambda v: [v.get("/api/documents"), v.get("/api/documents", q="quill", uploads=True)],
     "GET /api/documents/text": lambda v: [
         *named(v, "/api/documents/text"),
@@ -247,8 +251,8 @@ def visitors(tmp_path_factory):
 
 def steady(replies):
     """Return replies without what differs from one run to the next."""
-    text = re.sub(r"\b(?:[0-9a-f]{10}|chatcmpl-\w+|call_\w+)\b", "ID", str(replies))
-    return re.sub(r'"(seconds|time|created)": ?[^,}]+', r"\1", text)
+    text = re.sub(r"\b(?:[0-9a-f]{10}|chatcmpl-\w+|(?:call|resp|msg)_\w+)\b", "ID", str(replies))
+    return re.sub(r'"(seconds|time|created|created_at)": ?[^,}]+', r"\1", text)
 
 
 def assert_sealed(probe, visitors, *, revealing):

@@ -164,3 +164,9 @@ def test_no_results_is_a_hint_and_no_reply_is_a_failure(search_through_ddgs):
     assert (found.is_error, found.note) == (False, "Nothing was found. Try other words.")
     with pytest.raises(ConnectionError, match="did not reply"):
         search_through_ddgs(Response(hang_up=True))
+
+
+@pytest.mark.parametrize("status", [202, 403, 429])
+def test_an_engine_that_limits_requests_is_a_failure_and_not_an_empty_web(search_through_ddgs, status):
+    with pytest.raises(ConnectionError, match="limiting"):
+        search_through_ddgs(Response("<p>Slow down</p>", status, HTML))

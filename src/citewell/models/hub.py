@@ -12,37 +12,70 @@ WEIGHTS = "model.safetensors"
 REQUIRED = ("config.json", "tokenizer.json")
 OPTIONAL = ("sentence_bert_config.json", "config_sentence_transformers.json", "1_Pooling/config.json")
 
+# The weights in this package were fitted on these commits, and an index is tied to its encoder's.
+REVISIONS = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+}
 
-def fetch(name: str, file: str, *, role: str, on_progress: OnProgress) -> Path | None:
-    """Return the path of one of a model's files in the Hub's cache, or None if the model has no such file."""
-    from huggingface_hub import errors, hf_hub_download
 
-    way_out = f"give --{role} (or CITEWELL_{role.upper()}) a folder that holds the model"
-    log = logging.getLogger("huggingface_hub")
-    level = log.level
-    log.setLevel(logging.ERROR)  # It would report each retry on the user's terminal.
-    try:
-        bar = _bar(f"Downloading {name}" if file == WEIGHTS else None, on_progress)
-        return Path(hf_hub_download(name, file, tqdm_class=bar))
-    except errors.RemoteEntryNotFoundError:
-        return None
-    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
-        raise UsageError(f"the {role} {name} is neither a folder nor a model on the Hugging Face Hub.") from error
-    except Exception as error:  # The Hub's client lets through whatever the network and the disk raise.
-        if isinstance(error, errors.LocalEntryNotFoundError) and file in OPTIONAL and _known_absent(name, file):
+class Repository:
+    """One commit of a model: that of `NAME@REVISION`, else the pinned one, else the latest when it is first read."""
+
+    def __init__(self, name: str, *, role: str, on_progress: OnProgress) -> None:
+        self._name, _, self._chosen = name.partition("@")
+        self._revision = self._chosen or REVISIONS.get(self._name)
+        self._role = role
+        self._on_progress = on_progress
+
+    def fetch(self, file: str) -> Path | None:
+        """Return the path of a file in the Hub's cache, or None if the model has no such file."""
+        from huggingface_hub import errors
+
+        model = f"the {self._role} {self._name}"
+        try:
+            path = self._download(file)
+        except errors.RemoteEntryNotFoundError:
             return None
-        raise ModelError(f"the {role} {name} is not on this machine and {_cause(error, way_out)}.") from error
-    finally:
-        log.setLevel(level)
+        except errors.GatedRepoError as error:
+            way_in = "Accept its terms on its Hugging Face page, and set HF_TOKEN to a token of that account"
+            raise ModelError(f"{model} is gated. {way_in}.") from error
+        except errors.RevisionNotFoundError as error:
+            raise UsageError(f"{model} has no revision {self._revision}. Name another as NAME@REVISION.") from error
+        except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
+            message = f"{model} is neither a folder nor a model on the Hugging Face Hub. A private one needs HF_TOKEN."
+            raise UsageError(message) from error
+        except Exception as error:  # The Hub's client lets through whatever the network and the disk raise.
+            if not (isinstance(error, errors.LocalEntryNotFoundError) and (held := self._held())):
+                way_out = f"give --{self._role} (or CITEWELL_{self._role.upper()}) a folder that holds the model"
+                raise ModelError(f"{model} is not on this machine and {_cause(error, way_out)}.") from error
+            return held / file if (held / file).is_file() else None
+        self._revision = path.parents[file.count("/")].name
+        return path
 
+    def _download(self, file: str) -> Path:
+        from huggingface_hub import hf_hub_download
 
-def _known_absent(name: str, file: str) -> bool:
-    """Whether the Hub's cache holds the model without this file, as it does when another tool fetched it."""
-    from huggingface_hub import try_to_load_from_cache
+        log = logging.getLogger("huggingface_hub")
+        level = log.level
+        log.setLevel(logging.ERROR)  # It would report each retry on the user's terminal.
+        try:
+            bar = _bar(f"Downloading {self._name}" if file.endswith(".safetensors") else None, self._on_progress)
+            return Path(hf_hub_download(self._name, file, revision=self._revision, tqdm_class=bar))
+        finally:
+            log.setLevel(level)
 
-    return isinstance(try_to_load_from_cache(name, WEIGHTS), str) and not isinstance(
-        try_to_load_from_cache(name, file), str
-    )
+    def _held(self) -> Path | None:
+        """Return a whole copy in the Hub's cache, for use offline. Another tool may have fetched another commit."""
+        from huggingface_hub import try_to_load_from_cache
+
+        for revision in (self._revision, self._chosen or "main"):
+            weights = try_to_load_from_cache(self._name, WEIGHTS, revision=revision)
+            if isinstance(weights, str) and all(Path(weights).with_name(file).is_file() for file in REQUIRED):
+                return Path(weights).parent
+        return None
 
 
 def _cause(error: Exception, way_out: str) -> str:

@@ -112,7 +112,7 @@ def _make(name: str, directory: Path, role: str, on_progress: OnProgress) -> Car
 def _finder(name: str, role: str, on_progress: OnProgress) -> Callable[[str], Path | None]:
     if (folder := expanded(name)).is_dir():
         return lambda file: folder / file if (folder / file).is_file() else None
-    return lambda file: hub.fetch(name, file, role=role, on_progress=on_progress)
+    return hub.Repository(name, role=role, on_progress=on_progress).fetch
 
 
 def _check_architecture(name: str, role: str, found: str | None) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from importlib.util import find_spec
 from math import log
 from typing import Any
@@ -106,12 +107,24 @@ class ReadPage:
 
 
 def _ddgs(query: str, seconds: float) -> list[dict[str, Any]]:
-    from ddgs import DDGS
+    from ddgs.ddgs import DDGS
     from ddgs.exceptions import DDGSException
 
+    pages: list[str | None] = []
+
+    def noting(request: Callable[..., str | None], *args: Any, **options: Any) -> str | None:
+        pages.append(page := request(*args, **options))
+        return page
+
+    # ddgs takes any status but 200 for a page with no results, and has no public way to tell the two apart.
+    client = DDGS(timeout=max(1, min(int(seconds), 5)))
+    for engine in client._get_engines("text", "auto"):
+        vars(engine)["request"] = partial(noting, engine.request)
     try:
-        return list(DDGS(timeout=max(1, min(int(seconds), 5))).text(query, max_results=RESULTS))
+        return list(client.text(query, max_results=RESULTS))
     except DDGSException as error:
+        if None in pages:
+            raise ConnectionError("the search engines are limiting or refusing requests. Try again later.") from error
         if str(error).startswith("No results"):
             return []
         raise ConnectionError("the search engines did not reply.") from error

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 
 from citewell.errors import ModelError, UsageError
-from citewell.models.chat.api import Facts, count, dig, encoded
+from citewell.models.chat.api import DECLINED, Facts, count, dig, encoded
 from citewell.models.chat.arguments import make_call
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
 from citewell.models.chat.server import Server
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 OFFICIAL_WINDOW = 200_000
 _THINKING = ("thinking", "redacted_thinking")
+_CACHED: dict[str, Any] = {"cache_control": {"type": "ephemeral"}}
 _PROMPT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -48,8 +49,11 @@ class AnthropicApi:
     def send(self, messages: Sequence[Message], tools: Sequence[ToolSpec], *, limit: int, deadline: float) -> Reply:
         body: dict[str, Any] = {"model": self._server.model, "max_tokens": limit, "messages": _turns(messages)}
         if system := "\n\n".join(message.text for message in messages if message.role == "system"):
-            body["system"] = system
+            body["system"] = [{"type": "text", "text": system} | _CACHED]
         if tools:
+            # Writing to the cache costs extra, and only a turn with tools is likely to be followed by another.
+            last = body["messages"][-1]["content"]
+            last[-1] = last[-1] | _CACHED
             body["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": dict(tool.parameters)}
                 for tool in tools
@@ -109,7 +113,7 @@ def _blocks(message: Message) -> list[dict[str, Any]]:
 def _incoming(reply: dict[str, Any]) -> Reply:
     stop, blocks = reply.get("stop_reason"), reply["content"]
     if stop == "refusal":
-        raise ModelError("the model declined to reply. Reword the question, or try another model.")
+        raise ModelError(DECLINED)
     text = "".join(block["text"] for block in blocks if block["type"] == "text")
     calls = tuple(make_call(b["name"], b["input"], b["id"]) for b in blocks if b["type"] == "tool_use")
     # Only signed thinking ties a turn to its history. Without any, the loop stays free to condense it.

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
 
+DECLINED = "the model declined to reply. Reword the question, or try another model."
+
 
 @dataclass(frozen=True, slots=True)
 class Facts:
@@ -42,6 +44,10 @@ def as_function(tool: ToolSpec) -> dict[str, Any]:
 
 def encoded(image: bytes) -> str:
     return base64.b64encode(image).decode()
+
+
+def data_url(image: bytes) -> str:
+    return f"data:image/png;base64,{encoded(image)}"
 
 
 def with_images_apart(messages: Sequence[Message]) -> Iterator[Message]:

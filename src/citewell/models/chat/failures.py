@@ -22,11 +22,13 @@ _NO_TOOLS = re.compile(
 )
 _UNREADABLE_CALL = re.compile(r"error parsing tool call|tool_use_failed|failed to parse tool call", re.IGNORECASE)
 _TOO_LONG = re.compile(
-    r"context[ _](?:length|size|window|limit)|(?:prompt|input) is too (?:long|large)|too many tokens"
-    r"|must (?:be|have) (?:<=|less than) \d+ tokens|`inputs` tokens",
+    r"context[ _](?:length|size|window|limit)|(?:prompt|input)(?: \(\d+ tokens\))? is too (?:long|large)"
+    r"|too many tokens|maximum number of tokens allowed|must (?:be|have) (?:<=|less than) \d+ tokens|`inputs` tokens",
     re.IGNORECASE,
 )
-_WINDOW = re.compile(r"""(?:\bn_ctx["']?: ?|context (?:length|size) (?:is|of|\()(?: only)? ?|tokens > )(\d{3,8})""")
+_WINDOW = re.compile(
+    r"""(?:\bn_ctx["']?: ?|context (?:length|size) (?:is|of|\()(?: only)? ?|tokens > |tokens allowed \(?)(\d{3,8})"""
+)
 _NO_MODEL = re.compile(r"model.{0,200}(?:not[ _]found|not exist|not_supported)|(?:invalid|unknown) model|\"model: ")
 
 
@@ -44,6 +46,10 @@ class NoToolsError(ModelError):
 
 class RejectedError(ModelError):
     """The server found fault with the request, perhaps with one of its settings."""
+
+
+class WantsResponsesError(ModelError):
+    """The server has this model, or its tools, only in the Responses API."""
 
 
 class TooLongError(ContextOverflowError):
@@ -82,6 +88,8 @@ def _explain_status(response: httpx2.Response, address: Address, model: str) -> 
         return ModelError(f"{where} redirects elsewhere ({status}), where no key is sent. Give the final address.")
     if status == 402 or "insufficient_quota" in body or "credit balance" in body:
         return ModelError(f"the account at {where} is out of credit ({said}). Check its billing.")
+    if status in (400, 404) and "v1/responses" in body:
+        return WantsResponsesError(f"{where} refused the request ({said}).")
     if status != 429:
         if _NO_TOOLS.search(body) or _UNREADABLE_CALL.search(body):
             return NoToolsError(f"{model} cannot call tools at {where} ({said}). Try another model.")
@@ -118,6 +126,8 @@ def _message(response: httpx2.Response) -> str:
         found = response.json()
     except (ValueError, RecursionError):
         return response.reason_phrase if response.text.lstrip().startswith("<") else response.text
+    if isinstance(found, list) and found:  # Gemini's
+        found = found[0]
     for key in ("error", "detail", "message"):
         found = found.get(key, found) if isinstance(found, dict) else found
     return str(found)

@@ -119,11 +119,12 @@ def _understood(message: Message, history: Sequence[Message], tools: Sequence[To
     text, written = text_protocol.read(without_thinking(message.text), () if message.calls else tools, made)
     taken = {call.id for call in made}
     calls = []
+    verbatim = isinstance(message.raw, list)  # It goes back as it came, with its own ids and no other calls.
     for call in message.calls or written:
-        id = call.id if call.id not in taken or message.raw else new_id()
+        id = call.id if call.id not in taken or verbatim else new_id()
         calls.append(replace(call, id=id, name=known_name(call.name, tools) or call.name))
         taken.add(id)
-    return Message("assistant", text, tuple(calls), raw=None if written else message.raw)
+    return Message("assistant", text, tuple(calls), raw=None if written and verbatim else message.raw)
 
 
 def _says_something(reply: Reply) -> bool:

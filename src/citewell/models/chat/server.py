@@ -112,4 +112,12 @@ def _proxy(address: Address) -> str | None:
         return None
     proxies = getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+    if not proxy:
+        return None
+    scheme, _, rest = proxy.rpartition("://")
+    # Desktops write `socks` for SOCKS 5.
+    scheme = {"": "http", "socks": "socks5"}.get(scheme.lower(), scheme.lower())
+    if scheme not in ("http", "https", "socks5", "socks5h"):
+        # Its address is not repeated: it may have a password in it.
+        raise ModelError("the proxy is neither HTTP nor SOCKS 5. Correct HTTPS_PROXY or ALL_PROXY, or set NO_PROXY.")
+    return f"{scheme}://{rest}"

@@ -27,5 +27,7 @@ def was_cut(messages: Sequence[Message], reported: int, window: int | None) -> b
     # Bytes a token vary fourfold among languages, but no tokenizer gets by on much less than a token a word.
     if reported < 0.9 * sum(len(message.text.split()) for message in messages):
         return True
+    if window:
+        return False
     fills_a_usual_window = (1 << (reported - 1).bit_length()) - reported <= 2
     return fills_a_usual_window and estimate_tokens(messages) > reported

@@ -1,0 +1,88 @@
+"""What OpenAI's two protocols share: a client's messages go in, and a checked answer in Markdown comes out."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from itertools import pairwise
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from citewell.agent import Chat
+from citewell.agent.options import checked_question
+from citewell.errors import UsageError
+from citewell.server.asking import Turn, open_chat, progress_of
+from citewell.server.open_webui import reply_to_task
+from citewell.server.problems import Problem
+from citewell.server.visit import Visit
+
+MODEL = "citewell"
+
+_TEXT = ("text", "input_text", "output_text")
+
+
+class Part(BaseModel):
+    type: str
+    text: str = ""
+
+
+class ChatMessage(BaseModel):
+    role: str
+    content: str | list[Part] | None = None
+
+    @property
+    def text(self) -> str:
+        parts = self.content if isinstance(self.content, list) else [Part(type="text", text=self.content or "")]
+        return "\n".join(part.text for part in parts if part.type in _TEXT)
+
+
+class Completion(NamedTuple):
+    text: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+async def completion_of(
+    visit: Visit, messages: Sequence[ChatMessage], *, resume: str | None = None
+) -> tuple[str, AsyncGenerator[Completion | None, None]]:
+    """Return the conversation's id, and work that yields None once queued and while busy, and last the reply."""
+    said = [message for message in messages if message.role in ("user", "assistant")]
+    if not said or said[-1].role != "user":
+        raise UsageError("the last message must be the user's question.")
+    if any(part.type not in _TEXT for part in said[-1].content or () if isinstance(part, Part)):
+        raise UsageError("a question is text only. Upload a file through the web page or /api/uploads.")
+    if reply := reply_to_task(said[-1].text):
+        return "task", _at_once(reply)
+    question = checked_question(said[-1].text)
+    chat = await open_chat(visit, lambda chat: chat._take_up(_exchanges(said)), resume=resume)
+    return chat.id, _answering(visit, chat, question)
+
+
+async def completed(work: AsyncGenerator[Completion | None, None]) -> Completion:
+    async with aclosing(work):
+        [done] = [each async for each in work if each]
+    return done
+
+
+async def _at_once(text: str) -> AsyncGenerator[Completion | None, None]:
+    yield None
+    yield Completion(text)
+
+
+async def _answering(visit: Visit, chat: Chat, question: str) -> AsyncGenerator[Completion | None, None]:
+    async with aclosing(progress_of(visit, chat, question)) as progress:
+        async for each in progress:
+            if not isinstance(each, Turn):
+                yield None
+            elif (answer := each.answer).stop == "model_error":
+                # The chat model has been tried again already.
+                raise Problem(502, " ".join([answer.text, *answer.caveats]), {"X-Should-Retry": "false"})
+            else:
+                yield Completion(answer.to_markdown(), answer.usage.input_tokens, answer.usage.output_tokens)
+
+
+def _exchanges(said: Sequence[ChatMessage]) -> list[tuple[str, str]]:
+    return [
+        (asked.text, reply.text if reply.role == "assistant" else "")
+        for asked, reply in pairwise(said)
+        if asked.role == "user"
+    ]

@@ -1,0 +1,111 @@
+"""OpenAI's Responses API, for the clients that speak nothing else."""
+
+import secrets
+import time
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
+from itertools import count
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from citewell.agent.record import to_json
+from citewell.server.asking import HEARTBEAT, EventStream
+from citewell.server.openai_api import MODEL, ChatMessage, Completion, completed, completion_of
+from citewell.server.problems import problem_of
+from citewell.server.visit import Visit, Visiting
+
+_PREFIX = "resp_"
+
+router = APIRouter(prefix="/v1")
+
+
+class InputItem(ChatMessage):
+    """A message. Other items, such as tool calls, have no role and are passed over."""
+
+    role: str = ""
+
+
+class ResponseRequest(BaseModel):
+    """Any other field, `model`, `instructions` and `tools` among them, is accepted and has no effect."""
+
+    input: str | list[InputItem] = Field(description="The question, or messages of which the last is the question.")
+    previous_response_id: str | None = Field(None, description="Go on with that response's conversation.")
+    stream: bool | None = None
+
+
+@router.post("/responses", response_model=dict, responses={200: {"content": {EventStream.media_type: {}}}})
+async def respond(visit: Visiting, body: ResponseRequest) -> Response:
+    """Answer in Markdown, with the sources. A stream sends the text once it is checked."""
+    messages = [InputItem(role="user", content=body.input)] if isinstance(body.input, str) else body.input
+    earlier = body.previous_response_id and body.previous_response_id.removeprefix(_PREFIX).partition("_")[0]
+    conversation, work = await completion_of(visit, messages, resume=earlier or None)
+    head = {
+        "id": f"{_PREFIX}{conversation}_{secrets.token_hex(5)}",
+        "object": "response",
+        "created_at": int(time.time()),
+        "model": MODEL,
+        "previous_response_id": body.previous_response_id,
+        "output": [],
+        "tools": [],
+        "tool_choice": "none",
+        "parallel_tool_calls": False,
+    }
+    if body.stream:
+        return EventStream(_events(visit, work, head))
+    return Response(to_json(_finished(head, await completed(work))), media_type="application/json")
+
+
+async def _events(
+    visit: Visit, work: AsyncGenerator[Completion | None, None], head: dict[str, Any]
+) -> AsyncGenerator[str, None]:
+    numbers = count()
+
+    def event(kind: str, fields: dict[str, Any]) -> str:
+        data = {"type": f"response.{kind}", "sequence_number": next(numbers), **fields}
+        return f"event: response.{kind}\ndata: {to_json(data)}\n\n"
+
+    async with aclosing(work):
+        await anext(work)
+        started = {"response": head | {"status": "in_progress"}}
+        yield event("created", started) + event("in_progress", started)
+        try:
+            async for each in work:
+                yield "".join(event(*step) for step in _writing(_finished(head, each))) if each else HEARTBEAT
+        except Exception as error:
+            failure = problem_of(error, owner=visit.owner).body["error"] | {"code": "server_error"}
+            yield event("failed", {"response": head | {"status": "failed", "error": failure}})
+
+
+def _writing(response: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the events by which a client builds a finished response up."""
+    [item] = response["output"]
+    [part] = item["content"]
+    place = {"item_id": item["id"], "output_index": 0, "content_index": 0}
+    yield "output_item.added", {"output_index": 0, "item": item | {"status": "in_progress", "content": []}}
+    yield "content_part.added", place | {"part": part | {"text": ""}}
+    yield "output_text.delta", place | {"delta": part["text"], "logprobs": []}
+    yield "output_text.done", place | {"text": part["text"], "logprobs": []}
+    yield "content_part.done", place | {"part": part}
+    yield "output_item.done", {"output_index": 0, "item": item}
+    yield "completed", {"response": response}
+
+
+def _finished(head: dict[str, Any], done: Completion) -> dict[str, Any]:
+    message = {
+        "id": head["id"].replace(_PREFIX, "msg_"),
+        "type": "message",
+        "role": "assistant",
+        "status": "completed",
+        "content": [{"type": "output_text", "text": done.text, "annotations": []}],
+    }
+    usage = {
+        "input_tokens": done.input_tokens,
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens": done.output_tokens,
+        "output_tokens_details": {"reasoning_tokens": 0},
+        "total_tokens": done.input_tokens + done.output_tokens,
+    }
+    return head | {"status": "completed", "output": [message], "usage": usage}
