@@ -94,3 +94,17 @@ def set_lines(canvas, lines, left=72, top=700):
     canvas.setFont("Helvetica", 10)
     for number, line in enumerate(lines):
         canvas.drawString(left, top - 12 * number, line)
+
+
+def typeset(*parts, size=(595, 842)):
+    """A PDF of paragraphs and tables. A table is its rows, or a dict of reportlab's arguments with `data`."""
+    platypus = pytest.importorskip("reportlab.platypus")
+    data = io.BytesIO()
+    story = [
+        platypus.Paragraph(part)
+        if isinstance(part, str)
+        else platypus.Table(**(part if isinstance(part, dict) else {"data": part}), spaceBefore=14, spaceAfter=14)
+        for part in parts
+    ]
+    platypus.SimpleDocTemplate(data, pagesize=size).build(story)
+    return data.getvalue()

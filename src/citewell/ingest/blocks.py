@@ -130,6 +130,12 @@ def table(rows: Iterable[Sequence[str]], *, header: bool = True) -> Block:
     return Block("table", "\n".join(lines), int(header and len(lines) > 1), rows=cells)
 
 
+def continued(names: Sequence[str], rows: Iterable[Sequence[str]]) -> Block:
+    """More rows of the table on the page before."""
+    block = table(rows, header=False)
+    return block._replace(rows=(tuple(map(one_line, names)), *block.rows), continues=True)
+
+
 def row_line(cells: Sequence[str]) -> str:
     return " | ".join(cells).rstrip(" |").lstrip()
 

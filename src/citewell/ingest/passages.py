@@ -204,7 +204,7 @@ class _Stretch:
         if block.kind == "code" and below_header:
             return block.text[: block.text.index("\n") + 1]
         if block.kind != "table" or not below_header:
-            return f"{caption}\n" if block.continues and (caption := self._caption(block)) else ""
+            return ""
         if start not in self._headers:
             header = self._room.shortened(table(block.rows[:1]).text, 0.6, LONGEST_HEADER)
             caption = "" if self._room.filled(header, 0.3) > 1 else self._caption(block)

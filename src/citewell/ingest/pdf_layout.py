@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import pairwise
 
@@ -11,9 +11,12 @@ import liteparse
 from liteparse.types import LayoutBlock
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, code, fenced, heading, item, one_line, paragraph, table
+from citewell.ingest.blocks import Block, code, continued, fenced, heading, item, one_line, paragraph, row_line
+from citewell.ingest.pdf_flow import with_tables
 from citewell.ingest.pdf_margins import EDGE, PAGE_NUMBER, Page
+from citewell.ingest.pdf_tables import Box, Found, Sheet, sheet_of, tables_by_page
 from citewell.ingest.prose import LABEL, LIST_MARKER, joined, line_block, prose_blocks
+from citewell.ingest.table_headers import table_blocks
 from citewell.struck import struck
 
 SHORTEST_STAMP = 4
@@ -22,20 +25,30 @@ _EMPHASIS = re.compile(r"\\([\\*_`~])|\*+")
 _STRUCK = re.compile(r"(?<!\\)~~(.+?)(?<!\\)~~")
 _BROKEN_WORD = re.compile(r"\b(\w+)\ufffe(\w+)")
 _COMPOUND = re.compile(r"\b\w++-\w+")
+_PLAIN = str.maketrans("‘’“”–—−", "''\"\"---")
+_BLANK: tuple[list[LayoutBlock], Sheet] = ([], Sheet([], [], []))
 _TWO_NUMBERS = re.compile(r"[^\w\s]*\d[^\s]*(?: [^\w\s]*\d[^\s]*)+")
 
 
 def laid_out(data: bytes, texts: list[str]) -> list[Page]:
     """Return each page. `texts` is each page's text as PDFium gives it."""
-    analysed = cache(partial(_analysed, data))
     compounds = {word.lower() for text in texts for word in _COMPOUND.findall(text)}
-    pages = [_page(analysed, number, text) if text.strip() else Page([], []) for number, text in enumerate(texts, 1)]
-    return [
-        page._replace(body=_with_hyphens(page.body, text, compounds)) for page, text in zip(pages, texts, strict=True)
-    ]
+    analysed = cache(partial(_analysed, data))
+    sheets = {number: sheet for number, (_, sheet) in analysed(False).items()}
+    found = dict(zip(sheets, tables_by_page(sheets.values()), strict=True))
+    pages: list[Page] = []
+    for number, text in enumerate(texts, 1):
+        layouts = (analysed(margins).get(number, _BLANK)[0] for margins in (False, True))
+        page = (
+            _page(layouts, text, sheets.get(number, _BLANK[1]), found.get(number, [])) if text.strip() else Page([], [])
+        )
+        spellings = _spellings(text, compounds)
+        body = [_respelled(block, spellings) for block in page.body]
+        pages.append(page._replace(body=_run_on(pages[-1].body, body) if pages and not found.get(number) else body))
+    return pages
 
 
-def _analysed(data: bytes, with_margins: bool) -> dict[int, list[LayoutBlock]]:
+def _analysed(data: bytes, with_margins: bool) -> dict[int, tuple[list[LayoutBlock], Sheet]]:
     parser = liteparse.LiteParse(
         ocr_enabled=False,
         quiet=True,
@@ -45,39 +58,75 @@ def _analysed(data: bytes, with_margins: bool) -> dict[int, list[LayoutBlock]]:
         keep_headers_footers=with_margins,
         preserve_very_small_text=True,
         continue_on_page_error=True,
+        emit_word_boxes=not with_margins,
+        extract_vector_graphics=not with_margins,
+        extract_annotations=not with_margins,
     )
-    return {page.page_num: page.blocks or [] for page in parser.parse(data).pages}
+    pages = parser.parse(data).pages
+    return {page.page_num: (page.blocks or [], _BLANK[1] if with_margins else sheet_of(page)) for page in pages}
 
 
-def _page(analysed: Callable[[bool], dict[int, list[LayoutBlock]]], number: int, text: str) -> Page:
-    """Return the first reading that is whole: without the margins, with them, or as plain lines."""
+def _run_on(before: list[Block], blocks: list[Block]) -> list[Block]:
+    """Join a table of words with no rules, which only layout analysis finds, to the one that ends the page before."""
+    if not (before and blocks and blocks[0].rows and before[-1].rows and (before[-1].level or before[-1].continues)):
+        return blocks
+    names, rows = before[-1].rows[0], blocks[0].rows
+    return [continued(names, rows[rows[0] == names :]), *blocks[1:]] if len(rows[0]) == len(names) else blocks
+
+
+def _page(layouts: Iterable[list[LayoutBlock]], text: str, sheet: Sheet, tables: list[Found]) -> Page:
+    """Return the first reading that is whole: without the margins, with them, or as plain lines around the tables."""
     breaks = _meant_breaks(text)
-    for with_margins in (False, True):
-        parts = analysed(with_margins).get(number, [])
-        blocks = _rejoined([block for part in parts for block in _blocks(part, breaks) if block.text])
-        margins, lost = _left_out(blocks, text)
+    is_redone = bool(tables) or any(word.struck for word in sheet.words)
+    for with_margins, parts in enumerate(layouts):
+        placed = [(_box(part), list(_blocks(part, breaks))) for part in parts]
+        read = [block for _, some in placed for block in some]
+        if is_redone or (sheet.words and any(block.rows for block in read)):
+            read = with_tables(placed, sheet, tables)
+        blocks = _rejoined([block for block in read if block.text])
+        margins, lost = _left_out(blocks, text, tables)
         # The outer rows of a long table look alike from page to page, and are taken for a header or footer.
         clipped = not with_margins and margins and any(block.kind == "table" for block in blocks[:1] + blocks[-1:])
         # Analysis now and then drops characters, such as the top of a fraction. No digit may go.
         loses = any(map(str.isdigit, lost)) or lost.total() > 2 + len(text) / 200
         if not (clipped or loses or _merges_rows(blocks, text)):
             return Page(blocks, [paragraph(line) for line in margins])
+    if is_redone:
+        blocks = [block for block in with_tables([], sheet, tables) if block.text]
+        if _left_out(blocks, text, tables)[1].total() <= len(text) / 200:
+            return Page(blocks, [])
     return Page([block for block in prose_blocks(text) if block.text], [])
 
 
-def _with_hyphens(blocks: list[Block], text: str, compounds: set[str]) -> list[Block]:
-    """PDFium marks each hyphen at a line's end. It belongs to the word if the document writes it so elsewhere."""
-    for first, second in _BROKEN_WORD.findall(text):
-        if f"{first}-{second}".lower() in compounds:
-            whole = re.compile(rf"\b{first}{second}\b")
-            blocks = [block._replace(text=whole.sub(f"{first}-{second}", block.text)) for block in blocks]
-    return blocks
+def _box(part: LayoutBlock) -> Box:
+    box = part.bbox
+    return Box(box.x, box.y, box.x + box.width, box.y + box.height) if box else Box(0, 0, 0, 0)
+
+
+def _spellings(text: str, compounds: set[str]) -> dict[str, str]:
+    """Return the page's own spelling of the words in which analysis makes quotation marks and dashes plain.
+
+    PDFium marks each hyphen at a line's end. It belongs to the word if the document writes it so elsewhere.
+    """
+    words = set(text.split())
+    own = {plain: word for word in sorted(words) if (plain := word.translate(_PLAIN)) not in words}
+    broken = (pair for pair in _BROKEN_WORD.findall(text) if "-".join(pair).lower() in compounds)
+    return own | {first + second: f"{first}-{second}" for first, second in broken}
+
+
+def _respelled(block: Block, spellings: dict[str, str]) -> Block:
+    def respell(text: str) -> str:
+        spaced = re.sub(r"\S+", lambda word: spellings.get(word[0], word[0]), text)
+        return re.sub(r"\w+", lambda word: spellings.get(word[0], word[0]), spaced)
+
+    rows = tuple(tuple(map(respell, row)) for row in block.rows) if spellings else block.rows
+    return block._replace(text=respell(block.text), rows=rows) if spellings else block
 
 
 def _blocks(part: LayoutBlock, breaks: list[tuple[str, str]]) -> Iterator[Block]:
     text = one_line(part.text or "")
     if part.kind == "table":
-        yield table([cell.text for cell in row] for row in [part.header or [], *(part.rows or [])])
+        yield from table_blocks([[cell.text for cell in row] for row in [part.header or [], *(part.rows or [])] if row])
     elif part.lines:
         yield (fenced if part.kind == "code" else code)("\n".join(part.lines))
     elif part.kind == "heading" and not (LABEL.match(text) and text.count(": ") > 1):
@@ -129,9 +178,11 @@ def _runs_on(before: Block, text: str) -> bool:
     return text[0].islower() or bool(before.kind == "heading" and re.match(r"[A-Z ]{4,}: \S", before.text))
 
 
-def _left_out(blocks: list[Block], text: str) -> tuple[list[str], Counter[str]]:
+def _left_out(blocks: list[Block], text: str, tables: list[Found]) -> tuple[list[str], Counter[str]]:
     """Return the whole lines that the layout lacks, such as a running header, and what it lacks besides."""
-    kept = "".join(block.text for block in blocks)
+    # A header that is repeated from the page before is not in the text again.
+    repeated = (row_line(found.blocks[-1].rows[0]) for found in tables if found.blocks[-1].continues)
+    kept = "".join([*(block.text for block in blocks), *repeated])
     had, has = _squeezed(text), _squeezed(kept)
     lost, lines = Counter(had) - Counter(has), text.strip().splitlines()
     whole: list[str] = []

@@ -11,7 +11,7 @@ from citewell.ingest.passages import Cutter, Room
 from citewell.tables import Owners, Table
 from citewell.types import Document
 
-READER_VERSION = 8
+READER_VERSION = 9
 """Raise this whenever the same file would give other text or passages, so that indexes read their files again."""
 
 

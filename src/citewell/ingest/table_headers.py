@@ -10,7 +10,7 @@ from citewell.ingest.tabular.numbers import number_in
 DEEPEST_HEADER = 4
 _SAMPLE = 30
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_OPENS, _CLOSES = frozenset("$€£¥₹"), frozenset((")", "%", ")%"))
+OPENING_SIGNS, CLOSING_SIGNS = frozenset("$€£¥₹"), frozenset((")", "%", ")%"))
 
 Row = list[str | None]
 """None stands where the cell to the left spans the column. A cell that spans rows is in each of them."""
@@ -25,17 +25,15 @@ def table_blocks(grid: Sequence[Row], header_rows: int | None = None) -> list[Bl
         titles.append(paragraph(rows.pop(0)[0] or ""))
     rows = [row for row in rows if any(row)]
     depth = 0 if header_rows == 0 else _depth(rows, max((header_rows or 1) - len(titles), 1))
-    return [*titles, headed_table(rows[:depth], rows[depth:])]
-
-
-def headed_table(header: Sequence[Row], body: Sequence[Row]) -> Block:
-    """Return a table whose columns are named by all the header cells above them, from the top down."""
-    rows = [_with_signs([cell or "" for cell in row]) for row in body]
-    if not header or not rows:
-        return table([*([cell or "" for cell in row] for row in header), *rows], header=False)
-    spread = [_spread(row, last=row is header[-1]) for row in header]
+    spread = [_spread(row, last=row is rows[depth - 1]) for row in rows[:depth]]
     names = [" ".join(dict.fromkeys(filter(None, cells))) for cells in zip(*spread, strict=True)]
-    return table(_without_spacers([names, *rows]))
+    return [*titles, named_table(names, [[cell or "" for cell in row] for row in rows[depth:]])]
+
+
+def named_table(names: list[str], body: Sequence[list[str]]) -> Block:
+    """Return a table under a line of names, if there are any."""
+    rows = [_with_signs(row) for row in body]
+    return table(_without_spacers([names, *rows])) if any(names) and rows else table([names, *rows], header=False)
 
 
 def is_figure(cell: str | None) -> bool:
@@ -72,9 +70,9 @@ def _spread(row: Row, *, last: bool) -> list[str]:
 def _with_signs(row: list[str]) -> list[str]:
     """Accounts set a figure's currency sign and its closing bracket in cells of their own."""
     for left, right in pairwise([at for at, cell in enumerate(row) if cell]):
-        if row[left] in _OPENS and number_in(row[right]):
+        if row[left] in OPENING_SIGNS and number_in(row[right]):
             row[left], row[right] = "", row[left] + row[right]
-        elif row[right] in _CLOSES and row[left][-1:].isdigit():
+        elif row[right] in CLOSING_SIGNS and row[left][-1:].isdigit():
             row[left], row[right] = row[left] + row[right], ""
     return row
 
