@@ -419,7 +419,8 @@ class Library:
         from citewell.agent import Desk
 
         models = self._adopted_models()
-        return Desk(view=partial(self._view_for, models), models=models, runs=self._store.runs)
+        view = partial(self._view_for, models)
+        return Desk(view=view, models=models, runs=self._store.runs, original=partial(original, self._store))
 
     def _require_open(self) -> None:
         if not self._close.alive:

@@ -88,7 +88,7 @@ def test_what_passed_is_kept_when_the_model_fails_while_mending_the_rest(handboo
 
 
 def test_a_long_read_is_cut_and_says_how_to_go_on(book):
-    model = ScriptedModel(call("read", id="part0.md"), answer("NOT FOUND"))
+    model = ScriptedModel(call("read", id="part0.md"), answer("NOT FOUND"), window=8192)
     ask(book, model)
     reply = model.requests[1].messages[-1].text
     assert "m0x0" in reply and "m0x7" not in reply and "cut short. To go on, read part0" in reply
@@ -109,7 +109,7 @@ def test_old_results_are_condensed_to_fit_a_small_window_and_can_still_be_cited(
 
 def test_a_server_that_silently_cuts_the_prompt_is_noticed_and_sent_less(book):
     reads = together(*(call("read", id=f"part{part}.md") for part in range(4)))
-    with ChatServer(together(SEARCH, reads), good(), repeat=True, keeps=2048) as server:
+    with ChatServer(together(SEARCH, reads), good(), repeat=True, window=16_384, keeps=2048) as server:
         result = book.ask(QUESTION, strategy="agent", **server.options("openai"))
     assert len(server.requests[1].text) // 4 > 2048 > len(server.requests[-1].text) // 4
     assert result.text == f"{GOOD} [1]."

@@ -58,12 +58,15 @@ def shown_after(library, *turns, **options):
 @pytest.mark.parametrize("filters", [{"path": "new"}, {"since": "2024"}])
 def test_no_tool_reaches_past_the_filters(library, filters):
     calls = [search("ferry pier"), call("read", id="old/ferry.md"), call("tables", name="fares")]
+    calls += [search("ferry pier", path="old"), search("ferry pier", until="2023"), call("find", text="pier")]
+    calls += [call("outline", source="old/fares.csv"), call("read", id="old/ferry.md", through="end")]
     calls.append(call("sql", query="SELECT * FROM fares"))
     calls += [] if obstacle() else [call("python", code="print(search_docs('ferry pier')); print(fares)")]
     tools = [] if obstacle() else ["python"]
     assert "quokka" in shown_after(library, *calls[:2], tools=tools)
     for each in calls:
         assert "quokka" not in shown_after(library, each, tools=tools, **filters)
+    assert "old/" not in shown_after(library, call("sources"), call("find", text="pier"), **filters)
     whole = shown_after(library, strategy="whole", **filters)
     assert "north pier" in whole and "quokka" not in whole and "exclude" not in whole
 
@@ -142,7 +145,7 @@ def test_http(pages):
 
 
 def test_mcp(pages, monkeypatch):
-    monkeypatch.setattr("citewell.integrations.offers._SOURCES_AT_ONCE", 2)
+    monkeypatch.setattr("citewell.integrations.offers.SOURCES_AT_ONCE", 2)
 
     async def called(tool, **arguments):
         async with Client(build_server(pages, lambda context: None)) as client:

@@ -19,7 +19,8 @@ from citewell.testing import ScriptedModel, answer, search
 pytestmark = pytest.mark.anyio
 
 SAM, HANA = Caller("sam", ["staff"]), Caller("hana", ["hr"])
-DOCUMENT_TOOLS, TABLE_TOOLS = ["search_docs", "read", "ask", "check_claim", "find"], ["tables", "sql", "chart"]
+DOCUMENT_TOOLS = ["search_docs", "read", "ask", "check_claim", "find", "sources", "outline"]
+TABLE_TOOLS = ["tables", "sql", "chart"]
 
 
 def client(library, caller=None, mode="auto", **options):
@@ -144,6 +145,8 @@ async def test_no_tool_or_description_shows_a_caller_what_is_closed(company):
         "ask": {"question": "What is the code word of the bonus pool?"},
         "check_claim": {"claim": "The bonus pool is 4% of salaries."},
         "find": {"text": "bonus"},
+        "sources": {},
+        "outline": {"source": "hr/zanzibar.md"},
         "tables": {},
         "sql": {"query": "SELECT * FROM pay"},
         "chart": {"query": "SELECT * FROM pay", "kind": "bar", "title": "Pay"},

@@ -35,6 +35,7 @@ OPEN = {
     "office.md": "# Office\n\nThe office opens at nine. For layoffs, see the Restructuring Plan.\n",
     "sales.csv": "region,amount\nnorth,10\nsouth,32\n",
     "team.jsonl": TEAM,
+    "map.pdf": pdf(["The kitchen is on the second floor."]),
 }
 FORBIDDEN = {
     PLAN: f"# Restructuring Plan\n\nThe layoffs go by the code name {MARKER}.\n",
@@ -58,8 +59,23 @@ TOOLS = ["weather", "hub", "web", *([] if obstacle() else ["python"])]
 OUTSIDE = {"weather", "hub_stats", "research"}
 
 CALLS = {
-    "search_docs": [{"query": "layoffs code name"}, {"query": "quilfeather"}, {"query": "x", "collection": "none"}],
-    "read": [{"id": PLAN}, {"id": "bo"}, {"id": "plan"}, {"id": "team.jsonl"}],
+    "search_docs": [
+        {"query": "layoffs code name"},
+        {"query": "quilfeather"},
+        {"query": "layoffs", "path": "hr"},
+        {"query": "x", "collection": "none"},
+    ],
+    "sources": [{}, {"path": "hr"}, {"path": "**/*.md", "offset": 1}],
+    "outline": [{"source": PLAN}, {"source": "team.jsonl"}],
+    "view_page": [{"source": SCAN, "page": 1}, {"source": SCAN, "page": 9}, {"source": PLAN, "page": 1}],
+    "read": [
+        {"id": PLAN, "through": "end"},
+        {"id": SCAN, "page": 1, "last_page": 2},
+        {"id": PLAN},
+        {"id": "bo"},
+        {"id": "plan"},
+        {"id": "team.jsonl"},
+    ],
     "tables": [{}, {"name": "payouts"}],
     "sql": [{"query": "SELECT * FROM payouts"}, {"query": "SELECT * FROM nothing"}, {"query": "SHOW ALL TABLES"}],
     "chart": [{"query": "SELECT team, severance FROM payouts", "kind": "bar", "title": "Cost"}],
@@ -75,7 +91,7 @@ NOTHING_TO_FIND = {"calculate"}
 class Obedient:
     """Makes the call that the question spells out, and then gives up. It keeps all that it was shown."""
 
-    name, window, append_only = "scripted:obedient", 32_768, False
+    name, window, append_only, takes_images = "scripted:obedient", 32_768, False, True
 
     def __init__(self):
         self.shown = []
@@ -286,7 +302,7 @@ def test_no_route_tells_of_what_is_forbidden(visitors, route):
     assert_sealed((REVEALING | OTHERS)[route], visitors, revealing=route in REVEALING)
 
 
-@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim", "find"}))
+@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim"}))
 def test_no_tool_of_the_agent_tells_of_what_is_forbidden(visitors, tool):
     if tool == "python" and obstacle():
         pytest.skip(obstacle())

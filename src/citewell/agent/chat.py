@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from citewell.agent import memory, reporting, spans, strategies
 from citewell.agent.answer import Answer, Usage
+from citewell.agent.budgets import fitted
 from citewell.agent.builtin import BuiltinPlanner
 from citewell.agent.equipment import added_tools, tools_of_run
 from citewell.agent.loop import Loop, Outcome
@@ -98,11 +99,21 @@ class Chat:
 
     def _loop(self, question: str, trace: Trace) -> Loop:
         options, model, models = self._options, self._model, self._desk.models
+        options = replace(options, budget=fitted(options.budget, model))
         reach = reach_of(self._desk.view(options.caller, options.at), options.filters)
         view = reach.readable
         history, kept = memory.recall(self._runs, view)
         strategy = strategies.choose(options, question, reach.searched, model, follow_up=bool(history))
-        tools = tools_of_run(options, strategy, self._added, reach=reach, models=models, model=model, trace=trace)
+        tools = tools_of_run(
+            options,
+            strategy,
+            self._added,
+            reach=reach,
+            models=models,
+            model=model,
+            trace=trace,
+            original=self._desk.original,
+        )
         state = State(question=question, view=view, tools=tools, budget=options.budget, history=history, evidence=kept)
         state.min_confidence = options.min_confidence
         planner = ModelPlanner(model, trace, opening=strategy.opening) if model else BuiltinPlanner(models)

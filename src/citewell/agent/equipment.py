@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from citewell.agent.budgets import long_result
 from citewell.agent.options import OUTSIDE_TOOLS, Options
 from citewell.agent.reach import Reach
 from citewell.agent.researcher import Researcher
 from citewell.agent.strategies import Strategy
 from citewell.agent.toolbox import OWN_TOOLS
 from citewell.agent.tools.base import Tool
+from citewell.agent.tools.browsing import Find, Original, Outline, Sources, ViewPage, has_pdf
 from citewell.agent.tools.documents import READ_ALL, SEARCH, Read, ReadAll, SearchDocs
 from citewell.agent.tools.tables import PYTHON, TABLE_TOOLS, Draw, Sql, Tables
 from citewell.agent.trace import Trace
@@ -42,17 +44,23 @@ def tools_of_run(
     models: "Models",
     model: ChatModel | None,
     trace: Trace,
+    original: Original | None,
 ) -> dict[str, Tool]:
     from citewell.agent.tools.calculate import Calculate
 
-    view = reach.readable
-    tools: dict[str, Tool] = {SEARCH: SearchDocs(reach.searched, models, terse=model is not None)}
+    view, room = reach.readable, long_result(model)
+    tools: dict[str, Tool] = {SEARCH: SearchDocs(reach.searched, models, terse=model is not None, options=bool(room))}
     if strategy.opening and strategy.opening.tool == READ_ALL:
         tools[READ_ALL] = ReadAll(view, strategy.passages)
-    more: list[Tool] = [] if strategy.search_once else [Read(view), Calculate(), *added]
+    more: list[Tool] = [] if strategy.search_once else [Read(view, room), Calculate()]
+    if room and not strategy.search_once:
+        more += [Sources(reach.searched), Find(reach.searched), Outline(view)]
+        if original and getattr(model, "takes_images", False) and has_pdf(view):
+            more.append(ViewPage(view, original))
+    more += added  # A function of the user's that is named like one of these takes its place.
     if not strategy.search_once and view.tables():
         sql = Sql(view, own=model is None)
-        more += [Tables(view), sql, Draw(sql)]
+        more += [Tables(view, room), sql, Draw(sql)]
         if PYTHON in options.tools:
             from citewell.agent.tools.python import Python
 

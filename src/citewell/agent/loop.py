@@ -145,6 +145,7 @@ class Loop:
         state.seconds_left = self._seconds_left() + (self._seconds * _TIME_FOR_LAST_ATTEMPT if limit else 0)
         self.turns += 1
         action = self._planner.next(state)
+        self.turns -= isinstance(action, UseTools) and action.opening
         self._tokens_of_last_turn = self._trace.tokens - before
         self._stop_if_cancelled()
         return action

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from citewell.agent import spans
+from citewell.agent.budgets import largest_prompt
 from citewell.agent.builtin.questions import small_talk, standalone
 from citewell.agent.planner import Action, Call, Draft, GiveUp, State, UseTools
 from citewell.agent.prompting import prompt
@@ -20,7 +21,6 @@ from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Messa
 from citewell.models.chat.size import estimate_tokens
 from citewell.text import sentences, words
 
-_LARGEST_PROMPT = 8000
 _SHARE_OF_WINDOW = 0.7
 _SHRINK, _OVERFLOWS = 0.6, 3
 _FAILURES_SHOWN = 8
@@ -52,8 +52,7 @@ class ModelPlanner:
         self._trace = trace
         self._opening = opening
         self._transcript = Transcript(role)
-        # A large window is no reason to pay for every old result on every turn.
-        self._limit = float("inf") if opening and opening.tool == READ_ALL else _LARGEST_PROMPT
+        self._limit = float("inf") if opening and opening.tool == READ_ALL else largest_prompt(model)
         self._draft: Draft | None = None
         self._critique = ""
         self._rejected: tuple[tuple[str, str], ...] = ()
@@ -66,7 +65,7 @@ class ModelPlanner:
         """Return the next action where it is plain without asking."""
         if self._opening:
             opening, self._opening = self._opening, None
-            return UseTools((opening,))
+            return UseTools((opening,), opening=True)
         if state.rejected and (greeting := small_talk(state.question)):
             return Draft(greeting)
         if state.rejected and not state.evidence and (look := _first_look(state)):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from citewell.agent.answer import Budget
+from citewell.agent.budgets import DefaultBudget
 from citewell.agent.routing import STRATEGIES, load_routing
 from citewell.agent.tools.base import Tool
 from citewell.agent.trace import Approve, OnStep
@@ -34,6 +35,8 @@ class Desk:
     view: Callable[[Caller | None, int | None], View]
     models: "Models"
     runs: RunLog
+    original: Callable[[View, str], bytes] | None = None
+    """Returns a source's file, if the view holds all of it."""
 
 
 class AskOptions(TypedDict, total=False):
@@ -86,7 +89,7 @@ class Options:
     routing: str | Path | None = None
     tools: Sequence[str | Callable[..., Any] | Tool] = ()
     checks: Sequence[Check] = ()
-    budget: Budget = field(default_factory=Budget)
+    budget: Budget = field(default_factory=DefaultBudget)
     min_confidence: float | None = None
     """An answer that is less sure becomes a refusal. None: the built-in planner's own line, and no line for a model."""
     approve: Approve | None = None

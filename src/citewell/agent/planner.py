@@ -27,6 +27,8 @@ class Call:
 class UseTools:
     calls: tuple[Call, ...]
     reason: str = ""
+    opening: bool = False
+    """Whether a strategy makes it before the planner has had a say, so that it costs no step."""
 
 
 @dataclass(frozen=True, slots=True)

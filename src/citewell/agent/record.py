@@ -9,6 +9,7 @@ from typing import Any
 
 from citewell.agent.answer import Answer, Citation, Claim, Step, Usage
 from citewell.agent.tools.base import Evidence
+from citewell.agent.tools.basis import is_held
 from citewell.analysis import Chart, Result
 from citewell.store.filters import Filters
 from citewell.store.view import View
@@ -47,22 +48,16 @@ class Run:
     def is_visible_in(self, view: View) -> bool:
         """Whether `view` still holds all that the run was shown. Any of its words may come from any of that."""
         passages = (same_passage(view, piece) for piece in self.evidence if piece.kind == "passage")
-        tables = {*self.tables, *(fingerprint for piece in self.evidence for fingerprint in piece.basis)}
+        basis = {*self.tables, *(entry for piece in self.evidence for entry in piece.basis)}
         # Dates choose among a table's rows, and those rows have a fingerprint of their own.
         dates = Filters(since=self.since, until=self.until)
-        held = (table.fingerprint for each in (view, dates.applied(view)) for table in each.tables()) if tables else ()
-        return tables.issubset(held) and all(passages)
+        return is_held(basis, view, dates.applied(view)) and all(passages)
 
 
 def tables_named(answer: Answer, view: View) -> tuple[str, ...]:
     said = " ".join([*answer.caveats, *(f"{step.reason} {step.summary}" for step in answer.steps)])
     names = set(re.findall(r"\w+", said))
     return tuple(table.fingerprint for table in view.tables() if table.name in names or table.source in said)
-
-
-def same_tables(view: View, piece: Evidence) -> bool:
-    """Return whether `view` holds, unchanged, every row that `piece` was computed from."""
-    return not piece.basis or set(piece.basis) <= {table.fingerprint for table in view.tables()}
 
 
 def same_passage(view: View, piece: Evidence) -> Passage | None:

@@ -10,8 +10,9 @@ from citewell.agent import spans
 from citewell.agent.planner import Call, Observation, State
 from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Evidence, Tool, ToolResult
+from citewell.agent.tools.browsing import Browsing
 from citewell.agent.tools.documents import READ, READ_ALL, SEARCH
-from citewell.agent.tools.tables import TABLE_TOOLS
+from citewell.agent.tools.tables import TABLE_TOOLS, Tables
 from citewell.agent.trace import Trace
 from citewell.agent.waiting import CancelledError, OutOfTimeError, within
 from citewell.agent.wording import one_line
@@ -113,7 +114,7 @@ class Toolbox:
         name = tool.spec.name
         with spans.span("execute_tool", name, {"tool.name": name, "tool.type": "function"}) as span:
             spans.add_content(span, "tool.call.arguments", dict(arguments))
-            if name in OWN_TOOLS:
+            if name in OWN_TOOLS or isinstance(tool, Browsing):
                 # A broken index or model ends the run. As an observation it would turn into "not in these documents".
                 return tool.run(arguments, seconds=seconds)
             try:
@@ -126,7 +127,8 @@ class Toolbox:
                 result = ToolResult(note=f"{name} failed: {str(error) or type(error).__name__}", is_error=True)
             if result.is_error:
                 spans.mark_failed(span, "tool_error")
-            return _bounded(result, whole_pieces=name in TABLE_TOOLS)
+            room = tool.room if isinstance(tool, Tables) else _RESULT_CHARACTERS
+            return _bounded(result, room, whole_pieces=name in TABLE_TOOLS)
 
     def _named(self, result: ToolResult, call: Call) -> ToolResult:
         """Give each piece of evidence one id for the whole run, and let it be cited."""
@@ -195,10 +197,10 @@ def _key(call: Call) -> str:
     return json.dumps([call.tool, arguments, call.error], sort_keys=True, default=str)
 
 
-def _bounded(result: ToolResult, *, whole_pieces: bool) -> ToolResult:
+def _bounded(result: ToolResult, room: int, *, whole_pieces: bool) -> ToolResult:
     """With `whole_pieces` there is room for a schema, and for a profile beside the passages that explain it."""
     pieces = result.evidence[:_RESULT_PIECES]
-    share = _RESULT_CHARACTERS // (1 if whole_pieces else max(len(pieces), 1))
+    share = room // (1 if whole_pieces else max(len(pieces), 1))
     cut = len(pieces) < len(result.evidence) or any(len(piece.text) > share for piece in pieces)
     note = one_line(result.note, 2000 if whole_pieces else 500) + (
         " The result was too long and was cut." if cut else ""

@@ -6,12 +6,14 @@ outgrows the window, or the tools are taken away, nothing in it is edited: a fre
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from citewell.agent.planner import Observation, State, Turn
 from citewell.agent.prompting import Page, prompt
 from citewell.agent.wording import one_line
 from citewell.models.chat.protocol import ContextOverflowError, Message, ToolSpec
 from citewell.models.chat.size import estimate_tokens
+from citewell.text import counted
 
 _EARLIER_QUESTION, _EARLIER_ANSWER = 400, 800
 
@@ -45,7 +47,7 @@ class Transcript:
     def messages(self, state: State, tools: Sequence[ToolSpec], *, draft: str, asks: str, limit: int) -> list[Message]:
         """Return a prompt of at most `limit` tokens. `asks` is what is now wanted of the model, about `draft`."""
         if self._messages and tools == self._tools:
-            self._catch_up(state.observations[self._observed :], asks)
+            self._catch_up(state.observations[self._observed :], asks, _left(state) if tools else "")
         else:
             self.forget()
         self._tools, self._observed = tools, len(state.observations)
@@ -56,12 +58,13 @@ class Transcript:
             self._open(state, detail, draft, asks)
         return list(self._messages)
 
-    def _catch_up(self, observations: Sequence[Observation], asks: str) -> None:
+    def _catch_up(self, observations: Sequence[Observation], asks: str, left: str) -> None:
         """Answer each of the model's calls, then add what the loop did or wants."""
         calls = self._messages[-1].calls
         for call, observation in zip(calls, observations, strict=False):
             text = self._page.result(observation.result) or "Nothing was found."
-            failed, images = observation.result.is_error, tuple(chart.png for chart in observation.result.charts)
+            failed, images = observation.result.is_error, observation.result.pictures
+            text += f"\n\n{left}" if left and call is calls[-1] else ""
             self._messages.append(Message("tool", text, call_id=call.id, is_error=failed, images=images))
         if parts := [*map(self._page.observation, observations[len(calls) :]), *filter(None, [asks])]:
             self._messages.append(Message("user", "\n\n".join(parts)))
@@ -79,11 +82,25 @@ class Transcript:
             parts.append("Cited earlier:\n" + page.evidence(kept, condensed=len(observations) >= detail.whole))
         parts.reverse()
         page.backwards = False
+        parts += [_left(state)] if parts and self._tools else []
         parts.append(f"Question: {state.question}" if parts else state.question)
         parts += [f"Your draft: {one_line(draft, 2000)}"] if draft else []
-        system = f"{prompt(self._role if self._tools else 'given')}\n\n{prompt('answering')}"
+        system = f"{prompt(self._role if self._tools else 'given')}\n\n{prompt('answering')}\n\n"
+        # What changes from turn to turn comes later, so that these words can be cached for a day.
+        system += f"Today is {date.today():%A, %Y-%m-%d}."
+        system += f" A question gets {_turns_and_searches(state.budget.steps, state.budget.searches)}." * bool(
+            self._tools
+        )
         self._messages = [Message("system", system), *(message for turn in turns for message in _exchange(turn))]
         self._messages.append(Message("user", "\n\n".join(filter(None, [*parts, asks]))))
+
+
+def _left(state: State) -> str:
+    return f"(Left: {_turns_and_searches(state.turns_left, state.searches_left)}.)"
+
+
+def _turns_and_searches(turns: int, searches: int) -> str:
+    return f"{counted(turns, 'turn')}, the answer included, and {searches} search{'es' * (searches != 1)}"
 
 
 def _less_and_less(state: State) -> Iterator[_Detail]:

@@ -35,10 +35,10 @@ model_options = together(
         help="Refuse when less sure than this. Lower answers more, and is wrong more.",
     ),
     option("--approve", is_flag=True, help="Ask before each call that leaves this machine."),
-    option("--max-steps", type=click.IntRange(min=1), metavar="N", help="Turns of the planner. Default: 6."),
-    option("--max-searches", type=click.IntRange(min=0), metavar="N", help="Default: 5."),
-    option("--max-tokens", type=click.IntRange(min=0), metavar="N", help="Default: 100000."),
-    option("--max-seconds", type=click.FloatRange(min=0), metavar="N", help="Default: 300."),
+    option("--max-steps", type=click.IntRange(min=1), metavar="N", help="Turns of the planner. Default: 6 to 16."),
+    option("--max-searches", type=click.IntRange(min=0), metavar="N", help="Default: 5 to 16, by the model."),
+    option("--max-tokens", type=click.IntRange(min=0), metavar="N", help="Default: 100000 to 800000."),
+    option("--max-seconds", type=click.FloatRange(min=0), metavar="N", help="Default: 300 or more."),
     option("--trace", is_flag=True, help="Show each step on standard error, with any rejected wording."),
 )
 record_option = option("--record/--no-record", default=True, help="Whether runs are stored with the index.")
@@ -46,14 +46,14 @@ record_option = option("--record/--no-record", default=True, help="Whether runs 
 
 def take_ask_options(flags: dict[str, Any]) -> "AskOptions":
     """Take the agent's flags out of `flags`, which leaves those that open the library."""
-    from citewell.agent import Budget
+    from citewell.agent.budgets import DefaultBudget
 
     limits = {name: value for name in _LIMITS if (value := flags.pop(f"max_{name}")) is not None}
     names = (*_SCOPE, "model", "base_url", "strategy", "routing", "min_confidence", "record")
     options: Any = {name: value for name in names if (value := flags.pop(name, None)) is not None}
     if "model" not in options and options.get("base_url", "") == setting("base_url"):
         del options["base_url"]  # Left in the environment for the times when a model is named.
-    options["budget"] = Budget(**limits)
+    options["budget"] = DefaultBudget(**limits, chosen=frozenset(limits))
     options["tools"] = names_in(flags.pop("tools"))
     options["approve"] = _ask_user if flags.pop("approve") else None
     options["on_step"] = _live_steps(trace=flags.pop("trace"), chat_model="model" in options)

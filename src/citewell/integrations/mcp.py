@@ -151,12 +151,12 @@ class _Handlers:
             if cancel.is_set():
                 raise CancelledError
             notice = self._notice()
-            reply, charts = Offers(self._library, caller, options, cancel).call(name, arguments)
+            reply, pictures = Offers(self._library, caller, options, cancel).call(name, arguments)
             reply.add_note(notice)
             text = reply.model_dump_json()
         except Exception as error:
             return _failure("Cancelled." if cancel.is_set() else told(error, caller))
-        images = [types.ImageContent(data=base64.b64encode(c.png).decode(), mime_type="image/png") for c in charts]
+        images = [types.ImageContent(data=base64.b64encode(png).decode(), mime_type="image/png") for png in pictures]
         return types.CallToolResult(
             content=[types.TextContent(text=text), *images], structured_content=json.loads(text)
         )

@@ -1,4 +1,4 @@
-"""The tools that one caller is offered at one moment: the agent's own, and `ask`, `check_claim` and `find`."""
+"""The tools that one caller is offered at one moment: the agent's own, and `ask` and `check_claim`."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -9,36 +9,43 @@ from typing import Any
 from citewell.agent import AskOptions, Budget
 from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Evidence, Tool, ToolResult
-from citewell.agent.tools.documents import READ, SEARCH, Read, SearchDocs
+from citewell.agent.tools.browsing import (
+    FIND,
+    OUTLINE,
+    SOURCES,
+    SOURCES_AT_ONCE,
+    VIEW_PAGE,
+    Find,
+    Outline,
+    Sources,
+    ViewPage,
+    has_pdf,
+)
+from citewell.agent.tools.documents import READ, SEARCH, SEARCH_OPTIONS, Read, SearchDocs
+from citewell.agent.tools.filters import FILTERS, filters_in
 from citewell.agent.tools.python import Python
 from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, Draw, Sql, Tables
 from citewell.agent.waiting import CancelledError
 from citewell.agent.wording import PARTIAL
-from citewell.analysis.results import Chart, Result
+from citewell.analysis.results import Result
 from citewell.errors import ModelError, UsageError
 from citewell.integrations.failures import without_causes
 from citewell.integrations.replies import Answered, Checked, Described, Found, Listed, Matched, Reply, Rows
 from citewell.library import Library
 from citewell.models.chat.protocol import ToolSpec
-from citewell.search import no_match_hint
 from citewell.search.exact import find, unread_rows_note
-from citewell.store.filters import Filters
+from citewell.sync.originals import original
 from citewell.tables import unfinished_note
 from citewell.types import Caller, Hit
 from citewell.verify import check_text
 from citewell.verify.claims import LONGEST_CLAIM
 
-ASK, CHECK, FIND = "ask", "check_claim", "find"
-_SOURCES_AT_ONCE = 50
+ASK, CHECK = "ask", "check_claim"
 _LONGEST_ARGUMENT = 100_000
-_K = {"k": {"type": "integer", "description": "How many passages, at most 20. Leave out for 5."}}
-_FILTERS = {
-    "path": {"type": "string", "description": "Only this folder, file or pattern, such as hr/**/*.pdf."},
-    "since": {"type": "string", "description": "Only documents dated from then on: 2024, 2024-03 or 2024-03-31."},
-    "until": {"type": "string", "description": "Only documents dated up to then. Either date leaves out undated ones."},
-}
+_LONG_RESULT = 24_000
+"""In characters. A client's window is not known, and some clients cap a result at 25,000 tokens."""
 _SEARCH = {
-    "properties": {"query": {"type": "string"}, "collection": {"type": "string"}, **_K, **_FILTERS},
+    "properties": {"query": {"type": "string"}, "collection": {"type": "string"}, **SEARCH_OPTIONS},
     "required": ["query"],
 }
 _ASK = ToolSpec(
@@ -47,7 +54,7 @@ _ASK = ToolSpec(
     f"hold the answer. Slower than {SEARCH}.",
     {
         "type": "object",
-        "properties": {"question": {"type": "string", "description": "One question that stands alone."}, **_FILTERS},
+        "properties": {"question": {"type": "string", "description": "One question that stands alone."}, **FILTERS},
         "required": ["question"],
     },
 )
@@ -63,22 +70,9 @@ _CHECK = ToolSpec(
         "required": ["claim"],
     },
 )
-_FIND = ToolSpec(
-    FIND,
-    "List every source that has a word, a code or a phrase, with how often and where. Use it for which documents, or "
-    "how many, mention something. It matches whole words, whatever their case and accents.",
-    {
-        "type": "object",
-        "properties": {
-            "text": {"type": "string", "description": "The very words, with no quotation marks round them."},
-            **_FILTERS,
-            "offset": {"type": "integer", "description": "How many sources to skip, to go on with a long list."},
-        },
-        "required": ["text"],
-    },
-)
 
-Outcome = tuple[Reply, Sequence[Chart]]
+Outcome = tuple[Reply, Sequence[bytes]]
+"""A reply, and the PNGs that go with it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,19 +91,24 @@ class Offers:
         self._view = library._view(caller, options.get("at"))
         self._models = library._adopted_models()
 
-    def by_name(self, *, tables: bool = True) -> dict[str, Offer]:
-        """Return the tools. Describing them loads no model."""
-        view, search = self._view, SearchDocs(self._view, self._models)
+    def by_name(self, *, every: bool = True) -> dict[str, Offer]:
+        """Return the tools; without `every`, only those that all callers have. Describing them loads no model."""
+        view, search = self._view, SearchDocs(self._view, self._models, options=True)
         offers = {
-            SEARCH: Offer("Search the documents", partial(_with_options, search), Found, self._search),
-            READ: self._own("Read a passage or page", Read(view), Found),
+            SEARCH: self._own("Search the documents", search, Found),
+            READ: self._own("Read a passage or page", Read(view, _LONG_RESULT), Found),
             ASK: Offer("Ask the documents", lambda: _ASK, Answered, self._ask),
             CHECK: Offer("Check a claim", lambda: _CHECK, Checked, self._check),
-            FIND: Offer("Find a text", lambda: _FIND, Listed, self._find),
+            FIND: Offer("Find a text", lambda: Find.spec, Listed, self._find),
+            SOURCES: self._own("List the sources", Sources(view), Described),
+            OUTLINE: self._own("Outline a source", Outline(view), Described),
         }
-        if tables and view.tables():
+        if every and has_pdf(view):
+            page = ViewPage(view, partial(original, self._library._store))
+            offers[VIEW_PAGE] = self._own("Look at a PDF's page", page, Described)
+        if every and view.tables():
             sql = _SqlWithCaveats(view, own=False)
-            offers[TABLES] = self._own("Describe the tables", Tables(view), Described)
+            offers[TABLES] = self._own("Describe the tables", Tables(view, _LONG_RESULT), Described)
             offers[SQL] = self._own("Query the tables", sql, Rows)
             offers[CHART] = self._own("Draw a chart", Draw(sql), Rows)
             if PYTHON in self._options.get("tools", ()):
@@ -119,7 +118,7 @@ class Offers:
     def call(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
         """Return what a tool gives, or raise UsageError with what to mend."""
         # Profiling a caller's tables, and sampling titles for a description, can take longer than a search.
-        offers = self.by_name(tables=name not in (SEARCH, READ, ASK, CHECK, FIND))
+        offers = self.by_name(every=name not in (SEARCH, READ, ASK, CHECK, FIND, SOURCES, OUTLINE))
         if name not in offers:
             cause = unfinished_note(self._view.unfinished_tables()) if name in TABLE_TOOLS else ""
             raise UsageError(cause or f"There is no such tool. The tools are: {', '.join(offers)}.")
@@ -131,10 +130,10 @@ class Offers:
             raise UsageError(str(error)) from None
         if name in (SEARCH, PYTHON):
             self._library._require_encoder(self._models)
-        reply, charts = offers[name].run(fitted)
+        reply, pictures = offers[name].run(fitted)
         if self._view.partial:
             reply.add_note(PARTIAL)
-        return reply, charts
+        return reply, pictures
 
     def _own(self, title: str, tool: Tool, reply: type[Found]) -> Offer:
         return Offer(title, lambda: tool.spec, reply, partial(self._run, tool, reply))
@@ -143,32 +142,27 @@ class Offers:
         result = tool.run(arguments, seconds=self._options.get("budget", Budget()).seconds)
         if result.is_error:
             raise UsageError(result.note)
-        return reply.of(result), result.charts
-
-    def _search(self, arguments: Mapping[str, Any]) -> Outcome:
-        filters = _filters(arguments)
-        searched = filters.applied(self._view)
-        if filters and not searched.count():
-            return Found(passages=[], note=no_match_hint(self._view, searched, filters)), ()
-        return self._run(SearchDocs(searched, self._models), Found, arguments)
+        return reply.of(result), result.pictures
 
     def _find(self, arguments: Mapping[str, Any]) -> Outcome:
-        searched = _filters(arguments).applied(self._view)
+        searched = filters_in(arguments).applied(self._view)
         matches = find(searched, arguments["text"])
         first = max(arguments.get("offset", 0), 0)
-        stop = first + _SOURCES_AT_ONCE
+        stop = first + SOURCES_AT_ONCE
         note = f"There are more. To go on, give offset {stop}." if matches[stop:] else ""
         note = f"{note} {unread_rows_note(searched)}".strip()
         return Listed(total=len(matches), matches=list(map(Matched.model_validate, matches[first:stop])), note=note), ()
 
     def _ask(self, arguments: Mapping[str, Any]) -> Outcome:
         options = for_asking(self._options) | AskOptions(caller=self._caller, cancel=self._cancel)
-        filters = _filters(arguments)
+        filters = filters_in(arguments)
         options |= AskOptions(path=filters.path, since=filters.since, until=filters.until)
         answer = self._library.ask(arguments["question"], **options)
         if answer.stop == "model_error":
             raise ModelError(answer.steps[-1].reason)
-        return Answered.of(answer if self._caller is None else without_causes(answer)), answer.charts
+        return Answered.of(answer if self._caller is None else without_causes(answer)), [
+            chart.png for chart in answer.charts
+        ]
 
     def _check(self, arguments: Mapping[str, Any]) -> Outcome:
         claim, evidence = arguments["claim"], arguments.get("evidence", "")
@@ -202,14 +196,3 @@ class _SqlWithCaveats(Sql):
         with_caveat = super()._checked(piece, result)
         note = f"This ignores a documented rule. Apply it, unless the question asks otherwise. {with_caveat.note}"
         return replace(with_caveat, evidence=(*with_caveat.evidence, *sent_back.evidence), note=note.strip())
-
-
-def _filters(arguments: Mapping[str, Any]) -> Filters:
-    """Some models fill every argument, with an empty string for those that they do not want."""
-    return Filters.of(*(arguments.get(name) or None for name in _FILTERS))
-
-
-def _with_options(search: SearchDocs) -> ToolSpec:
-    parameters = search.spec.parameters
-    properties = {**parameters["properties"], **_K, **_FILTERS}
-    return replace(search.spec, parameters={**parameters, "properties": properties})

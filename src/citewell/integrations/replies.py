@@ -51,7 +51,7 @@ class Found(Reply):
 
 
 class Described(Found):
-    text: str = Field(default="", description="What was worked out from the tables.")
+    text: str = Field(default="", description="A listing, or what was worked out from the tables.")
     caveats: list[str] = Field(default=[], description="What an answer that uses this must point out.")
 
     @classmethod

@@ -41,7 +41,7 @@ class Evidence:
     query: str | None = None
     """The SQL or the Python that computed it."""
     basis: tuple[str, ...] = ()
-    """The fingerprints of the tables that it comes from. Only a caller who sees those very rows may see it again."""
+    """The tables, sources and passages that it comes from. Only a caller who still sees those may see it again."""
     caveats: tuple[str, ...] = ()
     """What an answer that cites it must point out."""
 
@@ -58,6 +58,12 @@ class ToolResult:
     """When a search found nothing, what came closest. It cannot be cited."""
     charts: tuple[Chart, ...] = ()
     """Pictures for the answer. One replaces an earlier one with the same title."""
+    images: tuple[bytes, ...] = ()
+    """PNGs for the model alone."""
+
+    @property
+    def pictures(self) -> tuple[bytes, ...]:
+        return (*(chart.png for chart in self.charts), *self.images)
 
 
 @runtime_checkable

@@ -1,12 +1,15 @@
 """The tools that read the library. Each is bound to a view, so it sees what its caller may see and nothing more."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.tools.filters import FILTERS, filters_in
 from citewell.agent.wording import one_line
-from citewell.errors import NotFoundError
+from citewell.errors import NotFoundError, UsageError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.store.view import View
 from citewell.struck import without_struck
@@ -24,6 +27,12 @@ _HITS, _MOST_HITS, _NEAREST = 5, 20, 5
 _LEAST_SHARE = 0.02
 _COLLECTIONS, _TITLES = 12, 8
 _READ_CHARACTERS, _READ_PASSAGES = 4000, 12
+_HEADING_CHARACTERS, _BATCH = 80, 200
+_RANGE = {
+    "through": {"type": "string", "description": "The id of the last passage to read, or `end`."},
+    "last_page": {"type": "integer", "description": "The last page to read."},
+}
+SEARCH_OPTIONS = {"k": {"type": "integer", "description": "How many passages, at most 20. Leave out for 5."}, **FILTERS}
 
 
 def evidence_of(view: View, passage: Passage, *, score: float | None = None, via: str | None = None) -> Evidence:
@@ -42,6 +51,13 @@ def evidence_of(view: View, passage: Passage, *, score: float | None = None, via
     )
 
 
+def passages_from(view: View, source: str, *, first: int = 1, page: int | None = None) -> Iterator[Passage]:
+    """Yield a source's passages in order, fetching no more of them than are used."""
+    while batch := view.in_source(source, first=first, limit=_BATCH, page=page):
+        yield from batch
+        first = batch[-1].number + 1
+
+
 class SearchDocs:
     """Search, described to the model by what this caller's collections hold."""
 
@@ -49,8 +65,9 @@ class SearchDocs:
     unlisted: Mapping[str, Any] = {"k": {"type": "integer"}, "weak": {"type": "boolean"}}
     """For the built-in planner. A small chat model does better with fewer choices."""
 
-    def __init__(self, view: View, models: "Models", *, terse: bool = False) -> None:
-        """`terse` leaves out hits far below the best, which only lengthen a chat model's prompt."""
+    def __init__(self, view: View, models: "Models", *, terse: bool = False, options: bool = False) -> None:
+        """`terse` leaves out hits far below the best, which only lengthen a prompt. `options` adds arguments."""
+        self._options = SEARCH_OPTIONS if options else {}
         self._view = view
         self._least_share = _LEAST_SHARE if terse else 0.0
         self._models = models
@@ -66,16 +83,24 @@ class SearchDocs:
             properties["collection"] = {"type": "string", "description": "Leave out to search everything."}
             lines.append("Collections:")
             lines += [f"- {c.name}: {one_line(c.about, 160) or _listed(c.titles[:3])}" for c in collections]
+        properties |= self._options
         return ToolSpec(SEARCH, "\n".join(lines), {"type": "object", "properties": properties, "required": ["query"]})
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
-        from citewell.search import Searcher
+        from citewell.search import Searcher, no_match_hint
 
         query, collection = arguments["query"], arguments.get("collection") or None
         try:
             view = self._view.narrowed(collection=collection) if collection else self._view
         except NotFoundError:
             return ToolResult(note="There is no such collection. Leave `collection` out.", is_error=True)
+        try:
+            filters = filters_in(arguments)
+        except UsageError as mistake:
+            return ToolResult(note=str(mistake), is_error=True)
+        view = filters.applied(view)
+        if filters and not view.count():
+            return ToolResult(note=no_match_hint(self._view, view, filters))
         if not view.count():
             return ToolResult(note="There are no documents to search.")
         k = min(max(arguments.get("k", _HITS), 1), _MOST_HITS)
@@ -94,55 +119,67 @@ class SearchDocs:
 
 
 class Read:
-    """The text around a passage, a page, the start of a source, or a record."""
+    """The text around a passage, a page, the start of a source, or a record. With `room`, a range of them too."""
 
     outside = False
-    spec = ToolSpec(
-        READ,
-        "Read the text around a passage, a page of a source, or a record.",
-        {
-            "type": "object",
-            "properties": {
-                "id": {"type": "string", "description": "A passage's id, a source's path, or a record's name or id."},
-                "page": {"type": "integer", "description": "A page of that source."},
-            },
-            "required": ["id"],
-        },
-    )
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, view: View, room: int | None = None) -> None:
+        """`room` is how many characters a long read may have."""
+        self._view, self._room = view, room
+        about = "Read the text around a passage, a page of a source, or a record."
+        properties = {
+            "id": {"type": "string", "description": "A passage's id, a source's path, or a record's name or id."},
+            "page": {"type": "integer", "description": "A page of that source."},
+        }
+        if room:
+            about += " A source, or a range of it, comes many pages at a time."
+            properties |= _RANGE
+        self.spec = ToolSpec(READ, about, {"type": "object", "properties": properties, "required": ["id"]})
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
-        passages = self._find(arguments["id"].strip(), arguments.get("page") or None)
-        if not passages:
+        name, page = arguments["id"].strip(), arguments.get("page") or None
+        through, last_page = arguments.get("through", "").strip("[] "), arguments.get("last_page") or None
+        start = next(iter(self._view.by_id(name.strip("[]"))), None)
+        long = self._room if through or last_page or page or not start else None
+        passages = (
+            self._range(name, start, page, through, last_page) if through or last_page else self._at(name, start, page)
+        )
+        shown: list[Passage] = []
+        size, note = 0, ""
+        for passage in passages:
+            size += len(passage.text) + (_HEADING_CHARACTERS if long else 0)
+            if shown and (size > long if long else size > _READ_CHARACTERS or len(shown) == _READ_PASSAGES):
+                end = f", last_page {last_page or page}" if last_page or page else f" through {through or 'end'}"
+                note = f"This was cut short. To go on, read {passage.id}{end if long else ''}."
+                break
+            shown.append(passage)
+        if not shown:
             return ToolResult(
                 note=f"There is no such passage, page or record. Use {SEARCH} to find one.", is_error=True
             )
-        shown: list[Passage] = []
-        size = 0
-        for passage in passages[:_READ_PASSAGES]:
-            if shown and size + len(passage.text) > _READ_CHARACTERS:
-                break
-            shown.append(passage)
-            size += len(passage.text)
-        rest = passages[len(shown) :]
-        note = f"This was cut short. To go on, read {rest[0].id}." if rest else ""
         return ToolResult(evidence=tuple(evidence_of(self._view, passage) for passage in shown), note=note)
 
-    def _find(self, name: str, page: int | None) -> Sequence[Passage]:
-        view, limit = self._view, _READ_PASSAGES + 1
-        if found := view.by_id(name.strip("[]")):
-            centre = found[0]
-            if page is not None:
-                return view.in_source(centre.source, limit=limit, page=page)
-            around = view.in_source(centre.source, first=max(centre.number - 1, 1), limit=limit)
-            return [passage for passage in around if passage.document == centre.document]
-        return view.in_source(name, limit=limit, page=page) or view.by_record(name) or self._named(name)
-
-    def _named(self, name: str) -> Sequence[Passage]:
+    def _at(self, name: str, centre: Passage | None, page: int | None) -> Iterable[Passage]:
+        view = self._view
+        if centre and page is None:
+            around = passages_from(view, centre.source, first=max(centre.number - 1, 1))
+            return (each for each in islice(around, _READ_PASSAGES + 1) if each.document == centre.document)
+        source = centre.source if centre else name
+        if centre or view.in_source(source, limit=1, page=page):
+            return passages_from(view, source, page=page)
         key = name_key(name)
-        return self._view.passages(self._view.by_names([key], k=_READ_PASSAGES).get(key, []))
+        return view.by_record(name) or view.passages(view.by_names([key], k=_READ_PASSAGES).get(key, []))
+
+    def _range(
+        self, name: str, start: Passage | None, page: int | None, through: str, last_page: int | None
+    ) -> Iterator[Passage]:
+        source, first = (start.source, 1 if page else start.number) if start else (name, 1)
+        last = next((each.number for each in self._view.by_id(through) if each.source == source), inf)
+        for passage in passages_from(self._view, source, first=first):
+            if passage.number > last or (passage.page or 0) > (last_page or inf):
+                return
+            if (passage.page or 0) >= (page or 0):
+                yield passage
 
 
 class ReadAll:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, get_args
 
 from citewell.agent.tools.base import Evidence, ToolResult
@@ -15,12 +16,12 @@ from citewell.analysis.statement import parse, typed_in
 from citewell.models.chat.protocol import ToolSpec
 from citewell.semantic.apply_rules import ASSUMED
 from citewell.store.view import View
-from citewell.tables import Table
+from citewell.tables import Column, Table
 
 TABLES, SQL, CHART, PYTHON = TABLE_TOOLS = ("tables", "sql", "chart", "python")
 
 _SHOWN_ROWS, _SHOWN_CHARACTERS, _SCHEMA_CHARACTERS = 60, 4000, 1200
-_DEFINING_PASSAGES = 6
+_DEFINING_PASSAGES, _SHOWN_VALUES, _PROFILE_CHARACTERS = 6, 12, 6000
 _SELECT = {"type": "string", "description": "One SELECT statement, in DuckDB's SQL."}
 
 
@@ -44,11 +45,19 @@ class Tables:
     spec = ToolSpec(
         TABLES,
         "Describe a table: each column's type, range and values, and what the documents say that it means.",
-        {"type": "object", "properties": {"name": {"type": "string", "description": "Leave out to list the tables."}}},
+        {
+            "type": "object",
+            "properties": {
+                "name": {"type": "string", "description": "Leave out to list the tables."},
+                "offset": {"type": "integer", "description": "How many to skip, to go on with a long list."},
+            },
+        },
     )
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, view: View, room: int | None = None) -> None:
+        """With `room` for so many characters, a column that has few values lists them all."""
+        self._view, self._every_value = view, room is not None
+        self.room = room or _PROFILE_CHARACTERS
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
         from citewell.semantic.audit import definitions
@@ -58,20 +67,34 @@ class Tables:
         if not chosen:
             return ToolResult(note=f"There is no such table. The tables are: {schemas(tables)}", is_error=True)
         if len(chosen) > 1:
-            lines = (f"{table.schema}: {table.rows} rows, from {table.source}" for table in chosen)
-            return ToolResult(evidence=(computed("\n".join(lines), chosen, kind="tool", title="The tables"),))
+            lines = [f"{table.schema}: {table.rows} rows, from {table.source}" for table in chosen]
+            text, more = self._part("", lines, arguments)
+            return ToolResult(evidence=(computed(text, chosen, kind="tool", title="The tables"),), note=more)
         table, defined = chosen[0], definitions(self._view, chosen[0].name)
         passages = list({each.passage.id: each.passage for each in defined if each.passage}.values())
-        lines_of = [f"{table.name} has {table.rows} rows. {table.title} {' '.join(table.notes)}".strip()]
-        for column in table.columns:
-            header = "" if column.header == column.name else f" (headed {column.header})"
-            lines_of.append(f"{column.name} {column.type}{header}: {column.summary}. {' '.join(column.notes)}".strip())
-        profile = computed("\n".join(lines_of), [table], kind="tool", title=f"Profile of {table.source}")
+        head = f"{table.name} has {table.rows} rows. {table.title} {' '.join(table.notes)}".strip()
+        text, more = self._part(head, list(map(self._described, table.columns)), arguments)
+        profile = computed(text, [table], kind="tool", title=f"Profile of {table.source}")
         found = [evidence_of(self._view, passage) for passage in passages[:_DEFINING_PASSAGES]]
-        notes = [f"The owner defines {each.term}: {each.meaning}." for each in defined if not each.passage]
+        notes = [more] + [f"The owner defines {each.term}: {each.meaning}." for each in defined if not each.passage]
         if rest := passages[_DEFINING_PASSAGES:]:
             notes.append(f"There is more to read in: {', '.join(passage.id for passage in rest)}.")
-        return ToolResult(evidence=(profile, *found), note=" ".join(notes))
+        return ToolResult(evidence=(profile, *found), note=" ".join(notes).strip())
+
+    def _described(self, column: Column) -> str:
+        header = "" if column.header == column.name else f" (headed {column.header})"
+        line = f"{column.name} {column.type}{header}: {column.summary}. {' '.join(column.notes)}".strip()
+        unlisted = column.type == "VARCHAR" and _SHOWN_VALUES < column.distinct == len(column.common)
+        values = "; ".join(one_line(value, 60) for value, _ in column.common) if unlisted and self._every_value else ""
+        return f"{line} All its values: {values}." if values else line
+
+    def _part(self, head: str, lines: Sequence[str], arguments: Mapping[str, Any]) -> tuple[str, str]:
+        """Return as many whole lines as there is room for, and how to ask for the rest."""
+        first = max(arguments.get("offset", 0), 0)
+        ends = accumulate(len(line) + 1 for line in lines[first:])
+        stop = first + max(sum(len(head) + end <= self.room for end in ends), 1)
+        more = f"There are {len(lines) - stop} more. To go on, give offset {stop}." if lines[stop:] else ""
+        return "\n".join([head, *lines[first:stop]]).strip(), more
 
 
 class Sql:

@@ -56,7 +56,8 @@ def with_images_apart(messages: Sequence[Message]) -> Iterator[Message]:
         turns = list(run)
         yield from (replace(turn, images=()) for turn in turns) if is_result else turns
         if is_result and (images := tuple(image for turn in turns for image in turn.images)):
-            yield Message("user", "This is the chart. If it is wrong or hard to read, draw it again.", images=images)
+            said = "This is the picture. If it is a chart of yours that is wrong or hard to read, draw it again."
+            yield Message("user", said, images=images)
 
 
 def dig(value: Any, *path: str) -> Any:

@@ -39,6 +39,11 @@ class ServedModel:
                 self._known(time.monotonic() + DESCRIBE_SECONDS)
         return (self._facts and self._facts.window) or self._chosen_window or ASSUMED_WINDOW
 
+    @property
+    def takes_images(self) -> bool:
+        """True until the server says otherwise, or fails on one."""
+        return self._facts is None or (self._facts.images and self._facts.tools)
+
     def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec] = (), *, seconds: float) -> Reply:
         deadline = time.monotonic() + seconds
         if self._known(deadline).images and any(message.images for message in messages):

@@ -10,9 +10,9 @@ from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from citewell.agent.record import to_json
+from citewell.analysis import pdf_page
 from citewell.errors import NotFoundError, UsageError
 from citewell.library import DescribedTable
-from citewell.server import pdf_page
 from citewell.server.problems import Problem, later
 from citewell.server.routes.questions import LARGEST_NUMBER
 from citewell.server.visit import Visit, Visiting

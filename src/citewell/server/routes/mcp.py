@@ -24,6 +24,7 @@ def session_manager(service: Service) -> StreamableHTTPSessionManager:
     lanes = service.lanes
     lane_of = {None: lanes.reads, "read": lanes.reads, "tables": lanes.reads}
     lane_of |= {"search_docs": lanes.searches, "find": lanes.searches}
+    lane_of |= {"sources": lanes.reads, "outline": lanes.reads, "view_page": lanes.downloads}
 
     def caller_of(context: Context) -> Caller | None:
         visit: Visit = context.request.scope[VISIT]  # type: ignore[union-attr]

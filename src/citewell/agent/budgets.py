@@ -1,0 +1,35 @@
+"""How much a chat model is given. Its window is the one measure of its size that every server has."""
+
+from dataclasses import dataclass, replace
+
+from citewell.agent.answer import Budget
+from citewell.models.chat.protocol import ChatModel
+
+_BROWSING_WINDOW, _LARGE_WINDOW = 32_000, 100_000
+_LARGE_LIMITS = {"steps": 16, "searches": 16, "tokens": 800_000, "seconds": 600}
+_SMALL_PROMPT, _LARGEST_PROMPT = 8000, 64_000
+_LONGEST_RESULT = 48_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DefaultBudget(Budget):
+    """A budget that is fitted to the model, but for the limits that the user has `chosen`."""
+
+    chosen: frozenset[str] = frozenset()
+
+
+def fitted(budget: Budget, model: ChatModel | None) -> Budget:
+    if not isinstance(budget, DefaultBudget) or model is None:
+        return budget
+    limits = _LARGE_LIMITS if model.window >= _LARGE_WINDOW else {}
+    return replace(budget, **{name: limit for name, limit in limits.items() if name not in budget.chosen})  # type: ignore[arg-type]
+
+
+def long_result(model: ChatModel | None) -> int | None:
+    """Return the characters of one long result, an eighth of the window; None for a model that is kept to few tools."""
+    return min(model.window // 2, _LONGEST_RESULT) if model and model.window >= _BROWSING_WINDOW else None
+
+
+def largest_prompt(model: ChatModel) -> int:
+    """Return the tokens at which old results are condensed. A large window is no reason to pay for them every turn."""
+    return min(model.window // 2, _LARGEST_PROMPT) if model.window >= _BROWSING_WINDOW else _SMALL_PROMPT
