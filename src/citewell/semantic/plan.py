@@ -220,7 +220,7 @@ def compared(where: Where) -> Iterator[Amount]:
         if isinstance(each, Check):
             yield from (side for side in (each.field, *each.values) if isinstance(side, Field))
         elif isinstance(each, Compare):
-            yield from (side for side in (each.left, each.right) if not isinstance(side, Plan))
+            yield from (side for side in (each.left, each.right) if not isinstance(side, Plan | float))
         else:
             yield from each.keys if isinstance(each, Among) else compared(each.conditions)
 
