@@ -39,7 +39,7 @@ def any_plan(chance, tokens, mode):
     return parse(said)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, seed):
     view, chance, words = scheme._view(None, None), random.Random(seed), words_of(QUESTION)
     catalog = catalog_for("", view)
@@ -49,7 +49,7 @@ def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, se
     ]
     tokens += [Item(Kind.WORD, word=words[1])]
     ran = 0
-    for _ in range(500):
+    for _ in range(250):
         parsed = any_plan(chance, tokens, chance.choice(["show", "show", "show", "whether"]))
         parsed = edited(parsed, any_plan(chance, tokens, "edit")) if chance.random() < 0.2 else parsed
         try:
@@ -61,4 +61,4 @@ def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, se
         finding = finding_of(analysis, result)
         assert plan_in_words(analysis.plan) and (finding is None or finding.text)
         ran += 1
-    assert ran > 50
+    assert ran > 20

@@ -1,4 +1,4 @@
-"""What a parse leaves open: which of two like tables, which of two keys, and which end of a ranking is the best."""
+"""What a parse leaves open: which of two like tables, which of two keys or values, and which end of a ranking is the best."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 _REVIEW = 'Review: "Very high {}."\nIs this review positive or negative?'
 _PLAINLY = 2.0
 """Log-odds."""
+_MENTIONS = (
+    'Premise: Someone asks: "{}"\nHypothesis: The question mentions {}.\n'
+    "Does the premise entail the hypothesis? Yes or no?"
+)
+_CATEGORIES = 9
 
 
 def like_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
@@ -35,6 +40,23 @@ def like_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
     fitting = [schema.table.name for schema in apart if all(_has(schema, item) for item in used)]
     rivals = [name for name in fitting if named.get(name, 0) >= named.get(own, 0)]
     return rivals if rivals[1:] else []
+
+
+def guessed_values(parse: Parse, graph: Graph) -> list[Item]:
+    """Return the plan's values that the question does not spell."""
+    unspelled = (item for at, item in enumerate(graph.items) if not graph.links[:, at, Link.WHOLE].any())
+    return [item for item in unspelled if item.kind == Kind.VALUE and item in parse.items]
+
+
+def like_values(parse: Parse, graph: Graph, catalog: Catalog, models: "Models") -> tuple[Item, Item] | None:
+    """Return a guessed category, and another of its column that the reader finds likelier."""
+    for value in guessed_values(parse, graph):
+        others = [each for each in catalog.entries[value.table].schema.by_column[value.name] if each not in parse.items]
+        if 0 < len(others) < _CATEGORIES and all(len(each.names[0]) > 3 for each in (value, *others)):
+            prompts = [_MENTIONS.format(graph.question, each.names[0]) for each in (value, *others)]
+            if likeliest := int(np.argmax(log_odds(models, prompts, "Yes", "No"))):
+                return value, others[likeliest - 1]
+    return None
 
 
 def preferred_keys(graph: Graph, catalog: Catalog) -> frozenset[Field]:

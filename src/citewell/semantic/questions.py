@@ -1,11 +1,11 @@
 """Whether a question is one for the tables, and if so its plan, or why it has none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from citewell.semantic.ambiguity import like_tables, preferred_keys, with_polarity
+from citewell.semantic.ambiguity import guessed_values, like_tables, like_values, preferred_keys, with_polarity
 from citewell.semantic.catalog import Catalog, catalog_for, is_prose
 from citewell.semantic.explain import plan_in_words
 from citewell.semantic.follow_ups import edited
@@ -18,6 +18,7 @@ from citewell.semantic.parser.schema import COLUMNS, Kind
 from citewell.semantic.parser.vectors import Vectors
 from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import Analysis, plan_for
+from citewell.semantic.sql import compile_plan
 from citewell.store.view import View
 from citewell.tables import unfinished_note
 
@@ -26,9 +27,12 @@ if TYPE_CHECKING:
 
 SURE = 0.55
 """The least confidence at which a plan is run. benchmarks/parser prints what each such line would give."""
+_SURE_DESPITE_A_WORD = 0.85
+"""The same for a plan that passes over a word which names no table or column. Below it, two in five are wrong."""
 _LONGEST_QUESTION, _MOST_OFFERED = 600, 3
 _FOR_THE_DOCUMENTS, _LIKELY, _PERHAPS = 0.5, 0.25, 0.15
 _vectors = lru_cache(maxsize=1)(Vectors)
+Outcome = tuple[Candidate, Analysis | UnclearError]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,20 +74,25 @@ class _Reader:
 
     def read(self, question: str, earlier: Sequence[str]) -> Analysis | Refusal | None:
         graph, parses = self._parsed(question)
+        parses = _with_meaning(parses)
         if parses.declined["search"] >= _FOR_THE_DOCUMENTS:
             return None
-        outcomes = list(self._outcomes(graph, parses, earlier))
+        outcomes = _pooled(self._outcomes(graph, parses, earlier))
         if not outcomes:
             is_follow_up = parses.candidates and parses.candidates[0].parse.mode == "edit"
             return None if is_follow_up else self._unread(graph, parses, None, ())
         best, outcome = outcomes[0]
-        if best.confidence >= SURE and isinstance(outcome, UnclearError):
+        sure = _is_sure(best, graph)
+        if sure and isinstance(outcome, UnclearError):
             return Refusal(str(outcome), understood=True)
         if self._reads_prose(best.parse):
             return None
         if twins := like_tables(best.parse, graph, self._catalog):
             return Refusal(f"The question fits more than one table. Name one: {' or '.join(twins)}.", understood=True)
-        if best.confidence >= SURE and isinstance(outcome, Analysis):
+        if sure and isinstance(outcome, Analysis):
+            if rivals := like_values(best.parse, graph, self._catalog, self._models):
+                names = " or ".join(f'"{each.names[0]}"' for each in rivals)
+                return Refusal(f"The question fits more than one {rivals[0].name}. Name one: {names}.", understood=True)
             caveats = (*outcome.caveats, *_guesses(best, graph))
             return replace(outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=caveats)
         nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))
@@ -93,9 +102,7 @@ class _Reader:
         graph = link(question, self._catalog.schemas, _vectors(self._models.default_encoder))
         return graph, shipped().parse(graph)
 
-    def _outcomes(
-        self, graph: Graph, parses: Parses, earlier: Sequence[str]
-    ) -> Iterator[tuple[Candidate, Analysis | UnclearError]]:
+    def _outcomes(self, graph: Graph, parses: Parses, earlier: Sequence[str]) -> Iterator[Outcome]:
         """Yield the candidates that make a plan, or that only the data or a rule stands in the way of."""
         last = self._last(earlier) if any(each.parse.mode == "edit" for each in parses.candidates) else None
         keys = preferred_keys(graph, self._catalog)
@@ -103,7 +110,7 @@ class _Reader:
             parse = candidate.parse
             if parse.mode == "edit" and last is None:
                 continue
-            if candidate.confidence >= SURE:
+            if candidate.confidence >= _PERHAPS:
                 parse = with_polarity(parse, graph, self._models)
             try:
                 whole = edited(last, parse) if last and parse.mode == "edit" else parse
@@ -144,6 +151,36 @@ class _Reader:
         return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
 
 
+def _is_sure(candidate: Candidate, graph: Graph) -> bool:
+    links = graph.links[[word.text == candidate.unused for word in graph.words]]
+    known = links[:, [item.kind in (Kind.TABLE, *COLUMNS) for item in graph.items]][..., [Link.WHOLE, Link.PART]].any()
+    return candidate.confidence >= (_SURE_DESPITE_A_WORD if candidate.unused and not known else SURE)
+
+
+def _with_meaning(parses: Parses) -> Parses:
+    """Answer "What is the fault rate?" with both the figure and its definition, where it could ask for either."""
+    best, search = next(iter(parses.candidates), None), parses.declined["search"]
+    term = next(iter(best.parse.items), None) if best else None
+    if not (best and term and term.kind == Kind.MEASURE and best.parse == Parse("show", (term,))):
+        return parses
+    if min(best.confidence, search) < _LIKELY or best.unused:
+        return parses
+    both = replace(best, parse=replace(best.parse, meaning=term), confidence=best.confidence + search)
+    return replace(parses, candidates=(both,), declined={**parses.declined, "search": 0.0})
+
+
+def _pooled(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """Add up the confidences of the candidates that come to the same query, or to the same refusal. Best first."""
+    pools: dict[Hashable, Outcome] = {}
+    for candidate, outcome in outcomes:
+        key = (compile_plan(outcome.plan), outcome.verdict) if isinstance(outcome, Analysis) else str(outcome)
+        if key in pools:
+            first, outcome = pools[key]
+            candidate = replace(first, confidence=first.confidence + candidate.confidence)
+        pools[key] = candidate, outcome
+    return sorted(pools.values(), key=lambda each: -each[0].confidence)
+
+
 def _spare_words(parse: Parse, graph: Graph) -> list[str]:
     """Return the words that are no part of a name or a number. One may be the unit that the answer is wanted in."""
     literals = (item.literal for item in graph.items if item.literal)
@@ -154,9 +191,7 @@ def _spare_words(parse: Parse, graph: Graph) -> list[str]:
 
 def _guesses(candidate: Candidate, graph: Graph) -> Iterator[str]:
     """Yield a caveat for each value that the question did not spell, and for a word that the plan passes over."""
-    used = set(candidate.parse.items)
-    for at, item in enumerate(graph.items):
-        if item in used and item.kind == Kind.VALUE and not graph.links[:, at, Link.WHOLE].any():
-            yield f'The question was taken to mean the {item.name} "{item.names[0]}".'
+    for item in guessed_values(candidate.parse, graph):
+        yield f'The question was taken to mean the {item.name} "{item.names[0]}".'
     if candidate.unused:
         yield f'The word "{candidate.unused}" has no part in the plan.'

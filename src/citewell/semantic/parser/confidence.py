@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from citewell.semantic.parser.grammar import Parse
+from citewell.semantic.parser.grammar import PARTS, Parse, nodes
 from citewell.semantic.parser.linking import Graph, Link, strength, tells
 from citewell.semantic.parser.schema import COLUMNS, Item, Kind
 from citewell.semantic.parser.vectors import Floats
@@ -33,6 +33,9 @@ def coverage(parse: Parse, graph: Graph) -> Coverage:
     links = graph.links[:, used].astype(np.float32)
     quoted = {item.word.quoted for item in items if item.word} - {""}
     pointed = [node in items or word.quoted in quoted for node, word in zip(graph.nodes, graph.words, strict=False)]
+    trees = (*parse.show, *parse.where, parse.test, parse.by, parse.rank)
+    steps = tuple(node.op for tree in trees for node in nodes(tree) if node.op in PARTS)
+    pointed = [said or word.text.lower().startswith(steps) for said, word in zip(pointed, graph.words, strict=True)]
     spelled = np.maximum(links[..., _SPELLED].max(axis=(1, 2), initial=0), pointed)
     numbers = {item.literal.number for item in items if item.literal} - {None}
     unused = tuple(

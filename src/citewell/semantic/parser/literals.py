@@ -91,7 +91,7 @@ def _numbers(words: Sequence[Word]) -> Iterator[Literal]:
         while said[stop] in SCALES:
             value, stop = value * SCALES[said[stop]], stop + 1
         minus = touches and said[at - 1] in "-−" and (at < 2 or words[at - 2].end < words[at - 1].start)
-        yield Literal(at, stop, -value if minus else value, sign or said[stop + (said[stop] == "-")])
+        yield Literal(at, stop, float(-value if minus else value), sign or said[stop + (said[stop] == "-")])
 
 
 def _value(word: str) -> float | None:
