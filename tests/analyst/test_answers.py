@@ -53,7 +53,7 @@ def test_growth_last_quarter_names_the_quarter_cites_the_meaning_and_draws_a_cha
     assert "last quarter (April to June 2025)" in answer.text
     assert '"Revenue is the sum of fare_p for completed hires."' in answer.text
     assert {"reporting.md", "dictionary.md"} <= {citation.source for citation in answer.citations}
-    assert [chart.title for chart in answer.charts] == ["Total revenue by quarter"]
+    assert [chart.title for chart in answer.charts] == ["Revenue by quarter"]
 
 
 def test_a_ranking_gives_the_name_behind_a_code(scheme, hires):

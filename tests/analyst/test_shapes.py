@@ -83,6 +83,7 @@ def test_a_list_comes_as_a_table(gardens, question, table):
     ("question", "short"),
     [
         ("Which towns have more than 2 gardeners?", "Hull"),
+        ("Which towns have at least three gardeners?", "Hull"),
         ("What are the names of the parks without any shifts?", "Ash Common"),
         ("What is the name of the gardener with the most shifts?", "Ada Obi"),
         ("Is Bo Lind certified?", "no"),
@@ -105,25 +106,29 @@ def test_the_first_values_are_charted(gardens):
     assert [chart.title for chart in answer.charts] == ["Salary by name"]
 
 
+def test_values_with_no_label_are_charted_by_their_row(library_of):
+    library = library_of({"probe.csv": "depth,salinity\n" + "".join(f"{n % 2},{n * n}\n" for n in range(20))})
+    (chart,) = library.ask("chart the first ten salinity values").charts
+    assert "by row. The highest is 81 (10)" in chart.description
+
+
 def test_a_follow_up_edits_the_last_plan(gardens):
     chat = gardens.chat()
     assert chat.ask("What is the total hours in 2024?").value == 18
     assert chat.ask("What about 2025?").value == 15
-    assert rows(chat.ask("And by park name?")) == [["Elm Green", "7"], ["Oak Rise", "8"]]
+    assert rows(chat.ask("And by park name?")) == [["Elm Green", "7 hours"], ["Oak Rise", "8 hours"]]
     assert chat.ask("Only Sundays").value == 4
 
 
 def test_a_word_that_was_not_understood_is_named_and_no_row_is_quoted(gardens):
-    answer = gardens.ask("What is the average pension of the gardeners in Hull?")
+    answer = gardens.ask("What is the average altitude of the gardeners in Hull?")
     assert answer.abstained and not answer.citations
-    assert answer.text == 'I did not understand "pension" in this question about the tables.'
+    assert answer.text == 'I did not understand "altitude" in this question about the tables.'
 
 
 def test_two_tables_that_fit_are_asked_about(library_of):
     library = library_of({"north.csv": "item,units\nfig,1\nyam,2\n", "south.csv": "item,units\nfig,10\nyam,20\n"})
-    assert library.ask("What is the total units?").caveats == [
-        "The question fits more than one table. Name one: north or south."
-    ]
+    assert library.ask("What is the total units?").text == 'Which table do you mean: "north" or "south"?'
     assert library.ask("What is the total units in south?").value == 30
 
 

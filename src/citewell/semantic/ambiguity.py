@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from citewell.models import Models
 
 _REVIEW = 'Review: "Very high {}."\nIs this review positive or negative?'
-_PLAINLY = 2.0
-"""Log-odds."""
+_PLAINLY = 4.0
+"""Log-odds. Below this the reader can be wrong: it takes many miles per gallon for a bad thing."""
 _MENTIONS = (
     'Premise: Someone asks: "{}"\nHypothesis: The question mentions {}.\n'
     "Does the premise entail the hypothesis? Yes or no?"
@@ -84,8 +84,9 @@ def with_polarity(parse: Parse, graph: Graph, models: "Models") -> Parse:
     ranked = next((item for item in leaves(parse.rank) if item.kind in (Kind.NUMBER, Kind.MEASURE)), None)
     if len(wanted) != 1 or ranked is None or parse.order not in ("highest", "lowest"):
         return parse
-    links = graph.links[:, graph.items.index(ranked), [Link.WHOLE, Link.PART, Link.DESCRIBED]].any(axis=1)
-    places = np.flatnonzero(links).tolist()
+    links = graph.links[:, graph.items.index(ranked)]
+    partly = links[:, [Link.PART, Link.DESCRIBED]].any(axis=1)
+    places = np.flatnonzero(links[:, Link.WHOLE]).tolist() or np.flatnonzero(partly).tolist()
     if not places or len(places) < places[-1] - places[0] - 1:
         return parse
     name = graph.question[graph.words[places[0]].start : graph.words[places[-1]].end].replace("_", " ")

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from citewell.semantic.catalog import Catalog, Entry
+from citewell.semantic.explain import where_in_words
 from citewell.semantic.glossary import Source
 from citewell.semantic.plan import (
     Aggregate,
@@ -72,6 +73,8 @@ class Ruling:
         books = self._books.values()
         lifted = [rule for book in books for rule in book.lifted]
         caveats = [f"As asked, a rule in {rule.sources[0].place} was not applied: {rule.meaning}." for rule in lifted]
+        if self._included and not lifted:
+            caveats.append(f"No rule leaves out the rows where {where_in_words(self._included)}, so none was lifted.")
         unsure = [rule for book in books for rule in book.applied if not rule.sure]
         caveats += [f'This was read as a rule: "{rule.sources[0].quote}"' for rule in unsure]
         caveats += [caveat for book in books for caveat in book.caveats]

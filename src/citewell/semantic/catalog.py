@@ -88,7 +88,9 @@ def entry_of(table: Table, glossary: Glossary | None, joins: tuple[Join, ...]) -
     listed = [item for item in columns if item.kind not in (Kind.FLAG, Kind.DATE)]
     values = [v for c in listed for v in _values(fields[c.name], table, facts.get(fields[c.name]) or Facts(), named)]
     own = Item(Kind.TABLE, table.name, table.name, names=_distinct(table.sheet or table.name, table.name))
-    own = replace(own, description=" ".join([table.title, *sorted(glossary.lexicon.nouns if glossary else ())]).strip())
+    nouns = sorted(glossary.lexicon.nouns if glossary else ())
+    nouns += [each.grain or "day" for each in table.columns if each.type == "DATE" and each.distinct == table.rows][:1]
+    own = replace(own, description=" ".join([table.title, *nouns]).strip())
     return Entry(table, glossary, TableSchema(own, (*columns, *defined), tuple(values)), fields, terms)
 
 

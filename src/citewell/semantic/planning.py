@@ -135,9 +135,13 @@ class _Planner:
         repeated = (
             len(fields) == len(plan.outputs) == 1 and 4 * fields[0].column.distinct < plan.table.rows and not where
         )
-        label = self._root.schema.label
-        if self._parse.chart and len(plan.columns) == 1 and label and amounts:
-            plan = replace(plan, outputs=(self._binder.output(label), *plan.outputs))
+        labels = [
+            item
+            for item in self._root.schema.items
+            if item.kind in (Kind.NAME, Kind.DATE) and self._catalog.field(item).column.distinct == plan.table.rows
+        ]
+        if self._parse.chart and len(plan.columns) == 1 and labels and amounts:
+            plan = replace(plan, outputs=(self._binder.output(labels[0]), *plan.outputs))
         return replace(
             plan, where=where, distinct=(repeated or not amounts) and not (plan.rank or plan.top or self._parse.chart)
         )

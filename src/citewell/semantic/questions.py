@@ -44,6 +44,8 @@ class Refusal:
     """The plans that came closest, in words."""
     understood: bool = False
     """Whether the question was, and it is the data or a rule that stands in the way."""
+    choices: tuple[str, ...] = ()
+    """What the reason asks the user to choose between."""
     word: str = ""
     """The one that was not understood."""
     plainly: bool = True
@@ -88,11 +90,10 @@ class _Reader:
         if self._reads_prose(best.parse):
             return None
         if twins := like_tables(best.parse, graph, self._catalog):
-            return Refusal(f"The question fits more than one table. Name one: {' or '.join(twins)}.", understood=True)
+            return _which("table", twins)
         if sure and isinstance(outcome, Analysis):
             if rivals := like_values(best.parse, graph, self._catalog, self._models):
-                names = " or ".join(f'"{each.names[0]}"' for each in rivals)
-                return Refusal(f"The question fits more than one {rivals[0].name}. Name one: {names}.", understood=True)
+                return _which(rivals[0].name, [each.names[0] for each in rivals])
             caveats = (*outcome.caveats, *_guesses(best, graph))
             return replace(outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=caveats)
         nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))
@@ -149,6 +150,11 @@ class _Reader:
         """Whether it would show a column of passages, which the reader answers from far better."""
         shown = [tree for tree in parse.show if getattr(tree, "kind", None) in COLUMNS]
         return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
+
+
+def _which(kind: str, names: Sequence[str]) -> Refusal:
+    choices = " or ".join(f'"{name}"' for name in names)
+    return Refusal(f"Which {kind} do you mean: {choices}?", understood=True, choices=tuple(names))
 
 
 def _is_sure(candidate: Candidate, graph: Graph) -> bool:

@@ -102,7 +102,8 @@ class _Compiler:
             name = quoted(plan.outputs[-1].name)
             return f"SELECT {plan.then}({name}) AS {name} FROM (\n{select})"
         rank = [each.amount for each in plan.columns].index(plan.rank.amount) + 1 if plan.rank else 0
-        return f"{select}\nORDER BY {rank}{' DESC' * plan.descending}, 1" if rank else f"{select}\nORDER BY 1"
+        order = f"{rank}{' DESC' * plan.descending}, 1" if rank else "ALL"
+        return f"{select}\nORDER BY {order}"
 
     def _listed(self, outputs: Iterable[Output]) -> str:
         pairs = ((self._labelled(output), quoted(output.name)) for output in outputs)

@@ -7,8 +7,8 @@ from citewell.agent.planner import Action, Call, Draft, GiveUp, Quote, State, Us
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import READ
 from citewell.agent.tools.tables import CHART, SQL
-from citewell.agent.wording import as_quotation, one_line
-from citewell.semantic.explain import plan_in_words
+from citewell.agent.wording import as_quotation, one_line, without_marks
+from citewell.semantic.explain import listed, plan_in_words
 from citewell.semantic.glossary import Source
 from citewell.semantic.plan import Field, Output, Plan, measured
 from citewell.semantic.planning import Analysis
@@ -78,7 +78,10 @@ class AnalystPlanner:
 
 def refused(question: str, refusal: Refusal) -> GiveUp:
     what = f'"{one_line(refusal.word, 40)}" in this question' if refusal.word else "this question"
-    text = _NO_FIGURE if refusal.understood or not refusal.plainly else f"I did not understand {what} about the tables."
+    if refusal.choices:
+        return GiveUp(refusal.reason, (), question, without_marks(one_line(refusal.reason, _LONGEST_LINE)))
+    unread = not refusal.understood and (refusal.plainly or refusal.word or refusal.nearest)
+    text = f"I did not understand {what} about the tables." if unread else _NO_FIGURE
     offers = (f"A near plan, which was not run: {one_line(plan, _LONGEST_LINE)}." for plan in refusal.nearest)
     return GiveUp(refusal.reason, (refusal.reason, *offers), question, text)
 
@@ -93,12 +96,16 @@ def _chart(analysis: Analysis) -> Call | None:
     if plan.then or analysis.verdict or not numbers or key.is_aggregate or not (plan.aggregates or analysis.chart):
         return None
     kind, query = _kind(plan, key), compile_plan(plan)
+    if kind == "histogram" and plan.top:
+        numbered = f'SELECT row_number() OVER () AS "row", * FROM ({query})'
+        return Call(CHART, {"query": numbered, "kind": "line", "title": _capital(figure.name), "about": _about(plan)})
     if kind == "bar" and not (isinstance(key.amount, Field) and key.amount.part):
         many = isinstance(key.amount, Field) and key.amount.column.distinct > _MOST_BARS
         if many and not analysis.chart:
             return None
         query = f"SELECT * FROM ({query}) LIMIT {plan.top or 2 * _MOST_BARS}" if many else query
-    title = _capital(figure.name) if key == figure else f"{_capital(figure.name)} by {key.name}"
+    keys = listed([each.name for each in plan.columns if plan.aggregates and not each.is_aggregate]) or key.name
+    title = _capital(figure.name) if key == figure else f"{_capital(figure.name)} by {keys}"
     labels = {"x_label": key.name, "y_label": "rows" if key == figure else figure.name, "about": _about(plan)}
     return Call(CHART, {"query": query, "kind": kind, "title": title, **labels})
 

@@ -35,6 +35,7 @@ def coverage(parse: Parse, graph: Graph) -> Coverage:
     pointed = [node in items or word.quoted in quoted for node, word in zip(graph.nodes, graph.words, strict=False)]
     trees = (*parse.show, *parse.where, parse.test, parse.by, parse.rank)
     steps = tuple(node.op for tree in trees for node in nodes(tree) if node.op in PARTS)
+    steps += ("day",) * any(item.kind == Kind.DATE for item in items)
     pointed = [said or word.text.lower().startswith(steps) for said, word in zip(pointed, graph.words, strict=True)]
     spelled = np.maximum(links[..., _SPELLED].max(axis=(1, 2), initial=0), pointed)
     numbers = {item.literal.number for item in items if item.literal} - {None}
