@@ -25,6 +25,13 @@ def data_dir() -> Path:
     return expanded(setting("home") or platformdirs.user_data_dir("citewell", appauthor=False))
 
 
+def config_file() -> Path:
+    """Return the file of the user's own defaults."""
+    import platformdirs
+
+    return expanded(setting("home") or platformdirs.user_config_dir("citewell", appauthor=False)) / "config.toml"
+
+
 def models_dir() -> Path:
     """Return the directory of converted models."""
     import platformdirs

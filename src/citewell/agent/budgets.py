@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 from citewell.agent.answer import Budget
 from citewell.models.chat.protocol import ChatModel
+from citewell.models.local import is_local
 
 _BROWSING_WINDOW, _LARGE_WINDOW = 32_000, 100_000
 _LARGE_LIMITS = {"steps": 16, "searches": 16, "tokens": 800_000, "seconds": 600}
+_LOCAL_LIMITS = {"seconds": 900}
 _SMALL_PROMPT, _LARGEST_PROMPT = 8000, 64_000
 _LONGEST_RESULT = 48_000
 
@@ -21,7 +23,7 @@ class DefaultBudget(Budget):
 def fitted(budget: Budget, model: ChatModel | None) -> Budget:
     if not isinstance(budget, DefaultBudget) or model is None:
         return budget
-    limits = _LARGE_LIMITS if model.window >= _LARGE_WINDOW else {}
+    limits = _LOCAL_LIMITS if is_local(model.name) else _LARGE_LIMITS if model.window >= _LARGE_WINDOW else {}
     return replace(budget, **{name: limit for name, limit in limits.items() if name not in budget.chosen})  # type: ignore[arg-type]
 
 

@@ -16,6 +16,7 @@ from citewell.agent.answer import Answer, Usage
 from citewell.agent.budgets import fitted
 from citewell.agent.builtin import BuiltinPlanner
 from citewell.agent.equipment import added_tools, tools_of_run
+from citewell.agent.local_planner import local_planner
 from citewell.agent.loop import Loop, Outcome
 from citewell.agent.model_planner import ModelPlanner
 from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Desk, Options, checked_question
@@ -25,6 +26,7 @@ from citewell.agent.record import Run, from_json, tables_named, to_json
 from citewell.agent.trace import OnStep, Trace
 from citewell.errors import NotFoundError, StoreError, UsageError
 from citewell.models.chat.protocol import ChatModel
+from citewell.progress import OnProgress, silent
 from citewell.text import clean
 
 _LATEST_RUNS = 100
@@ -40,7 +42,7 @@ class Chat:
             raise UsageError(f"there is no option {name!r}. The options are: {', '.join(known)}.")
         self._desk = desk
         self._options = Options(**options)
-        self._model = _connect(self._options)
+        self._model = _connect(self._options, desk.models.on_progress)
         self._added = added_tools(self._options)
         self._store = desk.runs
         self._lock = threading.Lock()
@@ -100,6 +102,8 @@ class Chat:
     def _loop(self, question: str, trace: Trace) -> Loop:
         options, model, models = self._options, self._model, self._desk.models
         options = replace(options, budget=fitted(options.budget, model))
+        if local := model and local_planner(model, options, models, trace):
+            model = None  # It calls the built-in planner's tools.
         reach = reach_of(self._desk.view(options.caller, options.at), options.filters)
         view = reach.readable
         history, kept = memory.recall(self._runs, view)
@@ -116,7 +120,7 @@ class Chat:
         )
         state = State(question=question, view=view, tools=tools, budget=options.budget, history=history, evidence=kept)
         state.min_confidence = options.min_confidence
-        planner = ModelPlanner(model, trace, opening=strategy.opening) if model else BuiltinPlanner(models)
+        planner = ModelPlanner(model, trace, opening=strategy.opening) if model else local or BuiltinPlanner(models)
         return Loop(
             planner,
             state,
@@ -165,12 +169,12 @@ class Chat:
         return runs
 
 
-def _connect(options: Options) -> ChatModel | None:
+def _connect(options: Options, on_progress: OnProgress = silent) -> ChatModel | None:
     if not isinstance(options.model, str):
         return options.model
     from citewell.models.chat import connect
 
-    return connect(options.model, base_url=options.base_url)
+    return connect(options.model, base_url=options.base_url, on_progress=on_progress)
 
 
 def _without_secrets(url: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 
@@ -61,6 +61,11 @@ class Page:
         parts = [text[start:end] for start, end in sentences(text)]
         best = max(parts, key=lambda part: len(asked.intersection(terms(part))), default="")
         return f"{one_line(best, _GIST_CHARACTERS)} (shortened)"
+
+
+def numbered(pieces: Sequence[Evidence]) -> str:
+    """Return the pieces under the numbers from 1, in as few tokens as will do."""
+    return "\n\n".join(_block(replace(piece, id=str(n), score=None), piece.text) for n, piece in enumerate(pieces, 1))
 
 
 def _block(piece: Evidence, text: str) -> str:

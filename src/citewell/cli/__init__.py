@@ -30,6 +30,7 @@ COMMANDS = (
     "serve",
     "mcp",
     "token",
+    "config",
     "doctor",
 )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from citewell.cli.asking import failure, model_options, record_option, show_answer, take_ask_options
+from citewell.cli.asking import failure, model_options, record_option, show_answer, suggest_a_model, take_ask_options
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say_json
 from citewell.errors import ModelError
@@ -43,6 +43,7 @@ def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> 
         raise ModelError(cause)
     if not as_json:
         show_answer(answer)
+        suggest_a_model(answer, options)
     if report:
         write(report, question, answer)
     elif answer.charts and not as_json:

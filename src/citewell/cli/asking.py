@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli import defaults
 from citewell.cli.options import option, together
 from citewell.cli.output import note, plain, say
 from citewell.settings import setting
@@ -22,7 +23,9 @@ _MOSTLY = 0.9
 
 model_options = together(
     option(
-        "--model", metavar="M", help="ollama:NAME, openai:NAME, anthropic:NAME or hf:NAME. Default: built-in models."
+        "--model",
+        metavar="M",
+        help="local, ollama:NAME, openai:NAME, anthropic:NAME, hf:NAME or built-in. Default: see `citewell config`.",
     ),
     option("--base-url", metavar="URL", help="The address of the chat model's server."),
     option("--strategy", metavar="S", help="auto (the default), pipeline, agent, reflect or whole."),
@@ -44,10 +47,17 @@ model_options = together(
 record_option = option("--record/--no-record", default=True, help="Whether runs are stored with the index.")
 
 
-def take_ask_options(flags: dict[str, Any]) -> "AskOptions":
-    """Take the agent's flags out of `flags`, which leaves those that open the library."""
+def take_ask_options(flags: dict[str, Any], *, saved: bool = True) -> "AskOptions":
+    """Take the agent's flags out of `flags`, which leaves those that open the library.
+
+    With `saved`, the user's default model stands in for one that is not named.
+    """
     from citewell.agent.budgets import DefaultBudget
 
+    if saved and flags.get("model") is None and (kept := defaults.load()).get("model"):
+        flags |= {"model": kept["model"], "base_url": flags.get("base_url") or kept.get("base-url")}
+    if flags.get("model") == defaults.BUILT_IN:
+        flags["model"] = None
     limits = {name: value for name in _LIMITS if (value := flags.pop(f"max_{name}")) is not None}
     names = (*_SCOPE, "model", "base_url", "strategy", "routing", "min_confidence", "record")
     options: Any = {name: value for name in names if (value := flags.pop(name, None)) is not None}
@@ -81,6 +91,13 @@ def show_answer(answer: "Answer") -> None:
     caveats = "\n".join(f"Note: {caveat}" for caveat in answer.caveats)
     charts = "\n".join(f"Chart: {chart.title}. {chart.description}" for chart in answer.charts)
     say("\n\n".join(filter(None, [answer.text, charts, "\n".join(lines), caveats])))
+
+
+def suggest_a_model(answer: "Answer", options: "AskOptions") -> None:
+    """After a refusal of the built-in planner's that a better reader might mend, say in one line where to get one."""
+    had_material = answer.caveats or any(step.found for step in answer.steps)
+    if answer.stop in ("not_found", "unsupported") and had_material and not options.get("model"):
+        note("note: a chat model may do better. --model local runs one on this machine, after one download.")
 
 
 def describe(step: "Step", *, rejected: bool) -> str:

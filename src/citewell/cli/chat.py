@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.asking import failure, model_options, record_option, show_answer, take_ask_options
+from citewell.cli.asking import failure, model_options, record_option, show_answer, suggest_a_model, take_ask_options
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.errors import UsageError
@@ -43,6 +43,8 @@ def command(resume: str | None, as_json: bool, **flags: Any) -> int:
             if answers and flags["folder"] is not None and not flags["no_sync"]:
                 library.sync()
             if answer := _answer(chat, question, show=not as_json):
+                if not (as_json or any(earlier.abstained for earlier in answers)):
+                    suggest_a_model(answer, options)
                 answers.append(answer)
     if as_json:
         say_json(answers)

@@ -37,7 +37,7 @@ def command(
     models, strategies = names_in(flags.pop("models")), names_in(flags.pop("strategies"))
     scoring = {name: flags.pop(name) for name in ("k", "judge", "judge_url")}
     flags["model"] = next((model for model in models if model != BUILT_IN), None)
-    options = take_ask_options(flags)
+    options = take_ask_options(flags, saved=not models)
     for way in contenders(strategies, models, options):
         Options(**way)
     suite = load_suite(path, sample)

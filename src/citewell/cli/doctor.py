@@ -55,7 +55,18 @@ def _models(models: list["ModelStatus"]) -> list[str]:
     ocr = "installed" if ocr_available() else "not installed, so scans are skipped: pip install 'citewell[ocr]'"
     python = f"not offered to chat models: {why}" if (why := obstacle()) else "confined by Landlock and seccomp"
     lines = [f"{model.role + ':':10}{model.name} ({_state(model)})" for model in models]
-    return [*lines, f"{'OCR:':10}{ocr}", f"{'Python:':10}{python}"]
+    return [*lines, f"{'chat:':10}{_local_model()}", f"{'OCR:':10}{ocr}", f"{'Python:':10}{python}"]
+
+
+def _local_model() -> str:
+    from citewell.models.local import DEFAULT, is_installed, prepared_file
+
+    if file := prepared_file(DEFAULT):
+        state = f"ready, {_megabytes(file.stat().st_size)}"
+    else:
+        state = "5 GB will be fetched on first use"
+    needs = "" if is_installed() else ", after pip install 'citewell[local]'"
+    return f"--model local runs {DEFAULT} on this machine{needs} ({state})"
 
 
 def _state(model: "ModelStatus") -> str:

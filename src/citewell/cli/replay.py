@@ -27,7 +27,7 @@ def command(id: str, rerun: bool, as_json: bool, **flags: Any) -> None:
 
     ID is from `citewell runs`, or 'last'. The flags for filters, models, tools and limits apply to --rerun.
     """
-    options = take_ask_options(flags)
+    options = take_ask_options(flags, saved=False)
     with open_library(**flags) as library:
         run = library.runs.get(id, caller=options.get("caller"))
         again = library.runs.rerun(run.id, **options) if rerun else None

@@ -28,6 +28,9 @@ class Weights:
     def __contains__(self, name: str) -> bool:
         return name in self._entries
 
+    def shapes(self) -> dict[str, list[int]]:
+        return {name: entry["shape"] for name, entry in self._entries.items() if name != "__metadata__"}
+
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         entry = self._entries[name]
         kind, (first, last) = np.dtype(_FLOATS[entry["dtype"]]), entry["data_offsets"]

@@ -12,12 +12,15 @@ WEIGHTS = "model.safetensors"
 REQUIRED = ("config.json", "tokenizer.json")
 OPTIONAL = ("sentence_bert_config.json", "config_sentence_transformers.json", "1_Pooling/config.json")
 
-# The weights in this package were fitted on these commits, and an index is tied to its encoder's.
+# These are the commits that were tested. The fitted weights in this package, and every index, depend on theirs.
 REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+    "ibm-granite/granite-3.3-2b-instruct": "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+    "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
 }
 
 
@@ -62,7 +65,8 @@ class Repository:
         level = log.level
         log.setLevel(logging.ERROR)  # It would report each retry on the user's terminal.
         try:
-            bar = _bar(f"Downloading {self._name}" if file.endswith(".safetensors") else None, self._on_progress)
+            task = f"Downloading {self._name}" + ("" if file == WEIGHTS else f" ({file})")
+            bar = _bar(task if file.endswith((".safetensors", ".gguf")) else None, self._on_progress)
             return Path(hf_hub_download(self._name, file, revision=self._revision, tqdm_class=bar))
         finally:
             log.setLevel(level)

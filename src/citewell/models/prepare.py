@@ -39,6 +39,7 @@ def converted_dir(name: str) -> Path:
     identity = name
     if (folder := expanded(name)).is_dir():
         files = [folder / file for file in (hub.WEIGHTS, *hub.REQUIRED, *hub.OPTIONAL) if (folder / file).is_file()]
+        files += sorted(folder.glob("model-*.safetensors"))
         identity = repr([(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
     label = re.sub(r"[^A-Za-z0-9.-]+", "-", Path(name).name)[:60]
     return models_dir() / f"{label}-{hashlib.sha256(f'{_FORMAT} {identity}'.encode()).hexdigest()[:10]}"
@@ -75,7 +76,7 @@ def prepare(name: str, *, role: str, on_progress: OnProgress) -> tuple[Path, Car
 def _make(name: str, directory: Path, role: str, on_progress: OnProgress) -> Card:
     from citewell.models.convert import Weights, convert
 
-    find = _finder(name, role, on_progress)
+    find = finder(name, role, on_progress)
 
     def need(file: str) -> Path:
         if path := find(file):
@@ -109,7 +110,8 @@ def _make(name: str, directory: Path, role: str, on_progress: OnProgress) -> Car
     return card
 
 
-def _finder(name: str, role: str, on_progress: OnProgress) -> Callable[[str], Path | None]:
+def finder(name: str, role: str, on_progress: OnProgress) -> Callable[[str], Path | None]:
+    """Return what gives the path of each of a model's files, from its folder or from the Hub."""
     if (folder := expanded(name)).is_dir():
         return lambda file: folder / file if (folder / file).is_file() else None
     return hub.Repository(name, role=role, on_progress=on_progress).fetch

@@ -41,7 +41,7 @@ class Models:
         encoder = encoder or setting("encoder")
         self.encoder_chosen = encoder is not None
         self._encoder_url = encoder_url or setting("encoder_url")
-        self._on_progress = on_progress
+        self.on_progress = on_progress
         self._names = {
             "encoder": _name(encoder or DEFAULT_ENCODER),
             "reranker": _name(reranker or setting("reranker") or DEFAULT_RERANKER),
@@ -94,7 +94,7 @@ class Models:
         key = (role, name, converted_dir(name))
         with _locks[role]:
             if key not in _loaded:
-                _loaded[key] = kind(name, *prepare(name, role=role, on_progress=self._on_progress))
+                _loaded[key] = kind(name, *prepare(name, role=role, on_progress=self.on_progress))
             model: T = _loaded[key]
         return model
 

@@ -171,4 +171,5 @@ def _section(part: Sequence[Passage]) -> str:
     heading = one_line(first.section or first.record or first.text, 160 if first.section else 60)
     size = counted(sum(len(passage.text) for passage in part), "character")
     ids = first.id if first is last else f"{first.id} through {last.id}"
-    return f"{heading} ({f'page {first.page}, ' if first.page else ''}{size}): {ids}"
+    pages = f"page {first.page}, " if first.page == last.page else f"pages {first.page} to {last.page}, "
+    return f"{heading} ({pages if first.page else ''}{size}): {ids}"
