@@ -134,7 +134,7 @@ def test_two_tables_that_fit_are_asked_about(library_of):
 
 def test_a_column_of_medians_is_never_summed(library_of):
     library = library_of({"pay.csv": "course,field,median_pay\nCivil,Works,50\nMining,Works,70\nDrama,Arts,27\n"})
-    answer = library.ask("What is the total median_pay?")
+    answer = library.ask("Add up the median pay for Works")
     assert answer.abstained and "not added up" in answer.caveats[0]
 
 

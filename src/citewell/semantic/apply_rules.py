@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from citewell.semantic.catalog import Catalog, Entry
-from citewell.semantic.explain import where_in_words
 from citewell.semantic.glossary import Source
 from citewell.semantic.plan import (
     Aggregate,
@@ -49,12 +48,15 @@ class Ruling:
     def sources(self) -> list[Source]:
         return [source for book in self._books.values() for rule in book.applied for source in rule.sources]
 
+    @property
+    def lifted(self) -> bool:
+        return any(book.lifted for book in self._books.values())
+
     def apply(self, plan: Plan) -> Plan:
         plan = self._ruled(plan)
         for each in plan.aggregates:
             self._require_additive(plan, each)
-            lifted = any(book.lifted for book in self._books.values())
-            if not lifted and set(tested(self._included)) & set(tested(each.where)):
+            if not self.lifted and set(tested(self._included)) & set(tested(each.where)):
                 raise UnclearError("The definition leaves out rows that the question asks to include.", certain=True)
         names: dict[str, Amount] = {}
 
@@ -73,8 +75,6 @@ class Ruling:
         books = self._books.values()
         lifted = [rule for book in books for rule in book.lifted]
         caveats = [f"As asked, a rule in {rule.sources[0].place} was not applied: {rule.meaning}." for rule in lifted]
-        if self._included and not lifted:
-            caveats.append(f"No rule leaves out the rows where {where_in_words(self._included)}, so none was lifted.")
         unsure = [rule for book in books for rule in book.applied if not rule.sure]
         caveats += [f'This was read as a rule: "{rule.sources[0].quote}"' for rule in unsure]
         caveats += [caveat for book in books for caveat in book.caveats]

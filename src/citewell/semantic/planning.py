@@ -61,7 +61,7 @@ class _Planner:
         self, parse: Parse, catalog: Catalog, models: "Models", said: Sequence[str], keys: frozenset[Field]
     ) -> None:
         self._parse, self._catalog, self._scales = parse, catalog, Scales(catalog, said)
-        self._root = catalog.entries[_root_of(parse, catalog)]
+        self._root, self._said = catalog.entries[_root_of(parse, catalog)], said
         counted = [node.args[0] for tree in parse.show for node in nodes(tree) if node.op == "different"]
         subject = [catalog.field(t) for t in (*parse.show, *counted) if isinstance(t, Item) and t.kind in COLUMNS]
         subject = subject or [
@@ -86,6 +86,9 @@ class _Planner:
         plan, verdict = self._verdict(parse.test, where) if parse.test else (self._shown(where, having), "")
         trend = self._trend(plan, where)
         plan, trend = self._ruling.apply(plan), trend and self._ruling.apply(trend)
+        if parse.including and not self._ruling.lifted and "including" not in self._said:
+            # The rows that it names would have no part in the figure, and may have been meant as a filter.
+            raise UnclearError("No rule leaves those rows out. Ask for them alone, or for all rows.")
         asked = self._catalog.meaning(parse.meaning) if parse.meaning else ()
         unknown = [f'No document says what "{parse.meaning.name}" means.'] if parse.meaning and not asked else []
         sources = (*asked, *binder.sources, *self._ruling.sources, *self._scales.sources)

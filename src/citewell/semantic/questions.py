@@ -115,7 +115,9 @@ class _Reader:
                 parse = with_polarity(parse, graph, self._models)
             try:
                 whole = edited(last, parse) if last and parse.mode == "edit" else parse
-                yield candidate, plan_for(whole, self._catalog, self._models, _spare_words(parse, graph), keys)
+                analysis = plan_for(whole, self._catalog, self._models, _spare_words(parse, graph), keys)
+                is_the_unit = any(each.unit == candidate.unused.lower() for each in analysis.plan.outputs)
+                yield replace(candidate, unused="") if is_the_unit else candidate, analysis
             except UnclearError as error:
                 if error.certain or candidate.confidence >= SURE:
                     yield candidate, error
