@@ -1,90 +1,157 @@
-"""Fit the weights behind the built-in planner's confidence, and show how well they are calibrated.
+"""Fit the built-in planner's regressions, and check its confidence on sets that they were not fitted on.
 
-    python benchmarks/confidence.py --data DIR --index DIR SET [SET ...]
+    python benchmarks/confidence.py --data DIR --index DIR SET [SET ...] [--write]
 
-Each SET under --data holds corpus/, and cases.jsonl (facts that the quotation must have; none for a question that must
-be refused) or queries.jsonl (short answers; rows marked split=train if there are any, else the last ones).
-The weights go in src/citewell/agent/builtin/confidence.py.
+Each SET under --data holds corpus/, and cases.jsonl (facts or sources that the answer must have; none for a question
+that must be refused) or queries.jsonl (short answers; rows marked split=train if there are any, else the last ones).
+Each set in turn is left out, and its questions are counted by their confidence. Yes and no are fitted on
+closed_questions.yaml. --write puts the weights that were fitted on everything in agent/builtin/weights.json.
 """
 
 import argparse
 import json
+import pickle
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import yaml
 
 from citewell import Library
+from citewell.agent.builtin import confidence, verdicts
 from citewell.agent.builtin.bridges import bridge_in
 from citewell.agent.builtin.comparisons import comparison_in
 from citewell.agent.builtin.findings import excerpt_of
 from citewell.agent.builtin.inquiry import READ_FIRST, linked, worth_reading
-from citewell.agent.builtin.questions import parts
+from citewell.agent.builtin.messages import without_courtesies
+from citewell.agent.builtin.questions import parts, standalone
 from citewell.agent.builtin.reading import Reader
+from citewell.agent.planner import Turn
 from citewell.agent.tools.documents import SearchDocs
 from citewell.models import Models
 from citewell.text import name_key
 
 PENALTY = 1.0
+PRIOR = {"another sort": -2.0, "a stranger": -2.0}
+"""What the penalty draws a weight towards, where that is not 0. The sets show these signals too seldom."""
+MODELS = Models()
+
+
+@dataclass
+class Example:
+    """One candidate for one question."""
+
+    signals: dict[str, float]
+    right: bool
 
 
 def cases_of(folder, limit):
-    """Return the questions that one search should answer."""
+    """Return the questions that need no bridge or comparison."""
     name = "cases.jsonl" if (folder / "cases.jsonl").exists() else "queries.jsonl"
-    rows = [json.loads(line) for line in (folder / name).read_text(encoding="utf-8").splitlines()]
+    rows = [json.loads(line) for line in (folder / name).read_bytes().splitlines()]
     if name == "cases.jsonl":
-        return [row for row in rows if not row.get("history") and len(parts(row["question"])) == 1]
+        return rows
     rows = [row for row in rows if row.get("split") == "train"] or rows[::-1]
     direct = [row for row in rows if not bridge_in(row["text"]) and not comparison_in(row["text"])]
-    return [row | {"question": row["text"]} for row in direct[:limit]]
+    return [{"question": row["text"], "type": "short", "answers": [row["answers"]]} for row in direct[:limit]]
+
+
+def questions_in(case):
+    """Return each part of the case's question, as the planner would search for it."""
+    turns = []
+    for said in (*case.get("history", ()), case["question"]):
+        turns.append(Turn(said, standalone(" ".join(without_courtesies(said, MODELS).split()), turns, MODELS), ""))
+    return parts(turns[-1].standalone, MODELS)
 
 
 def has(text, phrase):
     return f" {name_key(phrase)} " in f" {name_key(text)} "
 
 
-def is_right(case, candidate, reader):
-    if "evidence" not in case:
-        return bool(candidate.span) and any(has(candidate.span, a) or has(a, candidate.span) for a in case["answers"])
-    if case["type"] == "yes_no":
-        return any(has(candidate.evidence.text, each["quote"]) for each in case["evidence"])
-    quoted = excerpt_of(candidate, reader.kind, brief=False).text
-    return any(has(quoted, spelling) for fact in case["answers"] for spelling in fact)
+def facts_in(text, case):
+    return [any(has(text, spelling) for spelling in fact) for fact in case["answers"]]
 
 
-def examples(folder, index, limit):
-    """Yield, for each question, the signals of each candidate and whether it is right."""
-    models = Models()
+def example_of(case, candidate, reader, *, whole):
+    """Label a candidate. For the `whole` question it needs every fact, and for a part of one, any."""
+    excerpt, passage, kind = excerpt_of(candidate, reader.kind, brief=False), candidate.evidence, case.get("type")
+    if kind in (None, "yes_no"):
+        marked = (each for each in case["evidence"] if each["source"] == passage.source)
+        return Example(candidate.signals, any(has(passage.text, e["quote"]) if "quote" in e else True for e in marked))
+    found = facts_in(candidate.span if kind == "short" else excerpt.text, case)
+    return Example(candidate.signals, any(found) and (all(found) or not whole))
+
+
+def questions_of(folder, index, limit):
+    """Yield the examples of each question."""
     with Library.open(folder / "corpus", index=index) as library:
         view = library._view(None, None)
         for case in cases_of(folder, limit):
-            hits = SearchDocs(view, models).run({"query": case["question"]}, seconds=60).evidence
-            reader, chain = Reader(case["question"], view, models), linked(hits)
-            found = [reader.together(chain)] if chain else []
-            if not chain or "evidence" in case:
-                found += reader.each(worth_reading(hits, READ_FIRST))
-            if found:
-                yield [(candidate.signals, is_right(case, candidate, reader)) for candidate in found]
+            for question in (asked := questions_in(case)):
+                hits = SearchDocs(view, MODELS).run({"query": question}, seconds=60).evidence
+                reader, chain = Reader(question, view, MODELS), linked(hits)
+                found = [reader.together(chain)] if chain else []
+                if not chain or "evidence" in case:
+                    found += reader.each(worth_reading(hits, READ_FIRST))
+                if found:
+                    yield [example_of(case, candidate, reader, whole=len(asked) == 1) for candidate in found]
 
 
-def fit(questions, names):
-    """Return the weights of a logistic regression, by Newton's method."""
-    x = np.array([[signals[name] for name in names] for question in questions for signals, _ in question])
-    y = np.array([right for question in questions for _, right in question], dtype=float)
-    weights = np.zeros(len(names))
-    for _ in range(25):
-        p = 1 / (1 + np.exp(-x @ weights))
-        curvature = x.T @ (x * (p * (1 - p))[:, None]) + PENALTY * np.eye(len(names))
-        weights += np.linalg.solve(curvature, x.T @ (y - p) - PENALTY * weights)
-    return weights
+def fit(rows, classes=2):
+    """Fit a softmax regression to (signals, class) by Newton's method. Return each later class's weights."""
+    names = list(dict.fromkeys(name for signals, _ in rows for name in signals))
+    x = np.array([[signals.get(name, 0.0) for name in names] for signals, _ in rows])
+    y = np.eye(classes)[[int(label) for _, label in rows]][:, 1:]
+    prior = np.tile([PRIOR.get(name, 0.0) for name in names], classes - 1)
+    weights = np.zeros_like(prior)
+    for _ in range(15):
+        odds = np.exp(x @ weights.reshape(classes - 1, -1).T)
+        p = odds / (1 + odds.sum(axis=1, keepdims=True))
+        spread = p[:, :, None] * (np.eye(classes - 1) - p[:, None, :])
+        curvature = np.block([[x.T @ (x * column[:, None]) for column in row] for row in spread.transpose(1, 2, 0)])
+        slope = ((y - p).T @ x).ravel() - PENALTY * (weights - prior)
+        weights += np.linalg.solve(curvature + PENALTY * np.eye(len(weights)), slope)
+    return [dict(zip(names, each.round(2).tolist(), strict=True)) for each in weights.reshape(classes - 1, -1)]
 
 
-def held_out(questions, names, folds=5):
-    """Yield each question's best confidence and whether that candidate is right, by weights that never saw it."""
+def fit_quotation(questions):
+    return fit([(each.signals, each.right) for question in questions for each in question])[0]
+
+
+def check_confidence(sets):
+    """Print how often the best candidate is right at each confidence, by weights that never saw its set."""
+    results = []
+    for name, questions in sets.items():
+        weights = fit_quotation([question for other in sets if other != name for question in sets[other]])
+        ours = [max((confidence.chance(weights, each.signals), each.right) for each in q) for q in questions]
+        print(f"{name:14}", _bands(ours))
+        results += ours
+    print(f"{'all':14}", _bands(results))
+
+
+def _bands(results):
+    bands = ([right for chance, right in results if int(chance * 5) == fifth] for fifth in range(5))
+    return "  ".join(f"{fifth / 5:.1f}+: {sum(band):3}/{len(band):<3}" for fifth, band in enumerate(bands))
+
+
+def fit_verdicts(folds=5):
+    """Return the weights of yes and no, and print what cross-validation by statement makes of them."""
+    statements = yaml.safe_load(Path(__file__).with_name("closed_questions.yaml").read_text(encoding="utf-8"))
+    kinds = ("open", "entailed", "denied")
+    groups = [
+        [(verdicts.signals_of(q, each["text"], MODELS), kinds.index(k)) for k in kinds for q in each.get(k, ())]
+        for each in statements
+    ]
+    tally = Counter()
     for fold in range(folds):
-        weights = fit([each for place, each in enumerate(questions) if place % folds != fold], names)
-        for question in questions[fold::folds]:
-            odds, right = max((weights @ [signals[name] for name in names], right) for signals, right in question)
-            yield 1 / (1 + np.exp(-odds)), right
+        weights = fit([row for at, group in enumerate(groups) if at % folds != fold for row in group], 3)
+        for signals, label in (row for group in groups[fold::folds] for row in group):
+            odds = np.exp([0, *(confidence.weighed(each, signals) for each in weights)])
+            said = int(odds.argmax()) if odds.max() / odds.sum() >= verdicts.ENTAILED else 0
+            tally[f"{kinds[label]}: {('no verdict', 'yes', 'no')[said]}"] += 1
+    print(*(f"{name} {count}" for name, count in sorted(tally.items())), sep=", ")
+    return dict(zip(("yes", "no"), fit([row for group in groups for row in group], 3), strict=True))
 
 
 def main():
@@ -92,16 +159,26 @@ def main():
     parser.add_argument("sets", nargs="+", metavar="SET")
     parser.add_argument("--data", type=Path, required=True, metavar="DIR")
     parser.add_argument("--index", type=Path, required=True, metavar="DIR", help="each set's index is kept under it")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep each set's signals here, and use them again")
     parser.add_argument("--limit", type=int, default=50, help="questions from each set of short answers")
+    parser.add_argument("--write", action="store_true")
     args = parser.parse_args()
-    questions = [each for name in args.sets for each in examples(args.data / name, args.index / name, args.limit)]
-    names = list(questions[0][0][0])
-    print(json.dumps(dict(zip(names, fit(questions, names).round(2).tolist(), strict=True)), indent=4))
-    results = list(held_out(questions, names))
-    for fifth in range(5):
-        if within := [(p, right) for p, right in results if int(p * 5) == fifth]:
-            said, right = np.mean(within, axis=0)
-            print(f"{fifth / 5:.1f} to {(fifth + 1) / 5:.1f}: {len(within)} questions, {said=:.2f} {right=:.2f}")
+    sets = {}
+    for name in args.sets:
+        kept = args.keep and args.keep / f"{name}.pickle"
+        if kept and kept.exists():
+            sets[name] = pickle.loads(kept.read_bytes())
+        else:
+            sets[name] = list(questions_of(args.data / name, args.index / name, args.limit))
+            if kept:
+                kept.write_bytes(pickle.dumps(sets[name]))
+    if len(sets) > 1:
+        check_confidence(sets)
+    questions = [question for each in sets.values() for question in each]
+    weights = {"quotation": fit_quotation(questions), **fit_verdicts()}
+    print(text := json.dumps(weights, indent=2))
+    if args.write:
+        Path(confidence.__file__).with_name("weights.json").write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -125,6 +125,7 @@ class Library:
         encoder_url: str | None = None,
         reranker: str | Path | None = None,
         reader: str | Path | None = None,
+        selector: str | Path | None = None,
         scheduler: str | None = None,
         on_progress: OnProgress = silent,
     ) -> Self:
@@ -137,6 +138,7 @@ class Library:
             encoder_url=encoder_url,
             reranker=reranker,
             reader=reader,
+            selector=selector,
             quality=quality,
             on_progress=on_progress,
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+DEFAULT_SELECTOR = "cross-encoder/qnli-electra-base"
 READERS = {"standard": "google/flan-t5-base", "high": "google/flan-t5-large"}
 
 

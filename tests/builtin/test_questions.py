@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from citewell.agent.builtin.bridges import bridge_in
 from citewell.agent.builtin.comparisons import comparison_in, life_span, verdict
 from citewell.agent.builtin.questions import kind_of, parts, standalone
-from citewell.agent.builtin.quoting import as_amount, as_spelled
 from citewell.agent.planner import Turn
+from citewell.models import Models
 
 
 def after(earlier, question):
@@ -17,6 +17,7 @@ def after(earlier, question):
     ("question", "kind"),
     [
         ("I am new here. Can I work from home?", "yes or no"),
+        ("When a disk is detached does it keep its data?", "yes or no"),
         ("Can you tell me who signs contracts?", "fact"),
         ("How do I book leave?", "steps"),
         ("How long is parental leave?", "amount"),
@@ -25,7 +26,7 @@ def after(earlier, question):
     ],
 )
 def test_a_question_is_told_by_its_form(question, kind):
-    assert kind_of(question) == kind
+    assert kind_of(question, Models()) == kind
 
 
 @pytest.mark.parametrize(
@@ -104,15 +105,6 @@ def test_dates_and_amounts_are_compared_in_code(question, one, other, expected):
 def test_dates_in_brackets_are_a_life():
     assert life_span("Ada Park (3 May 1901 - 1 June 1980) was a chemist.") == ("3 May 1901", "1 June 1980")
     assert life_span("Bo Lind (died 1850) was a judge.") == (None, "1850")
-
-
-def test_a_bare_number_gets_its_limit_and_unit():
-    assert as_amount("5", "Of 25, up to 5 days may be carried over.") == "up to 5 days"
-    assert as_amount("5 unused days", "Up to 5 unused days may be carried over.") == "Up to 5 unused days"
-
-
-def test_letters_that_the_reader_dropped_come_back():
-    assert as_spelled("Tom Dvok", "It is led by Tomáš Dvořák.") == "Tomáš Dvořák"
 
 
 PIECES = "and or the of Ada 's , ? how what which same first vs it on in ( \" . is"

@@ -28,6 +28,12 @@ def test_the_reranker_gives_the_scores_of_the_original():
     assert Models().reranker.score(case["query"], case["texts"]) == pytest.approx(case["logits"], abs=0.3)
 
 
+def test_the_selector_tells_an_answer_from_a_sentence_on_the_same_topic():
+    sentences = ["The bridge was opened in 1932.", "The bridge is painted grey every ten years."]
+    answers, does_not = Models().selector.score("When was the bridge opened?", sentences)
+    assert answers > 2 and does_not < -2
+
+
 @pytest.mark.parametrize("case", REFERENCE["reader"], ids=["span", "yes-no"])
 def test_the_reader_gives_the_reply_and_odds_of_the_original(case):
     [reading] = Models().reader.read([case["prompt"]], watch=["yes", "no"])

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from urllib.parse import quote
 
 from citewell.agent.answer import Answer
-from citewell.agent.wording import without_marks
+from citewell.agent.wording import CODE_BLOCK, without_marks
 
 _ACTIVE = re.compile(r"[\\<`]|(?<=\])[(:]|~(?=~~)")
 
@@ -18,7 +18,7 @@ def to_markdown(answer: Answer, *, question: str = "", images: Sequence[str] = (
         return f"## {text}" if question else f"**{text}**"
 
     blocks = [f"# {_line(question)}", heading("Findings")] if question else []
-    blocks.append(_inert(answer.text))
+    blocks.append(_with_code(answer.text))
     for chart, image in zip_longest(answer.charts, images):
         title = re.sub(r"[\[\]]", r"\\\g<0>", _line(chart.title))
         blocks += [f"![{title}]({quote(image)})" if image else f"Chart: {title}", _line(chart.description)]
@@ -32,6 +32,12 @@ def to_markdown(answer: Answer, *, question: str = "", images: Sequence[str] = (
     if answer.caveats:
         blocks += [heading("Caveats"), "\n".join(f"- {_inert(caveat)}" for caveat in answer.caveats)]
     return "\n\n".join(blocks) + "\n"
+
+
+def _with_code(text: str) -> str:
+    """Nothing between fences is active, so code is left as it can be pasted."""
+    pieces = zip_longest(CODE_BLOCK.split(text), CODE_BLOCK.findall(text), fillvalue="")
+    return "".join(_inert(prose) + code for prose, code in pieces)
 
 
 def _line(text: str) -> str:

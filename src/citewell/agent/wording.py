@@ -14,8 +14,11 @@ FAILED = "There is no answer, because the run failed."
 PARTIAL = "The folder is still being indexed, so not all of its documents were searched."
 
 _NEAREST = 3
-_MARKUP = re.compile(r"^ *(?:[-*+>]|#{1,6}) +(?:\[[ x]\] )?|\*\*|`|^[-|: ]+$|(?<!\w)[_*](?=\w)|(?<=\S)[_*](?!\w)", re.M)
-_CODE_OR_MARK = re.compile(r"`[^`\n]{1,500}`|[\[【](\^?\d{1,4}(?: ?[-–,;] ?\d{1,4}){0,20}|[^\s\[\]]{1,80}#\d+)[\]】]")
+CODE_BLOCK = re.compile(r"^```[\w+-]*\n(?:(?![ \t]*```)[^\n]*\n)++```$", re.M)
+_CODE_OR_MARK = re.compile(
+    rf"(?m:{CODE_BLOCK.pattern})|"
+    r"`[^`\n]{1,500}`|[\[【](\^?\d{1,4}(?: ?[-–,;] ?\d{1,4}){0,20}|[^\s\[\]]{1,80}#\d+)[\]】]"
+)
 
 
 def without_marks(text: str) -> str:
@@ -33,9 +36,12 @@ def too_unsure(confidence: float, line: float) -> str:
 
 
 def as_quotation(text: str) -> str:
-    """Return `text` on one line, in quotation marks, without Markdown's signs."""
-    line = " ".join(_MARKUP.sub("", text).split()).strip("| ")
-    return '"' + re.sub('["“”]', "'", line) + '"'
+    """Return the characters of `text` on one line, in quotation marks of a kind that it does not have itself."""
+    line = " ".join(text.split())
+    for opening, closing in ('""', "“”", "«»", "「」"):
+        if opening not in line and closing not in line:
+            return opening + line + closing
+    return '"' + line.replace('"', "'") + '"'
 
 
 def with_nearest(refusal: str, sources: Iterable[str]) -> str:

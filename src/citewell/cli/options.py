@@ -70,6 +70,7 @@ library_options = together(
     index_options,
     option("--reranker", metavar="MODEL", help="A cross-encoder: a Hub name or a folder."),
     option("--reader", metavar="MODEL", help="A T5 model: a Hub name or a folder."),
+    option("--selector", metavar="MODEL", help="An ELECTRA model for QNLI: a Hub name or a folder."),
     option("--quality", type=click.Choice(list(READERS)), default="standard", help="high uses a larger reader."),
 )
 group_option = option(

@@ -1,4 +1,4 @@
-"""The built-in encoder and reranker: two uses of one architecture."""
+"""The built-in encoder, reranker and selector: three uses of one architecture."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -157,10 +157,12 @@ class BertEncoder(_Bert):
 class Reranker(_Bert):
     """A cross-encoder, which reads a query and a passage together."""
 
+    _role = "reranker"
+
     def __init__(self, name: str, directory: Path, card: Card) -> None:
         super().__init__(name, directory, card)
         if not (directory / HEAD).is_file():
-            raise UsageError(f"the reranker must be a cross-encoder, and {name} has no classifier.")
+            raise UsageError(f"the {self._role} must be a cross-encoder, and {name} has no classifier.")
         with np.load(directory / HEAD) as head:
             self._head = [head[part] for part in head.files]
 
@@ -177,5 +179,20 @@ class Reranker(_Bert):
         second = tokenizer.encode(pair[1])[: self._card.max_tokens - len(first) - 1] + tokenizer.closing
         state = self._states(first + second, [0] * len(first) + [1] * len(second))[0]
         # einsum, because a BLAS call would wake threads that then spin on the cores that the model needs.
-        logits = np.einsum("ij,j", classify, np.tanh(np.einsum("ij,j", pool, state) + pool_bias)) + classify_bias
+        logits = (
+            np.einsum("ij,j", classify, self._activation(np.einsum("ij,j", pool, state) + pool_bias)) + classify_bias
+        )
         return float(logits[0] if len(logits) == 1 else logits[-1] - logits[0])
+
+    def _activation(self, pooled: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.tanh(pooled)
+
+
+class Selector(Reranker):
+    """A cross-encoder for answer sentence selection (QNLI): whether a sentence has the answer, not only the topic."""
+
+    _role = "selector"
+
+    def _activation(self, pooled: NDArray[np.float32]) -> NDArray[np.float32]:
+        gelu: NDArray[np.float32] = pooled / 2 * (1 + np.tanh(0.7978846 * (pooled + 0.044715 * pooled**3)))
+        return gelu

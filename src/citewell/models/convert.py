@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 HEAD = "head.npz"
 _ACTIVATIONS = {"gelu": "GELU", "gelu_new": "GELUTanh", "gelu_pytorch_tanh": "GELUTanh", "relu": "RELU"}
+_HEADS = {"bert": ("pooler.dense", "classifier"), "electra": ("classifier.dense", "classifier.out_proj")}
+"""The two layers of a classifier. Below them, ELECTRA is BERT."""
 _FLOATS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
@@ -23,7 +25,7 @@ class Weights:
                 raise ValueError(f"{file.name} is not a safetensors file")
             header = json.loads(stream.read(size))
         self._start = 8 + size
-        self._entries = {name.removeprefix("bert."): entry for name, entry in header.items()}
+        self._entries = {name.removeprefix("bert.").removeprefix("electra."): entry for name, entry in header.items()}
 
     def __contains__(self, name: str) -> bool:
         return name in self._entries
@@ -43,11 +45,11 @@ class Weights:
 def convert(config: dict[str, Any], weights: Weights, target: Path) -> None:
     """Write the model into the directory `target`. Its vocabulary is the token ids, spelled as numbers."""
     vocabulary = [str(number) for number in range(config["vocab_size"])]
-    if config["model_type"] == "bert":
+    if config["model_type"] in _HEADS:
         spec = _bert(config, weights)
         spec.register_vocabulary(vocabulary)
-        if "classifier.weight" in weights:
-            parts = [f"{layer}.{part}" for layer in ("pooler.dense", "classifier") for part in ("weight", "bias")]
+        parts = [f"{layer}.{part}" for layer in _HEADS[config["model_type"]] for part in ("weight", "bias")]
+        if parts[-1] in weights:
             np.savez(target / HEAD, *(weights[part] for part in parts))
     else:
         spec = _t5(config, weights)
@@ -69,6 +71,8 @@ def _bert(config: dict[str, Any], weights: Weights) -> Any:
 
     if config.get("position_embedding_type", "absolute") != "absolute":
         raise ValueError("only absolute position embeddings are supported")
+    if config.get("embedding_size", config["hidden_size"]) != config["hidden_size"]:
+        raise ValueError("its embeddings are not of its hidden size")
     if config["hidden_size"] % 8:
         raise ValueError("its hidden size is not a multiple of 8")
     stack = specs.TransformerEncoderSpec(

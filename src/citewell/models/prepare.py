@@ -17,7 +17,7 @@ from citewell.settings import expanded, models_dir
 
 _FORMAT = 1
 _CARD = "citewell.json"
-_ARCHITECTURES = {"encoder": "bert", "reranker": "bert", "reader": "t5"}
+_ARCHITECTURES = {"encoder": "bert", "reranker": "bert", "reader": "t5", "selector": "electra"}
 
 
 @dataclass(frozen=True, slots=True)

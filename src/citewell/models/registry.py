@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from citewell.errors import UsageError
 from citewell.models.prepare import Card, converted_dir, prepare, read_card
 from citewell.progress import OnProgress, silent
-from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER, READERS, expanded, setting
+from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER, DEFAULT_SELECTOR, READERS, expanded, setting
 
 if TYPE_CHECKING:
-    from citewell.models.bert import BertEncoder, Reranker
+    from citewell.models.bert import BertEncoder, Reranker, Selector
     from citewell.models.protocols import Encoder
     from citewell.models.reader import Reader
 
 T = TypeVar("T")
 _ENDPOINTS = ("ollama:", "openai:")
 _loaded: dict[tuple[str, str, Path], Any] = {}
-_locks = {role: threading.Lock() for role in ("encoder", "reranker", "reader")}
+_locks = {role: threading.Lock() for role in ("encoder", "reranker", "reader", "selector")}
 
 
 class Models:
-    """An encoder, a reranker and a reader, each named by its Hub name or its folder."""
+    """An encoder, a reranker, a reader and a selector, each named by its Hub name or its folder."""
 
     def __init__(
         self,
@@ -33,6 +33,7 @@ class Models:
         encoder_url: str | None = None,
         reranker: str | Path | None = None,
         reader: str | Path | None = None,
+        selector: str | Path | None = None,
         quality: str = "standard",
         on_progress: OnProgress = silent,
     ) -> None:
@@ -46,6 +47,7 @@ class Models:
             "encoder": _name(encoder or DEFAULT_ENCODER),
             "reranker": _name(reranker or setting("reranker") or DEFAULT_RERANKER),
             "reader": _name(reader or setting("reader") or READERS[quality]),
+            "selector": _name(selector or setting("selector") or DEFAULT_SELECTOR),
         }
 
     def with_encoder(self, name: str) -> "Models":
@@ -83,6 +85,12 @@ class Models:
         from citewell.models.reader import Reader
 
         return self._load("reader", Reader)
+
+    @cached_property
+    def selector(self) -> "Selector":
+        from citewell.models.bert import Selector
+
+        return self._load("selector", Selector)
 
     def status(self) -> list[tuple[str, str, Path | None]]:
         """Return each model's role, its name, and its directory if it is ready for use with no network."""

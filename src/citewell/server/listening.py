@@ -70,6 +70,6 @@ def _load_models(library: "Library") -> None:
         models = library._adopted_models()
         _ = models.reranker
         give_way()  # So that the reader, which only answers use, leaves the cores to searches.
-        _ = models.reader
+        _ = models.reader, models.selector
     except CitewellError as error:
         _log.error("error: %s", error)

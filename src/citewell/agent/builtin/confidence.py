@@ -1,34 +1,29 @@
-"""How likely an answer is to be right, from what search and the reader made of it."""
+"""Logistic regressions on what search and the models made of a passage. benchmarks/confidence.py fits them."""
 
+import json
 import math
 from collections.abc import Mapping
+from importlib import resources
 
-MIN_CONFIDENCE = 0.2
+MIN_CONFIDENCE = 0.35
 """Below this the built-in planner refuses, unless `min_confidence` says otherwise."""
 
-# Log-odds for each unit of a signal. benchmarks/confidence.py fits them.
-WEIGHTS = {
-    "base": -1.31,
-    "search": 0.16,
-    "search, if yes or no": 0.7,
-    "search, if steps": 0.37,
-    "in its words": 0.75,
-    "answerable": 0.38,
-    "answerable, if yes or no": 0.91,
-    "no amount": -0.38,
-    "echo": -0.42,
-    "yes or no": 1.47,
-    "steps": 0.82,
-    "list, if steps": 1.1,
-    # These are set by hand: the sets show too few of them to fit.
-    "another sort": -2.0,
-    "a stranger": -2.0,
-    "the quotation settles it": 1.2,
-}
+Weights = Mapping[str, float]
+"""Log-odds for each unit of a signal."""
+
+_FITTED = json.loads((resources.files(__package__) / "weights.json").read_text(encoding="utf-8"))
+QUOTATION: Weights = _FITTED["quotation"]
+"""Whether the quotation answers the question."""
+VERDICTS: Mapping[str, Weights] = {verdict: _FITTED[verdict] for verdict in ("yes", "no")}
+"""Whether the quotation entails a yes or a no, each against its entailing neither."""
 
 
-def confidence(signals: Mapping[str, float]) -> float:
-    return 1 / (1 + math.exp(-sum(weight * signals.get(name, 0.0) for name, weight in WEIGHTS.items())))
+def weighed(weights: Weights, signals: Mapping[str, float]) -> float:
+    return sum(weight * signals.get(name, 0.0) for name, weight in weights.items())
+
+
+def chance(weights: Weights, signals: Mapping[str, float]) -> float:
+    return 1 / (1 + math.exp(-weighed(weights, signals)))
 
 
 def log_odds(probability: float) -> float:

@@ -1,30 +1,28 @@
 """From what the reader made of some passages to an answer with its quotations."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.agent.builtin.comparisons import options_in
+from citewell.agent.builtin.confidence import log_odds
+from citewell.agent.builtin.headlines import headline
 from citewell.agent.builtin.questions import Kind
-from citewell.agent.builtin.quoting import Excerpt, around, as_amount, as_spelled
-from citewell.agent.builtin.reading import Candidate, Reader, units_in
+from citewell.agent.builtin.quoting import QUOTE, SHORT_QUOTE, STEPS, Excerpt, around
+from citewell.agent.builtin.reading import Candidate, Reader, statement_of
+from citewell.agent.builtin.units import depth, is_code, opens, units_in
+from citewell.agent.builtin.verdicts import Verdict, verdict_on
 from citewell.agent.disagreement import place_of, singles_out
 from citewell.agent.tools.base import Evidence
 from citewell.models import Models
-from citewell.verify import settledness, yes_or_no
+from citewell.text import terms
 from citewell.verify.focus import cover, topics
-from citewell.verify.premises import allows, bound, comparable
-from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import appears
-from citewell.verify.wording import NEGATION
 
-QUOTE, SHORT_QUOTE, STEPS = 400, 280, 900
-"""The most characters that are quoted for an answer, for one of two, and for a list of steps."""
-_CLOSE = 0.35
-"""The share of the best candidate's confidence at which the next one is shown too."""
-_CONDITION = re.compile(r" (?:provided|as long as|so long as|unless|if) ")
-_ALLOWS = re.compile(r"\b(?:can|may) (?!not)")
-_FORBIDS = re.compile(r"\b(?:prohibited|forbidden|banned|ineligible|excluded)\b", re.I)
+_CLOSE, _TIED = 1.5, 0.4
+"""By how little, in log-odds, another answer must trail to be shown too; and to leave the first with no headline."""
+_UNSETTLED = 0.45
+"""The share of its confidence that a quotation keeps when it settles neither yes nor no."""
+_NO_VERDICT = "This is the nearest statement. I could not tell a yes or a no from it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,21 +47,25 @@ class Finding:
 def finding_of(candidates: Sequence[Candidate], reader: Reader, models: Models, *, brief: bool) -> Finding:
     """Return the best candidate's answer. A `brief` one shares the text with another."""
     best, *others = sorted(candidates, key=lambda candidate: -candidate.confidence)
-    best = reader.settled(best)
+    options = options_in(reader.question) if " or " in reader.question else None
+    chosen = options and _chosen(best.span, options)
+    if reader.kind == "yes or no" and not chosen:
+        return _yes_or_no([best, *others], reader, models)
     excerpt = excerpt_of(best, reader.kind, brief=brief)
-    short = _short(best, excerpt, reader, models)
-    if short in ("yes", "no") and not best.beside:
-        settled = settledness(reader.question, f"{best.evidence.section} {excerpt.text}", models, yes=short == "yes")
-        best = replace(best, signals=best.signals | {"the quotation settles it": min(settled, 1.0)})
-    links = (gist(passage, reader.question) for passage in best.beside[:1])
-    finding = Finding(short, (excerpt, *links), best.confidence)
+    short = chosen or None
+    if not chosen and (reader.kind != "steps" or best.beside) and not is_code(best.units[best.anchor]):
+        best = reader.insisting(best, excerpt.text)
+        short = (options and _chosen(best.span, options)) or headline(best, excerpt, reader)
+    finding = Finding(short, (excerpt, *_links(best, reader.question)), best.confidence)
     rival = next((other for other in others if _is_rival(other, best, excerpt, reader.question)), None)
-    if rival is None or brief or reader.kind == "yes or no":
+    if rival is None or brief:
         return finding
-    rival = reader.settled(rival, insist=False)
     shorter, other = (excerpt_of(each, reader.kind, brief=True) for each in (best, rival))
     if reader.kind == "steps" and shorter != excerpt:  # Half of the steps are worse than no second opinion.
         return finding
+    # Between two sources, `disagreement` decides.
+    if rival.span and _lead(best, rival) < _TIED and rival.evidence.source == best.evidence.source and not chosen:
+        short = None
     caveat = f"{place_of(rival.evidence)} may answer this too. Check which of the two applies to you."
     return Finding(
         short, (shorter if not short or appears(short, shorter.text) else excerpt,), best.confidence, other, (caveat,)
@@ -82,24 +84,19 @@ def gist(passage: Evidence, about: str) -> Excerpt:
     return around(passage, units, cover(about, units)[0], length=0)
 
 
+def _lead(best: Candidate, other: Candidate) -> float:
+    return log_odds(best.confidence) - log_odds(other.confidence)
+
+
 def _is_rival(other: Candidate, best: Candidate, excerpt: Excerpt, question: str) -> bool:
-    if other.evidence.id == best.evidence.id or other.confidence < _CLOSE * best.confidence or best.beside:
+    if other.evidence.id == best.evidence.id or _lead(best, other) > _CLOSE or best.beside:
         return False
     agrees = other.span and (appears(other.span, excerpt.text) or appears(best.span, other.span))
     return not agrees and not (best.confidence > 0.7 and singles_out(question, best.evidence, other.evidence))
 
 
-def _short(best: Candidate, excerpt: Excerpt, reader: Reader, models: Models) -> str | None:
-    if reader.kind == "steps" and not best.beside:
-        return None
-    options = options_in(reader.question) if " or " in reader.question else None
-    if options and (chosen := _chosen(best.span, options)):
-        return chosen
-    if reader.kind == "yes or no":
-        return _yes_or_no(best, excerpt, reader.question, models)
-    sentence = best.units[best.anchor].text
-    short = as_spelled(best.span, sentence) or as_spelled(best.span, excerpt.text)
-    return as_amount(short, sentence) if short and reader.kind == "amount" else short
+def _links(best: Candidate, question: str) -> list[Excerpt]:
+    return [gist(passage, question) for passage in best.beside[:1]]
 
 
 def _chosen(span: str, options: tuple[str, str]) -> str | None:
@@ -107,24 +104,31 @@ def _chosen(span: str, options: tuple[str, str]) -> str | None:
     return None if one == other else options[one < other]
 
 
-def _yes_or_no(best: Candidate, excerpt: Excerpt, question: str, models: Models) -> str:
-    if best.beside and best.span.lower() in ("yes", "no"):
-        return best.span.lower()
-    rule = _CONDITION.split(best.units[best.anchor].text)[0]
-    denies = NEGATION.search(rule) or _FORBIDS.search(rule)
-    if not denies and _outside_its_limits(question, rule):
-        return "no"
-    # The reader leans to no, unless the rule says no in so many words. A rule that does both is left to the reader.
-    wording = 1.0 if not denies else 0.0 if _ALLOWS.search(rule) else -1.0
-    text = " ".join([best.evidence.section, excerpt.text, *(passage.text for passage in best.beside)])
-    lean = yes_or_no(question, text, models)
-    return "yes" if lean + wording > 0 else "no"
+def _yes_or_no(candidates: Sequence[Candidate], reader: Reader, models: Models) -> Finding:
+    """Return the verdict of the best candidate, or of a close second; else the best one's statement with no verdict."""
+    best, question = candidates[0], reader.question
+    for each in candidates[:2]:
+        if each.confidence >= best.confidence * 0.8 and (verdict := _verdict(each, reader, models)):
+            return Finding(verdict.word, _rule(each, question), each.confidence * verdict.chance)
+    return Finding(None, _rule(best, question), best.confidence * _UNSETTLED, caveats=(_NO_VERDICT,))
 
 
-def _outside_its_limits(question: str, rule: str) -> bool:
-    """Whether the question has an amount that the rule does not cover: two days, where it says "more than 3"."""
-    for amount in find_quantities(question):
-        limits = [limit for limit in find_quantities(rule) if comparable(amount, limit) and bound(limit, rule)]
-        if limits and not amount.loose and not any(allows(limit, rule, amount) for limit in limits):
-            return True
-    return False
+def _rule(candidate: Candidate, question: str) -> tuple[Excerpt, ...]:
+    length = _rule_length(candidate)
+    return around(candidate.evidence, candidate.units, candidate.anchor, length=length), *_links(candidate, question)
+
+
+def _rule_length(candidate: Candidate) -> int:
+    """The other items of a list are other rules."""
+    return 0 if depth(candidate.units[candidate.anchor]) and not opens(candidate.units, candidate.anchor) else QUOTE
+
+
+def _verdict(candidate: Candidate, reader: Reader, models: Models) -> Verdict | None:
+    passage, links = candidate.evidence, _links(candidate, reader.question)
+    rules = (
+        statement_of(passage, candidate.units, candidate.anchor, length=length, titled=True)
+        for length in (_rule_length(candidate), min(_rule_length(candidate), 1))
+    )
+    statements = [" ".join([rule, *(link.text for link in links)]) for rule in rules]
+    places = " ".join(f"{each.source} {each.title} {each.section}" for each in (passage, *candidate.beside))
+    return verdict_on(reader.question, statements, models, known=reader.commonplaces.union(terms(places)))

@@ -4,10 +4,11 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from citewell.agent.builtin.findings import QUOTE, SHORT_QUOTE, STEPS, Finding, finding_of
+from citewell.agent.builtin.findings import Finding, finding_of
 from citewell.agent.builtin.questions import earlier_question, last_sentence, subject_of
-from citewell.agent.builtin.quoting import around
-from citewell.agent.builtin.reading import Candidate, Reader, units_in
+from citewell.agent.builtin.quoting import QUOTE, SHORT_QUOTE, STEPS, around
+from citewell.agent.builtin.reading import Candidate, Reader
+from citewell.agent.builtin.units import units_in
 from citewell.agent.planner import Call, State, UseTools
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import READ, SEARCH
@@ -74,7 +75,8 @@ class Inquiry:
         if not candidates:
             return None
         finding = finding_of(candidates, reader, self._models, brief=brief)
-        return (yield from self._continued(finding)) if reader.kind == "steps" and not brief else finding
+        goes_on = reader.kind == "steps" or finding.excerpts[0].is_cut_off
+        return (yield from self._continued(finding)) if goes_on and not brief else finding
 
     def answer_about(self, name: str, question: str, hits: Sequence[Evidence]) -> Finding | None:
         """Return what the hits that are about `name` say to `question`."""
@@ -90,21 +92,23 @@ class Inquiry:
         """Add what follows in the page, when the quotation runs to its passage's end and may only open the steps."""
         first = finding.excerpts[0]
         room, ours = STEPS - len(first.text), first.evidence.passage
-        if ours is None or room < SHORT_QUOTE or first.evidence.text[first.end :].strip() or finding.confidence < WEAK:
+        wanted = first.is_cut_off or (room >= SHORT_QUOTE and finding.confidence >= WEAK)
+        if ours is None or not wanted or first.evidence.text[first.end :].strip():
             return finding
         excerpts = [first]
-        for piece in (yield from self.read(first.evidence.id, "The steps may go on.")):
+        for piece in (yield from self.read(first.evidence.id, "It may go on in the page.")):
             follows = piece.passage and piece.passage.number > ours.number and piece.section.startswith(ours.section)
-            if follows and room >= SHORT_QUOTE and (units := units_in(piece)):
-                excerpts.append(around(piece, units, 0, length=room, whole=True))
+            if follows and (excerpts[-1].is_cut_off or room >= SHORT_QUOTE) and (units := units_in(piece)):
+                excerpts.append(around(piece, units, 0, length=max(room, SHORT_QUOTE), whole=True))
                 room -= len(excerpts[-1].text)
         return replace(finding, excerpts=tuple(excerpts), other=None, caveats=()) if excerpts[1:] else finding
 
     def _look_again(self, reader: Reader, hits: Sequence[Evidence], read: set[str]) -> Steps[list[Candidate]]:
-        query, how = self._reworded(reader.question, hits)
-        collection = self._likely_collection(reader.question, hits)
-        if collection:
+        query, how = self._reworded(reader.question)
+        if collection := self._likely_collection(reader.question, hits):
             query, how = reader.question, f"the collection {collection}"
+        if not query:
+            return []
         (found,) = yield from self.search([query], f"That was weak, so try {how}.", collection)
         fresh = worth_reading([hit for hit in found if hit.id not in read], _READ_AGAIN)
         if not query.endswith(reader.question):  # An easier query must not make a passage look like a better match.
@@ -112,17 +116,14 @@ class Inquiry:
             fresh = [replace(hit, score=min(hit.score or 0, most) / 2) for hit in fresh]
         return reader.each(fresh)
 
-    def _reworded(self, question: str, hits: Sequence[Evidence]) -> tuple[str, str]:
-        """Return another wording of the question, and what sort of wording it is."""
+    def _reworded(self, question: str) -> tuple[str, str]:
+        """Return another wording of the question, if there is one, and what sort of wording it is."""
         earlier = subject_of(earlier_question(self._state.history) or "")
         if earlier and question == self._state.question and "the" in words(question) and question[1:].islower():
             return f"{earlier}: {question}", "the subject of the conversation"
         if len(topics(part := last_sentence(question))) > 1 and part != question:
             return part, "a part of the question"
-        said = " ".join(word for word in words(question) if topics(word))
-        observed = self._state.observations[-1].result.nearest if self._state.observations else ()
-        heading = next((hit.section.rpartition(" > ")[2] or hit.title for hit in (*hits, *observed)), "")
-        return f"{heading} {said}".strip() or question, "the documents' own terms"
+        return "", ""
 
     def _likely_collection(self, question: str, hits: Sequence[Evidence]) -> str:
         """Return a collection that is described in the question's words, if no hit came from it."""

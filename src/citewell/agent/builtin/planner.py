@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import mean
 
 from citewell.agent.analyst import AnalystPlanner, refused
 from citewell.agent.builtin.comparisons import comparison_in
 from citewell.agent.builtin.confidence import MIN_CONFIDENCE
 from citewell.agent.builtin.findings import Finding
 from citewell.agent.builtin.inquiry import Inquiry, Steps
+from citewell.agent.builtin.messages import without_courtesies
 from citewell.agent.builtin.questions import parts, small_talk, standalone, topic_to_summarise
+from citewell.agent.builtin.quoting import written
 from citewell.agent.builtin.routes import compare, cross, summarise
 from citewell.agent.planner import Action, Draft, GiveUp, Planner, Quote, State
 from citewell.agent.tools.tables import SQL
@@ -20,8 +21,8 @@ from citewell.semantic.questions import Refusal, analyse
 
 _LONGEST_LEAD = 100
 _SURE = 0.7
-_WEAKEST_PART = 0.12
-"""Once one part of a question has an answer, the documents are more likely to hold the other too."""
+_SECOND_PART = 2.0
+"""Once one part of a question has an answer, the odds that the documents hold the other grow by this much."""
 
 Findings = dict[str, Finding | None]
 """For each part of a question, its answer if it has one."""
@@ -42,8 +43,9 @@ class BuiltinPlanner:
         if reply := small_talk(state.question):
             return Draft(reply, reason="This asks nothing of the documents.")
         if not self._question:
-            self._question = standalone(" ".join(state.question.split()), state.history, self._models)
-            self._choose(state)
+            asked = without_courtesies(state.question, self._models)
+            self._question = standalone(" ".join(asked.split()), state.history, self._models)
+            self._choose(asked, state)
         if self._analyst:
             return self._analyst.next(state)
         refusal = self._refusal
@@ -53,11 +55,11 @@ class BuiltinPlanner:
                 return next(self._steps)
             except StopIteration as end:
                 self._findings = end.value
-        draft = _draft(self._findings or {}, with_lead=not state.rejected)
+        line = MIN_CONFIDENCE if state.min_confidence is None else state.min_confidence
+        draft = _draft(self._findings or {}, line, with_lead=not state.rejected)
         # A quoted row or definition would pass for the figure.
         if draft and refusal and any(state.evidence[quote.id].source in refusal.unfit for quote in draft.quotes):
             return refused(self._question, refusal)
-        line = MIN_CONFIDENCE if state.min_confidence is None else state.min_confidence
         if draft and round(draft.confidence or 0, 3) >= (max(line, _SURE) if refusal and refusal.plainly else line):
             return replace(draft, standalone=self._question)
         if refusal and refusal.plainly:
@@ -65,11 +67,11 @@ class BuiltinPlanner:
         best = f" The best has a confidence of {draft.confidence:.2f}." if draft else ""
         return GiveUp(f"No passage that was found answers the question.{best}", standalone=self._question)
 
-    def _choose(self, state: State) -> None:
+    def _choose(self, asked: str, state: State) -> None:
         """Find out whether the question is one for the tables."""
         earlier = [turn.question for turn in state.history if not small_talk(turn.question)]
-        found = analyse(state.question, earlier, state.view, self._models) if SQL in state.tools else None
-        if isinstance(found, Refusal) and not found.understood and self._question != state.question:
+        found = analyse(asked, earlier, state.view, self._models) if SQL in state.tools else None
+        if isinstance(found, Refusal) and not found.understood and self._question != asked:
             again = analyse(self._question, (), state.view, self._models)
             found = again if not isinstance(again, Refusal) else found
         if isinstance(found, Analysis):
@@ -100,19 +102,20 @@ def _is_final(refusal: Refusal, state: State) -> bool:
     return refusal.understood or (refusal.plainly and refusal.unfit.issuperset(sources))
 
 
-def _draft(findings: Findings, *, with_lead: bool) -> Draft | None:
+def _draft(findings: Findings, line: float, *, with_lead: bool) -> Draft | None:
     """Return the draft. `with_lead` is false once the checks have rejected a short answer: the quotations remain."""
     found = {part: finding for part, finding in findings.items() if finding}
     if not found:
         return None
-    line = min(_WEAKEST_PART, max(finding.confidence for finding in found.values()))
-    kept = [finding for finding in found.values() if finding.confidence >= line]
-    missing = [part for part, finding in findings.items() if finding not in kept]
+    best = max(finding.confidence for finding in found.values())
+    chances = {part: min(best, _more_likely(finding.confidence)) for part, finding in found.items()}
+    shown = [part for part in found if chances[part] >= min(line, best)]
+    kept, missing = [found[part] for part in shown], [part for part in findings if part not in shown]
     excerpts = [excerpt for finding in kept for excerpt in (*finding.excerpts, finding.other) if excerpt]
     return Draft(
         "\n\n".join(dict.fromkeys(text for finding in kept for text in _paragraphs(finding, with_lead=with_lead))),
         short=kept[-1].short if with_lead else None,
-        confidence=round(mean(finding.confidence for finding in kept), 3),
+        confidence=round(min(chances[part] for part in shown), 3),
         caveats=(
             *(caveat for finding in kept for caveat in finding.caveats),
             *(f'I found no answer to this part: "{one_line(part, 200)}"' for part in missing),
@@ -122,8 +125,12 @@ def _draft(findings: Findings, *, with_lead: bool) -> Draft | None:
     )
 
 
+def _more_likely(chance: float) -> float:
+    return _SECOND_PART * chance / (1 + (_SECOND_PART - 1) * chance)
+
+
 def _paragraphs(finding: Finding, *, with_lead: bool) -> Sequence[str]:
-    first, *rest = dict.fromkeys(excerpt.written() for excerpt in finding.excerpts)
+    first, *rest = written(finding.excerpts)
     short = finding.short if with_lead else None
     # A short answer that is most of its quotation would only say the same thing twice.
     if short and len(short) < min(0.7 * len(first), _LONGEST_LEAD):
@@ -132,7 +139,7 @@ def _paragraphs(finding: Finding, *, with_lead: bool) -> Sequence[str]:
         is_list = "\n" in first
         marks = marks or (f" [{finding.excerpts[0].evidence.id}]" if is_list else "")
         first = f"{_capitalised(short).rstrip('.')}{marks}.{chr(10) if is_list else ' '}{first}"
-    return [first, *rest, *([finding.other.written()] if finding.other else [])]
+    return [first, *rest, *written([finding.other] if finding.other else [])]
 
 
 def _capitalised(short: str) -> str:

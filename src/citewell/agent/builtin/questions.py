@@ -1,5 +1,6 @@
 """What kind of thing was asked, and how it reads without the conversation."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import groupby
@@ -15,6 +16,8 @@ Kind = Literal["yes or no", "steps", "definition", "amount", "fact"]
 
 LONGEST_CONTEXT = 40
 """Words of earlier questions that a follow-up carries."""
+_CLOSED = 0.3
+"""How likely the reader must be to reply with a yes or a no, given the question alone, for it to ask for one."""
 _STANDS_OUT = 0.16
 """By how much one word's cosine with a fragment must beat the others' for the fragment to take its place."""
 
@@ -37,8 +40,6 @@ _SECOND_QUESTION = re.compile(
 _AGAINST = re.compile(r",? (?:compared (?:with|to)|versus|vs\.?|as opposed to) (?=(?:\S+ ){0,5}\S+$)", re.I)
 _ASKS_ALONE = re.compile(rf"(?:^|[,.:] )(?:\w+ )?(?:{_ASKS}|{_HELPS})\b|\bhow \w+ {_HELPS} ", re.I)
 _ELLIPSIS = re.compile(rf"{_ASKS}(?: (?:much|many|long|soon|often|ones?))? (?=(?:for|in|on|at|if|my|our|the)\b)", re.I)
-_YES_OR_NO = re.compile(rf"(?:^|, ){_HELPS}(?:n't)? ", re.I)
-_OPEN = re.compile(rf"(?:^|, )(?:\w+ )?{_ASKS}\b|\b(?:whats?|which)\b|\byou (?:tell|explain|know|list)", re.I)
 _STEPS = re.compile(
     r"\bhow (?:(?:do|can|should|would) (?:i|we|you|one)|to)\b|\b(?:steps|stages|ways|procedure|checklist)\b|^list\b"
     r"|\bwhat (?:\w+ things )?(?:should|must|do|am) \w+ (?:\w+ to )?(?:do|say|\w+ before|include|bring|check)\b"
@@ -70,9 +71,10 @@ def small_talk(question: str) -> str | None:
     return "You're welcome." if re.search(_THANKS, said) else "Hello. Ask me a question about your documents."
 
 
-def kind_of(question: str) -> Kind:
+def kind_of(question: str, models: "Models") -> Kind:
     last = last_sentence(question)
-    if _YES_OR_NO.search(last) and not _OPEN.search(last):
+    (reply,) = models.reader.read([f"Q: {last}\nA:"], max_tokens=1, watch=["yes", "no", "Yes", "No"])
+    if sum(map(math.exp, reply.first.values())) >= _CLOSED:
         return "yes or no"
     if _AMOUNT.search(last):
         return "amount"
@@ -124,6 +126,8 @@ def parts(question: str, models: "Models | None" = None) -> list[str]:
         return [f"{first}?", _filled_in(first, rest[0], models)]
     first, *rest = _SECOND_QUESTION.split(question, maxsplit=1)
     if not rest or not _ASKS_ALONE.search(first) or set(_topics(rest[0])) <= _SAYS_NOTHING:
+        return [question]
+    if first.endswith("?") and "?" not in rest[0] and not _ASKS_ALONE.search(rest[0]):
         return [question]
     first, second = first.rstrip("?"), rest[0]
     if ellipsis := _ELLIPSIS.match(second):

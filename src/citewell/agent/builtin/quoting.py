@@ -1,17 +1,18 @@
 """Choose the words of a passage that support an answer, and write them for a person."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from citewell.agent.builtin.units import FENCED, MARKER, depth, is_code, is_label, is_row, opener_of, opens
 from citewell.agent.tools.base import Evidence
 from citewell.agent.wording import as_quotation
+from citewell.ingest import formats
 from citewell.verify.focus import Unit
-from citewell.verify.quantities import find_quantities
+from citewell.verify.quantities import unwrapped
 
-_LIMIT = re.compile(r"\b(?:up to|at least|at most|within|(?:no )?(?:more|less) than) $", re.I)
-_MARKER = re.compile(r" *(?:([-*+•])|(\d{1,3})[.)]) +")
-_LONGEST_AMOUNT = 8
+QUOTE, SHORT_QUOTE, STEPS = 400, 280, 900
+"""The most characters that are quoted for an answer, for one of two, and for a list. Code is quoted whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,33 +22,30 @@ class Excerpt:
     evidence: Evidence
     start: int
     end: int
+    opener: tuple[int, int] | None = None
+    """The start and end of an earlier line that they need: what opens their list, or their table's header."""
+
+    @property
+    def stretches(self) -> list[tuple[int, int]]:
+        return [*filter(None, [self.opener]), (self.start, self.end)]
 
     @property
     def text(self) -> str:
-        return self.evidence.text[self.start : self.end]
+        return "\n".join(self.evidence.text[start:end] for start, end in self.stretches)
 
-    def written(self) -> str:
-        """Return it in quotation marks with its citation, and a list as a list."""
-        source, mark = self.evidence.text, f" [{self.evidence.id}]"
-        first = source.rfind("\n", 0, self.start) + 1
-        lines = source[first if _MARKER.fullmatch(source, first, self.start) else self.start : self.end].split("\n")
-        if sum(bool(_MARKER.match(line)) for line in lines) < 2:
-            return as_quotation(self.text) + mark
-        blocks: list[tuple[str, str]] = []
-        for line in filter(str.strip, lines):
-            if marker := _MARKER.match(line):
-                blocks.append(("- " if marker[1] else f"{marker[2]}. ", line[marker.end() :]))
-            elif blocks and not blocks[-1][0]:
-                blocks[-1] = ("", f"{blocks[-1][1]}\n{line}")
-            else:
-                blocks.append(("", line))
-        return "\n".join(bullet + as_quotation(text) + mark for bullet, text in blocks if any(map(str.isalnum, text)))
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether its passage ends in the middle of its code, or before what it introduces."""
+        blocks = list(FENCED.finditer(self.text))
+        unfinished = self.text.endswith((":", "?")) or bool(blocks and not blocks[-1]["closed"])
+        return unfinished and not self.evidence.text[self.end :].strip()
 
 
 def around(evidence: Evidence, units: Sequence[Unit], anchor: int, *, length: int, whole: bool = False) -> Excerpt:
     """Return a unit with as much of its paragraph or list as `length` allows; with `whole`, of its passage.
 
-    The words around an answer often hold its condition or its exception.
+    The words around an answer often hold its condition or its exception. The list or the code that it leads to comes
+    too, even where that is longer, unless `length` is 0.
     """
 
     def gap(place: int) -> str:
@@ -55,51 +53,105 @@ def around(evidence: Evidence, units: Sequence[Unit], anchor: int, *, length: in
 
     def joins(place: int) -> bool:
         """Whether the unit after `place` goes on with the same thought."""
-        leads_on = units[place].text.endswith(":") or units[place + 1].opener is not None
-        return whole or leads_on or "\n\n" not in gap(place)
+        if is_row(units[place]) and not whole:
+            return False
+        return whole or opens(units, place) or units[place].text.endswith(":") or "\n\n" not in gap(place)
 
-    def fits(first: int, last: int) -> bool:
-        return first >= 0 and last < len(units) and units[last].end - units[first].start <= length
+    def fits(first: int, last: int, room: int = length) -> bool:
+        return first >= 0 and last < len(units) and units[last].end - units[first].start <= room
 
-    first = last = anchor
+    def with_block(first: int, last: int) -> int:
+        """Return the end of what the unit at `last` leads to."""
+        if not (length and opens(units, last)):
+            return last
+        end = last + 1
+        while (
+            not is_code(units[last + 1]) and fits(first, end + 1, STEPS) and depth(units[end + 1]) > depth(units[last])
+        ):
+            end += 1
+        return end
+
+    first = anchor - bool(length and anchor and is_code(units[anchor]) and not is_code(units[anchor - 1]))
+    last = anchor
+    while length and is_label(units[last]) and not opens(units, last) and fits(first, last + 1, 2 * length):
+        last += 1
+    last = with_block(first, last)
     while True:
         size = last - first
         for _ in range(2):  # What follows a sentence qualifies it more often than what precedes it.
-            last += fits(first, last + 1) and joins(last)
+            if fits(first, last + 1) and joins(last):
+                last += 1
         # Earlier items of a list are about other things, and would keep the answer waiting.
-        is_sibling = first > 0 and not whole and units[first - 1].opener and "\n" in gap(first - 1)
+        is_sibling = (
+            first > 0 and not whole and (depth(units[first - 1]) or is_row(units[first])) and "\n" in gap(first - 1)
+        )
         first -= fits(first - 1, last) and joins(first - 1) and not is_sibling
         if last - first == size:
-            return Excerpt(evidence, units[first].start, units[last].end)
+            break
+    if last > anchor and (whole or last == anchor + 1) and last + 1 < len(units) and is_code(units[last + 1]):
+        last += 1
+    elif last > anchor and units[last].text.endswith(":") and last + 1 < len(units):
+        last -= 1
+    return Excerpt(evidence, units[first].start, units[last].end, _opener(units, first))
 
 
-def as_amount(span: str, text: str) -> str:
-    """Return the one amount in `span` with the limit and the unit that `text` gives it: "up to 5 days" for "5"."""
-    at = re.search(rf"(?<![\w.,]){re.escape(span)}(?![\w]|[.,]\d)", text)
-    if at is None:
-        return span
-    (start, end), length = at.span(), len(span.split())
-    if not 2 < length <= _LONGEST_AMOUNT:  # Too short to have its unit, or too long to be only an amount.
-        amounts = [q for q in find_quantities(text) if q.start < end and start < q.end and not q.loose]
-        if len(amounts) != 1 or amounts[0].kind == "date":
-            return span
-        (amount,) = amounts
-        start, end = (amount.start, amount.end) if length > 2 else (min(amount.start, start), max(amount.end, end))
-    limit = _LIMIT.search(text, 0, start)
-    return text[limit.start() if limit else start : end]
-
-
-def as_spelled(span: str, text: str) -> str | None:
-    """Return the reader's words as `text` spells them, or None if they are not there.
-
-    The reader drops the letters that it has no token for, so the text may have more of those.
-    """
-    pieces = re.findall(r"[^\W_]|[$€£%]", span)
-    odd = r"[^\x00-\x7f]{0,2}"
-    found = re.search(
-        rf"(?<!\w){odd}" + r"[^a-zA-Z0-9]{0,6}?".join(map(re.escape, pieces)) + rf"{odd}(?!\w)", text, re.I
+def _opener(units: Sequence[Unit], place: int) -> tuple[int, int] | None:
+    if not is_row(units[place]):
+        above = opener_of(units, place)
+        return None if above is None else (units[above].start, units[above].end)
+    lines = ((unit, unit.evidence.text[unit.start : unit.end].partition("\n")[0]) for unit in reversed(units[:place]))
+    return next(
+        ((unit.start, unit.start + len(line)) for unit, line in lines if "|" in line and not is_row(unit)), None
     )
-    if not pieces or not found:
-        return None
-    spelled = as_quotation(found[0].strip("“”‘’–— "))[1:-1]
-    return spelled + ")" * (spelled.count("(") - spelled.count(")"))
+
+
+class _Block(NamedTuple):
+    text: str
+    ids: tuple[str, ...]
+    bullet: str = ""
+    is_code: bool = False
+    goes_on: bool = False
+
+    def written(self) -> str:
+        marks = " ".join(f"[{id}]" for id in self.ids)
+        return f"```\n{self.text}\n```\n{marks}" if self.is_code else f"{self.bullet}{as_quotation(self.text)} {marks}"
+
+
+def written(excerpts: Sequence[Excerpt]) -> list[str]:
+    """Return a paragraph for each excerpt: each line quoted and cited, a list as a list, and code between fences.
+
+    Code that runs from one excerpt into the next is joined, so that it can be pasted.
+    """
+    paragraphs: list[list[_Block]] = []
+    for excerpt in dict.fromkeys(excerpts):
+        blocks = [block for stretch in excerpt.stretches for block in _blocks(excerpt.evidence, *stretch)]
+        if paragraphs and blocks and (ours := paragraphs[-1][-1]).goes_on and blocks[0].is_code:
+            joined = blocks[0]._replace(text=f"{ours.text}\n{blocks[0].text}", ids=(*ours.ids, *blocks[0].ids))
+            paragraphs[-1][-1:] = [joined, *blocks[1:]]
+        elif len(blocks) == 1:
+            paragraphs.append([blocks[0]._replace(bullet="")])
+        elif blocks:
+            paragraphs.append(blocks)
+    return ["\n".join(block.written() for block in blocks) for blocks in paragraphs]
+
+
+def _blocks(evidence: Evidence, start: int, end: int) -> Iterator[_Block]:
+    text, ids = evidence.text, (evidence.id,)
+    line_start = text.rfind("\n", 0, start) + 1
+    if formats.is_code(evidence.source):
+        yield _Block(text[line_start:end] + text[end:].partition("\n")[0], ids, is_code=True)
+        return
+    at = line_start if MARKER.fullmatch(text, line_start, start) else start
+    for code in FENCED.finditer(text, at, end):
+        yield from _lines(text[at : code.start()], ids)
+        yield _Block(code["code"], ids, is_code=True, goes_on=not code["closed"])
+        at = code.end()
+    yield from _lines(text[at:end], ids)
+
+
+def _lines(text: str, ids: tuple[str, ...]) -> Iterator[_Block]:
+    for line in unwrapped(text).split("\n"):
+        marker = MARKER.match(line)
+        bullet = "" if not marker else f"{marker['number']}. " if marker["number"] else "- "
+        if any(map(str.isalnum, words := line[marker.end() :] if marker else line)):
+            yield _Block(words, ids, bullet)

@@ -5,16 +5,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citewell.agent.builtin.confidence import confidence, log_odds
+from citewell.agent.builtin.confidence import QUOTATION, chance, log_odds
 from citewell.agent.builtin.questions import kind_of, term_to_define
+from citewell.agent.builtin.quoting import SHORT_QUOTE, around
+from citewell.agent.builtin.units import is_row, opener_of, units_in
 from citewell.agent.tools.base import Evidence
 from citewell.models import Models
 from citewell.models.protocols import Reading
 from citewell.search.query import Query
 from citewell.store.view import View
 from citewell.text import terms, words
-from citewell.verify import Evidence as Text
-from citewell.verify.focus import Unit, topics, units_of
+from citewell.verify.focus import Unit, topics
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import appears
 
@@ -22,8 +23,11 @@ _NO_ANSWER = "unanswerable"
 _SPAN = '{text}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{question}'
 _SORT_OF_THING = re.compile(r"\b(?:of|the|an?|my|our|for|much|many) (?=([a-z]{3,}) ([a-z]{3,}))")
 _NAME = re.compile(r"(?<=\w )[A-Z][a-z]{2,}")
-_LONGEST_QUESTION = 600
+_LONGEST_QUESTION = _LONGEST_STATEMENT = 600
 _LONGEST_SPAN = 24
+_OFTEN, _EVERYDAY = 5, 2.3
+"""A count of passages, and the IDF of a term that a tenth of them have."""
+_MOST_UNITS = 12
 _READ_TOGETHER = 1900
 """Characters. The reader was trained on 512 tokens."""
 
@@ -45,7 +49,7 @@ class Candidate:
 
     @property
     def confidence(self) -> float:
-        return confidence(self.signals)
+        return chance(QUOTATION, self.signals)
 
 
 class Reader:
@@ -53,7 +57,7 @@ class Reader:
 
     def __init__(self, question: str, view: View, models: Models) -> None:
         self.question = question[-_LONGEST_QUESTION:]
-        self.kind = kind_of(question)
+        self.kind = kind_of(self.question, models)
         self._query = Query.of(self.question, view)
         self._models = models
 
@@ -73,20 +77,21 @@ class Reader:
         holder = (holders or passages)[0]
         return self._candidate(holder, reading, tuple(passage for passage in passages if passage is not holder))
 
-    def settled(self, candidate: Candidate, *, insist: bool = True) -> Candidate:
-        """Return the candidate with its sentence chosen with care, and an answer if we `insist` on one.
+    @property
+    def commonplaces(self) -> set[str]:
+        """The question's terms that are all over the library, such as its owner's name. A passage need not say them."""
+        query = self._query
+        return {term for term, count in query.counts.items() if count >= _OFTEN and query.weights[term] < _EVERYDAY}
+
+    def insisting(self, candidate: Candidate, quotation: str) -> Candidate:
+        """Return the candidate with an answer from its quotation, if the reader gave none or one from elsewhere.
 
         The reader refuses far too readily, so its refusal counts only as a signal.
         """
-        passage, units, span = candidate.evidence, candidate.units, candidate.span
-        if candidate.beside or (self.kind != "yes or no" and sum(appears(span, unit.text) for unit in units) == 1):
+        if candidate.beside or appears(candidate.span, quotation):
             return candidate
-        if insist and not span and self.kind not in ("yes or no", "steps"):
-            span = self._forced(_shown(passage)).text
-        fits = self._models.reranker.score(self.question, [_headed(passage, unit.text) for unit in units])
-        told = "" if span.lower() in ("yes", "no") else span
-        anchor = max(range(len(units)), key=lambda place: fits[place] + self._holds(units[place], told))
-        return replace(candidate, span=span, anchor=anchor)
+        reading = self._forced(_headed(candidate.evidence, quotation))
+        return replace(candidate, span=self._whole(reading))
 
     def _read(self, texts: Sequence[str]) -> list[Reading]:
         prompts = [_SPAN.format(text=text, question=self.question) for text in texts]
@@ -111,30 +116,51 @@ class Reader:
         texts = (" ".join(unit.text for unit in own if unit in kept) for own in units)
         return "\n\n".join(_headed(passage, text) for passage, text in zip(passages, texts, strict=True) if text)
 
+    def _whole(self, reading: Reading) -> str:
+        """Return the reader's answer, unless it refused or ran out of room."""
+        return "" if _refuses(reading) or self._models.reader.count(reading.text) >= _LONGEST_SPAN - 1 else reading.text
+
     def _candidate(self, passage: Evidence, reading: Reading, beside: tuple[Evidence, ...] = ()) -> Candidate:
-        span, units = "" if _refuses(reading) else reading.text, units_in(passage)
-        anchor = max(range(len(units)), key=lambda at: 4 * self._share(units[at].text) + self._holds(units[at], span))
-        closed, read = self.kind == "yes or no", (passage, *beside)
-        said = "" if closed else span
+        units, read = units_in(passage), (passage, *beside)
+        said = "" if _refuses(reading) or reading.text.lower() in ("yes", "no") else reading.text
+        anchor = self._anchor(passage, units, said)
+        search = log_odds(max(each.score or 0 for each in read))
         answerable = min(-log_odds(math.exp(reading.first[_NO_ANSWER])), 4.0)
-        counts = any(not quantity.loose for quantity in find_quantities(span or passage.text))
+        counts = any(not quantity.loose for quantity in find_quantities(said or passage.text))
         signals = {
             "base": 1.0,
-            "search": log_odds(max(each.score or 0 for each in read)),
-            "search, if yes or no": log_odds(passage.score or 0) if closed else 0.0,
-            "search, if steps": log_odds(passage.score or 0) if self.kind == "steps" else 0.0,
-            "in its words": float(bool(said) and appears(said, passage.text)),
-            "answerable": 0.0 if closed else answerable,
-            "answerable, if yes or no": answerable if closed else 0.0,
             "no amount": float(self.kind == "amount" and not counts),
-            "echo": float(bool(said) and set(topics(said)) <= set(topics(self.question))),
+            "echo": float(bool(said) and self.kind != "yes or no" and set(topics(said)) <= set(topics(self.question))),
             "another sort": float(self._of_another_sort(passage)),
             "a stranger": float(self._names_a_stranger and not any(self._share(_shown(each)) for each in read)),
-            "yes or no": float(closed),
-            "steps": float(self.kind == "steps"),
-            "list, if steps": float(self.kind == "steps" and sum(unit.opener is not None for unit in units) > 1),
         }
-        return Candidate(passage, span, units, anchor, signals, beside)
+        if beside:  # No one sentence answers a question that needs two passages.
+            signals |= {
+                "together": 1.0,
+                "search, if together": search,
+                "answerable, if together": answerable,
+                "in its words, if together": float(appears(said, passage.text)),
+            }
+        else:
+            signals |= {"search": search, "answerable": answerable}
+            if self.kind != "yes or no":  # The selector learnt from open questions. `verdicts` weighs a closed one.
+                statement = statement_of(passage, units, anchor, length=SHORT_QUOTE)
+                signals["selector"] = self._models.selector.score(self.question, [statement])[0]
+        return Candidate(passage, self._whole(reading), units, anchor, signals, beside)
+
+    def _anchor(self, passage: Evidence, units: Sequence[Unit], span: str) -> int:
+        """Return the place of the unit that answers: the reranker's choice, with a bonus for having the reader's."""
+        holds = [self._holds(unit, span) for unit in units]
+        places = sorted(range(len(units)), key=lambda at: -4 * self._share(units[at].text) - holds[at])[:_MOST_UNITS]
+        if len(places) == 1:
+            return places[0]
+        fits = self._models.reranker.score(self.question, [_headed(passage, units[at].text) for at in places])
+        anchor = max(zip(places, fits, strict=True), key=lambda each: each[1] + holds[each[0]])[0]
+        opener, asked = opener_of(units, anchor), set(topics(self.question))
+        # A question that singles out no item is about the whole list.
+        if opener is not None and asked & units[anchor].topics <= asked & units[opener].topics != set():
+            return opener
+        return anchor
 
     def _of_another_sort(self, passage: Evidence) -> bool:
         """Whether it is about leave, when the question is about "bereavement leave" and no document has that word."""
@@ -166,8 +192,12 @@ class Reader:
         return sum(self._query.weights.values()) or 1.0
 
 
-def units_in(passage: Evidence) -> list[Unit]:
-    return units_of([Text(passage.id, passage.text)])
+def statement_of(passage: Evidence, units: Sequence[Unit], anchor: int, *, length: int, titled: bool = False) -> str:
+    """Return a unit as a model should see it alone: under its heading, and with what it needs of its neighbours."""
+    text = units[anchor].text if is_row(units[anchor]) else around(passage, units, anchor, length=length).text
+    heading = passage.section.rpartition(" > ")[2] or passage.title
+    headings = ", ".join(dict.fromkeys([passage.title, heading])) if titled else heading
+    return f"{headings}: {' '.join(text.replace('```', '').split())}"[:_LONGEST_STATEMENT]
 
 
 def _refuses(reading: Reading) -> bool:

@@ -10,7 +10,7 @@ from citewell.agent.builtin.comparisons import Comparison, life_span, verdict
 from citewell.agent.builtin.findings import Finding, gist
 from citewell.agent.builtin.inquiry import WEAK, Inquiry, Steps, about
 from citewell.agent.builtin.quoting import Excerpt, around
-from citewell.agent.builtin.reading import units_in
+from citewell.agent.builtin.units import units_in
 from citewell.agent.tools.base import Evidence
 from citewell.text import name_key
 from citewell.verify.focus import Unit, topics

@@ -107,6 +107,11 @@ def _under_front_matter(module: str, file: File) -> list[Draft]:
     return drafts
 
 
+def is_code(source: str) -> bool:
+    """Whether the whole file is source code, settings or a log, and so is read line for line."""
+    return _module(source) == "source"
+
+
 def _module(source: str) -> str | None:
     path = PurePosixPath(source.lower())
     if path.suffix[1:].isdecimal() and path.stem.endswith(".log"):  # A rotated log, such as app.log.1.
