@@ -67,6 +67,11 @@ def test_a_ranking_of_months_names_the_month(scheme, hires):
     assert scheme.ask("Which month had the highest revenue?").short == f"{date.fromisoformat(f'{best}-01'):%B %Y}"
 
 
+def test_a_change_that_is_asked_for_in_money_is_no_percentage(scheme):
+    answer = scheme.ask("By how many pounds did revenue grow from Q1 2025 to Q2 2025?")
+    assert answer.abstained or answer.short == "£168.25"
+
+
 def test_a_question_about_a_definition_computes_nothing(scheme):
     answer = scheme.ask("How is the fault rate worked out?")
     assert answer.value is None

@@ -138,6 +138,17 @@ def test_a_column_of_medians_is_never_summed(library_of):
     assert answer.abstained and "not added up" in answer.caveats[0]
 
 
+def test_half_is_fifty_in_a_column_of_percentages(library_of):
+    wards = "ward,turnout\nElm,31.5\nOak,52\nAsh,64.2\n"
+    library = library_of({"wards.csv": wards, "notes.md": "# wards.csv\n\n- turnout: percentage of people who voted."})
+    assert library.ask("How many wards have a turnout of more than half?").value == 2
+
+
+def test_readings_that_give_the_same_rows_are_no_rivals(library_of):
+    rivers = "name,local_name,length\nDanube,Donau,2850\nElbe,Elbe,1094\nRhine,Rhein,1230\n"
+    assert library_of({"rivers.csv": rivers}).ask("What is the length of Elbe?").value == 1094
+
+
 def test_a_cell_that_is_not_known_gives_no_verdict(library_of):
     library = library_of({"bars.csv": "name,vegan\nTwirlo,Yes\nCrunchet,No\nMallow,Unknown\nBrick,No\n"})
     assert library.ask("Is Twirlo vegan?").short == "yes"

@@ -1,4 +1,4 @@
-"""What a parse leaves open: which of two like tables, which of two keys or values, and which end of a ranking is the best."""
+"""What a parse leaves open: which of two like tables, keys or values, and which end of a ranking is the best."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING

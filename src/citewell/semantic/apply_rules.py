@@ -68,6 +68,8 @@ class Ruling:
             return replace(output, name=name, amount=amount, unit=output.unit or unit)
 
         plan = replace(plan, outputs=tuple(map(reported, plan.outputs)), rank=plan.rank and reported(plan.rank))
+        if self._scales.wants_money and plan.sides and plan.outputs[-1 - plan.sides].unit == "%":
+            raise UnclearError("A growth is a percentage. For a sum of money, ask for the change.")
         compile_plan(plan)  # Only this finds that two tables cannot be joined.
         return plan
 

@@ -1,6 +1,6 @@
 """Whether a question is one for the tables, and if so its plan, or why it has none."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ from citewell.semantic.parser.schema import COLUMNS, Kind
 from citewell.semantic.parser.vectors import Vectors
 from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import Analysis, plan_for
-from citewell.semantic.sql import compile_plan
+from citewell.semantic.pooling import Outcome, by_query, by_result
 from citewell.store.view import View
 from citewell.tables import unfinished_note
 
@@ -32,7 +32,6 @@ _SURE_DESPITE_A_WORD = 0.85
 _LONGEST_QUESTION, _MOST_OFFERED = 600, 3
 _FOR_THE_DOCUMENTS, _LIKELY, _PERHAPS = 0.5, 0.25, 0.15
 _vectors = lru_cache(maxsize=1)(Vectors)
-Outcome = tuple[Candidate, Analysis | UnclearError]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +78,9 @@ class _Reader:
         parses = _with_meaning(parses)
         if parses.declined["search"] >= _FOR_THE_DOCUMENTS:
             return None
-        outcomes = _pooled(self._outcomes(graph, parses, earlier))
+        outcomes = by_query(self._outcomes(graph, parses, earlier))
+        if outcomes[1:] and not _is_sure(outcomes[0][0], graph):
+            outcomes = by_result(outcomes, self._catalog)
         if not outcomes:
             is_follow_up = parses.candidates and parses.candidates[0].parse.mode == "edit"
             return None if is_follow_up else self._unread(graph, parses, None, ())
@@ -175,18 +176,6 @@ def _with_meaning(parses: Parses) -> Parses:
         return parses
     both = replace(best, parse=replace(best.parse, meaning=term), confidence=best.confidence + search)
     return replace(parses, candidates=(both,), declined={**parses.declined, "search": 0.0})
-
-
-def _pooled(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    """Add up the confidences of the candidates that come to the same query, or to the same refusal. Best first."""
-    pools: dict[Hashable, Outcome] = {}
-    for candidate, outcome in outcomes:
-        key = (compile_plan(outcome.plan), outcome.verdict) if isinstance(outcome, Analysis) else str(outcome)
-        if key in pools:
-            first, outcome = pools[key]
-            candidate = replace(first, confidence=first.confidence + candidate.confidence)
-        pools[key] = candidate, outcome
-    return sorted(pools.values(), key=lambda each: -each[0].confidence)
 
 
 def _spare_words(parse: Parse, graph: Graph) -> list[str]:

@@ -36,6 +36,10 @@ class Scales:
         self._asked = [word for word in asked if word in UNITS and (word.endswith("s") or len(word) < 4)]
         self.sources: dict[Source, None] = {}
 
+    @property
+    def wants_money(self) -> bool:
+        return any(word in _CURRENCIES and word.isalpha() for word in self._asked)
+
     def reported(self, amount: Amount) -> tuple[Amount, str]:
         """Return the amount in the unit that it is reported in, and that unit if it is known."""
         factors, units = {}, {}
@@ -54,6 +58,8 @@ class Scales:
         if len(fields) != 1 or any(each.how in ("count", "distinct") for each in aggregates(amount)):
             return number
         field, facts = fields[0], self._catalog.facts(fields[0])
+        if literal.is_share and self._reporting(field)[1] == "percent":
+            return 100 * number
         own, unit = self._unit(field), self._named(said, field)
         if own and (unit or said.rstrip("s") in ("year", "month")):
             if not unit or unit.dimension != own.dimension:

@@ -34,6 +34,8 @@ class Literal:
     unit: str = ""
     """The sign before the number or else the word after it, which may be no unit at all."""
     period: Period | None = None
+    is_share: bool = False
+    """Whether it is a part of a whole, as "half" is."""
 
 
 def words_of(text: str) -> list[Word]:
@@ -91,7 +93,8 @@ def _numbers(words: Sequence[Word]) -> Iterator[Literal]:
         while said[stop] in SCALES:
             value, stop = value * SCALES[said[stop]], stop + 1
         minus = touches and said[at - 1] in "-−" and (at < 2 or words[at - 2].end < words[at - 1].start)
-        yield Literal(at, stop, float(-value if minus else value), sign or said[stop + (said[stop] == "-")])
+        unit = sign or said[stop + (said[stop] == "-")]
+        yield Literal(at, stop, float(-value if minus else value), unit, is_share=said[at].isalpha() and 0 < value < 1)
 
 
 def _value(word: str) -> float | None:
