@@ -81,6 +81,8 @@ class DescribedTable:
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
     definitions: list[Definition]
+    pages: tuple[int, ...] = ()
+    """For a table inside a document that has pages, those that it is on."""
 
 
 class Library:
@@ -270,7 +272,7 @@ class Library:
             ]
 
         return [
-            DescribedTable(t.name, t.source, t.sheet, t.rows, t.columns, t.notes, defined(t.name))
+            DescribedTable(t.name, t.source, t.sheet, t.rows, t.columns, t.notes, defined(t.name), t.pages)
             for t in view.tables()
         ]
 

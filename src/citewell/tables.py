@@ -3,11 +3,11 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from citewell.text import fold
 
@@ -71,6 +71,15 @@ class Column:
         return f"{said}; {self.missing:,} missing" if self.missing else said
 
 
+class Place(NamedTuple):
+    """Where a table is in a document: its first and last passage, by `Passage.number`, and their pages."""
+
+    first: int
+    last: int
+    first_page: int | None
+    last_page: int | None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Table:
     """A typed table. One that comes from a view describes only the rows that its caller may read."""
@@ -79,7 +88,7 @@ class Table:
     """What SQL calls it: the file's stem, with its sheet or folder where that is needed to tell it from another."""
     source: str
     sheet: str = ""
-    """The name of its sheet in a workbook, or of its table in a database."""
+    """The name of its sheet in a workbook, or of its table in a database. In a document, the heading above it."""
     title: str = ""
     """The lines above its header."""
     rows: int
@@ -91,6 +100,8 @@ class Table:
 
     Columns go by `Column.name`. A key of several columns is left out, since a join on part of it would be wrong.
     """
+    place: Place | None = None
+    """Where it is in its document. None for a table of a data file."""
     file: Path = field(default=Path(), repr=False)
     """Its Parquet file. It may hold rows that the caller may not read, so only `analysis` opens it."""
     readable: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)
@@ -102,8 +113,28 @@ class Table:
         return hashlib.sha256(repr((self.source, self.file.name, self.readable)).encode()).hexdigest()[:16]
 
     @property
+    def pages(self) -> tuple[int, ...]:
+        first, last = self.place[2:] if self.place else (None, None)
+        return tuple(range(first, last + 1)) if first and last else ()
+
+    @property
+    def origin(self) -> str:
+        """Its source, with its pages if it has any."""
+        return ", ".join(filter(None, [self.source, page_range(self.pages)]))
+
+    @property
     def schema(self) -> str:
         return f"{self.name}({', '.join(f'{column.name} {column.type}' for column in self.columns)})"
+
+
+def page_range(pages: Sequence[int]) -> str:
+    """Return "page 3" or "pages 3 to 5", or nothing for none."""
+    return f"pages {pages[0]} to {pages[-1]}" if len(pages) > 1 else f"page {pages[0]}" if pages else ""
+
+
+def data_tables(tables: Iterable[Table]) -> tuple[Table, ...]:
+    """Return those that are not inside a document."""
+    return tuple(table for table in tables if not table.place)
 
 
 def unfinished_note(sources: Sequence[str]) -> str:
@@ -136,12 +167,20 @@ def simple_names(labels: Iterable[str], stand_in: str) -> list[str]:
 
 
 def named(tables: Sequence[Table]) -> list[Table]:
-    """Name tables for their files, and add the sheet or the folders where a file's name is not enough."""
-    sheets = Counter(table.source for table in tables)
-    paths = [PurePosixPath(table.source) for table in tables]
+    """Name tables for their files. Those of data files choose first, so that no document changes their names."""
+    kinds = data_tables(tables), [table for table in tables if table.place]
+    names = simple_names((label for kind in kinds for label in _labels(kind)), "table")
+    given = iter(names), iter(names[len(kinds[0]) :])
+    return [replace(table, name=next(given[bool(table.place)])) for table in tables]
+
+
+def _labels(tables: Sequence[Table]) -> Iterator[str]:
+    """Add the folders, and the sheet or the table's number in its document, where a file's name is not enough."""
+    sheets, seen = Counter(table.source for table in tables), Counter[str]()
     stems = Counter(fold(PurePosixPath(source).stem) for source in sheets)
-    labels = (
-        f"{path.with_suffix('') if stems[fold(path.stem)] > 1 else path.stem} {t.sheet if sheets[t.source] > 1 else ''}"
-        for t, path in zip(tables, paths, strict=True)
-    )
-    return [replace(table, name=name) for table, name in zip(tables, simple_names(labels, "table"), strict=True)]
+    for table in tables:
+        path = PurePosixPath(table.source)
+        seen[table.source] += 1
+        stem = str(path.with_suffix("")) if stems[fold(path.stem)] > 1 else path.stem
+        stem, part = (stem[-50:], f"table {seen[table.source]}") if table.place else (stem, table.sheet)
+        yield f"{stem} {part if sheets[table.source] > 1 else ''}"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from citewell.store.filters import Filters
 from citewell.store.view import View
+from citewell.tables import data_tables
 
 
 class Reach(NamedTuple):
@@ -23,7 +24,7 @@ def _dictionaries(view: View, searched: View) -> frozenset[str]:
     """Return the sources that describe the tables of `searched`, but for those that would bring other data along."""
     from citewell.semantic.glossary import glossary_of
 
-    tables, chosen = view.tables(), {table.source for table in searched.tables()}
+    tables, chosen = data_tables(view.tables()), {table.source for table in searched.tables()}
     pages = {page for table in tables if table.source in chosen for page in glossary_of(view, table).pages}
     sources = [table.source for table in tables]
     return frozenset(page for page in pages - chosen if sources.count(page) <= 1)

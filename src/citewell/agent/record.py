@@ -13,6 +13,7 @@ from citewell.agent.tools.basis import is_held
 from citewell.analysis import Chart, Result
 from citewell.store.filters import Filters
 from citewell.store.view import View
+from citewell.struck import without_struck
 from citewell.types import Caller, Passage
 
 _FILTERS = ("path", "since", "until")
@@ -57,15 +58,15 @@ class Run:
 def tables_named(answer: Answer, view: View) -> tuple[str, ...]:
     said = " ".join([*answer.caveats, *(f"{step.reason} {step.summary}" for step in answer.steps)])
     names = set(re.findall(r"\w+", said))
-    return tuple(table.fingerprint for table in view.tables() if table.name in names or table.source in said)
+    return tuple(t.fingerprint for t in view.tables() if t.name in names or (t.source in said and not t.place))
 
 
 def same_passage(view: View, piece: Evidence) -> Passage | None:
     """Return the passage that `piece` was made from, if `view` holds it unchanged."""
     # An id that clashed with another source's was replaced for the run.
     candidates = view.by_id(piece.id) or view.in_source(piece.source, limit=10_000)
-    was = (piece.source, piece.title, piece.section, piece.text)
-    return next((each for each in candidates if (each.source, each.shown_title, each.section, each.text) == was), None)
+    was = (piece.source, piece.title, piece.section, without_struck(piece.text))
+    return next((p for p in candidates if (p.source, p.shown_title, p.section, without_struck(p.text)) == was), None)
 
 
 def to_json(value: object) -> str:

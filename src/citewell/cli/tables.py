@@ -8,7 +8,7 @@ import click
 from citewell.cli.options import caller_options, json_option, library_options, open_library
 from citewell.cli.output import note, place, say, say_json
 from citewell.errors import NotFoundError
-from citewell.tables import unfinished_note
+from citewell.tables import page_range, unfinished_note
 from citewell.text import counted
 
 if TYPE_CHECKING:
@@ -33,12 +33,13 @@ def command(name: str | None, caller: "Caller | None", at: int | None, as_json: 
     if as_json:
         say_json(chosen)
     else:
-        none = "There are no tables. They are made from CSV files, workbooks, Parquet, JSON Lines, SQLite and DuckDB."
+        none = "There are no tables. They are made from data files, such as CSV, and from the tables in documents."
         say("\n\n".join("\n".join(_lines(table)) for table in chosen) or none)
 
 
 def _lines(table: "DescribedTable") -> Iterator[str]:
-    yield f"{table.name}: {counted(table.rows, 'row')}, from {place(table.source, table.sheet)}"
+    origin = ", ".join(filter(None, [table.source, page_range(table.pages)]))
+    yield f"{table.name}: {counted(table.rows, 'row')}, from {place(origin, table.sheet)}"
     width = max(len(column.name) for column in table.columns)
     for column in table.columns:
         header = "" if column.header.lower() == column.name else f' (headed "{column.header}")'

@@ -18,3 +18,5 @@ PIXELS = 150_000_000
 NESTING = 200
 ATTACHED_MESSAGES = 10
 SECONDS = 600
+TABLES = 1_000
+"""Of one document, that are computed on."""

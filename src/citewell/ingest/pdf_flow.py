@@ -24,15 +24,18 @@ def with_tables(analysed: list[Placed], sheet: Sheet, tables: list[Found]) -> li
     added = [*((found.box, found.blocks) for found in tables), *_paragraphs(loose, usual)]
     for box, blocks in sorted(added, key=lambda placed: placed[0].top):
         at = max((at + 1 for at, (other, _) in enumerate(kept) if other.y < box.y and other.shares_x(box)), default=0)
-        # A block that starts higher than the one before it opens the next column.
-        while at < len(kept) and _precedes(kept[at][0], box) and (not at or kept[at][0].top >= kept[at - 1][0].top):
+        while at < len(kept) and _precedes(kept[at][0], box, after=kept[at - 1][0] if at else None):
             at += 1
         kept.insert(at, (box, blocks))
     return [block for _, blocks in kept for block in blocks]
 
 
-def _precedes(other: Box, box: Box) -> bool:
-    return other.y < box.y or (other.right < box.left and other.top < box.bottom)
+def _precedes(other: Box, box: Box, *, after: Box | None) -> bool:
+    """Whether `other`, which is read `after` another block, is above the box or in the column to its left."""
+    if after and other.top < after.top:  # It opens the next column.
+        return False
+    is_beside = other.shares_y(box) or bool(after and after.shares_y(box) and after.right < box.left)
+    return other.right < box.left if is_beside and not other.shares_x(box) else other.y < box.y
 
 
 def _is_borne_out(blocks: list[Block], box: Box, sheet: Sheet) -> bool:

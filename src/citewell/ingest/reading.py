@@ -8,10 +8,11 @@ from pathlib import Path
 from citewell.ingest import formats
 from citewell.ingest.blocks import File, Tabled, Unreadable, one_line
 from citewell.ingest.passages import Cutter, Room
+from citewell.ingest.tabular.embedded import add_tables
 from citewell.tables import Owners, Table
 from citewell.types import Document
 
-READER_VERSION = 9
+READER_VERSION = 10
 """Raise this whenever the same file would give other text or passages, so that indexes read their files again."""
 
 
@@ -35,6 +36,9 @@ def read_file(
     documents = {id(draft): document for draft in drafts if (document := cutter.cut(draft)) and document.passages}
     if not documents:
         raise Unreadable("it holds no text", empty=True)
+    # A file of several documents is data, and has given its tables already.
+    if tables_in and len(drafts) == 1 and not file.tables and any(block.rows for block in drafts[0].blocks):
+        add_tables(file, drafts[0], documents[id(drafts[0])])
     tables = tuple((tabled.table, tuple(_owners(tabled, documents))) for tabled in file.tables)
     return Parsed(tuple(documents.values()), tuple(dict.fromkeys(map(one_line, file.warnings))), tables)
 

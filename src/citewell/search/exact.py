@@ -10,6 +10,7 @@ from citewell.ingest.profile import MORE_ROWS, OPENING_WORDS
 from citewell.ingest.records import ID_FIELDS
 from citewell.search.phrase import Phrase
 from citewell.store.view import DocumentText, View
+from citewell.tables import data_tables
 from citewell.text import clean, fold, terms
 from citewell.types import Match
 
@@ -84,7 +85,7 @@ def _candidate_terms(view: View, phrase: Phrase) -> list[Sequence[str]] | None:
 def _headers(view: View) -> dict[str, list[str]]:
     """Return how the lines begin that every row of a source's tables repeats."""
     headers: dict[str, list[str]] = {}
-    for table in view.tables():
+    for table in data_tables(view.tables()):
         labels = [f"{column.header}: " for column in table.columns]
         headers.setdefault(table.source, []).extend([*labels, f"{table.sheet}\n", f"{table.title}\n"])
     return headers

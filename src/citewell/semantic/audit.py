@@ -13,6 +13,7 @@ from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term
 from citewell.semantic.plan import Aggregate, Check, Field, fields_of, tested
 from citewell.semantic.rules import Rule, scaled
 from citewell.store.view import View
+from citewell.tables import data_tables
 from citewell.text import sentences
 from citewell.types import Passage
 
@@ -39,7 +40,7 @@ def definitions(view: View, table: str) -> list[Definition]:
     if all(each.understood for each in found):
         return found
     # A sentence that could not be read for this table may simply be about another.
-    others = (glossary_of(view, each) for each in view.tables()[:_MOST_TABLES] if each.name != table)
+    others = (glossary_of(view, each) for each in data_tables(view.tables())[:_MOST_TABLES] if each.name != table)
     theirs = {each.quote or each.term for other in others for each in _definitions(other) if each.understood}
     return [each for each in found if each.understood or (each.quote or each.term) not in theirs]
 

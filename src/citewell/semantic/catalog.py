@@ -15,7 +15,7 @@ from citewell.semantic.parser.literals import key_of
 from citewell.semantic.parser.schema import Item, Kind, TableSchema
 from citewell.semantic.plan import Field, Join, Where, choices, measured
 from citewell.store.view import View
-from citewell.tables import Column, Table, quoted
+from citewell.tables import Column, Table, data_tables, quoted
 from citewell.text import STOP_WORDS
 
 _MOST_TABLES, _MOST_CELLS, _LONGEST_CELL, _SECONDS = 10, 20_000, 100, 10.0
@@ -63,9 +63,9 @@ class Catalog:
         return tuple(self.facts(self.field(item)).sources)
 
 
-def catalog_for(question: str, view: View) -> Catalog:
-    """Return the catalog of all tables or, where there are many, of those nearest to the question."""
-    tables = tuple(view.tables())
+def catalog_for(question: str, view: View, among: Sequence[Table] = ()) -> Catalog:
+    """Return the catalog of the data files' tables, or of those in `among`. Of many, the nearest to the question."""
+    tables = tuple(among) or data_tables(view.tables())
     joins, tables = foreign_keys(tables), tuple(table for table in tables if table.rows)
     chosen = _nearest(question, tables, joins) if len(tables) > _MOST_TABLES else tables
     return Catalog([entry_of(table, glossary_of(view, table), joins) for table in chosen], joins)

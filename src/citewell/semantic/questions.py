@@ -20,7 +20,7 @@ from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import Analysis, plan_for
 from citewell.semantic.pooling import Outcome, by_query, by_result
 from citewell.store.view import View
-from citewell.tables import unfinished_note
+from citewell.tables import Table, data_tables, unfinished_note
 
 if TYPE_CHECKING:
     from citewell.models import Models
@@ -56,13 +56,19 @@ class Refusal:
 def analyse(question: str, earlier: Sequence[str], view: View, models: "Models") -> Analysis | Refusal | None:
     """Return None for a question that is for the documents. `earlier` are the questions before it, in order."""
     found = None
-    if _is_short(question) and any(table.rows for table in view.tables()):
+    if _is_short(question) and any(table.rows for table in data_tables(view.tables())):
         found = _Reader(catalog_for(" ".join([*earlier[-2:], question]), view), models).read(question, earlier)
     if isinstance(found, Analysis) or not (unfinished := view.unfinished_tables()):
         return found
     return Refusal(
         unfinished_note(unfinished), unfit=frozenset(unfinished).union(found.unfit if found else ()), plainly=False
     )
+
+
+def analyse_table(question: str, earlier: Sequence[str], table: Table, view: View, models: "Models") -> Analysis | None:
+    """Return the plan, if the question is one to compute from this table of a document. Prose may answer any other."""
+    found = _is_short(question) and _Reader(catalog_for(question, view, [table]), models).read(question, earlier)
+    return found if isinstance(found, Analysis) else None
 
 
 def _is_short(question: str) -> bool:

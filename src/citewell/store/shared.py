@@ -19,7 +19,7 @@ from citewell.ingest import ACCESS_UNKNOWN
 from citewell.store.protocol import Hold, Move, Settings
 from citewell.store.uploads import is_upload
 from citewell.store.view import View
-from citewell.tables import Column, Table, named
+from citewell.tables import Column, Place, Table, named
 
 KEPT_VERSIONS = 100
 # Old versions may hold as many passages as the current one, or this many if that is more.
@@ -157,8 +157,9 @@ def definitions_in(view: View, config: Config, *, owner: bool) -> dict[str, dict
 
 def encoded_table(table: Table) -> str:
     fields = asdict(table) | {"file": None}
-    if not table.foreign_keys:  # Servers that share an index are upgraded one by one, and older ones lack the field.
-        del fields["foreign_keys"]
+    for newer in ("foreign_keys", "place"):  # Servers that share an index are upgraded one by one.
+        if not fields[newer]:
+            del fields[newer]
     return json.dumps(fields)
 
 
@@ -170,7 +171,7 @@ def decoded_table(profile: str, file: Path) -> Table:
     )
     keys = tuple(map(tuple, fields.get("foreign_keys", ())))
     tuples = {"columns": tuple(columns), "notes": tuple(fields["notes"]), "foreign_keys": keys}
-    return Table(**fields | tuples | {"file": file})
+    return Table(**fields | tuples | {"file": file, "place": Place(*fields["place"]) if "place" in fields else None})
 
 
 def offered(visible: Iterable[Table]) -> list[Table]:

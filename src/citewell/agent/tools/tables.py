@@ -16,7 +16,7 @@ from citewell.analysis.statement import parse, typed_in
 from citewell.models.chat.protocol import ToolSpec
 from citewell.semantic.apply_rules import ASSUMED
 from citewell.store.view import View
-from citewell.tables import Column, Table
+from citewell.tables import Column, Table, data_tables, page_range
 
 TABLES, SQL, CHART, PYTHON = TABLE_TOOLS = ("tables", "sql", "chart", "python")
 
@@ -28,14 +28,20 @@ _SELECT = {"type": "string", "description": "One SELECT statement, in DuckDB's S
 def schemas(tables: Sequence[Table]) -> str:
     """Return the tables with their columns, or only their names where that would be long."""
     full = "; ".join(table.schema for table in tables)
+    if len(full) > _SCHEMA_CHARACTERS and len(data := data_tables(tables)) < len(tables) > 1:
+        # Documents may hold hundreds, which must not crowd out the data files.
+        return f"{schemas(data)}; and those inside documents, which `{TABLES}` lists".lstrip("; ")
     return one_line(full if len(full) <= _SCHEMA_CHARACTERS or len(tables) == 1 else _names(tables), _SCHEMA_CHARACTERS)
 
 
 def computed(text: str, tables: Sequence[Table], **more: Any) -> Evidence:
     """Return evidence that was computed from `tables`."""
-    title = f"Query of {', '.join(dict.fromkeys(table.source for table in tables))}"
+    title = f"Query of {', '.join(dict.fromkeys(table.origin for table in tables))}"
     basis = tuple(table.fingerprint for table in tables)
-    return replace(Evidence(kind="query", text=text, source=tables[0].source, title=title, basis=basis), **more)
+    page = tables[0].place.first_page if tables[0].place else None
+    return replace(
+        Evidence(kind="query", text=text, source=tables[0].source, title=title, page=page, basis=basis), **more
+    )
 
 
 class Tables:
@@ -67,7 +73,8 @@ class Tables:
         if not chosen:
             return ToolResult(note=f"There is no such table. The tables are: {schemas(tables)}", is_error=True)
         if len(chosen) > 1:
-            lines = [f"{table.schema}: {table.rows} rows, from {table.source}" for table in chosen]
+            chosen.sort(key=lambda table: bool(table.place))
+            lines = [f"{table.schema}: {table.rows} rows, from {table.origin}" for table in chosen]
             text, more = self._part("", lines, arguments)
             return ToolResult(evidence=(computed(text, chosen, kind="tool", title="The tables"),), note=more)
         table, defined = chosen[0], definitions(self._view, chosen[0].name)
@@ -125,7 +132,9 @@ class Sql:
             return ToolResult(note=f"It reads no table. The tables are: {self._schemas(sql)}", is_error=True)
         piece = _evidence(result)
         if self._own:
-            return ToolResult(evidence=(replace(piece, title=arguments.get("about") or piece.title),))
+            about, pages = arguments.get("about"), page_range(result.tables[0].pages)
+            title = ", ".join(filter(None, [about, pages])) if about else piece.title
+            return ToolResult(evidence=(replace(piece, title=title),))
         return self._checked(piece, result)
 
     def _checked(self, piece: Evidence, result: Result) -> ToolResult:

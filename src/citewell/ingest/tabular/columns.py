@@ -26,6 +26,7 @@ _IDENTIFIER = re.compile(r"'?0\d+|\+\d[\d ]{7,}|\d{16,}")
 _UNIT = re.compile(r"[(\[]([^()\[\]]{1,12})[)\]]$|([%$€£¥])")
 _DAY_FIRST, _MONTH_FIRST = re.compile(r"(?i)\bdd?[-/.]mm?\b"), re.compile(r"(?i)(?<![-/.])\bmm?[-/.]dd?\b")
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
+_AMOUNT = re.compile(r"(?<![\w.,])\d{1,3}(?:(?:[.,]\d{3}){2,5}|(?:[.,]\d{3})?[.,]\d\d)(?![\w]|[.,]\d)")
 _DATE_NAME = re.compile(r"(?:^|_)(?:date|day|dt|fecha)(?:_|$)|datum$")
 _SERIAL_DATE, _DAY_ZERO = re.compile(r"[2-5]\d{4}"), datetime.date(1899, 12, 30)
 
@@ -44,12 +45,17 @@ class Habits(NamedTuple):
     day_first: bool | None
 
 
-def read_columns(header: Sequence[str], cells: Sequence[Mapping[Cell, int]]) -> list[Reading]:
-    """`cells` has, for each column, how often each cell occurs."""
+def read_columns(header: Sequence[str], cells: Sequence[Mapping[Cell, int]], mark: Mark | None = None) -> list[Reading]:
+    """`cells` has, for each column, how often each cell occurs. `mark` is the decimal mark of the text around them."""
     names = simple_names(header, "column")
     columns = [_Cells(*each) for each in zip(names, header, cells, strict=True)]
-    habits = Habits(_commonest(each.mark for each in columns), _commonest(each.day_first for each in columns))
+    habits = Habits(_commonest(each.mark for each in columns) or mark, _commonest(each.day_first for each in columns))
     return [each.reading(habits) for each in columns]
+
+
+def mark_in(text: str) -> Mark | None:
+    """Return the decimal mark that most of a text's amounts prove."""
+    return _commonest(number.mark for word in _AMOUNT.findall(text) if (number := number_in(word)))
 
 
 def _commonest(votes: Iterable[T | None]) -> T | None:

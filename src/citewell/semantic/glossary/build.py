@@ -20,7 +20,7 @@ from citewell.semantic.glossary.statements import statements_in
 from citewell.semantic.joins import foreign_keys
 from citewell.semantic.rules import Rule
 from citewell.store.view import View
-from citewell.tables import Table
+from citewell.tables import Table, data_tables
 from citewell.types import Passage
 
 _ROUNDS = 2
@@ -38,9 +38,11 @@ class Glossary:
 
 
 def glossary_of(view: View, table: Table) -> Glossary:
-    tables = tuple(view.tables())
+    tables = (table,) if table.place else data_tables(view.tables())
+    # A table in a document is explained where it stands, and has no dictionary.
+    described = () if table.place else pages.candidates(view, table, tables)
     # What is remembered is found by the very passages and tables that it was read from, so no caller gets another's.
-    return _read(table, tables, pages.candidates(view, table, tables), json.dumps(view.definitions(), default=str))
+    return _read(table, tables, described, json.dumps(view.definitions(), default=str))
 
 
 @lru_cache(maxsize=256)
