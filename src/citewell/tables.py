@@ -167,11 +167,10 @@ def simple_names(labels: Iterable[str], stand_in: str) -> list[str]:
 
 
 def named(tables: Sequence[Table]) -> list[Table]:
-    """Name tables for their files. Those of data files choose first, so that no document changes their names."""
+    """Name tables for their files. Those of data files come first, so that no document changes their names."""
     kinds = data_tables(tables), [table for table in tables if table.place]
     names = simple_names((label for kind in kinds for label in _labels(kind)), "table")
-    given = iter(names), iter(names[len(kinds[0]) :])
-    return [replace(table, name=next(given[bool(table.place)])) for table in tables]
+    return [replace(table, name=name) for table, name in zip(chain(*kinds), names, strict=True)]
 
 
 def _labels(tables: Sequence[Table]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ingest_files import document, pdf, saved, set_lines
 
+from citewell import Caller
 from citewell.struck import without_struck
 
 
@@ -113,7 +114,9 @@ def test_no_cut_brings_struck_text_back(runs):
 
 def test_struck_text_is_not_the_answer(library_of):
     library = library_of({"lease.md": "# Lease\n\nThe rent is due within ~~14~~ 21 days of the invoice."})
-    answer = library.ask("Within how many days is the rent due?")
+    tenant = Caller("tess")
+    answer = library.ask("Within how many days is the rent due?", caller=tenant)
+    assert [run.id for run in library.runs.list(caller=tenant)] == [answer.run_id]
     assert "21 days" in answer.text
     assert "14" not in answer.text
     (citation,) = answer.citations

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from citewell import Caller, Library, NotFoundError
+from citewell.ingest import READER_VERSION
 
 ARCHIVE = Path(__file__).with_name("index.zip")
 SAM, HANA = Caller("sam", ["staff"]), Caller("hana", ["hr"])
@@ -93,6 +94,24 @@ def test_it_goes_on_following_its_folder(kept, tmp_path):
         assert (report.version, report.added, report.removed, report.skipped) == (5, ["desks.md"], [], [])
         assert "5 days" in library.read("leave.md", at=1)
         assert len(library.runs.list(caller=SAM)) == 2
+
+
+def test_its_files_are_read_again_by_themselves_and_nothing_is_lost(kept, tmp_path):
+    folder = (tmp_path / "handbook").resolve()
+    with closing(sqlite3.connect(tmp_path / "index" / "citewell.db", isolation_level=None)) as catalog:
+        catalog.execute("UPDATE catalog SET folder = ?", [json.dumps(str(folder))])
+    with Library.open(index=tmp_path / "index", sync=False) as library:
+        before, encoder = library.versions(), library._store.encoder()
+        assert {file.reader for file in library._store.files().values()} == {6}
+    with Library.open(folder, index=tmp_path / "index") as library:
+        assert {file.reader for file in library._store.files().values()} == {READER_VERSION}
+        assert (library.versions()[: len(before)], library._store.encoder()) == (before, encoder)
+        assert library.sources(caller=SAM) == sorted(["leave.md", "sales.csv", kept["upload"]])
+        assert library.search("locker", caller=SAM)[0].source == kept["upload"]
+        assert "midnight" in library.read("parking.md", at=1, caller=SAM)
+        assert library.sql("SELECT sum(amount) FROM sales", caller=SAM).rows == [(17,)]
+        assert [run.id for run in library.runs.conversation(kept["conversation"], caller=SAM)] == kept["runs"]
+        assert library.tokens.identify(kept["token"]).caller == SAM
 
 
 def test_it_is_small_and_names_no_machine():

@@ -11,6 +11,7 @@ from citewell.semantic.explain import amount_in_words
 from citewell.semantic.glossary import figure_of, glossary_of
 from citewell.semantic.plan import Aggregate
 from citewell.semantic.rules import Rulebook
+from citewell.tables import data_tables
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SALES = "region,tier,net_rev,lag\nEU,Free,0,3\nEU,Pro,1340,-1\nNA,Pro,900,9\nNA,Team,200,6\n"
@@ -19,7 +20,7 @@ BLOCK = "In sales.csv, take care. Sales to wholesalers are excluded from net_rev
 
 def glossary_in(library):
     view = library._view(None, None)
-    return glossary_of(view, view.tables()[-1])
+    return glossary_of(view, data_tables(view.tables())[-1])
 
 
 def test_the_example_is_understood(example):
@@ -46,7 +47,7 @@ def test_a_handbook_beside_the_example_changes_nothing(example, library_of):
     files |= {f"hr/{path.name}": path.read_bytes() for path in (EXAMPLES / "handbook").glob("*.md")}
     files["hr/absence.md"] = "After the death of a family member, days off are not counted in the absence report."
     library = library_of(files)
-    assert [table.definitions for table in library.tables()] == [table.definitions for table in example.tables()]
+    assert library.tables()[0].definitions == example.tables()[0].definitions != []
     assert glossary_in(library).pages == {"dictionary.md", "reporting.md"}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from citewell.ingest.blocks import Block, heading
+from citewell.ingest.blocks import Block, heading, paragraph
 from citewell.ingest.pdf_tables import Box, Found, Line, Sheet, Word, around, lines_of, unwrapped
 from citewell.ingest.prose import LIST_MARKER, line_block
 
@@ -21,13 +21,15 @@ def with_tables(analysed: list[Placed], sheet: Sheet, tables: list[Found]) -> li
     kept = [(box, blocks) for box, blocks in kept if _is_borne_out(blocks, box, sheet)]
     loose = [word for word in sheet.words if word not in tabled and not any(box.holds(word.box) for box, _ in kept)]
     usual = sorted(word.box.height for word in sheet.words)[len(sheet.words) // 2]
-    added = [*((found.box, found.blocks) for found in tables), *_paragraphs(loose, usual)]
-    for box, blocks in sorted(added, key=lambda placed: placed[0].top):
+    # Tables go in last, so that no column of prose is parted round one.
+    paragraphs = sorted(_paragraphs(loose, usual), key=lambda placed: placed[0].top)
+    for box, blocks in [*paragraphs, *((found.box, found.blocks) for found in tables)]:
         at = max((at + 1 for at, (other, _) in enumerate(kept) if other.y < box.y and other.shares_x(box)), default=0)
         while at < len(kept) and _precedes(kept[at][0], box, after=kept[at - 1][0] if at else None):
             at += 1
         kept.insert(at, (box, blocks))
-    return [block for _, blocks in kept for block in blocks]
+    stamp = " ".join(word.text for word in sheet.turned if not any(box.holds(word.box) for box, _ in kept))
+    return [*(block for _, blocks in kept for block in blocks), paragraph(stamp)]
 
 
 def _precedes(other: Box, box: Box, *, after: Box | None) -> bool:
@@ -40,7 +42,7 @@ def _precedes(other: Box, box: Box, *, after: Box | None) -> bool:
 
 def _is_borne_out(blocks: list[Block], box: Box, sheet: Sheet) -> bool:
     """Analysis may take a line from outside its box, or see a table in prose whose words happen to line up."""
-    inside = [word for word in sheet.words if box.holds(word.box)]
+    inside = [word for word in (*sheet.words, *sheet.turned) if box.holds(word.box)]
     if blocks[-1].kind == "table":
         parted = sum(len(line.phrases) > 1 for line in lines_of(inside, sheet.down))
         return parted > max(len(blocks[-1].rows) / 2, 1)

@@ -127,7 +127,7 @@ class View(Protocol):
         """Return titles from across the library (a file's stem where there is none), to say what it is about."""
 
     def tables(self) -> list[Table]:
-        """Return the tables, by source, each profiled over the rows that the caller may read.
+        """Return the tables of data files and then of documents, by source, profiled over the rows in view.
 
         A source of which this version holds only a part has none: a figure from some of its rows would be wrong.
         """

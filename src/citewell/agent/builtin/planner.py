@@ -6,6 +6,7 @@ from dataclasses import replace
 from citewell.agent.analyst import AnalystPlanner, refused
 from citewell.agent.builtin.comparisons import comparison_in
 from citewell.agent.builtin.confidence import MIN_CONFIDENCE
+from citewell.agent.builtin.document_tables import Tabular, consult_tables
 from citewell.agent.builtin.findings import Finding
 from citewell.agent.builtin.inquiry import Inquiry, Steps
 from citewell.agent.builtin.messages import without_courtesies
@@ -36,8 +37,8 @@ class BuiltinPlanner:
         self._question = ""
         self._analyst: Planner | None = None
         self._refusal: Refusal | None = None
-        self._steps: Steps[Findings] | None = None
-        self._findings: Findings | None = None
+        self._steps: Steps[Tabular] | None = None
+        self._found: Tabular | None = None
 
     def next(self, state: State) -> Action:
         if reply := small_talk(state.question):
@@ -49,14 +50,19 @@ class BuiltinPlanner:
         if self._analyst:
             return self._analyst.next(state)
         refusal = self._refusal
-        if self._findings is None and not (refusal and _is_final(refusal, state)):
-            self._steps = self._steps or self._find(Inquiry(state, self._models), state)
+        if self._found is None and not (refusal and _is_final(refusal, state)):
+            self._steps = self._steps or self._inquire(Inquiry(state, self._models), state)
             try:
                 return next(self._steps)
             except StopIteration as end:
-                self._findings = end.value
+                self._found = end.value
+        found = self._found or Tabular({})
+        if found.analysis and not (refusal and found.analysis.plan.table.source in refusal.unfit):
+            self._analyst = AnalystPlanner(self._question, found.analysis)
+            return self._analyst.next(state)
         line = MIN_CONFIDENCE if state.min_confidence is None else state.min_confidence
-        draft = _draft(self._findings or {}, line, with_lead=not state.rejected)
+        draft = _draft(found.findings, line, with_lead=not state.rejected)
+        draft = draft if state.rejected and draft else found.leading(draft)
         # A quoted row or definition would pass for the figure.
         if draft and refusal and any(state.evidence[quote.id].source in refusal.unfit for quote in draft.quotes):
             return refused(self._question, refusal)
@@ -78,6 +84,10 @@ class BuiltinPlanner:
             self._analyst = AnalystPlanner(self._question, found)
         else:
             self._refusal = found
+
+    def _inquire(self, inquiry: Inquiry, state: State) -> Steps[Tabular]:
+        findings = yield from self._find(inquiry, state)
+        return (yield from consult_tables(findings, inquiry, state, self._models))
 
     def _find(self, inquiry: Inquiry, state: State) -> Steps[Findings]:
         question = self._question

@@ -73,7 +73,6 @@ class Tables:
         if not chosen:
             return ToolResult(note=f"There is no such table. The tables are: {schemas(tables)}", is_error=True)
         if len(chosen) > 1:
-            chosen.sort(key=lambda table: bool(table.place))
             lines = [f"{table.schema}: {table.rows} rows, from {table.origin}" for table in chosen]
             text, more = self._part("", lines, arguments)
             return ToolResult(evidence=(computed(text, chosen, kind="tool", title="The tables"),), note=more)

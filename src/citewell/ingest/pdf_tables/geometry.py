@@ -121,6 +121,8 @@ class Sheet(NamedTuple):
     """The horizontal rules, from the top."""
     down: list[Box]
     """The vertical rules, from the left."""
+    turned: Sequence[Word] = ()
+    """The words that are not level, such as a stamp up the margin. They are in no line."""
 
 
 def sheet_of(page: ParsedPage) -> Sheet:
@@ -128,8 +130,8 @@ def sheet_of(page: ParsedPage) -> Sheet:
     boxes = list(_strokes(drawn))
     across = _merged(box for box in boxes if box.height < 1 < box.width)
     down = [_flipped(box) for box in _merged(_flipped(box) for box in boxes if box.width < 1 < box.height)]
-    words = [
-        piece
+    pieces = [
+        (piece, round(item.rotation / 10) % 36 == 0)
         for item in page.text_items
         for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
         for piece in _without_leaders(word.text, Box(word.x, word.y, word.x + word.width, word.y + word.height), item)
@@ -141,7 +143,8 @@ def sheet_of(page: ParsedPage) -> Sheet:
         for r in note.quadpoint_rects or filter(None, [note.rect])
         if r
     ]
-    return Sheet(_with_strikes(words, across, marked), across, down)
+    words, turned = ([word for word, is_level in pieces if is_level == wanted] for wanted in (True, False))
+    return Sheet(_with_strikes(words, across, marked), across, down, turned)
 
 
 def lines_of(words: Iterable[Word], down: Sequence[Box] = ()) -> list[Line]:
@@ -195,7 +198,7 @@ def _without_leaders(text: str, box: Box, item: TextItem) -> Iterator[Word]:
     """Yield the word, or its parts on either side of the dots that lead the eye to a figure."""
     bold, step = "bold" in (item.font_name or "").lower(), box.width / max(len(text), 1)
     for part in _UNDOTTED.finditer(text) if box.height > 0 else ():
-        if part[0].strip(".·…") or len(part[0]) < 3:
+        if part[0].strip(".·…") or len(part[0]) < 2:
             yield Word(
                 part[0], box._replace(left=box.left + step * part.start(), right=box.left + step * part.end()), bold
             )

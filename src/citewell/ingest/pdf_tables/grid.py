@@ -54,7 +54,7 @@ def _cells(lines: Sequence[Line], columns: Sequence[Box]) -> Cells:
 def _rows(lines: list[Line], columns: Sequence[Box], *, boxed: bool) -> list[list[Line]]:
     """Group lines into rows. A `boxed` band between two rules is one row, unless figures follow one another in it."""
     cells = [_cells([line], columns) for line in lines]
-    figures = [{at for at, cell in enumerate(row) if at and cell and cell[0].is_figure} for row in cells]
+    figures = [{at for at, cell in enumerate(row) if at and len(cell) == 1 and cell[0].is_figure} for row in cells]
     counted = [at for places in figures for at in places]
     if boxed and (len(counted) == len(set(counted)) or sum(bool(row[0]) for row in cells) < 2):
         return [lines]

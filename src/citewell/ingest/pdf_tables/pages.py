@@ -14,6 +14,7 @@ from citewell.ingest.table_headers import named_table
 _MARGIN_LINES = 4
 """How many lines may stand between a table and the edge of the page that it runs over."""
 _WIDEST = 60
+_PAGE_NUMBER = re.compile(r"^(?!(?:19|20)\d\d\b)\d+\b|\b(?!(?:19|20)\d\d\b)\d+(?: ?(?:/|of) ?\d+)?$")
 _CONTINUED = re.compile(r"\bcont(?:inued|['’]?d)\b", re.IGNORECASE)
 
 
@@ -30,7 +31,7 @@ class _Open(NamedTuple):
     names: list[str]
     columns: list[Box]
     lines: set[str]
-    """Those of its page, without their digits."""
+    """Those of its page, without a page number."""
 
 
 def tables_by_page(sheets: Iterable[Sheet]) -> Iterator[list[Found]]:
@@ -56,14 +57,14 @@ def tables_by_page(sheets: Iterable[Sheet]) -> Iterator[list[Found]]:
                 continue
             block = continued(names, rows) if rest else named_table(names, rows)
             found.append(Found([*(paragraph(line.text) for line in units), block], box, words))
-            earlier = _Open(names, region.columns, set(map(_undated, lines))) if any(names) else None
+            earlier = _Open(names, region.columns, set(map(_unnumbered, lines))) if any(names) else None
             before = earlier if sum(line.box.y > box.bottom for line in lines) <= _MARGIN_LINES else None
         yield found
 
 
 def _continuation(region: Region, sheet: Sheet, above: list[Line], earlier: _Open) -> Region | None:
     """Return the region as more of the earlier table, if it repeats that one's header, or has none and lines up."""
-    is_titled = any(_undated(line) not in earlier.lines and not _CONTINUED.search(line.text) for line in above)
+    is_titled = any(_unnumbered(line) not in earlier.lines and not _CONTINUED.search(line.text) for line in above)
     if len(above) > _MARGIN_LINES:
         return None
     if region.header and names_of(region, sheet) == earlier.names:
@@ -85,6 +86,11 @@ def _continuation(region: Region, sheet: Sheet, above: list[Line], earlier: _Ope
 
 
 def _is_table(region: Region, names: list[str], rows: list[list[str]]) -> bool:
+    phrases = [phrase for line in region.body for phrase in line.phrases]
+    flowing = sum(len(phrase.words) > 3 and phrase.text[0].islower() for phrase in phrases)
+    # Columns of prose line up too, and some line of them ends in a number.
+    if not region.ruled and sum(phrase.is_figure for phrase in phrases) <= max(flowing, 1):
+        return False
     full = sum(sum(map(bool, row)) > 1 for row in rows)
     return full > 1 or (full == 1 and sum(map(bool, names)) > 1 and (region.ruled or len(names) > 2))
 
@@ -93,5 +99,5 @@ def _gives_units(line: Line) -> bool:
     return len(line.phrases) == 1 and len(line.words) > 1 and line.text[0] + line.text[-1] == "()"
 
 
-def _undated(line: Line) -> str:
-    return re.sub(r"\d+", "", line.text) if len(line.words) < 6 and line.text[-1].isdigit() else line.text
+def _unnumbered(line: Line) -> str:
+    return _PAGE_NUMBER.sub("", line.text).strip()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Draft, File, Tabled, one_line
@@ -13,11 +14,12 @@ from citewell.ingest.tabular.numbers import Mark
 from citewell.ingest.tabular.small import aside_notes, written
 from citewell.ingest.tabular.totals import set_aside
 from citewell.struck import without_struck
-from citewell.tables import Place, Table
+from citewell.tables import Column, Place, Table
 from citewell.types import Document
 
 FEWEST_ROWS_OF_WORDS = 20
 """A smaller table with no column of numbers or dates has nothing to compute, and is only quoted."""
+_BOUND = re.compile(r"^(?:up to|at least|at most|about|approximately|approx\.?|[~≈≤≥<>]) ?", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"(?<=[\d%)]) ?(?:\(\w\)|[*†‡]+)$")
 
 
@@ -48,7 +50,8 @@ def _typed(file: File, parts: list[Placed], document: Document, mark: Mark | Non
     kept = [row for at, row in enumerate(rows) if at not in aside]
     if len(kept) < 2 or len(header) > limits.COLUMNS:
         return None
-    columns = list(zip(*kept, strict=True))
+    printed = list(zip(*kept, strict=True))
+    columns = [printed[0], *map(_without_bounds, printed[1:])]
     readings = read_columns(header, [Counter(cells) for cells in columns], mark)
     if len(kept) < FEWEST_ROWS_OF_WORDS and all(each.column.type == "VARCHAR" for each in readings):
         return None
@@ -61,7 +64,7 @@ def _typed(file: File, parts: list[Placed], document: Document, mark: Mark | Non
         sheet=heading,
         title=parts[0].block.caption,
         rows=0,
-        columns=tuple(each.column for each in readings),
+        columns=tuple(map(_noting_bounds, (each.column for each in readings), printed, columns)),
         notes=aside_notes([rows[at] for at in sorted(aside)]),
         place=Place(own[0].number, own[-1].number, own[0].page, own[-1].page),
     )
@@ -80,6 +83,19 @@ def _grouped(names: Sequence[str], printed: Sequence[Sequence[str]]) -> tuple[li
         group = row[0].rstrip(":") if is_heading and row[0] else group
         rows += [[*row, group]] if any(row) and not is_heading else []
     return ([*header, "section"], rows) if any(row[-1] for row in rows) else (header, [row[:-1] for row in rows])
+
+
+def _without_bounds(cells: tuple[str, ...]) -> tuple[str, ...]:
+    """Among plain amounts, "up to $90" counts as $90."""
+    if not any(map(is_figure, cells)):
+        return cells
+    return tuple(bare if is_figure(bare := _BOUND.sub("", cell)) else cell for cell in cells)
+
+
+def _noting_bounds(column: Column, printed: Sequence[str], read: Sequence[str]) -> Column:
+    bound = next((cell for cell, amount in zip(printed, read, strict=True) if cell != amount), None)
+    note = f"Some cells of {column.header} are limits or estimates (“{bound}”), and count as that amount."
+    return replace(column, notes=(*column.notes, note)) if bound else column
 
 
 def _plain(cell: str) -> str:
