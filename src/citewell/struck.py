@@ -5,10 +5,11 @@ import textwrap
 from collections.abc import Iterable
 from itertools import groupby
 
+OPENING = "(struck out: "
 _LONGEST = 200
 _INSIDE = r"(?:[^()\n]|\([^()\n]*+\))*+"
 _BALANCED = re.compile(_INSIDE)
-STRUCK = re.compile(rf"\(struck out: {_INSIDE}\)")
+STRUCK = re.compile(rf"{re.escape(OPENING)}{_INSIDE}\)")
 
 
 def struck(text: str) -> str:
@@ -31,4 +32,4 @@ def _marked(line: str) -> str:
     words = line.strip()
     pieces = textwrap.wrap(words, _LONGEST, break_on_hyphens=False)
     closed = (piece if _BALANCED.fullmatch(piece) else piece.replace("(", "[").replace(")", "]") for piece in pieces)
-    return line.replace(words, " ".join(f"(struck out: {piece})" for piece in closed), 1)
+    return line.replace(words, " ".join(f"{OPENING}{piece})" for piece in closed), 1)

@@ -1,9 +1,10 @@
 """A passage has the source's own characters, and marks what the source strikes out."""
 
 import pytest
+from hashed_fixtures import opened  # noqa: F401
 from hypothesis import given
 from hypothesis import strategies as st
-from ingest_files import document, pdf, saved, set_lines
+from ingest_files import document, pdf, saved, set_lines, workbook
 
 from citewell import Caller
 from citewell.struck import without_struck
@@ -110,6 +111,29 @@ def test_no_cut_brings_struck_text_back(runs):
     left = current("a.html", html)
     assert "old" not in left
     assert left.count("new") == sum(count for gone, count, _ in runs if not gone)
+
+
+def test_a_workbooks_struck_cells_are_shown_but_not_counted(opened):  # noqa: F811
+    from openpyxl.styles import Font
+
+    book = workbook([["Job", "Cost"], ["Roof", 900], ["Gate", 70], ["Path", 200]])
+    for cell in book.active[3]:
+        cell.font = Font(strike=True)
+    library = opened({"jobs.xlsx": saved(book)})
+    assert "Cost: (struck out: 70)" in library.read("jobs.xlsx")
+    assert library.sql("SELECT count(*), sum(cost) FROM jobs").rows == [(2, 1100)]
+
+
+def test_a_pdfs_strike_out_annotation_marks_its_words():
+    from reportlab.pdfbase import pdfdoc
+
+    def page(canvas):
+        set_lines(canvas, ["The fee is twenty 25 pounds."])
+        left, right = (72 + canvas.stringWidth(text) for text in ("The fee is ", "The fee is twenty"))
+        mark = {"Subtype": pdfdoc.PDFName("StrikeOut"), "Rect": pdfdoc.PDFArray([left, 697, right, 709])}
+        canvas._addAnnotation(pdfdoc.PDFDictionary(mark))
+
+    assert document("a.pdf", pdf(page)).text == "The fee is (struck out: twenty) 25 pounds."
 
 
 def test_struck_text_is_not_the_answer(library_of):

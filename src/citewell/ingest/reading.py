@@ -12,7 +12,7 @@ from citewell.ingest.tabular.embedded import add_tables
 from citewell.tables import Owners, Table
 from citewell.types import Document
 
-READER_VERSION = 10
+READER_VERSION = 11
 """Raise this whenever the same file would give other text or passages, so that indexes read their files again."""
 
 

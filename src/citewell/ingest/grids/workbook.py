@@ -7,19 +7,23 @@ from xml.parsers import expat
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from citewell.ingest.blocks import needs_password
-from citewell.ingest.grids.cells import Cell, Sheet, check_cells
+from citewell.ingest.grids.cells import Cell, Sheet, check_cells, shown
+from citewell.ingest.grids.strikes import Strikes, strikes_in
 from citewell.ingest.package import ZIP, Package, refuse_encrypted_office
+from citewell.struck import struck
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c\s[^<>]*?\br=[\"']([A-Z]{1,3})(\d{1,10})[\"'][^<>]*(?<!/)>(?!</)")
 
 
 def workbook_sheets(data: bytes) -> list[Sheet]:
     refuse_encrypted_office(data)
+    strikes: dict[str, Strikes] = {}
     if data.startswith(ZIP):
         package = Package(data)
         if "content.xml" in package.names:
             check_cells(_repeated_extent(package))
         check_cells(sum(_extent(package, name) for name in package.names if name.endswith(".xml")))
+        strikes = strikes_in(package)
     try:
         with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
             names = [
@@ -27,7 +31,7 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible != SheetVisibleEnum.VeryHidden
             ]
-            return [Sheet(name, _rows(book.get_sheet_by_name(name))) for name in names]
+            return [Sheet(name, _rows(book.get_sheet_by_name(name), strikes.get(name, {}))) for name in names]
     except PasswordError:
         raise needs_password() from None
 
@@ -69,7 +73,7 @@ def _repeated_extent(package: Package) -> int:
     return total + height * width
 
 
-def _rows(sheet: CalamineSheet) -> list[list[Cell]]:
+def _rows(sheet: CalamineSheet, strikes: Strikes) -> list[list[Cell]]:
     if sheet.start is None:
         return []
     check_cells(sheet.height * sheet.width)
@@ -77,6 +81,9 @@ def _rows(sheet: CalamineSheet) -> list[list[Cell]]:
     for row in rows:
         row[:] = [cell.strip() if isinstance(cell, str) else cell for cell in row]
     top, left = sheet.start
+    for (down, across), marked in strikes.items():
+        if 0 <= down - top < len(rows) and 0 <= across - left < len(rows[0]):
+            rows[down - top][across - left] = marked or struck(shown(rows[down - top][across - left]))
     # A value merged down a column belongs to each of its rows.
     for (first, column), (last, _) in sheet.merged_cell_ranges or ():
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):

@@ -53,7 +53,9 @@ def _typed(file: File, parts: list[Placed], document: Document, mark: Mark | Non
     printed = list(zip(*kept, strict=True))
     columns = [printed[0], *map(_without_bounds, printed[1:])]
     readings = read_columns(header, [Counter(cells) for cells in columns], mark)
-    if len(kept) < FEWEST_ROWS_OF_WORDS and all(each.column.type == "VARCHAR" for each in readings):
+    # Whole numbers in the first column only number the rows, or are codes.
+    first, *others = (each.column.type for each in readings)
+    if len(kept) < FEWEST_ROWS_OF_WORDS and first in ("VARCHAR", "BIGINT") and set(others) <= {"VARCHAR"}:
         return None
     start, end = parts[0].start, parts[-1].end
     own = [each for each in document.passages if each.start < end and start < each.start + len(each.text) - each.lead]

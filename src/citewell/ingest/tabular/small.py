@@ -14,9 +14,11 @@ from citewell.ingest.metadata import key_of
 from citewell.ingest.tabular.columns import read_columns
 from citewell.ingest.tabular.parquet import connect, saved
 from citewell.ingest.tabular.totals import set_aside
+from citewell.struck import OPENING, without_struck
 from citewell.tables import Column, Table, literal
 
 _NAMED_ROWS = 3
+_STRUCK = "What is struck out is not counted."
 
 
 def add_table(file: File, grid: Grid, sheet: str, drafts: Sequence[Draft]) -> None:
@@ -31,17 +33,27 @@ def add_table(file: File, grid: Grid, sheet: str, drafts: Sequence[Draft]) -> No
     rows = grid.rows
     if len(places) < len(header) or any(len(row) < len(header) for row in rows):
         rows = [[row[at] if at < len(row) else "" for at in places] for row in rows]
+    amended = {at: [_current(cell) for cell in row] for at, row in enumerate(rows) if any(map(_is_struck, row))}
+    rows = [amended.get(at, row) for at, row in enumerate(rows)]
     aside = set_aside(rows, len(places))
     kept = [at for at, row in enumerate(rows) if at not in aside and row.count("") < len(row)]
     if not kept:
         return
     columns = [[rows[at][place] for at in kept] for place in range(len(places))]
     readings = read_columns([header[at] for at in places], [Counter(cells) for cells in columns])
-    notes = aside_notes([rows[at] for at in sorted(aside)])
+    notes = aside_notes([rows[at] for at in sorted(aside)]) + (_STRUCK,) * bool(amended)
     table = outline(file, grid, sheet, tuple(reading.column for reading in readings), notes)
     values = zip(*(map(each.values.get, cells) for each, cells in zip(readings, columns, strict=True)), strict=True)
     if whole := written(file, table, values):
         file.tables.append(Tabled(whole, [drafts[at] for at in kept]))
+
+
+def _is_struck(cell: Cell) -> bool:
+    return isinstance(cell, str) and OPENING in cell
+
+
+def _current(cell: Cell) -> Cell:
+    return one_line(without_struck(str(cell))) if _is_struck(cell) else cell
 
 
 def written(file: File, table: Table, rows: Iterable[Sequence[str | None]]) -> Table | None:
