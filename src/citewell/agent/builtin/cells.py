@@ -108,7 +108,7 @@ def _named_cells(row: Row, aligner: Aligner) -> Iterator[Cell]:
             label=max(named[at].share for at in own),
             name=name.share if header[2:] else max(name.share, 0.5),
             section=aligner.match(row.section).share,
-            named=telling,
+            named=telling if header[2:] else 1.0,
             only_kind_named=float(telling < 0.5 and not common.isdisjoint(name.found)),
             name_missing=float(not aligner.names <= found.keys()),
             search=passage.score or 0.0,

@@ -83,7 +83,7 @@ def consult_tables(
                 yield from inquiry.read(id, "This part of the table has the row.")
         if is_found and all(cell.row.grid.passage.id in state.evidence for cell in tied):
             tabular.cells.append(tied)
-        elif finding and quotes_row and is_lookup:
+        elif finding and quotes_row and is_lookup and all(cell.text != finding.short for cell in tied):
             tabular.findings[part] = replace(finding, short=None, confidence=finding.confidence * _UNCONFIRMED)
         else:
             tabular.findings[part] = finding
