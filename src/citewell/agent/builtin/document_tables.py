@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from citewell.agent.builtin import cells
 from citewell.agent.builtin.cells import Cell
+from citewell.agent.builtin.confidence import MIN_CONFIDENCE
 from citewell.agent.builtin.findings import Finding
 from citewell.agent.builtin.grids import Row, is_short, rows_in
 from citewell.agent.builtin.inquiry import WEAK, Inquiry, Steps
@@ -69,14 +70,14 @@ def consult_tables(
     tabular = Tabular({})
     for part, finding in findings.items():
         passages = _with_rows(part, hits, state)
-        is_lookup = kind_of(part) not in ("yes or no", "steps")
+        is_lookup = bool(passages) and kind_of(part, models) not in ("yes or no", "steps")
         tied = cells.look_up(part, passages, state.view, models) if is_lookup else []
         quotes_row = finding is not None and _quotes_a_row(finding)
         prose = 0.0 if finding is None or quotes_row else finding.confidence
         is_found = bool(tied) and _confidence(tied) > max(prose, WEAK)
         cell = tied[0] if is_found else None
         analysis = _computed(part, passages, cell, state, models) if len(findings) == 1 else None
-        if analysis and analysis.confidence > prose:
+        if analysis and (prose < MIN_CONFIDENCE if _finds_a_limit(analysis) else prose < analysis.confidence):
             return Tabular({}, analysis=analysis)
         for id in dict.fromkeys(cell.row.grid.passage.id for cell in tied if is_found):
             if id not in state.evidence:
@@ -117,6 +118,12 @@ def _computed(
 def _is_in(table: Table, hit: Evidence) -> bool:
     place, passage = table.place, hit.passage
     return bool(place and passage and table.source == hit.source and place.first <= passage.number <= place.last)
+
+
+def _finds_a_limit(analysis: Analysis) -> bool:
+    """Whether it is only a column's greatest or least value. Prose states a limit; a table may hold mere examples."""
+    plan = analysis.plan
+    return len(plan.columns) == 1 and {each.how for each in plan.aggregates} in ({"min"}, {"max"})
 
 
 def _quotes_a_row(finding: Finding) -> bool:
