@@ -177,3 +177,8 @@ def test_a_cell_cannot_forge_a_citation_or_a_column(library_of):
 def test_a_users_own_check_judges_a_computed_figure(gardens):
     answer = gardens.ask("What is the salary of Di Novak?", checks=[lambda text, _: "39,000" not in text])
     assert answer.abstained and "39,000" not in answer.text + "".join(answer.caveats)
+
+
+def test_a_path_chooses_between_like_tables(library_of):
+    library = library_of({"a/north.csv": "item,units\nfig,1\nyam,2\n", "b/south.csv": "item,units\nfig,10\nyam,20\n"})
+    assert library.ask("What is the total units?", path="b/**").value == 30

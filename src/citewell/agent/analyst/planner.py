@@ -106,7 +106,8 @@ def _chart(analysis: Analysis) -> Call | None:
         query = f"SELECT * FROM ({query}) LIMIT {plan.top or 2 * _MOST_BARS}" if many else query
     keys = listed([each.name for each in plan.columns if plan.aggregates and not each.is_aggregate]) or key.name
     title = _capital(figure.name) if key == figure else f"{_capital(figure.name)} by {keys}"
-    labels = {"x_label": key.name, "y_label": "rows" if key == figure else figure.name, "about": _about(plan)}
+    axis = f"{figure.name} ({figure.unit})" if figure.unit else figure.name
+    labels = {"x_label": key.name, "y_label": "rows" if key == figure else axis, "about": _about(plan)}
     return Call(CHART, {"query": query, "kind": kind, "title": title, **labels})
 
 
