@@ -85,7 +85,7 @@ class Chat:
         attributes = {"agent.name": "citewell", "conversation.id": self.id}
         attributes |= spans.model_attributes(self._model.name if self._model else "citewell:built-in")
         with spans.span("invoke_agent", "citewell", attributes) as span:
-            outcome = loop.run()
+            outcome = reporting.with_superseded_sources(loop.run(), loop.state, self._desk.models)
             usage = Usage(
                 steps=loop.turns,
                 searches=loop.tools.searches,

@@ -8,6 +8,7 @@ from citewell.agent.checking import Checked
 from citewell.agent.planner import Draft, Quote, State
 from citewell.agent.tools.base import Evidence
 from citewell.agent.wording import as_quotation, one_line
+from citewell.search import superseded
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, name_key
 from citewell.verify.quotes import locate
@@ -30,11 +31,13 @@ def with_other_side(draft: Draft, checked: Checked, state: State, models: "Model
     if all(citation.id != theirs.id for citation in checked.citations):
         paragraphs.append(f"{conflict.theirs_says}. {as_quotation(conflict.theirs.quote)} [{theirs.id}]")
         quotes = (*quotes, Quote(theirs.id, conflict.theirs.start, conflict.theirs.end))
-    if why := _preferred(theirs, ours, state.view):
+    kept = _replaces(ours, theirs, state.view, models)
+    if not kept and (why := _replaces(theirs, ours, state.view, models) or _preferred(theirs, ours, state.view)):
         sides.reverse()
         paragraphs.sort(key=lambda paragraph: f"[{theirs.id}]" not in paragraph)
         draft = replace(draft, short=draft.short and conflict.theirs_says)
-    why = why or _preferred(ours, theirs, state.view)
+    else:
+        why = kept or _preferred(ours, theirs, state.view)
     first, second = (f"{place_of(piece)} says {says}" for piece, says in sides)
     advice = f"The first {why}." if why else "Which one applies may depend on who is asking."
     caveat = f"The sources differ: {first}, and {second}. {advice}"
@@ -96,6 +99,11 @@ def _preferred(one: Evidence, other: Evidence, view: View) -> str | None:
         why = "is in an authoritative collection" if trust == 2 else "is from the folder, which ranks above the web"
         return why if trust > others else None
     return "is newer" if one.date and other.date and one.date > other.date else None
+
+
+def _replaces(one: Evidence, other: Evidence, view: View, models: "Models") -> str | None:
+    old = superseded(view, filter(None, [other.passage]), models).get(other.source)
+    return "replaces the second" if old and old.successor == one.source and not old.only_by_date else None
 
 
 def _trust(piece: Evidence, view: View) -> int:

@@ -12,6 +12,7 @@ from citewell.agent.toolbox import OWN_TOOLS
 from citewell.agent.tools.base import Tool
 from citewell.agent.tools.browsing import Find, Original, Outline, Sources, ViewPage, has_pdf
 from citewell.agent.tools.documents import READ_ALL, SEARCH, Read, ReadAll, SearchDocs
+from citewell.agent.tools.inventory import Inventory
 from citewell.agent.tools.tables import PYTHON, TABLE_TOOLS, Draw, Sql, Tables
 from citewell.agent.trace import Trace
 from citewell.errors import UsageError
@@ -65,6 +66,8 @@ def tools_of_run(
             from citewell.agent.tools.python import Python
 
             more.append(Python(view, tools[SEARCH]))
+    if model is None:
+        more.append(Inventory(reach.searched))
     if model and "web" in options.tools:
         from citewell.agent.tools.web import web_tools
 

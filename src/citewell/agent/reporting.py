@@ -1,6 +1,8 @@
 """From how a loop ended to the answer that the user gets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from citewell.agent import wording
 from citewell.agent.answer import Answer, Citation, Step, Usage
@@ -11,6 +13,9 @@ from citewell.agent.tools.documents import SEARCH
 from citewell.analysis import Chart
 from citewell.store.filters import Filters
 from citewell.tables import unfinished_note
+
+if TYPE_CHECKING:
+    from citewell.models import Models
 
 _NOT_INDEXED = "There is nothing to answer from: the folder is not indexed yet. Run `citewell index` on it."
 _NONE_PASS = "There is nothing to answer from: no document passes the filters."
@@ -47,6 +52,15 @@ def to_answer(
         version=state.view.version,
         run_id=run_id,
     )
+
+
+def with_superseded_sources(outcome: Outcome, state: State, models: "Models") -> Outcome:
+    """Add a caveat for each cited document that is deprecated, or has been replaced by one that the run may read."""
+    from citewell.search import superseded
+
+    cited = (state.evidence[citation.id].passage for citation in (outcome.checked.citations if outcome.checked else ()))
+    outdated = superseded(state.view, filter(None, cited), models).values()
+    return replace(outcome, caveats=(*outcome.caveats, *(wording.one_line(str(each), 700) for each in outdated)))
 
 
 def nearest(state: State) -> list[Evidence]:

@@ -12,6 +12,7 @@ from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Evidence, Tool, ToolResult
 from citewell.agent.tools.browsing import Browsing
 from citewell.agent.tools.documents import READ, READ_ALL, SEARCH
+from citewell.agent.tools.inventory import INVENTORY
 from citewell.agent.tools.tables import TABLE_TOOLS, Tables
 from citewell.agent.trace import Trace
 from citewell.agent.waiting import CancelledError, OutOfTimeError, within
@@ -24,7 +25,7 @@ RESEARCH = "research"
 SEARCHES = (SEARCH, "web_search")
 OUTBOUND_CHARACTERS = 300
 
-OWN_TOOLS = (SEARCH, READ, READ_ALL, RESEARCH)
+OWN_TOOLS = (SEARCH, READ, READ_ALL, RESEARCH, INVENTORY)
 _RESULT_CHARACTERS, _RESULT_PIECES = 6000, 10
 _TRACED_CHARACTERS = 1000
 _PHRASE = 3

@@ -12,7 +12,7 @@ RETIRED = frozenset(
 )
 """The statuses of a document that no longer holds."""
 
-_STAGES = dict.fromkeys([*RETIRED, "archive", "draft", "legacy", "old", "previous"], -1) | dict.fromkeys(
+STAGES = dict.fromkeys([*RETIRED, "archive", "draft", "legacy", "old", "previous"], -1) | dict.fromkeys(
     ["current", "final", "latest", "new", "revised", "updated"], 1
 )
 _VERSION = re.compile(r"\b(?:v|ver|version|rev|revision|edition)[ .]?(\d{1,4}(?:\.\d{1,4}){0,3})\b", re.IGNORECASE)
@@ -39,9 +39,9 @@ def edition_of(*steps: str) -> Edition:
     periods, rest = split_periods(_VERSION.sub(" ", spaced))
     *folders, own = (name_key(step).split() for step in rest.split("/"))
     # Only a whole folder's name or a last word is a stage: "final pay" is no edition of "pay".
-    stages = [folder.pop() for folder in folders if len(folder) == 1 and folder[0] in _STAGES]
-    while len(own) > 1 and own[-1] in _STAGES:
+    stages = [folder.pop() for folder in folders if len(folder) == 1 and folder[0] in STAGES]
+    while len(own) > 1 and own[-1] in STAGES:
         stages.append(own.pop())
     family = (*(" ".join(folder) for folder in folders if folder), " ".join(own))
     version = tuple(map(int, versions[-1].split("."))) if versions else ()
-    return Edition(family, tuple(periods), version, min((_STAGES[stage] for stage in stages), default=0))
+    return Edition(family, tuple(periods), version, min((STAGES[stage] for stage in stages), default=0))

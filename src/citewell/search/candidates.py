@@ -10,6 +10,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell.dates import Period, split_periods
 from citewell.ingest.facets import FACET, text_terms
 from citewell.store.view import View
 from citewell.text import name_key, terms
@@ -46,6 +47,11 @@ class Candidate:
     def wording(self) -> str:
         """Its words between spaces, in which to look for a phrase."""
         return f" {name_key(self.passage.searched_text)} "
+
+    @cached_property
+    def periods(self) -> set[Period]:
+        """The years, quarters, months and days that its headings and text give."""
+        return set(split_periods(self.passage.embedded_text)[0])
 
     @cached_property
     def subjects(self) -> list[str]:

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from citewell.dates import iso_days, split_periods
 from citewell.ingest.names import LONGEST_NAME
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, name_key, terms_of, words
@@ -57,7 +58,8 @@ def telling_terms(text: str) -> list[str]:
     every = words(text)
     capitals = {word.lower() for word in re.findall(r"\b[A-Z]{2,3}\b", text)} if not text.isupper() else set()
     telling = [word for word in every if word in capitals or word.partition("'")[0] not in STOP_WORDS]
-    return [term for word in telling or every for term in terms_of(word)]
+    found = [term for word in telling or every for term in terms_of(word)]
+    return found + [day for day in iso_days(text) if day not in found]
 
 
 def parts_of(text: str) -> list[str]:
@@ -83,9 +85,10 @@ def phrases_in(text: str) -> list[str]:
 
 
 def codes_in(text: str) -> list[str]:
-    """Return the whole term of each identifier in `text`, such as HR-2041, max_retries or v1.2.3."""
+    """Return the whole term of each identifier in `text`, such as HR-2041, max_retries, v1.2.3 or a date."""
     codes = (word for word in words(text) if _CODE.fullmatch(word) and not _ORDINAL_OR_MEASURE.fullmatch(word))
-    return [terms_of(code)[-1] for code in codes][:_MOST_LITERALS]
+    named = (terms_of(code)[-1] for code in codes if words(split_periods(code)[1]))  # FY2024 identifies nothing.
+    return list(dict.fromkeys([*named, *iso_days(text)]))[:_MOST_LITERALS]
 
 
 def name_runs(wording: str) -> list[str]:

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citewell.models import Models
 from citewell.search.candidates import Candidate, Pool
+from citewell.search.clauses import clause_span, clauses_in
 from citewell.search.duplicates import distinct
 from citewell.search.meaning import Closeness, Meaning
+from citewell.search.named import NamedDocuments
 from citewell.search.query import Query, capitalised_runs, codes_in, idf, name_runs, phrases_in
 from citewell.search.weights import Signals, Weights, contributions, log_odds
 from citewell.text import name_key, terms
@@ -29,7 +31,7 @@ _TYPICAL_TERMS = 100
 _LOWEST_LOGIT = -11.7
 
 
-@dataclass
+@dataclass(eq=False)
 class Ranked:
     """A candidate as it stands for one wording."""
 
@@ -38,12 +40,18 @@ class Ranked:
     closeness: Closeness | None = None
     odds: float = 0.0
     why: Signals = field(default_factory=dict)
+    adjustments: Signals = field(default_factory=dict)
+    """What its document adds to the log-odds, by being the one asked for or not. These are set, not fitted."""
 
 
 class Ranking:
     """The candidates for one wording, with the log-odds that each is what it asks for."""
 
-    def __init__(self, query: Query, pool: Pool, models: Models, weights: Weights, mode: str) -> None:
+    def __init__(
+        self, query: Query, documents: NamedDocuments, pool: Pool, models: Models, weights: Weights, mode: str
+    ) -> None:
+        self.documents, self._asked = documents, query
+        query = documents.discounted(query)
         self.query, self.pool, self.ranked = query, pool, dict[Candidate, Ranked]()
         self._models, self._weights, self._mode = models, weights, mode
         self.meaning = Meaning(query, models.encoder) if mode != "keyword" else None
@@ -54,17 +62,23 @@ class Ranking:
         self._total = query.weight
         self._phrases = phrases_in(query.text)
         self._codes = [code for code in codes_in(query.text) if 0 < query.counts.get(code, 0) <= _RARE_CODE]
+        self._clauses = clauses_in(query.text)
         self._unread: Signals | None = None
         self._blend = weights[mode if self.meaning is None or len(self.meaning.shares) else f"{mode}, whole vectors"]
 
     def gather(self, *, by_vector: int, by_keywords: int) -> bool:
         """Fetch and weigh candidates. Return whether the store may have more."""
         view, keys, more = self.pool.view, list[int](), False
+        for part in self.documents.parts:
+            keys += [key for key, _ in part.by_vector(self.meaning.vector, k=by_vector)] if self.meaning else []
+            if self._mode != "semantic":
+                keys += [key for key, _ in part.by_keywords(self.query.present, k=by_keywords)]
         if self.meaning is not None:
-            keys += [key for key, _ in view.by_vector(self.meaning.vector, k=by_vector)]
-            more = len(keys) == by_vector
+            nearest = view.by_vector(self.meaning.vector, k=by_vector)
+            more = len(nearest) == by_vector
+            keys += [key for key, _ in nearest]
         if self._mode != "semantic":
-            matched = view.by_keywords(self.query.present, k=by_keywords)
+            matched = view.by_keywords(self._asked.present, k=by_keywords)
             more |= len(matched) == by_keywords
             keys += [key for key, _ in matched] + self._literal_keys()
             keys += [key for named in self._named.values() for key in named] if self._mode == "hybrid" else []
@@ -74,21 +88,22 @@ class Ranking:
     def add(self, candidates: Sequence[Candidate]) -> None:
         new = [one for one in dict.fromkeys(candidates) if one not in self.ranked]
         measured = self.meaning.closeness(self.pool.rows(new)) if self.meaning else [None] * len(new)
-        for candidate, closeness in zip(new, measured, strict=True):
+        for candidate, closeness, misfit in zip(new, measured, self.documents.misfits(new), strict=True):
             signals = self._by_meaning(closeness) | (self._by_wording(candidate) if self._mode != "semantic" else {})
-            self.ranked[candidate] = Ranked(candidate, signals, closeness)
+            self.ranked[candidate] = Ranked(candidate, signals, closeness, adjustments=misfit)
         self._support([self.ranked[candidate] for candidate in new])
         for candidate in new:
-            self._weigh(self.ranked[candidate])
+            self.weigh(self.ranked[candidate])
 
     def best(self) -> list[Ranked]:
         return sorted(self.ranked.values(), key=lambda ranked: (-ranked.odds, ranked.candidate.place))
 
-    def rerank(self) -> None:
-        """Let the reranker read the candidates that it could bring to the top, and no others."""
+    def rerank(self, also: Sequence[Ranked] = ()) -> None:
+        """Let the reranker read the candidates that it could bring to the top, and `also`."""
         best = self.best()
         near = (ranked.candidate for ranked in best if ranked.odds >= best[0].odds - REACH)
         chosen = [self.ranked[candidate] for candidate in islice(distinct(near, self.query.weights), MOST_RERANKED)]
+        chosen += [one for one in dict.fromkeys(also) if one not in chosen]
         verdicts = verdicts_of(self._models, [(self.query.text, ranked.candidate) for ranked in chosen])
         for ranked, verdict in zip(chosen, verdicts, strict=True):
             ranked.signals["reranker"] = verdict
@@ -105,14 +120,15 @@ class Ranking:
             for name in ("reranker", "best sentence")
         }
         for ranked in best:
-            self._weigh(ranked)
+            self.weigh(ranked)
 
     def standing(self, ranked: Iterable[Ranked]) -> list[Signals]:
         """Return how good each is in itself, and how it compares with all the others."""
         everything = float(np.logaddexp.reduce([NOTHING, *(one.odds for one in self.ranked.values())]))
         return [{"match": one.odds, "lead over others": one.odds - everything} for one in ranked]
 
-    def _weigh(self, ranked: Ranked) -> None:
+    def weigh(self, ranked: Ranked) -> None:
+        """Work out its odds again."""
         ranked.why = contributions(self._blend, ranked.signals)
         ranked.odds = ranked.signals["blend"] = self._blend["base"] + sum(ranked.why.values())
         if self._unread is not None:
@@ -122,9 +138,9 @@ class Ranking:
                 name if name in ranked.signals else f"{name} (assumed)": weights[name] * signals[name]
                 for name in self._unread
             }
-        if exact := ranked.signals.get("exact"):
-            ranked.odds += exact
-            ranked.why["exact"] = exact
+        promised = {"exact": ranked.signals.get("exact", 0.0)} | ranked.adjustments
+        ranked.odds += sum(promised.values())
+        ranked.why |= promised
 
     def _by_meaning(self, closeness: Closeness | None) -> Signals:
         if closeness is None or self.meaning is None:
@@ -141,6 +157,7 @@ class Ranking:
         bm25 = sum([weight * count / (count + damping) for weight, count in matched]) / self._total
         literals = [phrase for phrase in self._phrases if f" {phrase} " in candidate.wording]
         literals += [code for code in self._codes if code in counts]
+        literals += [number for number in self._clauses if clause_span(candidate.passage, number)]
         return {
             "keywords": bm25,
             "title named": max(map(self._naming, candidate.subjects), default=0.0),
@@ -162,6 +179,9 @@ class Ranking:
         """Return passages that have a code or a phrase of the query, however little else of it they have."""
         view = self.pool.view
         keys = [key for code in self._codes for key, _ in view.by_keywords({code: 1.0}, k=_RARE_CODE)]
+        for number, part in product(self._clauses, (view, *self.documents.parts)):
+            found = self.pool.fetch(key for key, _ in part.by_keywords({terms(number)[-1]: 1.0}, k=_BY_PHRASE))
+            keys += islice((one.passage.key for one in found if clause_span(one.passage, number)), _RARE_CODE)
         for phrase in self._phrases:
             weights = {term: self.query.weights.get(term, 0.5) for term in terms(phrase)}
             candidates = self.pool.fetch(key for key, _ in view.by_keywords(weights, k=_BY_PHRASE))

@@ -18,8 +18,6 @@ MOST_QUERIES = 16
 MOST_HITS = 1000
 _GOOD_MATCH, _GOOD_IN_OTHER_WORDS = -10.5, -8.5
 """The log-odds that some hit needs for a search to return anything: the second if no passage has a query word."""
-_PART = -0.7
-"""A part of a question counts for a little less than the whole, which has its context."""
 
 
 class Searcher:
@@ -49,18 +47,21 @@ class Searcher:
         texts = _checked(query, k, mode)
         search = Search(self._view, self._models, self._weights, k=k, mode=mode, rerank=rerank)
         for text in texts if self._view.count() else ():
-            whole = self._forgiving(text, spelling_matters=rerank or mode != "keyword")
-            search.rank(whole)
+            spelled, whole = self._forgiving(text, spelling_matters=rerank or mode != "keyword")
+            ranking = search.rank(whole, naming=spelled)
+            search.rank_message(whole)
             for part in parts_of(whole.text):
-                search.rank(Query.of(part, self._view), discount=_PART)
+                search.rank(Query.of(part, self._view), part_of=ranking)
         if follow and mode == "hybrid":
             search.follow()
         return search
 
-    def _forgiving(self, text: str, *, spelling_matters: bool) -> Query:
+    def _forgiving(self, text: str, *, spelling_matters: bool) -> tuple[str, Query]:
+        """Return the text without its typos, and the query that also spells out its abbreviations."""
         query = Query.of(text, self._view)
-        better = expanded(mended(query, self._view, self._models, spelling_matters=spelling_matters), self._view)
-        return query if better == text else Query.of(better, self._view)
+        spelled = mended(query, self._view, self._models, spelling_matters=spelling_matters)
+        better = expanded(spelled, self._view)
+        return spelled, query if better == text else Query.of(better, self._view)
 
 
 def _checked(query: str | Sequence[str], k: int, mode: str) -> list[str]:
@@ -80,7 +81,8 @@ def _checked(query: str | Sequence[str], k: int, mode: str) -> list[str]:
 
 def _is_good(chance: Chance) -> bool:
     query, ranked = chance.ranking.query, chance.ranked
-    if ranked.signals.get("exact") or ranked.odds >= (_GOOD_MATCH if query.present else _GOOD_IN_OTHER_WORDS):
+    odds = ranked.odds - min(sum(ranked.adjustments.values()), 0)  # A match in another document is still a match.
+    if ranked.signals.get("exact") or odds >= (_GOOD_MATCH if query.present else _GOOD_IN_OTHER_WORDS):
         return True
     # Having most of the query's terms is enough, also in a language that the models do not know.
     return 2 * sum(term in chance.candidate.terms for term in query.weights) > len(query.weights)

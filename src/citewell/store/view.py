@@ -66,6 +66,9 @@ class View(Protocol):
         `also` are exempt from the path and the dates.
         """
 
+    def having(self, terms: Sequence[str]) -> View:
+        """Return the part whose passages have all of `terms`. The time may grow with their number."""
+
     def count(self) -> int:
         """Return the number of passages."""
 

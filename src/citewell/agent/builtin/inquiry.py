@@ -8,6 +8,7 @@ from citewell.agent.builtin.findings import Finding, finding_of
 from citewell.agent.builtin.questions import earlier_question, last_sentence, subject_of
 from citewell.agent.builtin.quoting import QUOTE, SHORT_QUOTE, STEPS, around
 from citewell.agent.builtin.reading import Candidate, Reader
+from citewell.agent.builtin.successors import without_replaced
 from citewell.agent.builtin.units import units_in
 from citewell.agent.planner import Call, State, UseTools
 from citewell.agent.tools.base import Evidence
@@ -70,6 +71,7 @@ class Inquiry:
             candidates += reader.each(worth_reading(hits, READ_FIRST))
         if again and _best(candidates) < WEAK and self.can_search():
             candidates += yield from self._look_again(reader, hits, {each.evidence.id for each in candidates})
+        candidates = without_replaced(candidates, self._state.view, self._models)
         if besides:
             candidates = [c for c in candidates if c.confidence > WEAK and not appears(besides, c.span)] or candidates
         if not candidates:

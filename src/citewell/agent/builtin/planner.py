@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.agent.analyst import AnalystPlanner, refused
+from citewell.agent.builtin.clauses import quote_clause
 from citewell.agent.builtin.comparisons import comparison_in
 from citewell.agent.builtin.confidence import MIN_CONFIDENCE
 from citewell.agent.builtin.document_tables import Tabular, consult_tables
 from citewell.agent.builtin.findings import Finding
 from citewell.agent.builtin.inquiry import Inquiry, Steps
+from citewell.agent.builtin.inventory import inventory_planner
 from citewell.agent.builtin.messages import without_courtesies
 from citewell.agent.builtin.questions import parts, small_talk, standalone, topic_to_summarise
 from citewell.agent.builtin.quoting import written
@@ -46,7 +48,9 @@ class BuiltinPlanner:
         if not self._question:
             asked = without_courtesies(state.question, self._models)
             self._question = standalone(" ".join(asked.split()), state.history, self._models)
-            self._choose(asked, state)
+            self._analyst = inventory_planner(" ".join(asked.split()), state, self._models)
+            if not self._analyst:
+                self._choose(asked, state)
         if self._analyst:
             return self._analyst.next(state)
         refusal = self._refusal
@@ -91,6 +95,8 @@ class BuiltinPlanner:
 
     def _find(self, inquiry: Inquiry, state: State) -> Steps[Findings]:
         question = self._question
+        if clause := (yield from quote_clause(question, inquiry)):
+            return {question: clause}
         if topic := topic_to_summarise(question):
             return {question: (yield from summarise(topic, inquiry))}
         if state.searches_left > 1 and len(halves := parts(question, self._models)) > 1:

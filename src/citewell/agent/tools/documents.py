@@ -87,7 +87,7 @@ class SearchDocs:
         return ToolSpec(SEARCH, "\n".join(lines), {"type": "object", "properties": properties, "required": ["query"]})
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
-        from citewell.search import Searcher, no_match_hint
+        from citewell.search import Searcher, no_match_hint, superseded
 
         query, collection = arguments["query"], arguments.get("collection") or None
         try:
@@ -108,7 +108,9 @@ class SearchDocs:
         if hits := [each for each in found if each.good or arguments.get("weak")]:
             least = self._least_share * max(each.score for each in hits)
             hits = [each for each in hits if each.score >= least or each.via]
-            return ToolResult(evidence=tuple(evidence_of(view, f.passage, score=f.score, via=f.via) for f in hits))
+            evidence = tuple(evidence_of(view, f.passage, score=f.score, via=f.via) for f in hits)
+            outdated = superseded(self._view, (each.passage for each in hits), self._models).values()
+            return ToolResult(evidence=evidence, note=" ".join(one_line(str(each), 300) for each in outdated))
         nearest = tuple(evidence_of(view, each.passage, score=each.score) for each in found[:_NEAREST])
         hint = "Nothing matched. Try the words that the documents would use, or a part of the question."
         if collection:

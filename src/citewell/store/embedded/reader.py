@@ -70,6 +70,11 @@ class EmbeddedView:
             scope = self._scopes.joined(scope, within, also)
         return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
 
+    def having(self, terms: Sequence[str]) -> "EmbeddedView":
+        keys = np.array(self._candidates.having([terms]) if self.count() else [], np.int64)
+        scope = self._scope.part(Ranges(np.column_stack([keys, keys + 1])))
+        return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
+
     def count(self) -> int:
         return self._scope.keys.size
 

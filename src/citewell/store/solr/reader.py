@@ -61,6 +61,10 @@ class SolrView:
             scope = scope.narrowed(each)
         return replace(view, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
 
+    def having(self, terms: Sequence[str]) -> "SolrView":
+        scope = self._scope.narrowed(filters.with_terms([terms]))
+        return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
+
     def count(self) -> int:
         return self._scope.totals()[0]
 
