@@ -94,6 +94,18 @@ def test_a_documents_table_is_closed_with_it(library):
         library.sql("SELECT sum(fee) FROM fees", caller=Caller("sam"))
 
 
+def test_among_like_tables_only_the_one_that_is_named_is_used(library_of):
+    pages = {
+        f"{town}.md": f"# {town} depot\n\n| Month | Repairs |\n|-|-|\n| March | {n} |\n| April | {10 * n} |"
+        for n, town in enumerate(["Ashford", "Elmton", "Oakwick", "Firby"], 1)
+    }
+    library = library_of(pages)
+    assert library.ask("What is the total number of repairs at Oakwick?").value == 33
+    assert library.ask("How many repairs did Elmton have in April?").value == 20
+    for question in ("What is the total number of repairs?", "How many repairs were there in March?"):
+        assert library.ask(question).short is None
+
+
 def test_no_document_takes_a_data_files_name(library):
     names = {table.source: table.name for table in library.tables()}
     assert (names["stock.csv"], names["notes/stock.md"]) == ("stock", "stock_2")

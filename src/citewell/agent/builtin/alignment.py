@@ -50,7 +50,10 @@ class Aligner:
     def _match(self, text: str, taken: frozenset[str] = frozenset()) -> Match:
         own = content_words(text)
         pairs = [(a, b, worth) for a in self._weights.keys() - taken for b in own if (worth := self._alike(a, b))]
-        share = sum(best_of({b: worth} for _, b, worth in pairs).values()) / max(len(own), 1)
+        # One word of the question accounts for one of the text's.
+        share = min(sum(best_of({pair[side]: pair[2]} for pair in pairs).values()) for side in (0, 1)) / max(
+            len(own), 1
+        )
         return Match(best_of({a: worth} for a, _, worth in pairs), share)
 
     def _alike(self, asked: str, found: str) -> float:
@@ -62,7 +65,7 @@ class Aligner:
 def content_words(text: str) -> tuple[str, ...]:
     """Return the words that say what a text is about. Of a code or a compound, its parts."""
     parts = (part for word in words(text) for part in word.removesuffix("'s").replace("_", "-").split("-"))
-    kept = tuple(filter(None, dict.fromkeys(parts)))
+    kept = tuple(filter(None, parts))
     return tuple(part for part in kept if part not in STOP_WORDS and part not in ("many", "much")) or kept
 
 

@@ -19,6 +19,7 @@ WHOLE_QUESTION = 0.9
 _ROWS_READ, _MOST_TIED = 3, 6
 _HOPELESS, _CLOSE, _RIVAL, _SURE_READER = -3.5, 1.0, 0.5, 3.9
 """Log-odds: too low to read; the gaps within which a row is read and another table's cell shown; the reader's most."""
+_AS_LIKELY = 0.85
 _NO_ANSWER = "unanswerable"
 _PROMPT = '{}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{}'
 
@@ -132,10 +133,11 @@ def _is_rival(other: Cell, cell: Cell) -> bool:
     ours, theirs = cell.row.grid, other.row.grid
     if _letters(other.text) == _letters(cell.text) or math.isclose(cell.signals.label, SYNONYM, abs_tol=0.01):
         return False
-    if theirs.passage.source != ours.passage.source:  # Search knows which document is meant, or is the newer.
-        return False
+    is_elsewhere = theirs.passage.source != ours.passage.source
+    if is_elsewhere and other.signals.search < _AS_LIKELY * cell.signals.search:
+        return False  # Search knows which document is meant, or is the newer.
     if theirs.header != ours.header:
-        return other.fit > cell.fit - _RIVAL
+        return other.fit > cell.fit - _RIVAL and not is_elsewhere
     is_alike = math.dist(other.signals._replace(search=0), cell.signals._replace(search=0)) < 0.02
     return is_alike and (other.column == cell.column or cell.signals.named > 0.5)
 
@@ -149,4 +151,6 @@ def _in_sentences(row: Row) -> str:
     grid, label = row.grid, f"{row.section} {row.cells[0]}".strip()
     pairs = zip(grid.header[1:], row.cells[1:], strict=True)
     facts = " ".join(f"The {name or 'value'} of {label} is {cell}." for name, cell in pairs if cell and is_short(cell))
-    return f"{grid.passage.section or grid.passage.title}. {grid.caption}\n{grid.header[0] or 'Item'}: {label}. {facts}"
+    passage = grid.passage
+    about = passage.passage.trail if passage.passage else passage.title
+    return f"{about}. {grid.caption}\n{grid.header[0] or 'Item'}: {label}. {facts}"

@@ -13,7 +13,7 @@ from citewell.agent.builtin.findings import Finding
 from citewell.agent.builtin.grids import Row, is_short, rows_in
 from citewell.agent.builtin.inquiry import WEAK, Inquiry, Steps
 from citewell.agent.builtin.questions import kind_of
-from citewell.agent.builtin.table_queries import picks_rows, plan_on
+from citewell.agent.builtin.table_queries import picks_rows, plan_on, singled_out
 from citewell.agent.planner import Draft, Quote, State
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import SEARCH, evidence_of
@@ -28,7 +28,7 @@ _BY_KEYWORDS, _TABLES_TRIED = 30, 2
 _SURE = 0.7
 _UNCONFIRMED = 0.25
 """The share of its confidence that a quoted row keeps when none of its cells is what was asked for."""
-_SEVERAL = "More than one cell fits the question. Name the row and the column to get one."
+_SEVERAL = "More than one cell fits the question. Name its table, row and column to get one."
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +110,13 @@ def _computed(
     typed = [table for table in state.view.tables() if table.place] if passages else []
     tables = list(dict.fromkeys(table for passage in passages for table in typed if _is_in(table, passage)))
     earlier = [turn.question for turn in state.history]
-    found = filter(None, (plan_on(table, question, earlier, state.view, models) for table in tables[:_TABLES_TRIED]))
+    found = filter(
+        None,
+        (
+            plan_on(table, question, earlier, state.view, models)
+            for table in singled_out(tables, question)[:_TABLES_TRIED]
+        ),
+    )
     best = max(found, key=lambda analysis: analysis.confidence, default=None)
     return None if best and cell and (picks_rows(best) or best.confidence < min(cell.confidence, _SURE)) else best
 
@@ -143,11 +149,14 @@ def _confidence(tied: Sequence[Cell]) -> float:
 
 def _written(tied: Sequence[Cell]) -> list[tuple[str, str]]:
     """Return a sentence that names each cell, then each table's caption, header and rows, with their passages' ids."""
-    paragraphs = [(f"{_name(cell)}: {cell.text.rstrip('.')}.", cell.row.grid.passage.id) for cell in tied]
-    shown: dict[tuple[str, tuple[str, ...]], dict[Row, None]] = {}
-    for cell in tied:
-        shown.setdefault((cell.row.grid.caption, cell.row.grid.header), {})[cell.row] = None
-    for (caption, header), rows in shown.items():
+    paragraphs: list[tuple[str, str]] = []
+    shown: dict[tuple[str, str, tuple[str, ...]], dict[Row, None]] = {}
+    places = [cell.row.grid.passage.section or cell.row.grid.passage.title for cell in tied]
+    for cell, place in zip(tied, places, strict=True):
+        grid, where = cell.row.grid, f", in {place}" if len(set(places)) > 1 else ""
+        paragraphs.append((f"{_name(cell)}{where}: {cell.text.rstrip('.')}.", grid.passage.id))
+        shown.setdefault((place, grid.caption, grid.header), {})[cell.row] = None
+    for (_, caption, header), rows in shown.items():
         id = next(iter(rows)).grid.passage.id
         lines = (header, ["---"] * len(header), *(row.cells for row in rows))
         paragraphs += [(f'"{caption}"', id)] if caption else []

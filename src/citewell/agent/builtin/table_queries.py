@@ -1,6 +1,7 @@
 """Put a question to the analyst about one table inside a document, and trust only a plan that the question names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from citewell.agent.builtin.alignment import Aligner, content_words, names_in, stem
 from citewell.models import Models
@@ -25,8 +26,18 @@ def plan_on(table: Table, question: str, earlier: Sequence[str], view: View, mod
         # Without its noun, "how many" would count rows whatever was asked.
         counts = analysis and any(each.how == "count" for each in analysis.plan.aggregates)
         if analysis and not (counts and asked != fuller) and _is_named(analysis.plan, asked, view, models):
-            return analysis
+            left_out = ", ".join(word for word in content_words(question) if word not in content_words(asked))
+            caveat = f"These words were taken to name the table, not to choose its rows: {left_out}."
+            return replace(analysis, caveats=(*analysis.caveats, caveat)) if left_out else analysis
     return None
+
+
+def singled_out(tables: Sequence[Table], question: str) -> list[Table]:
+    """Of tables with the same columns, keep only one whose title the question fits better than all the others'."""
+    asked = set(map(stem, content_words(question)))
+    fits = [([column.name for column in table.columns], len(asked & _title_stems(table))) for table in tables]
+    rivals = (sum(names == ours and fit >= own for names, fit in fits) for ours, own in fits)
+    return [table for table, count in zip(tables, rivals, strict=True) if count == 1]
 
 
 def picks_rows(analysis: Analysis) -> bool:
@@ -45,20 +56,23 @@ def _subject_words(question: str, table: Table, view: View) -> set[str]:
     }
     has_dates = any(column.type in ("DATE", "TIMESTAMP") for column in table.columns)
     others = [word for word in content_words(question) if stem(word) not in own and word not in STOP_WORDS]
-    title = set(map(stem, content_words(f"{table.source.replace('.', ' ')} {table.sheet} {table.title}")))
+    title = _title_stems(table)
     document = view.narrowed(path=table.source)
     counts, often = document.frequencies(map(stem, others)), max(_SUBJECT_SHARE * document.count(), _SUBJECT_PASSAGES)
-    names = names_in(question)
-    subject = {word for word in others if stem(word) in title or (word in names and counts[stem(word)] >= often)}
+    subject = {word for word in others if stem(word) in title or counts[stem(word)] >= often}
     # Where rows have dates, a year chooses among them.
     return {word for word in subject if not (has_dates and word.isdecimal() and len(word) == 4)}
+
+
+def _title_stems(table: Table) -> set[str]:
+    return set(map(stem, content_words(f"{table.source.replace('.', ' ')} {table.sheet} {table.title}")))
 
 
 def _without(question: str, gone: set[str]) -> str:
     """Return the question without these words. At its end, the "in the" that led up to them goes too."""
     words = question.rstrip("?. ").split()
     kept = [word for word in words if not set(content_words(word)) <= gone or not content_words(word)]
-    while kept[1:] and words[-1] != kept[-1] and kept[-1].lower() in STOP_WORDS:
+    while kept[1:] and words[-1] != kept[-1] and kept[-1].lower() in (*STOP_WORDS, "per"):
         kept.pop()
     return question if len(kept) == len(words) else f"{' '.join(kept)}?"
 
