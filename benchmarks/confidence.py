@@ -34,7 +34,13 @@ from citewell.text import name_key
 
 PENALTY = 1.0
 PRIOR = {"another sort": -2.0, "a stranger": -2.0}
-"""What the penalty draws a weight towards, where that is not 0. The sets show these signals too seldom."""
+PRIOR |= {
+    "together": -0.8,
+    "search, if together": 0.16,
+    "answerable, if together": 0.38,
+    "in its words, if together": 1.25,
+}
+"""Set by hand: what the penalty draws a weight towards, where that is not 0. The sets show these signals too seldom."""
 MODELS = Models()
 
 

@@ -133,6 +133,11 @@ def test_what_is_gets_the_definition(company):
     assert '"A per diem is a fixed daily sum for meals on a trip."' in company.ask("What is a per diem?").text
 
 
+def test_a_verdict_on_two_things_quotes_the_page_of_each(company):
+    answer = company.ask("Were Atlas and Borealis both launched?", min_confidence=0)
+    assert answer.short == "yes" and {citation.source for citation in answer.citations} == {"atlas.md", "borealis.md"}
+
+
 def test_a_yes_quotes_the_rule(company):
     assert company.ask("Can I bring my dog to the office?").text.startswith('Yes. "Dogs may come')
 

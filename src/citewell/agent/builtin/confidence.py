@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from importlib import resources
 
-MIN_CONFIDENCE = 0.35
+MIN_CONFIDENCE = 0.3
 """Below this the built-in planner refuses, unless `min_confidence` says otherwise."""
 
 Weights = Mapping[str, float]

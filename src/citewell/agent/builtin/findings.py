@@ -9,7 +9,7 @@ from citewell.agent.builtin.headlines import headline
 from citewell.agent.builtin.questions import Kind
 from citewell.agent.builtin.quoting import QUOTE, SHORT_QUOTE, STEPS, Excerpt, around
 from citewell.agent.builtin.reading import Candidate, Reader, statement_of
-from citewell.agent.builtin.units import depth, is_code, opens, units_in
+from citewell.agent.builtin.units import depth, is_code, is_record, opens, units_in
 from citewell.agent.builtin.verdicts import Verdict, verdict_on
 from citewell.agent.disagreement import place_of, singles_out
 from citewell.agent.tools.base import Evidence
@@ -20,7 +20,7 @@ from citewell.verify.quotes import appears
 
 _CLOSE, _TIED = 1.5, 0.4
 """By how little, in log-odds, another answer must trail to be shown too; and to leave the first with no headline."""
-_UNSETTLED = 0.45
+_UNSETTLED = 0.35
 """The share of its confidence that a quotation keeps when it settles neither yes nor no."""
 _NO_VERDICT = "This is the nearest statement. I could not tell a yes or a no from it."
 
@@ -63,8 +63,9 @@ def finding_of(candidates: Sequence[Candidate], reader: Reader, models: Models, 
     shorter, other = (excerpt_of(each, reader.kind, brief=True) for each in (best, rival))
     if reader.kind == "steps" and shorter != excerpt:  # Half of the steps are worse than no second opinion.
         return finding
-    # Between two sources, `disagreement` decides.
-    if rival.span and _lead(best, rival) < _TIED and rival.evidence.source == best.evidence.source and not chosen:
+    # Between two sources, `disagreement` decides, and two records are about two things.
+    one_page = rival.evidence.source == best.evidence.source and not is_record(best.evidence)
+    if rival.span and one_page and _lead(best, rival) < _TIED and not chosen:
         short = None
     caveat = f"{place_of(rival.evidence)} may answer this too. Check which of the two applies to you."
     return Finding(
@@ -74,7 +75,7 @@ def finding_of(candidates: Sequence[Candidate], reader: Reader, models: Models, 
 
 def excerpt_of(candidate: Candidate, kind: Kind, *, brief: bool) -> Excerpt:
     steps = kind == "steps"
-    length = (STEPS * 3 // 5 if steps else SHORT_QUOTE) if brief else (STEPS if steps else QUOTE)
+    length = (STEPS // 2 if steps else SHORT_QUOTE) if brief else (STEPS if steps else QUOTE)
     return around(candidate.evidence, candidate.units, candidate.anchor, length=length, whole=steps)
 
 
@@ -107,10 +108,19 @@ def _chosen(span: str, options: tuple[str, str]) -> str | None:
 def _yes_or_no(candidates: Sequence[Candidate], reader: Reader, models: Models) -> Finding:
     """Return the verdict of the best candidate, or of a close second; else the best one's statement with no verdict."""
     best, question = candidates[0], reader.question
-    for each in candidates[:2]:
+    for each in (_with_other_subject(each, candidates, question) for each in candidates[:2]):
         if each.confidence >= best.confidence * 0.8 and (verdict := _verdict(each, reader, models)):
             return Finding(verdict.word, _rule(each, question), each.confidence * verdict.chance)
     return Finding(None, _rule(best, question), best.confidence * _UNSETTLED, caveats=(_NO_VERDICT,))
+
+
+def _with_other_subject(candidate: Candidate, candidates: Sequence[Candidate], question: str) -> Candidate:
+    """Add the page about the second of two things that the question names: "Do Atlas and Borealis both ...?"."""
+    names = [set(topics(name)) for name in options_in(question) or ()]
+    passages = [passage for each in (candidate, *candidates) for passage in (each.evidence, *each.beside)]
+    pages = [next((each for each in passages if name and name <= set(topics(each.title))), None) for name in names]
+    others = tuple(page for page in pages if page and page is not candidate.evidence)
+    return replace(candidate, beside=others) if all(pages) and len(others) == 1 else candidate
 
 
 def _rule(candidate: Candidate, question: str) -> tuple[Excerpt, ...]:

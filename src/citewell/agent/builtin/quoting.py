@@ -11,7 +11,7 @@ from citewell.ingest import formats
 from citewell.verify.focus import Unit
 from citewell.verify.quantities import unwrapped
 
-QUOTE, SHORT_QUOTE, STEPS = 400, 280, 900
+QUOTE, SHORT_QUOTE, STEPS = 400, 280, 1200
 """The most characters that are quoted for an answer, for one of two, and for a list. Code is quoted whole."""
 
 
@@ -85,7 +85,7 @@ def around(evidence: Evidence, units: Sequence[Unit], anchor: int, *, length: in
         is_sibling = (
             first > 0 and not whole and (depth(units[first - 1]) or is_row(units[first])) and "\n" in gap(first - 1)
         )
-        first -= fits(first - 1, last) and joins(first - 1) and not is_sibling
+        first -= fits(first - 1, last) and joins(first - 1) and not is_sibling and not (whole and opens(units, first))
         if last - first == size:
             break
     if last > anchor and (whole or last == anchor + 1) and last + 1 < len(units) and is_code(units[last + 1]):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from citewell.agent.builtin.confidence import QUOTATION, chance, log_odds
 from citewell.agent.builtin.questions import kind_of, term_to_define
 from citewell.agent.builtin.quoting import SHORT_QUOTE, around
-from citewell.agent.builtin.units import is_row, opener_of, units_in
+from citewell.agent.builtin.units import depth, is_code, is_record, is_row, opener_of, units_in
 from citewell.agent.tools.base import Evidence
 from citewell.models import Models
 from citewell.models.protocols import Reading
@@ -142,7 +142,9 @@ class Reader:
                 "in its words, if together": float(appears(said, passage.text)),
             }
         else:
-            signals |= {"search": search, "answerable": answerable}
+            listed = self.kind == "steps" and any(depth(unit) or is_code(unit) for unit in units)
+            signals |= {"search": search, "answerable": answerable, "steps": float(self.kind == "steps")}
+            signals["a list or code, if steps"] = float(listed)
             if self.kind != "yes or no":  # The selector learnt from open questions. `verdicts` weighs a closed one.
                 statement = statement_of(passage, units, anchor, length=SHORT_QUOTE)
                 signals["selector"] = self._models.selector.score(self.question, [statement])[0]
@@ -211,6 +213,5 @@ def _shown(passage: Evidence) -> str:
 def _headed(passage: Evidence, text: str) -> str:
     """Put the headings in front, unless a record's text opens with its name anyway."""
     trail = passage.passage.trail if passage.passage else passage.title
-    is_record = passage.passage and passage.passage.record is not None
-    repeats = is_record and set(words(trail.partition(" (")[0])) <= set(words(text[:120]))
+    repeats = is_record(passage) and set(words(trail.partition(" (")[0])) <= set(words(text[:120]))
     return f"{trail}\n{text}" if trail and not repeats else text

@@ -22,6 +22,10 @@ def units_in(passage: Evidence) -> list[Unit]:
     return sorted([*prose, *code], key=lambda unit: unit.start)
 
 
+def is_record(passage: Evidence) -> bool:
+    return passage.passage is not None and passage.passage.record is not None
+
+
 def is_code(unit: Unit) -> bool:
     return unit.evidence.text.startswith("```", unit.start)
 
