@@ -35,8 +35,7 @@ from citewell.text import name_key
 PENALTY = 1.0
 PRIOR = {"another sort": -2.0, "a stranger": -2.0}
 PRIOR |= {
-    "together": -0.8,
-    "search, if together": 0.16,
+    "together": -0.5,
     "answerable, if together": 0.38,
     "in its words, if together": 1.25,
 }

@@ -1,8 +1,11 @@
 """From what the reader made of some passages to an answer with its quotations."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
+from citewell.agent.builtin.bridges import names_in
 from citewell.agent.builtin.comparisons import options_in
 from citewell.agent.builtin.confidence import log_odds
 from citewell.agent.builtin.headlines import headline
@@ -14,13 +17,13 @@ from citewell.agent.builtin.verdicts import Verdict, verdict_on
 from citewell.agent.disagreement import place_of, singles_out
 from citewell.agent.tools.base import Evidence
 from citewell.models import Models
-from citewell.text import terms
+from citewell.text import terms, words
 from citewell.verify.focus import cover, topics
 from citewell.verify.quotes import appears
 
 _CLOSE, _TIED = 1.5, 0.4
 """By how little, in log-odds, another answer must trail to be shown too; and to leave the first with no headline."""
-_UNSETTLED = 0.35
+_UNSETTLED = 1 / 3
 """The share of its confidence that a quotation keeps when it settles neither yes nor no."""
 _NO_VERDICT = "This is the nearest statement. I could not tell a yes or a no from it."
 
@@ -69,7 +72,7 @@ def finding_of(candidates: Sequence[Candidate], reader: Reader, models: Models, 
         short = None
     caveat = f"{place_of(rival.evidence)} may answer this too. Check which of the two applies to you."
     return Finding(
-        short, (shorter if not short or appears(short, shorter.text) else excerpt,), best.confidence, other, (caveat,)
+        short, (shorter if short and appears(short, shorter.text) else excerpt,), best.confidence, other, (caveat,)
     )
 
 
@@ -108,19 +111,36 @@ def _chosen(span: str, options: tuple[str, str]) -> str | None:
 def _yes_or_no(candidates: Sequence[Candidate], reader: Reader, models: Models) -> Finding:
     """Return the verdict of the best candidate, or of a close second; else the best one's statement with no verdict."""
     best, question = candidates[0], reader.question
-    for each in (_with_other_subject(each, candidates, question) for each in candidates[:2]):
+    if both := _of_both(candidates, reader, models):
+        return both
+    for each in candidates[:2]:
         if each.confidence >= best.confidence * 0.8 and (verdict := _verdict(each, reader, models)):
-            return Finding(verdict.word, _rule(each, question), each.confidence * verdict.chance)
+            return Finding(verdict.word, _rule(each, question), min(each.confidence, verdict.chance))
     return Finding(None, _rule(best, question), best.confidence * _UNSETTLED, caveats=(_NO_VERDICT,))
 
 
-def _with_other_subject(candidate: Candidate, candidates: Sequence[Candidate], question: str) -> Candidate:
-    """Add the page about the second of two things that the question names: "Do Atlas and Borealis both ...?"."""
-    names = [set(topics(name)) for name in options_in(question) or ()]
-    passages = [passage for each in (candidate, *candidates) for passage in (each.evidence, *each.beside)]
-    pages = [next((each for each in passages if name and name <= set(topics(each.title))), None) for name in names]
-    others = tuple(page for page in pages if page and page is not candidate.evidence)
-    return replace(candidate, beside=others) if all(pages) and len(others) == 1 else candidate
+def _of_both(candidates: Sequence[Candidate], reader: Reader, models: Models) -> Finding | None:
+    """Answer "Are Atlas and Borealis both free?" from the page about each: no sentence says it of the two."""
+    pairs = pairwise(names_in(reader.question)) if "both" in words(reader.question) else ()
+    names = next((pair for pair in pairs if " and ".join(pair) in reader.question), None)
+    if names is None:
+        return None
+    passages = [passage for each in candidates for passage in (each.evidence, *each.beside)]
+    sides = []
+    for name in names:
+        page = next((each for each in passages if set(topics(name)) <= set(topics(each.title))), None)
+        question = re.sub(r" both\b", "", reader.question.replace(" and ".join(names), name))
+        if page is None:
+            return None
+        excerpt = around(page, units_in(page), 0, length=SHORT_QUOTE) if is_record(page) else gist(page, question)
+        known = reader.commonplaces.union(terms(page.title))
+        sides.append((verdict_on(question, [f"{page.title}: {excerpt.text}"], models, known=known), excerpt))
+    said = [verdict for verdict, _ in sides if verdict]
+    deciding = [each for each in said if each.word == "no"] or (said if len(said) == len(names) else [])
+    if not deciding:
+        return None
+    chance = min(candidates[0].confidence, *(each.chance for each in deciding))
+    return Finding(deciding[0].word, tuple(excerpt for _, excerpt in sides), chance)
 
 
 def _rule(candidate: Candidate, question: str) -> tuple[Excerpt, ...]:

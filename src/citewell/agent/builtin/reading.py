@@ -137,7 +137,6 @@ class Reader:
         if beside:  # No one sentence answers a question that needs two passages.
             signals |= {
                 "together": 1.0,
-                "search, if together": search,
                 "answerable, if together": answerable,
                 "in its words, if together": float(appears(said, passage.text)),
             }
