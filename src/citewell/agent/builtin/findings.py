@@ -132,7 +132,8 @@ def _of_both(candidates: Sequence[Candidate], reader: Reader, models: Models) ->
         question = re.sub(r" both\b", "", reader.question.replace(" and ".join(names), name))
         if page is None:
             return None
-        excerpt = around(page, units_in(page), 0, length=SHORT_QUOTE) if is_record(page) else gist(page, question)
+        units = units_in(page)
+        excerpt = around(page, units, 0 if is_record(page) else cover(question, units)[0], length=SHORT_QUOTE)
         known = reader.commonplaces.union(terms(page.title))
         sides.append((verdict_on(question, [f"{page.title}: {excerpt.text}"], models, known=known), excerpt))
     said = [verdict for verdict, _ in sides if verdict]
