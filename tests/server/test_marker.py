@@ -285,7 +285,16 @@ def test_every_route_and_tool_has_a_probe(visitors, office):
     assert served_routes == {*REVEALING, *OTHERS}
     assert agent_tools(visitors[0]) | mcp_tools(visitors[0]) | {"python"} == {*CALLS, *OUTSIDE}
     # The `whole` server of "POST /api/ask" is what calls read_all.
-    assert {*OWN_TOOLS, *TABLE_TOOLS} <= {*CALLS, *OUTSIDE, "read_all"}
+    assert {*OWN_TOOLS, *TABLE_TOOLS} <= {*CALLS, *OUTSIDE, "read_all", "source_inventory"}
+
+
+def test_the_built_in_planners_list_of_sources_tells_nothing_of_what_is_forbidden(visitors):
+    def probe(visitor):
+        reply = visitor.ask("Which documents mention layoffs?", "built-in")
+        assert '"source_inventory"' in reply
+        return reply
+
+    assert_sealed(probe, visitors, revealing=True)
 
 
 def agent_tools(visitor):
