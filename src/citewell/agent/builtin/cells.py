@@ -17,7 +17,7 @@ from citewell.text import terms, words
 WHOLE_QUESTION = 0.9
 """A cell that accounts for this share of the question leaves nothing in it to compute."""
 _ROWS_READ, _MOST_TIED = 3, 6
-_HOPELESS, _CLOSE, _RIVAL, _SURE_READER = -3.5, 1.0, 0.5, 3.9
+_HOPELESS, _CLOSE, _RIVAL, _SURE_READER = -3.5, 1.0, 1.0, 3.9
 """Log-odds: too low to read; the gaps within which a row is read and another table's cell shown; the reader's most."""
 _AS_LIKELY = 0.85
 _NO_ANSWER = "unanswerable"

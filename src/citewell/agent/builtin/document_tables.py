@@ -73,7 +73,7 @@ def consult_tables(
         is_lookup = bool(passages) and kind_of(part, models) not in ("yes or no", "steps")
         tied = cells.look_up(part, passages, state.view, models) if is_lookup else []
         quotes_row = finding is not None and _quotes_a_row(finding)
-        prose = 0.0 if finding is None or quotes_row else finding.confidence
+        prose = 0.0 if finding is None or (quotes_row and (is_lookup or not finding.short)) else finding.confidence
         is_found = bool(tied) and _confidence(tied) > max(prose, WEAK)
         cell = tied[0] if is_found else None
         analysis = _computed(part, passages, cell, state, models) if len(findings) == 1 else None
