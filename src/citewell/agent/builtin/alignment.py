@@ -50,11 +50,9 @@ class Aligner:
     def _match(self, text: str, taken: frozenset[str] = frozenset()) -> Match:
         own = content_words(text)
         pairs = [(a, b, worth) for a in self._weights.keys() - taken for b in own if (worth := self._alike(a, b))]
+        found, used = best_of({a: worth} for a, _, worth in pairs), best_of({b: worth} for _, b, worth in pairs)
         # One word of the question accounts for one of the text's.
-        share = min(sum(best_of({pair[side]: pair[2]} for pair in pairs).values()) for side in (0, 1)) / max(
-            len(own), 1
-        )
-        return Match(best_of({a: worth} for a, _, worth in pairs), share)
+        return Match(found, min(sum(found.values()), sum(used.values())) / max(len(own), 1))
 
     def _alike(self, asked: str, found: str) -> float:
         is_short_form = found.isalpha() and len(found) > 2 and asked in self.names and asked.startswith(found)
