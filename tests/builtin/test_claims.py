@@ -70,6 +70,7 @@ def test_names_and_identifiers_are_matched_exactly(question, missing):
         ("force", "Pass --force to overwrite.", "--force"),
         ("init", "Define __init__ first.", "__init__"),
         ("5 degrees", "Keep it at -5 degrees.", "-5 degrees"),
+        ("3.9", "It needs Python 3.9+.", "3.9+"),
         ("500", "From 1,500 it fell to 500.", "500"),
         ("SSD (also gp2", "Use SSD (also gp2 volumes) here.", "SSD (also gp2 volumes)"),
     ],

@@ -4,7 +4,7 @@ import re
 
 from citewell.agent.builtin.quoting import Excerpt
 from citewell.agent.builtin.reading import Candidate, Reader
-from citewell.agent.builtin.units import is_label
+from citewell.agent.builtin.units import FENCED, is_label
 from citewell.verify.focus import topics
 from citewell.verify.quantities import find_quantities
 from citewell.verify.wording import NEGATION
@@ -22,7 +22,7 @@ def headline(best: Candidate, excerpt: Excerpt, reader: Reader) -> str | None:
     anchor = best.units[best.anchor]
     if is_label(anchor) and len(best.units) > 1 and locate(best.span, anchor.text) and not best.beside:
         return None
-    for text in (best.evidence.text[anchor.start : anchor.end], excerpt.text):
+    for text in (best.evidence.text[anchor.start : anchor.end], FENCED.sub("", excerpt.text)):
         if place := locate(best.span, text):
             start, end = with_its_measure(*place, text) if reader.kind == "amount" else place
             short = " ".join(text[start:end].split())
@@ -60,7 +60,7 @@ def locate(span: str, text: str) -> tuple[int, int] | None:
     pieces = re.findall(r"[^\W_]|[$€£%]", span)
     odd = r"[^\x00-\x7f\W]{0,2}"
     opening = rf"(?:(?<!\S)[-_.~/#@$€£¥₹−]{{1,2}}|(?<!\w)(?<!\d[.,])){odd}"
-    closing = rf"{odd}_{{0,2}}(?:\(\)|\+\+|%)?(?!\w|[.,]\d)"
+    closing = rf"{odd}_{{0,2}}(?:\(\)|\+{{1,2}}|%)?(?!\w|[.,]\d)"
     found = pieces and re.search(opening + r"[^a-zA-Z0-9]{0,6}?".join(map(re.escape, pieces)) + closing, text, re.I)
     if not found:
         return None

@@ -9,7 +9,7 @@ from citewell.agent.builtin.questions import earlier_question, last_sentence, su
 from citewell.agent.builtin.quoting import QUOTE, SHORT_QUOTE, STEPS, around
 from citewell.agent.builtin.reading import Candidate, Reader
 from citewell.agent.builtin.successors import without_replaced
-from citewell.agent.builtin.units import units_in
+from citewell.agent.builtin.units import FENCED, MARKER, units_in
 from citewell.agent.planner import Call, State, UseTools
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import READ, SEARCH
@@ -100,6 +100,8 @@ class Inquiry:
         excerpts = [first]
         for piece in (yield from self.read(first.evidence.id, "It may go on in the page.")):
             follows = piece.passage and piece.passage.number > ours.number and piece.section.startswith(ours.section)
+            # Subsections may be the steps that an introduction announces, but add nothing to a list or to code.
+            follows = follows and (piece.section == ours.section or not _has_steps(first.text))
             if follows and (excerpts[-1].is_cut_off or room >= SHORT_QUOTE) and (units := units_in(piece)):
                 excerpts.append(around(piece, units, 0, length=max(room, SHORT_QUOTE), whole=True))
                 room -= len(excerpts[-1].text)
@@ -158,6 +160,10 @@ def linked(hits: Sequence[Evidence]) -> list[Evidence]:
         return []
     records = all(hit.passage and hit.passage.record is not None for hit in strong)
     return strong if records or any(hit.via in {other.id for other in strong} for hit in strong) else []
+
+
+def _has_steps(text: str) -> bool:
+    return bool(FENCED.search(text)) or any(map(MARKER.match, text.split("\n")))
 
 
 def _best(candidates: Sequence[Candidate]) -> float:
