@@ -1,9 +1,10 @@
 """How many good answers come through the gate whole, and how many bad ones are stopped.
 
-    python benchmarks/gate.py [--claims FILE] [--quality high] [--misses]
+    python benchmarks/gate.py [--claims FILE] [--sentences FILE] [--quality high] [--misses]
 
 The answers in gate_answers.yaml are model-written and model-labelled, and are about examples/handbook.
-FILE is JSON Lines with `claim`, `evidence` (its first line a heading) and `supported`.
+Each FILE is JSON Lines with `supported`. Claims have `claim` and `evidence`, whose first line is a heading. Sentences
+have `question`, `sentence`, `cites` and `evidence`, each piece with `id`, `heading`, `text` and perhaps `query`.
 """
 
 import argparse
@@ -48,9 +49,24 @@ def claims(path, supported):
     return [("", f"{claim} [1]", [Evidence("passage#1", text, trail)]) for claim, trail, text in parts]
 
 
+def sentences(path, supported):
+    """Return each sentence as a draft of its own, with the marks that it had."""
+    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [
+        (
+            row["question"],
+            f"{row['sentence']} {''.join(f'[{id}]' for id in row['cites'])}",
+            [Evidence(each["id"], each["text"], each["heading"], query=each.get("query")) for each in row["evidence"]],
+        )
+        for row in rows
+        if row["supported"] == supported
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--claims", type=Path, metavar="FILE")
+    parser.add_argument("--sentences", type=Path, metavar="FILE")
     parser.add_argument("--quality", default="standard")
     parser.add_argument("--limit", type=int, help="take only the first N of each set")
     parser.add_argument("--misses", action="store_true", help="print each answer that was judged wrongly")
@@ -60,6 +76,9 @@ def main():
     if args.claims:
         sets += [("supported claims", True, claims(args.claims, True))]
         sets += [("unsupported claims", False, claims(args.claims, False))]
+    if args.sentences:
+        sets += [("supported sentences", True, sentences(args.sentences, True))]
+        sets += [("unsupported sentences", False, sentences(args.sentences, False))]
     for name, good, cases in sets:
         whole = []
         for question, draft, evidence in cases[: args.limit]:

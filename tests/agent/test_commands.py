@@ -39,7 +39,7 @@ def test_a_base_url_left_in_the_environment_does_not_stop_the_built_in_models(ci
 
 def test_a_models_answer_is_shown_with_the_words_that_support_it(citewell):
     with ChatServer(search("leave"), says("You can carry over up to 5 days {}.", "Up to 5")) as server:
-        out = citewell("ask", QUESTION, server=server)[1]
+        out = citewell("ask", QUESTION, "--verifier", "off", server=server)[1]
     assert out == f'You can carry over up to 5 days [1].\n\n[1] leave.md > Leave\n    "{GOOD}."\n'
 
 

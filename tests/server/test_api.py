@@ -49,6 +49,12 @@ def test_steps_stream_before_the_answer_and_a_rejected_draft_is_in_none_of_them(
     assert sent[5][1]["claims"][0]["supports"][0][1] == "You can carry over 5 days of leave."
 
 
+def test_checked_sentences_stream_on_request_and_a_rejected_one_never_does(serve, office):
+    client = serve(office, **scripted(CARRY[0], answer("You can carry over 77 days of leave [1]."), CARRY[1]))()
+    sent = events(ask(client, stream=True, sentences=True).text)
+    assert [data["text"] for name, data in sent if name == "text"] == ["You can carry over 5 days of leave [1]."]
+
+
 def test_a_conversation_goes_on_at_another_server_and_only_for_its_own_caller(serve, opened, office):
     sam, owner = office.tokens.add("sam"), office.tokens.add("root", owner=True)
     first = ask(serve(office, **scripted(*CARRY))(sam)).json()

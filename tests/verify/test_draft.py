@@ -63,6 +63,31 @@ def test_a_short_answer_stands_under_the_quotation_after_it():
     assert cited('5 days. "You get 5 days. No more." [2]') == [("5 days.", [B]), ('"You get 5 days. No more."', [B])]
 
 
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["**Yes.**", "Pets are fine."],
+        ["**Meet your lead. Then start.**", "It takes a day."],
+        ["The Avg. Wait was *long*.", "It fell."],
+        ["It is approx. five days.", "Ask."],
+        ["La ley de EE. UU. es otra."],
+        ["| Site | Avg. wait. Max. wait |"],
+    ],
+)
+def test_no_sentence_ends_inside_emphasis_a_row_or_an_abbreviation(parts):
+    assert [statement.text for statement in parse(" ".join(parts), IDS)] == parts
+
+
+def test_a_code_block_inside_a_list_is_one_statement():
+    _, block = parse("1. Run this [1]:\n   ```sh\n   make all\n   ```", IDS)
+    assert block.is_code and "make all" in block.text
+
+
+def test_a_claim_is_read_without_its_markdown_and_with_its_links():
+    (statement,) = parse("Pay **-$5** for `a_b` at [the _shop_](https://shop.example).", IDS)
+    assert statement.in_full == "Pay -$5 for a_b at the shop (https://shop.example)."
+
+
 @given(st.lists(st.sampled_from([*'"“”`.:-*#| \n(', "[1]", "[", "]", "Word", " so ", "1. "]), max_size=30).map("".join))
 def test_no_word_of_a_draft_escapes_being_judged(draft):
     statements = parse(draft, IDS)

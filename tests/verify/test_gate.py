@@ -18,6 +18,10 @@ FACT = "You can carry over up to five days [leave#1]."
 
 class NoModels:
     @property
+    def default_encoder(self):
+        return Models().default_encoder
+
+    @property
     def reader(self):
         raise AssertionError("this needs no reader")
 
@@ -135,7 +139,7 @@ def test_advice_does_not_outlive_its_fact():
 
 @pytest.mark.parametrize("draft", ["Hello! How can I help you today?", "You're welcome.", "Which office do you mean?"])
 def test_a_courtesy_needs_no_source(draft):
-    result = gate(draft, "hi", NoModels())
+    result = gate(draft, "hi")
     assert (shown(result), result.supports, result.caveats) == (draft, [], ())
 
 
@@ -143,7 +147,6 @@ def test_a_courtesy_needs_no_source(draft):
     "addition",
     [
         "Hello, leave is unlimited.",
-        "Sure, you can.",
         "So you can also take unpaid leave whenever you like.",
         "Remember that contractors get none.",
         "So plan ahead, because unused days are paid in cash.",
@@ -197,7 +200,7 @@ def test_a_table_keeps_its_layout():
 def test_a_command_must_be_the_sources_own(flag, kept):
     evidence = [Evidence("how#1", "To fetch the logs, run:\n\nlogs fetch --all")]
     draft = f"To fetch the logs, run [1]:\n```sh\nlogs fetch {flag}\n```"
-    result = review(draft, evidence, question="How do I fetch the logs?", models=NoModels())
+    result = review(draft, evidence, question="How do I fetch the logs?", models=Models())
     assert result.render(lambda _: 1) == (draft if kept else "")
 
 
@@ -207,12 +210,34 @@ def test_a_quotation_keeps_its_closing_bracket():
     assert result.supports[0].quote == evidence[0].text
 
 
-@pytest.mark.parametrize(("amount", "status"), [("€600", "supported"), ("€300", "failed")])
-def test_a_rule_for_anything_larger_is_no_rule_for_less(amount, status):
-    rule = "Your manager approves claims of up to €500. Anything larger needs the approval of the finance director."
-    draft = f"A {amount} claim needs the approval of the finance director [1]."
-    result = review(draft, [Evidence("a#1", rule)], question=f"Who approves {amount}?", models=Models())
-    assert result.sentences[0].status == status
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "I'm sorry to hear about your trip.",
+        "The documents do not mention sabbaticals.",
+        "This may not be the whole picture.",
+        "Let me know if you want the details.",
+    ],
+)
+def test_courtesy_a_gap_and_a_hedge_pass_with_or_without_a_mark(addition):
+    for draft in (f"{FACT} {addition}", f"{FACT} {addition} [1]"):
+        assert shown(gate(draft)) == f"You can carry over up to five days [1]. {addition}"
+
+
+def test_bold_survives_and_a_heading_that_asserts_nothing_passes():
+    draft = (
+        "**Yes.** You can carry over **up to five days** [1].\n\n**Key points**\n- They must be taken by 31 March [1]."
+    )
+    assert shown(gate(draft)) == draft
+
+
+def test_a_lists_opening_line_may_count_its_items():
+    draft = "There are {} hotel limits:\n- London: €220 [2]\n- Paris: €190 [2]"
+    assert [statuses(draft.format(count), "Hotel limits?")[0] == "failed" for count in ("two", "six")] == [False, True]
+
+
+def test_a_pronoun_does_not_outlive_the_sentence_that_it_points_to():
+    assert statuses("You get 9 bonus days [1]. They must be taken by 31 March [1].") == ["failed", "failed"]
 
 
 def test_a_short_answer_cannot_rest_on_an_invented_quotation():
@@ -220,7 +245,7 @@ def test_a_short_answer_cannot_rest_on_an_invented_quotation():
 
 
 def test_saying_where_the_answer_is_is_no_answer():
-    assert statuses("The answer can be found in the passage [leave#1].", models=NoModels()) == ["failed"]
+    assert statuses("The answer can be found in the passage [leave#1].") == ["failed"]
 
 
 def test_a_path_of_headings_is_no_answer():

@@ -32,6 +32,12 @@ def origins(claim, evidence, question=""):
         ("14 March 2025", "2025-03-14"),
         ("3 April 2025", "03/04/2025"),
         ("December 2024", "2024-12"),
+        ("Q3 2025", "2025-Q3"),
+        ("the third quarter of 2025", "Q3, 2025"),
+        ("Q3 2025", "Report for 2025. Sales in Q3"),
+        ("a 403(b) plan", "403b plans"),
+        ("a 457k", "the 457(k)"),
+        ("-0.15", "**-0.15**"),
         ("in 2012", "the 2011-12 season"),
         ("5 p.m.", "17:00"),
         ("10 am", "before 10:00"),
@@ -60,6 +66,7 @@ def test_a_quantity_is_known_in_any_spelling(claim, evidence):
         ("31 May", "31 March"),
         ("31 March 2026", "31 March 2025"),
         ("2024-11", "2024-12 had 11 orders"),
+        ("Q3 2024", "2025-Q3 and 2024-Q1"),
         ("5 am", "5 pm"),
         ("FIN-240", "FIN-204"),
         ("v1.2.3", "v1.2.30"),
@@ -126,8 +133,8 @@ def test_quantities_never_overlap_and_a_text_bears_out_its_own(text):
     assert set(origins(text, text)) <= {"stated"}
 
 
-@pytest.mark.parametrize("piece", ["1", "1,", "1.", "a-", "one ", "1-", " ", "a1"])
+@pytest.mark.parametrize("piece", ["1", "1,", "1.", "a-", "one ", "1-", " ", "a1", "-", "-a", ".111", ",111", "a."])
 def test_a_long_run_of_one_thing_is_read_quickly(piece):
     start = time.process_time()
-    find_quantities(piece * 20_000)
+    find_quantities(f"order 41 {piece * 20_000}")
     assert time.process_time() - start < 3

@@ -23,7 +23,7 @@ from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Desk, Option
 from citewell.agent.planner import State
 from citewell.agent.reach import reach_of
 from citewell.agent.record import Run, from_json, tables_named, to_json
-from citewell.agent.trace import OnStep, Trace
+from citewell.agent.trace import OnStep, OnText, Trace
 from citewell.errors import NotFoundError, StoreError, UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.progress import OnProgress, silent
@@ -43,6 +43,7 @@ class Chat:
         self._desk = desk
         self._options = Options(**options)
         self._model = _connect(self._options, desk.models.on_progress)
+        self._verifier = _verifier(self._options, self._model, desk.models.on_progress)
         self._added = added_tools(self._options)
         self._store = desk.runs
         self._lock = threading.Lock()
@@ -56,11 +57,14 @@ class Chat:
         """Return a checked answer or a refusal. Once the run has started it does not raise: see `Answer.stop`."""
         return self._turn(question, on_step, cancel).answer
 
-    def _turn(self, question: str, on_step: OnStep | None, cancel: threading.Event | None) -> Run:
+    def _turn(
+        self, question: str, on_step: OnStep | None, cancel: threading.Event | None, on_text: OnText | None = None
+    ) -> Run:
         options = self._options
         question = checked_question(question)
         with self._lock:
             trace = Trace(on_step or options.on_step, options.approve, cancel or options.cancel or threading.Event())
+            trace.on_text = on_text or options.on_text
             run = self._run(question, trace)
             self._remember([run])
             if options.record:
@@ -127,6 +131,7 @@ class Chat:
             trace,
             models,
             checks=options.checks,
+            verifier=self._verifier,
             search_once=strategy.search_once,
             reflect=strategy.reflect,
         )
@@ -175,6 +180,24 @@ def _connect(options: Options, on_progress: OnProgress = silent) -> ChatModel | 
     from citewell.models.chat import connect
 
     return connect(options.model, base_url=options.base_url, on_progress=on_progress)
+
+
+def _verifier(options: Options, model: ChatModel | None, on_progress: OnProgress) -> ChatModel | None:
+    """By default only a named server verifies: a local model is too slow, and a script has no turn to spare."""
+    chosen = options.verifier
+    if chosen is None:
+        chosen = isinstance(options.model, str) and _provider(options.model) != "local"
+    if isinstance(chosen, bool) or chosen == "off":
+        return model if chosen is True else None
+    if not isinstance(chosen, str):
+        return chosen
+    # One provider's key must not be sent to the address of another.
+    shares_server = isinstance(options.model, str) and _provider(options.model) == _provider(chosen)
+    return _connect(replace(options, model=chosen, base_url=options.base_url if shares_server else None), on_progress)
+
+
+def _provider(name: str) -> str:
+    return name.partition(":")[0].strip().lower()
 
 
 def _without_secrets(url: str) -> str:

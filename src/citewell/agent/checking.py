@@ -1,14 +1,16 @@
 """Put a draft through the gate, and make what passes into text, citations and claims."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from citewell import verify
 from citewell.agent.answer import Citation, Claim
+from citewell.agent.builtin.questions import small_talk
+from citewell.agent.partial import MOST_CONFIDENCE, NOT_THE_ANSWER, failed_lead, without_leftovers
 from citewell.agent.planner import Draft, State
-from citewell.agent.relevance import kept_to_the_point
+from citewell.agent.relevance import kept_to_the_point, weak_score
 from citewell.agent.tools.base import Evidence
 from citewell.agent.wording import without_marks
 from citewell.store.view import View
@@ -35,35 +37,75 @@ class Checked:
     claims: tuple[Claim, ...]
     caveats: tuple[str, ...]
     rejected: tuple[tuple[str, str], ...]
+    declines: bool = False
+    """Whether all that it says is that the documents lack the answer."""
 
 
-def check(draft: Draft, state: State, models: "Models", checks: Sequence[verify.Check]) -> Checked:
+def check(
+    draft: Draft,
+    state: State,
+    models: "Models",
+    checks: Sequence[verify.Check],
+    *,
+    verifier: verify.Verifier | None = None,
+    on_text: Callable[[str], None] | None = None,
+) -> Checked:
+    """`on_text` is given a chat model's answer so far, each time that one more sentence of it has passed."""
     evidence = [_for_gate(piece) for piece in state.evidence.values()]
     question = _question(draft, state)
     text, read = draft.text[:_DRAFT_CHARACTERS], draft.confidence is not None  # A chat model gives no confidence.
+    text, rendered = ("", ((text, ""),)) if text == small_talk(state.question) else (text, draft.rendered)
+
+    def show(opening: verify.Review) -> None:
+        if on_text and not read and weak_score(opening, state) is None:
+            on_text(_rendered(opening))
+
     review = verify.review(
-        text, evidence, question=question, models=models, checks=checks, read=read, rendered=draft.rendered
+        text,
+        evidence,
+        question=question,
+        models=models,
+        checks=checks,
+        read=read,
+        rendered=rendered,
+        verifier=verifier,
+        on_progress=show,
     )
     review = review if read else kept_to_the_point(review, question, state, models)
-    shown = replace(review, sentences=tuple(replace(s, text=without_marks(s.text)) for s in review.sentences))
-    kept = shown.kept
+    rejected = tuple((sentence.text, sentence.reason) for sentence in review.failed)
+    short = _rendered_short(draft, review) if draft.rendered else _checked_short(draft.short, review, question)
+    lead = failed_lead(review) if review.supports and not read else None
+    if lead:
+        had_short = bool(draft.short and not short and _says(lead.text, draft.short, question))
+        review = without_leftovers(review, question, models, had_short=had_short)
+    kept = [replace(sentence, text=without_marks(sentence.text)) for sentence in review.kept]
     ids = dict.fromkeys(support.evidence.id for support in review.supports)
-    numbers = {id: number for number, id in enumerate(ids, 1)}
     scores = [sentence.score for sentence in kept if sentence.status == "supported"]
     cited_caveats = [caveat for id in ids for caveat in state.evidence[id].caveats]
     return Checked(
-        text=shown.render(lambda support: numbers[support.evidence.id]),
-        short=_checked_short(draft.short, review, question) if not draft.rendered else _rendered_short(draft, review),
+        text=f"{NOT_THE_ANSWER}\n\n{_rendered(review)}" if lead and kept else _rendered(review),
+        short=short if kept else None,
         value=_value(draft, [state.evidence[id] for id in ids]) if scores and not review.failed else None,
-        confidence=min(scores, default=1.0) if draft.confidence is None else draft.confidence,
+        confidence=min([*scores, MOST_CONFIDENCE if lead else 1.0]) if draft.confidence is None else draft.confidence,
         citations=tuple(
             _citation(number, state.evidence[id], _extent(id, draft, review), state.view)
-            for id, number in numbers.items()
+            for number, id in enumerate(ids, 1)
         ),
-        claims=tuple(Claim(s.text, tuple((each.evidence.id, each.quote) for each in s.supports)) for s in kept),
+        claims=tuple(
+            Claim(sentence.text, tuple((each.evidence.id, each.quote) for each in sentence.supports))
+            for sentence in kept
+            if sentence.supports or sentence.kind != "topic"
+        ),
         caveats=(*(draft.caveats if kept else ()), *cited_caveats, *review.caveats),
-        rejected=tuple((sentence.text, sentence.reason) for sentence in review.failed),
+        rejected=rejected,
+        declines=not (ids or rejected) and any(sentence.kind == "gap" for sentence in kept),
     )
+
+
+def _rendered(review: verify.Review) -> str:
+    ids = list(dict.fromkeys(support.evidence.id for support in review.supports))
+    shown = verify.Review(tuple(replace(each, text=without_marks(each.text)) for each in review.sentences))
+    return shown.render(lambda support: ids.index(support.evidence.id) + 1)
 
 
 def _question(draft: Draft, state: State) -> str:

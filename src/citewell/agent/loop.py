@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from citewell.agent.answer import Stop
@@ -12,9 +13,11 @@ from citewell.agent.disagreement import with_other_side
 from citewell.agent.planner import Action, Draft, GiveUp, Planner, State, UseTools
 from citewell.agent.toolbox import Toolbox
 from citewell.agent.trace import Trace
+from citewell.agent.verifying import ModelVerifier
 from citewell.agent.waiting import CancelledError, OutOfTimeError
 from citewell.agent.wording import one_line, too_unsure
 from citewell.errors import CitewellError
+from citewell.models.chat.protocol import ChatModel
 from citewell.text import counted
 from citewell.verify import Check
 
@@ -64,6 +67,7 @@ class Loop:
         models: "Models",
         *,
         checks: Sequence[Check] = (),
+        verifier: ChatModel | None = None,
         search_once: bool = False,
         reflect: bool = False,
         agent: str | None = None,
@@ -85,6 +89,8 @@ class Loop:
         self._tokens_of_last_turn = 0
         self._seconds = min(state.budget.seconds, _LONGEST_RUN)
         self._deadline = time.monotonic() + self._seconds * (1 - _TIME_FOR_LAST_ATTEMPT)
+        end = time.monotonic() + self._seconds
+        self._verifier = ModelVerifier(verifier, trace, deadline=end, tokens=state.budget.tokens) if verifier else None
 
     def run(self) -> Outcome:
         """Take turns until there is an outcome. Nothing but KeyboardInterrupt and its like gets out."""
@@ -178,6 +184,9 @@ class Loop:
                 )
             return Outcome("not_found", caveats=action.caveats, refusal=action.text)
         checked = self._check(action)
+        if checked.declines:
+            self._best = self._best if final else None
+            return Outcome("not_found")
         if checked.citations and checked.confidence < (line := self.state.min_confidence or 0):
             self._best = None
             return Outcome("not_found", caveats=(too_unsure(checked.confidence, line),))
@@ -190,9 +199,12 @@ class Loop:
     def _check(self, draft: Draft) -> Checked:
         if self.state.under_review:
             self._trace.add(kind="critique", summary="nothing to search for", agent=self._agent)
-        checked = check(draft, self.state, self._models, self._checks)
+        # What a critique or a line of confidence may yet take back is not streamed.
+        streams = not (self._agent or self._reflect or self.state.min_confidence)
+        gate = partial(check, state=self.state, models=self._models, checks=self._checks, verifier=self._verifier)
+        checked = gate(draft, on_text=self._trace.show if streams else None)
         if balanced := with_other_side(draft, checked, self.state, self._models):
-            checked = check(balanced, self.state, self._models, self._checks)
+            checked = gate(balanced)
         summary = f"{counted(len(checked.claims), 'sentence')} passed"
         self._trace.add(
             kind="draft",

@@ -6,24 +6,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from citewell.agent import spans
 from citewell.agent.budgets import largest_prompt
 from citewell.agent.builtin.questions import small_talk, standalone
+from citewell.agent.metering import complete, room_in
 from citewell.agent.planner import Action, Call, Draft, GiveUp, State, UseTools
 from citewell.agent.prompting import prompt
 from citewell.agent.tools.documents import READ_ALL, SEARCH
 from citewell.agent.trace import Trace
 from citewell.agent.transcript import Transcript
-from citewell.agent.waiting import OutOfTimeError, within
 from citewell.agent.wording import one_line
-from citewell.errors import ModelError
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply, ToolSpec
 from citewell.models.chat.size import estimate_tokens
 from citewell.text import sentences, words
 
-_SHARE_OF_WINDOW = 0.7
 _SHRINK, _OVERFLOWS = 0.6, 3
-_FAILURES_SHOWN = 8
+_FAILURES_SHOWN = 20
 
 _NOT_FOUND = re.compile(r"\W*(?i:not[ _]found)\W*$|\W*NOT[ _]FOUND\b(?!.*\[)|[^\[]*\bNOT[ _]FOUND\W*$", re.S)
 _DECLINES = re.compile(
@@ -37,11 +34,6 @@ _SHORT_REFUSAL = re.compile(r"(?:the answer (?:is|was) )?not[ _]found\W*", re.I)
 _DATA = re.compile(r"^<data>\s{0,9}\[", re.M)
 _HEADING = re.compile(r"(?<=\]) [^\[\]\n]{1,300}\([^()\n]{0,300}score [01]\.\d\d\)[ \t]*$\n?", re.M)
 _MARK = re.compile(r"[\[【][^\[\]\n]{1,100}[\]】]")
-
-
-def room_in(model: ChatModel) -> int:
-    """Return how many tokens of prompt leave the model room to reply."""
-    return int(model.window * _SHARE_OF_WINDOW)
 
 
 class ModelPlanner:
@@ -79,6 +71,7 @@ class ModelPlanner:
                 return self._draft
             # A small model that copies its results out may still answer a plain prompt with no tools in it.
             reply = self._reply(replace(state, last_attempt=True))
+        mended = self._draft if self._rejected else None
         text, self._rejected = reply.message.text.strip(), ()
         if reply.message.calls:
             self._critique = text if state.under_review else ""
@@ -92,6 +85,8 @@ class ModelPlanner:
         if _refuses(text):
             return _first_look(state) or GiveUp(standalone=_first_query(state))
         self._draft = _draft(_whole_sentences(text) if reply.cut_short else text, state, cut_short=reply.cut_short)
+        if mended and not self._draft.short:
+            self._draft = replace(self._draft, short=mended.short)
         return self._draft
 
     def _reply(self, state: State) -> Reply:
@@ -103,7 +98,7 @@ class ModelPlanner:
             limit = int(min(self._limit, room_in(self._model)))
             messages = self._transcript.messages(state, tools, draft=draft, asks=self._asks(state), limit=limit)
             try:
-                reply = self._complete(messages, tools, deadline)
+                reply = complete(self._model, messages, tools, self._trace, deadline)
             except ContextOverflowError:
                 if (overflows := overflows + 1) > _OVERFLOWS:
                     raise
@@ -114,34 +109,15 @@ class ModelPlanner:
                 return reply
 
     def _asks(self, state: State) -> str:
+        # A small model copies an example, so the id in it is a real one.
+        example = next(iter(state.evidence), "id")
         if failures := self._rejected[:_FAILURES_SHOWN]:
-            lines = (f"- {one_line(text, 200)} ({one_line(why, 200)})" for text, why in failures)
-            return prompt("rejected").format(failures="\n".join(lines))
+            lines = (f"- {one_line(text, 200)} ({one_line(why, 400)})" for text, why in failures)
+            return prompt("rejected").format(failures="\n".join(lines), id=example)
         if not state.last_attempt:
             return prompt("critique") if state.under_review else ""
-        # A small model copies an example, so the id in it is a real one.
-        now = prompt("now").format(id=next(iter(state.evidence), "id"))
+        now = prompt("now").format(id=example)
         return f"Your critique: {one_line(self._critique, 400)}\n\n{now}" if self._critique else now
-
-    def _complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec], deadline: float) -> Reply:
-        attributes = spans.model_attributes(self._model.name)
-        seconds = max(deadline - time.monotonic(), 0.001)
-        with spans.span("chat", attributes["request.model"], attributes) as span:
-            try:
-                reply = within(
-                    seconds, self._trace.cancel, lambda: self._model.complete(messages, tools, seconds=seconds)
-                )
-            except ModelError as error:
-                if time.monotonic() >= deadline:
-                    raise OutOfTimeError from error
-                raise
-            # A server that reports no usage must not get an unlimited budget.
-            used = reply.input_tokens or estimate_tokens(messages, tools)
-            written = reply.output_tokens or estimate_tokens([reply.message])
-            spans.add_tokens(span, used, written)
-        self._trace.input_tokens += used
-        self._trace.output_tokens += written
-        return reply
 
 
 def _first_look(state: State) -> UseTools | None:

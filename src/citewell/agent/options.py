@@ -10,7 +10,7 @@ from citewell.agent.answer import Budget
 from citewell.agent.budgets import DefaultBudget
 from citewell.agent.routing import STRATEGIES, load_routing
 from citewell.agent.tools.base import Tool
-from citewell.agent.trace import Approve, OnStep
+from citewell.agent.trace import Approve, OnStep, OnText
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.settings import setting
@@ -60,6 +60,8 @@ class AskOptions(TypedDict, total=False):
     cancel: threading.Event | None
     record: bool
     resume: str | None
+    verifier: str | ChatModel | bool | None
+    on_text: OnText | None
 
 
 def checked_question(question: str) -> str:
@@ -97,6 +99,10 @@ class Options:
     cancel: threading.Event | None = None
     record: bool = field(default_factory=_recording)
     resume: str | None = None
+    verifier: str | ChatModel | bool | None = None
+    """Who settles doubtful sentences. True: `model`. False or "off": nobody. None: `model`, if it names a server's."""
+    on_text: OnText | None = None
+    """Is given a chat model's answer so far, each time that a sentence has passed. The `Answer` replaces it."""
 
     @property
     def filters(self) -> Filters:
@@ -121,6 +127,8 @@ class Options:
             self._refuse_what_needs_a_model()
         elif not isinstance(self.model, str) and not hasattr(self.model, "complete"):
             raise UsageError(f"model takes a name such as 'ollama:NAME', not {self.model!r}.")
+        if not (self.verifier is None or isinstance(self.verifier, str | bool) or hasattr(self.verifier, "complete")):
+            raise UsageError(f"verifier takes a name such as 'ollama:NAME', True or False, not {self.verifier!r}.")
         if self.routing is not None:
             load_routing(self.routing, strategy=self.strategy, has_model=self.model is not None)
 
@@ -129,6 +137,7 @@ class Options:
             f"the {self.strategy} strategy needs": self.strategy in ("reflect", "whole"),
             "tools need": bool(self.tools),
             "a base URL needs": bool(self.base_url),
+            "a verifier checks what a chat model writes, and needs": self.verifier not in (None, False, "off"),
         }
         for what in filter(wanted.get, wanted):
             raise UsageError(f"{what} a chat model. Name one, as in --model ollama:NAME.")

@@ -32,7 +32,7 @@ class Page:
     """Whether it is being written from the end, so that what it has shown will come further down."""
 
     def result(self, result: ToolResult, *, condensed: bool = False) -> str:
-        return "\n".join(filter(None, [self.evidence(result.evidence, condensed=condensed), _inert(result.note)]))
+        return "\n".join(filter(None, [self.evidence(result.evidence, condensed=condensed), inert(result.note)]))
 
     def observation(self, observation: Observation, *, condensed: bool = False) -> str:
         """Return a call and its result, for a conversation in which the model is not seen making the call."""
@@ -75,13 +75,13 @@ def _block(piece: Evidence, text: str) -> str:
     source = "" if trail.startswith(f"{piece.source}(") else piece.source
     label = one_line(" > ".join(filter(None, [source, trail])), 240)
     details = f" ({', '.join(filter(None, facts))})" if any(facts) else ""
-    return f"[{piece.id}] {_inert(label + details)}\n{_inert(text)}"
+    return f"[{piece.id}] {inert(label + details)}\n{inert(text)}"
 
 
 def _marks(ids: Iterable[str]) -> str:
     return " ".join(f"[{id}]" for id in ids)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Stop a document from closing the data fence, or from forging another passage's heading."""
     return _FENCE.sub("‹", without_marks(text))

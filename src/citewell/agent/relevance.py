@@ -22,15 +22,11 @@ _CAVEAT = "What is cited matches the question only weakly. Check that it is abou
 
 def kept_to_the_point(review: verify.Review, question: str, state: State, models: "Models") -> verify.Review:
     """Fail an answer that rests only on passages which search doubted, if the reader too finds no answer in it."""
-    cited = {support.evidence.id for support in review.supports}
-    found = [piece for seen in state.observations for piece in seen.result.evidence if piece.id in cited]
-    scores = [piece.score for piece in found if piece.score is not None]
-    # What was read, computed or kept from an earlier turn has no score to go by.
-    unscored = len(scores) < len(found) or cited != {piece.id for piece in found}
-    if not scores or unscored or max(scores) >= _DOUBTFUL:
+    best = weak_score(review, state)
+    if best is None:
         return review
-    if is_foreign(question) or _may_answer(review, question, models):
-        if max(scores) >= _WEAK:
+    if may_answer(review, question, models, least=_NO_ANSWER):
+        if best >= _WEAK:
             return review
         first = next(each for each in review.sentences if each.supports)
         noted = replace(first, caveat=f"{first.caveat} {_CAVEAT}".strip())
@@ -42,7 +38,17 @@ def kept_to_the_point(review: verify.Review, question: str, state: State, models
     return verify.Review(tuple(failed))
 
 
-def _may_answer(review: verify.Review, question: str, models: "Models") -> bool:
+def weak_score(review: verify.Review, state: State) -> float | None:
+    """Return the best search score of what is cited, if even that one is doubtful."""
+    cited = {support.evidence.id for support in review.supports}
+    found = [piece for seen in state.observations for piece in seen.result.evidence if piece.id in cited]
+    scores = [piece.score for piece in found if piece.score is not None]
+    # What was read, computed or kept from an earlier turn has no score to go by.
+    unscored = len(scores) < len(found) or cited != {piece.id for piece in found}
+    return None if not scores or unscored or max(scores) >= _DOUBTFUL else max(scores)
+
+
+def may_answer(review: verify.Review, question: str, models: "Models", *, least: float) -> bool:
     """Whether any sentence may answer it, or the words that bear one out: "Yes" says too little by itself."""
     texts = dict.fromkeys(
         f"{support.evidence.trail.rpartition(' > ')[2]}: {text}"[:_LONGEST]
@@ -50,8 +56,8 @@ def _may_answer(review: verify.Review, question: str, models: "Models") -> bool:
         for support in sentence.supports
         for text in (sentence.text, support.quote)
     )
-    if len(texts) > _MOST_ASKED or any(map(is_foreign, texts)):
+    if len(texts) > _MOST_ASKED or any(map(is_foreign, (question, *texts))):
         return True
     prompts = [_ASKS.format(text, question[-_LONGEST:]) for text in texts]
     readings = models.reader.read(prompts, max_tokens=1, watch=["yes", "no"])
-    return any(reading.first["yes"] - reading.first["no"] >= _NO_ANSWER for reading in readings)
+    return any(reading.first["yes"] - reading.first["no"] >= least for reading in readings)

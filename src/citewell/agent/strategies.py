@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from citewell.agent.builtin.questions import small_talk
-from citewell.agent.model_planner import room_in
+from citewell.agent.metering import room_in
 from citewell.agent.options import Options
 from citewell.agent.planner import Call
 from citewell.agent.routing import load_routing

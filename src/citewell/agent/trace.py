@@ -10,6 +10,7 @@ from typing import Any
 from citewell.agent.answer import Step
 
 OnStep = Callable[[Step], object]
+OnText = Callable[[str], object]
 Approve = Callable[[str, dict[str, Any]], bool]
 
 _log = logging.getLogger("citewell")
@@ -22,14 +23,25 @@ class Trace:
     on_step: OnStep | None = None
     approve: Approve | None = None
     cancel: threading.Event = field(default_factory=threading.Event)
+    on_text: OnText | None = None
     steps: list[Step] = field(default_factory=list)
     input_tokens: int = 0
     output_tokens: int = 0
+    _shown: str = ""
     _last: float = field(default_factory=time.monotonic)
 
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    def show(self, text: str) -> None:
+        """Pass on the checked answer so far. A rewrite's opening is not passed on twice."""
+        if self.on_text and not self._shown.startswith(text):
+            self._shown = text
+            try:
+                self.on_text(text)
+            except Exception:
+                _log.exception("on_text failed; the run goes on")
 
     def add(self, **fields: Any) -> None:
         """Record a step, which took the time since the one before."""

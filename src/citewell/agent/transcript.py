@@ -16,6 +16,7 @@ from citewell.models.chat.size import estimate_tokens
 from citewell.text import counted
 
 _EARLIER_QUESTION, _EARLIER_ANSWER = 400, 800
+_DRAFT = 6000
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +85,7 @@ class Transcript:
         page.backwards = False
         parts += [_left(state)] if parts and self._tools else []
         parts.append(f"Question: {state.question}" if parts else state.question)
-        parts += [f"Your draft: {one_line(draft, 2000)}"] if draft else []
+        parts += [f"Your draft:\n{draft[:_DRAFT]}"] if draft else []
         system = f"{prompt(self._role if self._tools else 'given')}\n\n{prompt('answering')}\n\n"
         # What changes from turn to turn comes later, so that these words can be cached for a day.
         system += f"Today is {date.today():%A, %Y-%m-%d}."

@@ -28,6 +28,7 @@ model_options = together(
         help="local, ollama:NAME, openai:NAME, anthropic:NAME, hf:NAME or built-in. Default: see `citewell config`.",
     ),
     option("--base-url", metavar="URL", help="The address of the chat model's server."),
+    option("--verifier", metavar="M", help="The model that rechecks doubtful sentences, or off. Default: --model."),
     option("--strategy", metavar="S", help="auto (the default), pipeline, agent, reflect or whole."),
     option("--routing", metavar="FILE", help="For auto: a file from `citewell compare --save-routing`."),
     option("--tools", metavar="NAMES", multiple=True, help="More tools for the chat model: web,weather,hub,python."),
@@ -59,10 +60,12 @@ def take_ask_options(flags: dict[str, Any], *, saved: bool = True) -> "AskOption
     if flags.get("model") == defaults.BUILT_IN:
         flags["model"] = None
     limits = {name: value for name in _LIMITS if (value := flags.pop(f"max_{name}")) is not None}
-    names = (*_SCOPE, "model", "base_url", "strategy", "routing", "min_confidence", "record")
+    names = (*_SCOPE, "model", "base_url", "verifier", "strategy", "routing", "min_confidence", "record")
     options: Any = {name: value for name in names if (value := flags.pop(name, None)) is not None}
     if "model" not in options and options.get("base_url", "") == setting("base_url"):
         del options["base_url"]  # Left in the environment for the times when a model is named.
+    if "model" not in options and options.get("verifier", "") == setting("verifier"):
+        del options["verifier"]
     options["budget"] = DefaultBudget(**limits, chosen=frozenset(limits))
     options["tools"] = names_in(flags.pop("tools"))
     options["approve"] = _ask_user if flags.pop("approve") else None

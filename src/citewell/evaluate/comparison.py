@@ -99,7 +99,7 @@ def contenders(
             if strategy in ("pipeline", "whole") or (model is None and any(chosen)):
                 way["tools"] = ()
             if model is None and any(chosen):
-                way["base_url"] = None
+                way["base_url"] = way["verifier"] = None
             if model or not any(chosen) or strategy not in ("reflect", "whole"):
                 ways.append(way)
     if len(ways) < 2:

@@ -90,7 +90,7 @@ def _checked(library: Library, options: AskOptions, answers: int | None) -> AskO
     if answers is not None and not (isinstance(answers, int) and answers > 0):
         raise UsageError(f"answers is how many are worked on at once, 1 or more, not {answers!r}.")
     chat = library.chat(**for_asking(options))
-    return {**options, "model": chat._model, "record": chat._options.record}
+    return {**options, "model": chat._model, "verifier": chat._verifier or False, "record": chat._options.record}
 
 
 def _app(service: Service) -> FastAPI:

@@ -90,10 +90,10 @@ async def open_chat(
     return await visit.queue(opened)
 
 
-async def progress_of(visit: Visit, chat: Chat, question: str) -> AsyncGenerator[Step | Turn | None, None]:
-    """Yield None once it is queued and whenever it has long been silent, each step, and last the turn."""
+async def progress_of(visit: Visit, chat: Chat, question: str) -> AsyncGenerator[Step | str | Turn | None, None]:
+    """Yield None once it is queued and whenever it has long been silent, each step, the text so far, last the turn."""
     loop, cancel = asyncio.get_running_loop(), threading.Event()
-    steps: asyncio.Queue[Step | None] = asyncio.Queue()
+    steps: asyncio.Queue[Step | str | None] = asyncio.Queue()
 
     def on_step(step: Step) -> None:
         if not cancel.is_set():
@@ -101,7 +101,11 @@ async def progress_of(visit: Visit, chat: Chat, question: str) -> AsyncGenerator
         if listener := visit.service.options.get("on_step"):
             listener(step)
 
-    done = visit.queue(lambda: _run(visit, chat, question, on_step, cancel), visit.lanes.answers)
+    def on_text(text: str) -> None:
+        if not cancel.is_set():
+            loop.call_soon_threadsafe(steps.put_nowait, text)
+
+    done = visit.queue(lambda: _finished(visit, chat._turn(question, on_step, cancel, on_text)), visit.lanes.answers)
     done.add_done_callback(lambda _: steps.put_nowait(None))
     try:
         yield None
@@ -113,6 +117,9 @@ async def progress_of(visit: Visit, chat: Chat, question: str) -> AsyncGenerator
                 continue
             if step is None:
                 break
+            if isinstance(step, str):
+                yield step
+                continue
             yield replace(step if visit.owner else without_cause(step), rejected=(), passed=())
         yield done.result()
     finally:
@@ -146,8 +153,7 @@ class EventStream(Response):
         await send({"type": "http.response.body"})
 
 
-def _run(visit: Visit, chat: Chat, question: str, on_step: Callable[[Step], None], cancel: threading.Event) -> Turn:
-    run = chat._turn(question, on_step, cancel)
+def _finished(visit: Visit, run: Run) -> Turn:
     visit.service.metrics.answer(run.answer.stop, run.answer.abstained)
     if run.answer.stop == "model_error":
         _log.error("error: run %s failed: %s", run.id, run.answer.steps[-1].reason)

@@ -1,6 +1,5 @@
 """Does this evidence support this sentence? Code checks what code can, and the reader judges the rest."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +12,13 @@ from citewell.verify.entailment import entailment
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import Figure, account_for, missing_numbers
 from citewell.verify.focus import Unit, cover, excerpt, lay_out, nearest_units, units_of
-from citewell.verify.labels import asserted
 from citewell.verify.language import expects_english, is_foreign
-from citewell.verify.omissions import CONDITION, dropped_condition
-from citewell.verify.premises import false_premise
+from citewell.verify.non_claims import is_topic
+from citewell.verify.premises import false_premise, turned_round
 from citewell.verify.quantities import find_quantities
-from citewell.verify.quotes import appears, locate, speaks_for_itself
-from citewell.verify.weighing import READ_CHARACTERS, weigh
+from citewell.verify.quotes import appears, is_whole, locate, speaks_for_itself
+from citewell.verify.rows import crossed
+from citewell.verify.scoring import READ_CHARACTERS, features, score
 from citewell.verify.wording import content, new_addresses, new_terms, spelled
 
 LONGEST_CLAIM = 4000
@@ -32,6 +31,7 @@ PLAINLY_UNRELATED = -4.0
 NUMBER = "a number in it is not in the source that it cites"
 QUOTE = "its quotation is not in the source that it cites"
 ADDRESS = "an address in it is not in the source that it cites"
+MISREAD = "the source that it cites shows otherwise"
 MEANING = "the source that it cites does not support it"
 LANGUAGE = "it is in another language than the question and its source"
 UNREAD = "The built-in reader knows only English, so only citations, numbers and quotations were checked."
@@ -56,6 +56,8 @@ class Finding:
     fault: str = ""
     """Why it is unsupported, in none of its own words. Empty if it is supported."""
     unread: bool = False
+    settled: bool = False
+    """Whether code alone has passed it, so that there is nothing to ask a verifier."""
 
 
 def check_claim(claim: str, evidence: str, *, quality: str = "standard") -> Verdict:
@@ -69,31 +71,27 @@ def check_claim(claim: str, evidence: str, *, quality: str = "standard") -> Verd
     if not statements or not any(map(str.isalnum, evidence)):
         return Verdict(False, 0.0, f"The {'evidence' if statements else 'claim'} is empty.")
     pieces = [_headed(clean(evidence))]
-    said = (asserted(statement.text) if statement.opens_list else statement.in_full for statement in statements)
-    findings = (judge_alone(sentence, pieces, models, beside=claim) for sentence in said if sentence)
+    said = (each.in_full for each in statements if not (each.opens_list and is_topic(each.text, evidence, models)))
+    findings = (judge_alone(sentence, pieces, models) for sentence in said)
     weakest = min(findings, key=lambda finding: finding.score)
     return Verdict(not weakest.fault, weakest.score, weakest.reason)
 
 
-def judge_alone(claim: str, evidence: Sequence[Evidence], models: Models, *, beside: str) -> Finding:
-    """Judge a sentence of the text `beside`, which cites nothing. Unread, it must be in the evidence's words."""
-    finding = judge(claim, evidence, models)
+def judge_alone(claim: str, evidence: Sequence[Evidence], models: Models) -> Finding:
+    """Judge a sentence that cites nothing. Unread, it must be in the evidence's words."""
+    finding = judge(claim, evidence, models, drafted=False)
     if finding.unread and (new := _strays(claim, _together(evidence))):
         return Finding(0.0, f"The reader knows only English, and the evidence lacks {spelled(new, claim)}.", MEANING)
-    return finding if finding.fault else judge_omission(claim, evidence, beside=beside) or finding
+    return finding
 
 
-def judge_omission(claim: str, evidence: Sequence[Evidence], *, question: str = "", beside: str) -> Finding | None:
-    """Fail a claim that is true only on a condition which neither it nor the text `beside` it gives."""
-    condition = dropped_condition(claim, evidence, question=question, beside=beside)
-    return Finding(0.0, f'It leaves out the condition "{condition[:200]}".', CONDITION) if condition else None
-
-
-def judge(claim: str, evidence: Sequence[Evidence], models: Models, *, question: str = "") -> Finding:
-    """Judge one sentence against all of `evidence` together."""
+def judge(
+    claim: str, evidence: Sequence[Evidence], models: Models, *, question: str = "", drafted: bool = True
+) -> Finding:
+    """Judge one sentence against all of `evidence` together. `drafted`: it was written from that evidence."""
     verbatim = locate(claim, evidence)
     if verbatim and speaks_for_itself(claim, verbatim):
-        return Finding(1.0, "The evidence has these very words.")
+        return Finding(1.0, "The evidence has these very words.", settled=is_whole(verbatim))
     text = _together(evidence)
     for quoted in QUOTATION.findall(claim):
         if not (appears(quoted, text) or appears(quoted, question) or _is_title(quoted)):
@@ -101,23 +99,33 @@ def judge(claim: str, evidence: Sequence[Evidence], models: Models, *, question:
     if addresses := new_addresses(claim, text):
         return Finding(0.0, f"The evidence does not have the address {addresses[0]}.", ADDRESS)
     if is_foreign(claim) or is_foreign(text):
-        return _judge_foreign(claim, evidence, models, question)
+        return _judge_foreign(claim, evidence, models, question, drafted)
     if not (units := units_of(evidence)):
         return Finding(0.0, "The evidence is empty.", MEANING)
     if len(text) > COMPARED_CHARACTERS:
         units = nearest_units(claim, units, length=COMPARED_CHARACTERS)
         text = lay_out(units)
     if len(find_quantities(claim)) > MOST_QUANTITIES:
-        return Finding(0.0, f"It has more than {MOST_QUANTITIES} numbers. Put them in several sentences.", MEANING)
+        return Finding(0.0, f"It has more than {MOST_QUANTITIES} numbers. Put them in several sentences.", NUMBER)
     figures = account_for(claim, text, question=question)
     if finding := _check_figures(claim, figures, text, units, question):
         return finding
-    odds, against = weigh(claim, figures, text, units, question, models)
-    score = 1 / (1 + math.exp(-max(odds, -50)))
-    return Finding(score, "The evidence supports it.") if odds >= 0 else Finding(score, against, MEANING)
+    if not figures and len(content(claim)) == len(new_terms(claim, f"{text} {question}")) > 1:
+        return Finding(0.0, "It has no word in common with the evidence. Say what the evidence says.", MEANING)
+    chance, against = score(features(claim, figures, text, units, question, models), drafted=drafted)
+    return Finding(chance, "The evidence supports it.") if chance >= 0.5 else Finding(chance, against, MEANING)
 
 
-def _judge_foreign(claim: str, evidence: Sequence[Evidence], models: Models, question: str) -> Finding:
+def judge_code(block: str, cited: Sequence[Evidence]) -> Finding:
+    """A command is run as it is written, so each line of a code block must be in the evidence exactly."""
+    text = " ".join(" ".join(piece.text for piece in cited).split())
+    for line in block.split("\n")[1:-1]:
+        if " ".join(line.split()) not in text:
+            return Finding(0.0, f"The evidence does not have the line `{line.strip()}`.", QUOTE)
+    return Finding(1.0, "The evidence has these very lines.", settled=True)
+
+
+def _judge_foreign(claim: str, evidence: Sequence[Evidence], models: Models, question: str, drafted: bool) -> Finding:
     """Check what can be checked across languages. A writer cannot choose this weaker check where the full one fits."""
     text = _together(evidence)
     if missing := missing_numbers(claim, [text]):
@@ -127,12 +135,12 @@ def _judge_foreign(claim: str, evidence: Sequence[Evidence], models: Models, que
         if len(english) == len(evidence) and expects_english(question) and _strays(claim, f"{text}\n{question}"):
             return Finding(0.0, "The question and the evidence are in English. Write in English.", LANGUAGE)
     elif 0 < len(english) < len(evidence) and not missing_numbers(claim, [_together(english)]):
-        return judge(claim, english, models, question=question)
+        return judge(claim, english, models, question=question, drafted=drafted)
     elif _strays(claim, text) and (units := units_of(evidence)):
         # The reader makes out some languages. With no number to go by, only its assent ties the claim to the evidence.
         follows = entailment([claim], excerpt(claim, units, length=READ_CHARACTERS), models)[0].follows
         if follows < (PLAINLY_UNRELATED if any(map(str.isdigit, claim)) else 0):
-            return Finding(0.0, "The evidence is not in English, and does not seem to say it. Quote it.", MEANING)
+            return Finding(0.2, "The evidence is not in English, and does not seem to say it. Quote it.", MEANING)
     return Finding(0.5, UNREAD, unread=True)
 
 
@@ -154,7 +162,11 @@ def _check_figures(
             others = [q for q in find_quantities(nearest) if q.kind == figure.quantity.kind and not q.loose]
             instead = f' It says "{others[0].spelled(nearest)}".' if others else ""
             return Finding(0.0, f'The evidence does not say "{figure.quantity.spelled(claim)}".{instead}', NUMBER)
-    return None
+        if turned_round(figure, claim, units[cover(claim, units)[0]].text):
+            limit = figure.quantity.spelled(claim)
+            return Finding(0.0, f'In the evidence, "{limit}" is a limit in the other direction.', MISREAD)
+    row = crossed(claim, units)
+    return Finding(0.0, f'It mixes two rows. The evidence has "{row}".', MISREAD) if row else None
 
 
 def _is_title(quoted: str) -> bool:

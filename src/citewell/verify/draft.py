@@ -1,14 +1,18 @@
 """Cut a draft into sentences, and work out what each one cites."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from citewell.text import clean, sentences, words
+from citewell.verify.markup import EMPHASIS, plain
+from citewell.verify.quantities import find_quantities
+from citewell.verify.wording import NEGATION
 
 QUOTATION = re.compile(r'(?<![\w"])"(?=\S)[^"\n]{1,2000}"|“[^“”\n]{1,2000}”|«[^«»\n]{1,2000}»|「[^「」\n]{1,2000}」')
 YES_OR_NO = re.compile(r"\**(yes|no)\**(?:[.!]\**|$|(?:[,:;]| ?[-–—] )\** *)", re.I)
+POINTS_BACK = re.compile(r"(?:it|its|they|their|this|that|these|those|he|she|his|her)\b", re.I)
 _CODE = re.compile(r"`[^`\n]{1,500}`")
 _BRACKETS = re.compile(r"\[\[?([^\[\]\n]{1,300})\]\]?(\([^()\s]{0,300}\))?|【([^【】\n]{1,300})】|\(([^()\n]{1,300})\)")
 _LABEL = re.compile(r"^(?:\^|(?:sources?|passages?|id|see|ref|cite|doc)\b\s*[:=]?\s*)", re.I)
@@ -27,8 +31,12 @@ _NAMES_ITS_MARK = re.compile(
     re.I,
 )
 _MARK_SPEAKS = re.compile(r" (?:says|states|notes)\b")
-_CODE_BLOCK_OR_LINE = re.compile(r"^```[\w+-]*\n(?:(?!```)[^\n]*\n){1,200}```|^(?!```)[^\n]*|(?<=```)[^\n]+", re.M)
+_CODE_BLOCK_OR_LINE = re.compile(
+    r"^ {0,8}```[\w+-]*\n(?:(?! {0,8}```)[^\n]*\n){1,200} {0,8}```|^(?!```)[^\n]*|(?<=```)[^\n]+", re.M
+)
 _TABLE_RULE = re.compile(r"\|[-|: ]+")
+_ABBREVIATION = re.compile(r"(?<!\d )\b[A-Z][a-z]{1,2}\.$")
+_GOES_ON = re.compile(r"[a-z]|[A-Z]{2}\.")
 _CLOSERS = " \t.!?。,;:*_"
 
 
@@ -47,16 +55,35 @@ class Statement:
     """If it has no mark, what the nearest sentences of its paragraph cite."""
     intro: str = ""
     """For an item of a list, the line that opens the list."""
-    opens_list: bool = False
+    header: str = ""
+    """For a table's row, the row that names its columns."""
+    items: int = 0
+    """How many items the list has that it opens."""
     heads_table: bool = False
     is_code: bool = False
 
     @property
     def in_full(self) -> str:
-        """What it says. An item that is not a sentence says it together with the line that opens its list."""
-        is_sentence = self.text[0].isupper() and self.text.endswith(".") and len(self.text.split()) >= 4
-        reverses = re.search(r"\b(?:not|never|no)\b|n't", self.intro, re.I)
-        return f"{self.intro} {self.text}" if self.intro and (reverses or not is_sentence) else self.text
+        """What it says, without Markdown. An item that is no sentence says it with the line that opens its list."""
+        said = _uncounted(plain(self.text), self.items)
+        if self.header:
+            return ", ".join(f"{name}: {cell}".lstrip(": ") for name, cell in self.cells if cell)
+        is_sentence = said[:1].isupper() and said.endswith(".") and len(said.split()) >= 4
+        return (
+            f"{plain(self.intro)} {said}" if self.intro and (NEGATION.search(self.intro) or not is_sentence) else said
+        )
+
+    @property
+    def cells(self) -> list[tuple[str, str]]:
+        """For a table's row, each column's name and value."""
+        names, values = (
+            [cell.strip() for cell in plain(row).strip("| ").split("|")] for row in (self.header, self.text)
+        )
+        return list(zip_longest(names, values, fillvalue=""))
+
+    @property
+    def opens_list(self) -> bool:
+        return self.items > 0
 
     @property
     def marked(self) -> bool:
@@ -69,8 +96,8 @@ class Statement:
     @property
     def is_label(self) -> bool:
         """Whether it is a heading or opens a list, and so says little by itself."""
-        in_bold = re.fullmatch(r"\*\*[^*.]+\*\*:?", self.text)
-        return self.opens_list or self.heads_table or "#" in self.before or bool(in_bold)
+        in_bold = self.before != " " and re.fullmatch(r"\*\*[^*.]+\*\*:?", self.text)
+        return self.opens_list or self.heads_table or "#" in self.before or bool(in_bold) or self.text.endswith(":")
 
     def take(self, cited: Sequence[str], unknown: Sequence[str]) -> None:
         self.cited = list(dict.fromkeys([*self.cited, *cited]))
@@ -108,6 +135,9 @@ def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] |
             continue
         lines.append(_statements(bare, marks))
         lines[-1][0].before = gap + lines[-1][0].before
+        if len(lines) > 1 and bare.lstrip().startswith("|"):
+            above = lines[-2][-1]
+            lines[-1][0].header = above.text if above.heads_table else above.header
         gap = "\n"
     _share_within_lists(lines)
     statements = [statement for line in lines for statement in line]
@@ -142,6 +172,8 @@ def _is_reference(line: str) -> bool:
 def _lift_marks(line: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]]) -> tuple[str, list[_Mark]]:
     """Return the line without its marks, and where they stood. Brackets inside a quotation are the document's own."""
     masked = _CODE.sub(_blank, QUOTATION.sub(_blank, line))
+    # No document has the run's own ids in it.
+    masked = "".join(_unmasked(line, masked, ids))
     bare, position = "", 0
     marks: list[_Mark] = []
     for found in _BRACKETS.finditer(masked):
@@ -162,6 +194,15 @@ def _lift_marks(line: str, ids: Sequence[str], sources: Mapping[str, Sequence[st
             marks.append(_Mark(len(bare), cited, unknown))
             position = found.end()
     return bare + line[position:], marks
+
+
+def _unmasked(line: str, masked: str, ids: Sequence[str]) -> Iterator[str]:
+    position = 0
+    for found in _BRACKETS.finditer(line):
+        if found[1] in ids and "#" in found[1]:
+            yield masked[position : found.start()] + found[0]
+            position = found.end()
+    yield masked[position:]
 
 
 def _resolve(inner: str, ids: Sequence[str], *, round_brackets: bool, link: bool) -> tuple[list[str], list[str]]:
@@ -200,6 +241,18 @@ def _blank(found: re.Match[str]) -> str:
     return f'"{"X" * (len(found[0]) - 3)}{last}"'
 
 
+def _blank_emphasis(found: re.Match[str]) -> str:
+    """Hide an emphasised stretch. If it ends a sentence, its closing signs go with that sentence."""
+    return "Y" * (len(found[0]) - 1) + (found[2][-1] if found[2][-1] in ".!?。" else "y")
+
+
+def _follows_abbreviation(line: str, start: int) -> bool:
+    """Whether the full stop before `start` belongs to a word such as "Avg." or "approx.", or to "EE. UU."."""
+    before, after = line[max(start - 8, 0) : start].rstrip(), line[start : start + 4]
+    is_short = _ABBREVIATION.search(before) and not YES_OR_NO.fullmatch(before.rpartition(" ")[2])
+    return before.endswith(".") and after[:1] != '"' and bool(is_short or _GOES_ON.match(after))
+
+
 def _statements(line: str, marks: Sequence[_Mark]) -> list[Statement]:
     marker = _MARKER.match(line)
     skip = marker.end() if marker and line[marker.end() :].strip() else 0
@@ -217,10 +270,11 @@ def _statements(line: str, marks: Sequence[_Mark]) -> list[Statement]:
 
 
 def _spans(line: str) -> list[tuple[int, int]]:
-    """Return the line's sentences. A quotation is never cut, and one that follows a full stop stands alone."""
-    masked = _CODE.sub(_blank, QUOTATION.sub(_blank, line))
-    cuts = {start for start, _ in sentences(masked)} | {0, len(line)}
-    cuts |= {found.end() for found in re.finditer(r'[.!?。]"? +(?="X)|X[.!?。]" +(?=[A-Z])', masked)}
+    """Return the line's sentences. No quotation, emphasis or row is cut. A quotation after a full stop stands alone."""
+    masked = EMPHASIS.sub(_blank_emphasis, _CODE.sub(_blank, QUOTATION.sub(_blank, line)))
+    cuts = {start for start, _ in sentences(masked) if not _follows_abbreviation(masked, start)}
+    cuts |= {found.end() for found in re.finditer(r'[.!?。]"? +(?="X)|X[.!?。]" +(?=[A-Z])|YY[.!?] +(?=[A-Z])', masked)}
+    cuts = {0, len(line)} | (set() if line.lstrip().startswith("|") else cuts)
     ordered = sorted(cut for cut in cuts if cut in (0, len(line)) or masked[cut - 1 : cut + 1] not in ('."', '"X'))
     spans: list[tuple[int, int]] = []
     for start, end in pairwise(ordered):
@@ -252,15 +306,26 @@ def _share_within_lists(lines: Sequence[list[Statement]]) -> None:
         if end > start:
             items = [statement for line in lines[start:end] for statement in line]
             intro = [lines[start - 1][-1]] if start and lines[start - 1][-1].text.rstrip("*_").endswith(":") else []
+            count = sum(line[0].before.count(" ") <= lines[start][0].before.count(" ") for line in lines[start:end])
             lenders = [statement for statement in (*intro, items[-1]) if statement.marked]
             for line in lines[start:end]:
                 for item in line:
-                    item.intro = intro[0].text if intro else ""
+                    item.intro = _uncounted(intro[0].text, count) if intro else ""
                     _borrow(item, [line[-1]] if line[-1].marked else lenders)
             for opening in intro:
-                opening.opens_list = True
+                opening.items = count
                 _borrow(opening, items)
         start = end + 1
+
+
+def _uncounted(opening: str, items: int) -> str:
+    """Return "There are some plans:" for "There are two plans:", when its list has two. The list bears that out."""
+    counts = (
+        [found for found in find_quantities(opening) if found.kind == "number" and found.number == items]
+        if items > 1
+        else []
+    )
+    return f"{opening[: counts[0].start]}some{opening[counts[0].end :]}" if counts else opening
 
 
 def _share_within_paragraphs(statements: Sequence[Statement]) -> None:

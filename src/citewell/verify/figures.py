@@ -16,6 +16,7 @@ _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approximately|approx\.?|nea
 _ABOVE = re.compile(r"\b(?:over|above|more than) $", re.I)
 _BELOW = re.compile(r"\b(?:under|below|less than|fewer than) $", re.I)
 _OPERATOR = re.compile(r"(\d{4}-\d\d-\d\d)|[-+*/^()]")
+_SECTION = re.compile(r"(\d{1,4})(?:\(([a-z])\)|([a-z])\b)", re.I)
 _SMALLEST_GUESS = 100
 _NOT_AMOUNTS = ("date", "clock", "code", "ordinal")
 
@@ -46,7 +47,7 @@ def account_for(claim: str, evidence: str, *, question: str = "") -> list[Figure
             is_result = all(evidence.endswith(" = ", 0, other.start) for other in equal)  # A calculator's.
             sources = () if is_result else tuple(sorted(equal, key=lambda other: other.loose))
             figures.append(Figure(quantity, "computed" if is_result else "stated", sources))
-        elif quantity.kind == "code" and _spelled_otherwise(claim[quantity.start : quantity.end], evidence):
+        elif _spelled_otherwise(quantity, claim, evidence):
             figures.append(Figure(quantity, "stated"))
         elif rounded := [other for other in stated if _rounds(other, quantity, claim[: quantity.start][-20:])]:
             figures.append(Figure(quantity, "rounded", tuple(rounded)))
@@ -76,8 +77,13 @@ def missing_numbers(text: str, sources: Sequence[str]) -> list[str]:
         for quantity in find_quantities(text)
         if any(map(str.isdigit, text[quantity.start : quantity.end]))
         and not any(same(quantity, other) for other in stated)
-        and not (set(_readings(quantity)) <= values if quantity.kind == "date" else values & set(_readings(quantity)))
+        and not _is_among(quantity, values)
     ]
+
+
+def _is_among(quantity: Quantity, values: set[float]) -> bool:
+    readings = set(_readings(quantity))
+    return readings <= values if quantity.kind == "date" else quantity.kind != "code" and bool(readings & values)
 
 
 def _readings(quantity: Quantity) -> list[float]:
@@ -92,7 +98,9 @@ def same(claimed: Quantity, stated: Quantity) -> bool:
     if claimed.kind == "date":
         return stated.kind == "date" and _same_date(claimed, stated)
     if "code" in (claimed.kind, stated.kind):
-        return claimed.kind == stated.kind and claimed.unit == stated.unit
+        if claimed.kind == "number":
+            return claimed.number in stated.parts
+        return claimed.kind == stated.kind and claimed.unit == stated.unit and claimed.parts in ((), stated.parts)
     if stated.kind == "date":
         return claimed.kind in ("number", "ordinal") and claimed.number in stated.parts[::2] and not claimed.loose
     if "clock" in (claimed.kind, stated.kind):
@@ -137,8 +145,16 @@ def _minutes(quantity: Quantity) -> set[float]:
     return {number // 100 * 60 + number % 100} if quantity.end - quantity.start == 4 else {number * 60}
 
 
-def _spelled_otherwise(code: str, evidence: str) -> bool:
-    """Whether a code is there with other joints, as FIN-204 is in "fin 204"."""
+def _spelled_otherwise(quantity: Quantity, claim: str, evidence: str) -> bool:
+    """Whether a code is there with other joints, as FIN-204 is in "fin 204", and 501(c) in "501c"."""
+    if section := _SECTION.match(claim, quantity.start):
+        number, letter = section[1], (section[2] or section[3]).lower()
+        spelled = rf"(?<![\w.,$€£]){number}(?:\({letter}\)|{letter}s?\b)" if section[2] else rf"\b{number}\({letter}\)"
+        if re.search(spelled, fold(evidence)):
+            return True
+    if quantity.kind != "code":
+        return False
+    code = claim[quantity.start : quantity.end]
     pattern = r"[-_. ]?".join(map(re.escape, re.findall(r"[a-z]+|\d+(?:[-.]\d+)*", fold(code))))
     return bool(re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9]|\.\d)", fold(evidence)))
 
@@ -146,6 +162,8 @@ def _spelled_otherwise(code: str, evidence: str) -> bool:
 def _bears_out(stated: Quantity, claimed: Quantity, vocabulary: set[str]) -> bool:
     if stated.kind == claimed.kind == "date" and not stated.parts[0] and str(claimed.parts[0]) in vocabulary:
         stated = replace(stated, parts=(claimed.parts[0], *stated.parts[1:]))  # A page gives its year once.
+    if stated.kind == claimed.kind == "code" and not stated.parts and set(map(str, claimed.parts)) <= vocabulary:
+        stated = replace(stated, parts=claimed.parts)
     return same(claimed, stated) and _unit_fits(claimed, stated, vocabulary) and _rate_fits(claimed, stated, vocabulary)
 
 
@@ -179,7 +197,11 @@ def _is_precise(quantity: Quantity, claim: str) -> bool:
 def _counts_its_list(quantity: Quantity, claim: str) -> bool:
     """Whether it is the "two" of "There are two offices: Lisbon and Dublin"."""
     _, colon, listed = claim[quantity.end :].partition(": ")
-    return quantity.plural and bool(colon) and len(re.split(r",? and |, ", listed)) == quantity.number > 1
+    return (
+        quantity.kind == "number"
+        and bool(quantity.unit and colon)
+        and len(re.split(r",? and |, ", listed)) == quantity.number > 1
+    )
 
 
 def _rounds(stated: Quantity, claimed: Quantity, before: str) -> bool:

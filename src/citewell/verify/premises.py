@@ -8,7 +8,7 @@ from citewell.verify.figures import Figure, same
 from citewell.verify.focus import Unit, cover
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quantity import Quantity
-from citewell.verify.wording import NEGATION, content, new_terms
+from citewell.verify.wording import NEGATION, content
 
 MOST_RIVALS = 3
 
@@ -20,10 +20,7 @@ _FLOOR = re.compile(
     r"(?:at least|min(?:imum)?(?: of| is)?|no(?:t)? (?:less|fewer) than|(?:more|longer) than"
     r"|(?<!carry )(?<!roll )(?<!ied )over|above) $"
 )
-_BEYOND = re.compile(r"(?:\w+ ){0,2}(?:larger|longer|higher|bigger|more|above|beyond|over th(?:at|is))\b", re.I)
 _CLAUSE_END = re.compile(r"[,;] | but ")
-_CONCLUDES = re.compile(r"(?:and )?(?:so|therefore|which means)\b", re.I)
-_COMPARES = re.compile(r"\b(?:if|too|exceeds?|over|above|below|under|beyond|within|than)\b", re.I)
 
 
 class Swap(NamedTuple):
@@ -72,15 +69,6 @@ def _competes(other: Quantity, ours: Quantity, figures: Sequence[Figure]) -> boo
     return alike and not any(same(figure.quantity, other) for figure in figures)
 
 
-def miscounted(figure: Figure, evidence: str) -> bool:
-    """Whether the claim counts a thing that the evidence never names, with a number that counts another thing there."""
-    ours = figure.quantity
-    if ours.kind != "number" or not ours.plural or figure.origin != "stated":
-        return False
-    elsewhere = all(other.unit not in ("", ours.unit) for other in figure.sources)
-    return elsewhere and bool(new_terms(ours.unit, evidence))
-
-
 def turned_round(figure: Figure, claim: str, nearest: str) -> bool:
     """Whether the claim makes an upper limit of a lower one, or a lower of an upper."""
     sides = [bound(other, nearest) for other in find_quantities(nearest) if same(figure.quantity, other)]
@@ -94,27 +82,15 @@ def false_premise(figure: Figure, figures: Sequence[Figure], claim: str, units: 
     ours = figure.quantity
     if figure.origin != "asked" or any(other.origin == "computed" for other in figures):
         return False
-    place = cover(claim, units)[0]
-    nearest = units[place].text
+    nearest = units[cover(claim, units)[0]].text
     theirs = [other for other in find_quantities(nearest) if comparable(ours, other)]
-    if place and not theirs and _BEYOND.match(nearest) and not NEGATION.search(claim):
-        before = units[place - 1].text  # "Up to €500 ... Anything larger ..." is no rule for €300.
-        return any(comparable(ours, limit) and allows(limit, before, ours) for limit in find_quantities(before))
     # "You may carry over 3 days" follows from "up to 5". "You may carry over up to 3" does not.
     allowed = not bound(ours, claim) and any(allows(other, nearest, ours) for other in theirs)
     clause = clause_of(ours, claim)
     if NEGATION.search(clause):
         return allowed and bool(re.search(r"\b(?:can['’]t|cannot|may not|not allowed)\b", clause))
     weighed = any(other.origin != "asked" and other.quantity.kind == ours.kind for other in figures)
-    applies = _COMPARES.search(clause) or _falls_back(clause, units[place], units)
-    return bool(theirs) and not allowed and not (weighed and applies)
-
-
-def _falls_back(clause: str, rule: Unit, units: Sequence[Unit]) -> bool:
-    """Whether the clause concludes that, the rule's limit not being met, another sentence of the evidence applies."""
-    about = set(content(clause))
-    others = (about & unit.topics for unit in units if unit is not rule)
-    return bool(_CONCLUDES.match(clause)) and any(shared > about & rule.topics for shared in others)
+    return bool(theirs) and not allowed and not weighed
 
 
 def clause_of(quantity: Quantity, claim: str) -> str:

@@ -9,13 +9,12 @@ from citewell.errors import UsageError
 from citewell.models import Models
 from citewell.types import Hit
 from citewell.verify.claims import LONGEST_CLAIM, Finding, judge_alone
-from citewell.verify.draft import YES_OR_NO, Statement, split
+from citewell.verify.draft import POINTS_BACK, YES_OR_NO, Statement, split
 from citewell.verify.evidence import Evidence
 from citewell.verify.focus import supports_for
-from citewell.verify.framing import unframed
-from citewell.verify.labels import asserted
-from citewell.verify.own import is_courtesy
-from citewell.verify.wording import content, new_terms
+from citewell.verify.markup import plain
+from citewell.verify.non_claims import is_topic, kind_of
+from citewell.verify.wording import content, names_in, new_terms
 
 LONGEST_TEXT = 100_000
 PASSAGES_TRIED = 3
@@ -23,7 +22,6 @@ PASSAGES_TRIED = 3
 _FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|\A---\n.*?\n---\n", re.M | re.S)
 _FOOTNOTE = re.compile(r" ?[\[【]\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,20}[\]】]")
 _LINK = re.compile(r"\[([^\[\]\n]{1,300})\]\([^()\s]{1,2000}\)")
-_POINTS_BACK = re.compile(r"(?:it|its|they|their|this|that|these|those|he|she|his|her)\b", re.I)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,30 +49,30 @@ def check_text(text: str, search: Callable[[str], Sequence[Hit]], models: Models
     if not statements:
         raise UsageError("the text has no sentence to check.")
     checked, earlier = [], ""
-    for place, statement in enumerate(statements):
-        beside = " ".join(other.text for other in statements[max(place - 1, 0) : place + 3])
-        context = earlier if _POINTS_BACK.match(statement.text) or len(content(statement.in_full)) < 2 else ""
-        checked.append(_check(statement, context, beside, search, models))
+    for statement in statements:
+        context = earlier if POINTS_BACK.match(statement.text) or len(content(statement.in_full)) < 2 else ""
+        checked.append(_check(statement, context, search, models))
         earlier = statement.text
     return checked
 
 
 def _check(
-    statement: Statement, context: str, beside: str, search: Callable[[str], Sequence[Hit]], models: Models
+    statement: Statement, context: str, search: Callable[[str], Sequence[Hit]], models: Models
 ) -> CheckedSentence:
     text = statement.text
-    stated = asserted(text) if statement.is_label else ""
-    is_title = statement.is_label and not stated and (statement.opens_list or not any(map(str.isdigit, text)))
-    if is_title or text.endswith("?") or YES_OR_NO.fullmatch(text) or is_courtesy(text, ""):
+    if statement.is_label:
+        states_nothing = is_topic(text, f"{statement.items}; {'; '.join(names_in(text))}", models)
+    else:
+        states_nothing = kind_of(plain(text), "", (), models) in ("courtesy", "assent", "gap")
+    if states_nothing or text.endswith("?") or YES_OR_NO.fullmatch(text):
         return CheckedSentence(text=text, status="skipped", reason="It states no fact by itself.")
     if len(text) > LONGEST_CLAIM:
         return CheckedSentence(text=text, status="unsupported", reason="It is too long to be checked as one sentence.")
     claim = YES_OR_NO.sub("", statement.in_full, count=1) if YES_OR_NO.match(statement.in_full) else statement.in_full
-    claim = stated or claim
     hits = {_evidence(hit): hit for hit in search(f"{context} {claim}".strip())[:PASSAGES_TRIED]}
     if not hits:
         return CheckedSentence(text=text, status="unsupported", reason="No passage is about this.")
-    finding, used = _first_support(claim, list(hits), beside, models)
+    finding, used = _first_support(claim, list(hits), models)
     supports = supports_for(claim, used, [])
     return CheckedSentence(
         text=text,
@@ -86,13 +84,11 @@ def _check(
     )
 
 
-def _first_support(
-    claim: str, found: Sequence[Evidence], beside: str, models: Models
-) -> tuple[Finding, Sequence[Evidence]]:
+def _first_support(claim: str, found: Sequence[Evidence], models: Models) -> tuple[Finding, Sequence[Evidence]]:
     """Try each passage alone, then the best two together. If all fail, the nearest in wording gives the reason."""
     failures = []
     for group in [*([piece] for piece in found), *([found[:2]] if len(found) > 1 else [])]:
-        finding = judge_alone(unframed(claim, group), group, models, beside=beside)
+        finding = judge_alone(claim, group, models)
         if not finding.fault:
             return finding, group
         failures.append(finding)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from citewell.text import STOP_WORDS, fold, terms
 from citewell.units import CARDINALS, MONEY, ORDINALS, PARTS, PERIODS, SCALES, SHORT_SCALES, UNITS
-from citewell.verify.dates import find_dates, find_times
+from citewell.verify.dates import find_dates, find_quarters, find_times
 from citewell.verify.quantity import Quantity
 
 
@@ -22,8 +22,9 @@ _SIGN = r"(?P<country>us|ca|c|au|a|nz)?(?P<sign>[$€£¥₹]|(?:usd|eur|gbp|cad
 _NUMBER = re.compile(
     rf"(?:(?<![a-z]){_SIGN})?(?:"
     r"(?<![\d/])(?:(?P<whole>\d{1,9}) )?(?P<above>[1-9])/(?P<below>[2-8])(?![\d/])"
-    r"|(?P<minus>(?<![\w%)] )(?<![^\s(:=])-|(?<=[a-z] )-)?"
-    r"(?P<digits>\d{1,3}(?:(?:,\d{3})+(?:\.\d+)?|(?:\.\d{3})+,\d+|(?:\.\d{3}){2,}|(?: 000)+)(?!\d)|\d+(?:[.,]\d+)?"
+    r"|(?P<minus>(?<![\w%)] )(?<![^\s(:=*])-|(?<=[a-z] )-)?"
+    r"(?P<digits>\d{1,3}(?:(?:,\d{3}){1,8}(?:\.\d+)?|(?:\.\d{3}){1,8},\d+|(?:\.\d{3}){2,8}|(?: 000){1,8})(?!\d)"
+    r"|\d+(?:[.,]\d+)?"
     r"|(?<![\w.])\.\d+)(?P<nth>(?:st|nd|rd|th)\b)?"
     rf"|\b(?:(?P<count>a|one|two|three|four)[ -])?(?P<part>{_any(PARTS)})\b(?:[ -](?:of )?an?\b)?"
     rf"|\b(?P<words>(?:a )?{_WORD}(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and ){_WORD}){{0,12}})"
@@ -33,11 +34,13 @@ _NUMBER = re.compile(
 )
 _SCALE = re.compile(rf"[ -]?({_any(SCALES)})\b|({_any(SHORT_SCALES)})\b")
 _AND_A_HALF = re.compile(r" and a half\b| ?½")
-_MEASURE = re.compile(rf"\+?(?: \(\d+\)|\))?(?:[ -](?:or (?:more|less|fewer) )?((?:[a-z.-]+ ){{0,3}}?))?({_UNIT})")
+_MEASURE = re.compile(
+    rf"\+?(?: \(\d+\)|\))?(?:[ -](?:or (?:more|less|fewer) )?((?:[a-z.-]{{1,30}}+ ){{0,3}}?))?({_UNIT})"
+)
 _NOUN = re.compile(r"[ -]([a-z]{3,})")
 _PLURAL = re.compile(r" (?:[a-z]+ )??(?:[a-z]{2,}[a-rt-z]s|people|staff|children)\b|-(?:night|person)\b")
 _PER = re.compile(
-    r"((?:[ -][a-z-]+){0,5}?)(?: ?/ ?| (per|an?|each|every) )"
+    r"((?:[ -][a-z]{1,30}+){0,6}?)(?: ?/ ?| (per|an?|each|every) )"
     r"(?:(?:calendar|fiscal|full|work|working|business) )?([a-z]+)"
     r"|,? (hourly|daily|nightly|weekly|monthly|quarterly|yearly|annually)\b"
 )
@@ -61,7 +64,7 @@ def find_quantities(text: str) -> tuple[Quantity, ...]:
     """Return the quantities of `text`, in order."""
     low = unwrapped(text).lower() if text.isascii() else "".join(map(_plain, unwrapped(text)))
     taken, found = bytearray(len(low)), []
-    for finder in (find_dates(low), find_times(low), _codes(text, low), _amounts(low, taken)):
+    for finder in (find_dates(low), find_quarters(low), find_times(low), _codes(text, low), _amounts(low, taken)):
         for quantity in finder:
             if not any(taken[quantity.start : quantity.end]):
                 taken[quantity.start : quantity.end] = b"\1" * (quantity.end - quantity.start)

@@ -26,7 +26,7 @@ class Quantity:
     step: float = 1.0
     """The place of its last significant digit, which is how far it may have been rounded."""
     parts: tuple[int | None, ...] = ()
-    """A date's year, month and day; or the other number that "1,500" or "1.500" can mean."""
+    """A date's year, month and day; a quarter's year; or the other number that "1,500" or "1.500" can mean."""
     loose: bool = False
     """Whether it may be a figure of speech ("one of them", "a day"), which a claim need not prove."""
 

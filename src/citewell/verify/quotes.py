@@ -35,6 +35,12 @@ def speaks_for_itself(quoted: str, found: Support) -> bool:
     return not (NEGATION.search(lost) or _CONDITION.search(lost)) and _index(quoted)[0] == _index(found.quote)[0]
 
 
+def is_whole(found: Support) -> bool:
+    """Whether the words are whole sentences or lines of their evidence."""
+    before, after = found.evidence.text[: found.start].rstrip(' *-#>"“('), found.evidence.text[found.end :]
+    return before[-1:] in ".!?。\n" and (found.quote[-1] in ".!?。" or not after.partition("\n\n")[0].strip())
+
+
 def _locate(pieces: Sequence[str], evidence: Evidence) -> Support | None:
     joined, spans = _index(evidence.text)
     first, position = -1, 0

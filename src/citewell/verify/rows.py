@@ -11,7 +11,6 @@ from citewell.verify.wording import NEGATION, without_quantities
 
 MOST_ROWS = 12
 _FIELD = re.compile(r"([\w -]{1,30}): (.{1,80})")
-_CATCH_ALL = re.compile(r"\b(?:else|elsewhere|others?|rest of|default)\b", re.I)
 _CONTRASTS = re.compile(r"\b(?:other|outside|except|unlike|than|apart|besides|instead)\b", re.I)
 
 
@@ -28,12 +27,6 @@ def crossed(claim: str, units: Sequence[Unit]) -> str | None:
         if row.keys() == other.keys() and not both_named and not explained:
             return ", ".join(f"{key}: {value}" for key, value in row.items() if key in ours | theirs)
     return None
-
-
-def under_catch_all(claim: str, unlisted: Sequence[str], units: Sequence[Unit]) -> str:
-    """Return the claim with a table's "Anywhere else" in place of the name that the table does not list."""
-    labels = [unit.cells[0][1] for unit in units if unit.cells and _CATCH_ALL.search(unit.cells[0][1])]
-    return claim.replace(unlisted[0], labels[0]) if labels and len(unlisted) == 1 else claim
 
 
 def _rows(units: Sequence[Unit]) -> list[dict[str, str]]:

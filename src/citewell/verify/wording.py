@@ -1,4 +1,4 @@
-"""What a claim's words show without a model: names and words that the evidence lacks, and rules made stricter."""
+"""What a claim's words show without a model: the words, names and addresses that the evidence lacks."""
 
 import re
 from collections.abc import Sequence
@@ -13,18 +13,8 @@ ADDRESS = re.compile(
     r"|(?<![\w.-])(?:[\w-]+\.)+(?:com|org|net|io|gov|edu|example|test|app|dev|co|info)\b[^\s<>()\"]*",
     re.I,
 )
-NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|nobody|nothing|neither|nor)\b|n['’]t\b", re.I)
+NEGATION = re.compile(r"\b(?:not|no(?!-)|never|cannot|none|nobody|nothing|neither|nor)\b|n['’]t\b", re.I)
 _NAME = re.compile(r"(?<=[\w,;)] )[\"“(]?([A-Z][^\W\d_]+)")
-_ABSOLUTE = re.compile(
-    r"\b(?:must|always|never|required|mandatory|every|all|any|(?<!not )only|whatever|whoever|wherever"
-    r"|whenever|no matter|without exception|regardless|unlimited|guaranteed)\b",
-    re.I,
-)
-_HEDGE = re.compile(
-    r"\b(?:may|might|can|could|usually|typically|generally|often|sometimes|ideally|consider|optional(?:ly)?|possible"
-    r"|prefer\w*|recommend\w*|encourag\w*|suggest\w*|most|some|except|unless|if)\b",
-    re.I,
-)
 _DENIAL = re.compile(r"(?:\bnot|\bnever|\bcannot|n['’]t) (?!only|just)(?=((?:\w+ ?){1,3}))", re.I)
 _SUPPOSES = re.compile(r"\b(?:if|unless|when|whether|who|that|which)\b[^,;]*$", re.I)
 _NEGATIVE = re.compile(
@@ -95,13 +85,6 @@ def new_addresses(claim: str, known: str) -> list[str]:
     there = {bare(address) for address in ADDRESS.findall(known)}
     there |= {address.partition("/")[0] for address in there}
     return [address.rstrip(".,;:") for address in ADDRESS.findall(claim) if bare(address) not in there]
-
-
-def overstatement(claim: str, nearest: Sequence[str]) -> str | None:
-    """Return the word by which the claim makes a rule of what its nearest evidence only allows or advises."""
-    there = {word.lower() for word in _ABSOLUTE.findall(" ".join(nearest))}
-    added = [word for word in _ABSOLUTE.findall(claim) if word.lower() not in there]
-    return added[0] if added and _HEDGE.search(nearest[0]) else None
 
 
 def reversal(claim: str, nearest: Sequence[str]) -> str | None:

@@ -55,6 +55,7 @@ class AskRequest(FilteredRequest):
         None, max_length=100, description="Go on with a conversation: its id, or the run_id of any of its answers."
     )
     stream: bool = Field(False, description="Send server-sent events: each step, then answer, then done.")
+    sentences: bool = Field(False, description="With stream, also send the text so far as each sentence passes.")
     at: Version = None
 
 
@@ -92,11 +93,11 @@ async def ask(visit: Visiting, body: AskRequest) -> Response:
     if body.at:
         await visit.queue(lambda: visit.view(body.at))  # So that a stream does not begin for a version that is gone.
     if body.stream:
-        return EventStream(_events(visit, chat, question))
+        return EventStream(_events(visit, chat, question, sentences=body.sentences))
     return Response(to_json((await answered(visit, chat, question)).answer), media_type="application/json")
 
 
-async def _events(visit: Visit, chat: Chat, question: str) -> AsyncGenerator[str, None]:
+async def _events(visit: Visit, chat: Chat, question: str, *, sentences: bool) -> AsyncGenerator[str, None]:
     async with aclosing(progress_of(visit, chat, question)) as progress:
         await anext(progress)
         yield HEARTBEAT
@@ -106,6 +107,8 @@ async def _events(visit: Visit, chat: Chat, question: str) -> AsyncGenerator[str
                     yield HEARTBEAT
                 elif isinstance(each, Step):
                     yield _event("step", each)
+                elif isinstance(each, str):
+                    yield _event("text", {"text": each}) if sentences else HEARTBEAT
                 else:
                     yield _event("answer", each.answer)
                     yield _event("done", {f.name: getattr(each, f.name) for f in fields(each) if f.name != "answer"})

@@ -41,12 +41,13 @@ export const get = async (route, query) => (await request(route, { query })).jso
 export const post = async (route, json) => (await request(route, { json })).json();
 export const remove = (route, query) => request(route, { method: "DELETE", query });
 
-/** Ask, calling `onStep` as the agent works, and resolve to the turn. Aborting `signal` cancels the run. */
-export async function ask(question, conversation, { signal, onStep }) {
-  const response = await request("ask", { json: { question, conversation, stream: true }, signal });
+/** Ask, calling `onStep` and `onText` as the agent works, and resolve to the turn. Aborting `signal` cancels it. */
+export async function ask(question, conversation, { signal, onStep, onText }) {
+  const response = await request("ask", { json: { question, conversation, stream: true, sentences: true }, signal });
   let answer;
   for await (const [name, data] of events(response)) {
     if (name === "step") onStep(data);
+    else if (name === "text") onText(data.text);
     else if (name === "answer") answer = data;
     else if (name === "done") return { ...data, answer };
     else if (name === "error") throw new ApiError(data.error.message);

@@ -8,6 +8,7 @@ import { focusView } from "./frame.js";
 import { conversationLink } from "./history.js";
 import { announce, empty, failure, load } from "./notices.js";
 import { searchLink } from "./search.js";
+import { prose } from "./prose.js";
 import { Steps } from "./steps.js";
 
 const HINT = "Answers can be wrong. Open a citation to read the source.";
@@ -93,6 +94,8 @@ function submit(event) {
 async function run(question) {
   const [steps, mine] = [new Steps(), new AbortController()];
   const turn = h("article.turn.new", { "aria-busy": "true" }, asked(question), steps.element);
+  const soFar = h("div.prose");
+  const onText = (text) => turn.append(fill(soFar, prose(text, { citations: [], mark: () => null, own: [] })));
   if (!turns.querySelector(".turn")) fill(turns);
   byId("ask").classList.remove("fresh");
   turns.append(turn);
@@ -106,7 +109,8 @@ async function run(question) {
     focusView();
   };
   try {
-    const done = await ask(question, conversation, { signal: mine.signal, onStep: (step) => steps.add(step) });
+    const onStep = (step) => steps.add(step);
+    const done = await ask(question, conversation, { signal: mine.signal, onStep, onText });
     finished(turn, steps, done, again);
     announce(spoken(done));
     if (running === mine) remember(done.conversation);

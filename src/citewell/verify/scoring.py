@@ -1,0 +1,139 @@
+"""The gate's second layer: a logistic regression over the reader's odds and how the claim's words meet the evidence's.
+
+benchmarks/fit_gate.py fits the weights in scoring.json.
+"""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from citewell.models import Models
+from citewell.text import terms
+from citewell.verify.entailment import entailment
+from citewell.verify.figures import Figure
+from citewell.verify.focus import Unit, cover, excerpt
+from citewell.verify.premises import clause_of, misplaced, rivals
+from citewell.verify.wording import NEGATION, names_in, new_names, new_terms, spelled
+
+READ_CHARACTERS = 1500
+CLOSE_UP_CHARACTERS = 350
+VETO = "dropped_negation"
+"""The one feature that has no weight. It takes away the better odds of a drafted sentence."""
+_SURE = 3.5
+"""The reader's log-odds from which a second, closer reading would change nothing."""
+_CANNOT = re.compile(r"\b(?:can['’]t|cannot|may not)\b")
+_UNIVERSAL = re.compile(r"\b(?:must|always|never|every|all|any|only|(?:what|who|where|when)ever|regardless)\b", re.I)
+
+
+class Feature(NamedTuple):
+    value: float
+    reason: str = ""
+    """What to say if it counts most against the claim."""
+
+
+def score(found: Mapping[str, Feature], *, drafted: bool) -> tuple[float, str]:
+    """Return the chance that the evidence supports the claim, and what counts most against it.
+
+    A sentence that was `drafted` from its evidence starts with better odds than a claim from anywhere, unless the
+    reader and the words both say that it has dropped a "not".
+    """
+    weights = _weights()
+    parts = sorted((weights[name] * feature.value, feature.reason) for name, feature in found.items() if name != VETO)
+    trusted = drafted and not found[VETO].value
+    odds = weights["drafted" if trusted else "alone"] + sum(part for part, _ in parts)
+    reasons = list(dict.fromkeys(reason for part, reason in parts if reason and part < 0))
+    return 1 / (1 + math.exp(-odds)), " ".join(reasons[:2]) or "The evidence does not show it."
+
+
+def features(
+    claim: str, figures: Sequence[Figure], text: str, units: Sequence[Unit], question: str, models: Models
+) -> dict[str, Feature]:
+    wide, close = (excerpt(claim, units, length=length) for length in (READ_CHARACTERS, CLOSE_UP_CHARACTERS))
+    nearest = units[cover(claim, units)[0]].text
+    # Code has found an amount that was asked about to be past a limit. Who cannot have 10 days can still have some.
+    if any(figure.origin == "asked" and _CANNOT.search(clause_of(figure.quantity, claim)) for figure in figures):
+        claim = _CANNOT.sub(lambda found: "can".ljust(len(found[0])), claim)
+    read = _read(claim, figures, text, (wide, close), nearest, models)
+    drops_a_denial = read["contradicted"].value > 0 and NEGATION.search(nearest) and not NEGATION.search(claim)
+    return {
+        **read,
+        VETO: Feature(bool(drops_a_denial)),
+        **_compare_words(claim, f"{text}\n{question}", nearest),
+        "misplaced": _misplaced(claim, figures, units),
+    }
+
+
+def _read(
+    claim: str, figures: Sequence[Figure], text: str, excerpts: tuple[str, str], nearest: str, models: Models
+) -> dict[str, Feature]:
+    """Ask the reader about the claim, and about the claim with each rival of its numbers."""
+    worked_out = any(figure.origin in ("computed", "asked") for figure in figures)
+    hypothesis = _without_sums(claim, figures) if worked_out else _respelled(claim, figures, text)
+    swaps = [] if worked_out else rivals(claim, figures, text)
+    wide, *others = entailment([hypothesis, *(swap.claim for swap in swaps)], excerpts[0], models)
+    again = abs(wide.follows) < _SURE and excerpts[0] != excerpts[1]
+    close = entailment([hypothesis], excerpts[1], models)[0] if again else wide
+    verb = "contradicts" if wide.contradicted > 0 else "does not show"
+    reason = f'The evidence {verb} it; its nearest words are "{nearest[:200]}".'
+    leads = [
+        Feature(min(other.follows - wide.follows, 2), f'"{swap.theirs}" fits here better than "{swap.ours}".')
+        for swap, other in zip(swaps, others, strict=True)
+    ]
+    return {
+        "follows": Feature(wide.follows, reason),
+        "follows_close_up": Feature(close.follows, reason),
+        "contradicted": Feature(min(wide.contradicted, close.contradicted), reason),
+        "rival_number": max([Feature(0), *leads]),
+    }
+
+
+def _compare_words(claim: str, known: str, nearest: str) -> dict[str, Feature]:
+    new, names = new_terms(claim, known), new_names(claim, known)
+    lacks = f"The evidence does not mention {spelled(terms(' '.join(names)) or new, claim)}."
+    there = {word.lower() for word in _UNIVERSAL.findall(nearest)}
+    added = list(dict.fromkeys(word for word in map(str.lower, _UNIVERSAL.findall(claim)) if word not in there))
+    denies = NEGATION.search(claim) and not NEGATION.search(nearest)
+    return {
+        "new_words": Feature(math.log1p(len(new)), lacks),
+        "new_names": Feature(min(len(names), 2), lacks),
+        # The reader doubts any report whose facts are spread over a page, and names are the sign of one.
+        "known_names": Feature(max(min(len(names_in(claim)), 4) - min(len(names), 2), 0)),
+        "added_universal": Feature(min(len(added), 2), f'"{"".join(added[:1])}" goes further than the evidence does.'),
+        "added_negation": Feature(bool(denies), f'The evidence does not deny it; it says "{nearest[:200]}".'),
+    }
+
+
+def _misplaced(claim: str, figures: Sequence[Figure], units: Sequence[Unit]) -> Feature:
+    for figure in figures:
+        if theirs := misplaced(figure, figures, claim, units):
+            return Feature(1, f'Of this the evidence says "{theirs}", not "{figure.quantity.spelled(claim)}".')
+    return Feature(0)
+
+
+def _without_sums(claim: str, figures: Sequence[Figure]) -> str:
+    """Code has redone the sum or compared the amounts, which the reader cannot. It is left the words around them."""
+    for figure in reversed(figures):
+        if figure.origin in ("computed", "asked"):
+            ours = figure.quantity
+            noun = "" if ours.kind == "number" else f" {ours.unit}s"
+            claim = f"{claim[: ours.start]}some{noun}{claim[ours.end :]}"
+    return " ".join(claim.split())
+
+
+def _respelled(claim: str, figures: Sequence[Figure], text: str) -> str:
+    """Write the claim's quantities as the evidence does. Code has matched them, and the reader could not."""
+    for figure in reversed(figures):
+        ours = figure.quantity
+        if figure.sources and not ours.loose and figure.sources[0].kind == ours.kind:
+            theirs = figure.sources[0]
+            claim = claim[: ours.start] + text[theirs.start : theirs.end] + claim[ours.end :]
+    return claim
+
+
+@cache
+def _weights() -> dict[str, float]:
+    return dict(json.loads((files("citewell.verify") / "scoring.json").read_text(encoding="utf-8")))
