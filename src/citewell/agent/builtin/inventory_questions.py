@@ -45,6 +45,8 @@ def inventory_question(question: str, models: Models) -> InventoryQuestion | Non
     if not 1 < len(found) <= MOST_WORDS:
         return None
     intent, roles = classified(models.default_encoder.embed_in_context([word[0] for word in found]), _ROLES, _INTENTS)
+    if intent.endswith("all"):  # Then any name is a place, and the paths will show whether it is one.
+        roles = ["place" if role == "text" else role for role in roles]
     having = {role: [word for word, own in zip(found, roles, strict=True) if own == role] for role in set(roles)}
     sought = having.get("text", [])
     if intent == "other" or bool(sought) != intent.endswith("matches"):
