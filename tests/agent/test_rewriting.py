@@ -58,8 +58,9 @@ def test_a_partial_answer_may_say_what_is_missing(ask):
     assert (result.text, result.caveats, len(model.requests)) == (text.replace("[]", "[1]"), [], 1)
 
 
-def test_a_draft_that_only_says_what_is_missing_is_a_refusal(ask):
-    result, _ = ask("What do I get for rental cars?", draft("The policy does not mention rental cars []."))
+@pytest.mark.parametrize("text", ["The policy does not mention rental cars [].", "Ask your manager []."])
+def test_a_draft_that_only_says_what_is_missing_is_a_refusal(ask, text):
+    result, _ = ask("What do I get for rental cars?", draft(text))
     assert (result.stop, result.abstained) == ("not_found", True)
 
 

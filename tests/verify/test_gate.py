@@ -224,6 +224,10 @@ def test_courtesy_a_gap_and_a_hedge_pass_with_or_without_a_mark(addition):
         assert shown(gate(draft)) == f"You can carry over up to five days [1]. {addition}"
 
 
+def test_a_gap_may_name_what_advice_may_not():
+    assert statuses(f"{FACT} The documents don't mention passwords, so check with your manager.")[1] == "own"
+
+
 def test_bold_survives_and_a_heading_that_asserts_nothing_passes():
     draft = (
         "**Yes.** You can carry over **up to five days** [1].\n\n**Key points**\n- They must be taken by 31 March [1]."

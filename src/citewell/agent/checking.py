@@ -38,7 +38,7 @@ class Checked:
     caveats: tuple[str, ...]
     rejected: tuple[tuple[str, str], ...]
     declines: bool = False
-    """Whether all that it says is that the documents lack the answer."""
+    """Whether all that it says is that the documents lack the answer, or advice with no fact beside it."""
 
 
 def check(
@@ -98,7 +98,7 @@ def check(
         ),
         caveats=(*(draft.caveats if kept else ()), *cited_caveats, *review.caveats),
         rejected=rejected,
-        declines=not (ids or rejected) and any(sentence.kind == "gap" for sentence in kept),
+        declines=not (ids or rejected) and any(sentence.kind in ("gap", "advice") for sentence in kept),
     )
 
 

@@ -2,7 +2,6 @@
 
 from citewell.verify.claims import Verdict, check_claim
 from citewell.verify.conflicts import Conflict, find_conflicts
-from citewell.verify.entailment import settledness, yes_or_no
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.figures import numbers_are_in
 from citewell.verify.gate import Check, review
@@ -27,6 +26,4 @@ __all__ = [
     "find_conflicts",
     "numbers_are_in",
     "review",
-    "settledness",
-    "yes_or_no",
 ]

@@ -42,12 +42,6 @@ def settles(question: str, evidence: str, models: "Models") -> bool | None:
     return None if first["It's"] > _OPEN else first["Yes"] > first["No"]
 
 
-def settledness(question: str, evidence: str, models: "Models", *, yes: bool) -> float:
-    """Return the reader's log-odds of that answer to a closed question, against its being impossible to say."""
-    first = _closed(question, evidence, models)
-    return first["Yes" if yes else "No"] - first["It's"]
-
-
 def yes_or_no(question: str, evidence: str, models: "Models") -> float:
     """Return the reader's log-odds that the evidence answers `question` with a yes."""
     prompt = _YES_OR_NO.format(evidence=evidence, question=question)

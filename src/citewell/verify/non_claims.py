@@ -46,10 +46,11 @@ def kind_of(sentence: str, known: str, evidence: Sequence[Evidence], models: Mod
     kind = min(kinds, key=KINDS.index)
     if kinds[0] == "topic":  # It may be a short answer.
         return "claim"
-    if kind == "advice" and (_RISKY.search(fold(sentence)) or _repeats_a_document(sentence, known, evidence)):
-        return "claim"
     # To say what is missing, a gap has to name it.
-    return "claim" if kind != "gap" and new_names(sentence, known) else kind
+    rest = ", ".join(part for part, its in zip(clauses(sentence), kinds, strict=False) if its != "gap")
+    if kind == "advice" and (_RISKY.search(fold(rest)) or _repeats_a_document(rest, known, evidence)):
+        return "claim"
+    return "claim" if kind != "gap" and new_names(rest, known) else kind
 
 
 def is_topic(label: str, known: str, models: Models) -> bool:
