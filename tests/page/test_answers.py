@@ -60,7 +60,7 @@ def test_a_computed_answer_shows_its_chart_result_and_sql_and_they_come_back_wit
     page = visit(company)
     ask(page, GROWTH)
     for _ in ("asked", "reloaded"):
-        assert picture_width(page.get_by_role("img", name="Total revenue by quarter")) > 0
+        assert picture_width(page.get_by_role("img", name="Revenue by quarter")) > 0
         expect(page.get_by_role("cell", name="271.13")).to_be_visible()
         page.locator(".computation summary").click()
         expect(page.locator(".computation code")).to_contain_text('FROM "hires"', use_inner_text=True)
