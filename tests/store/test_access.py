@@ -47,6 +47,7 @@ def test_no_door_of_a_view_shows_a_forbidden_document(opened):
         "titles": lambda v: "Zebra bands" in v.titles(limit=10),
         "tables": lambda v: v.tables(),
         "definitions": lambda v: v.definitions(),
+        "having": lambda v: v.having(["zebra"]).count() or v.having(["zebra"]).sources(),
         "narrowed": lambda v: v.narrowed(path="hr").count() or v.narrowed(collection="pay").count(),
     }
     if hasattr(view, "terms"):
