@@ -70,6 +70,13 @@ def test_a_follow_up_is_searched_with_what_it_leans_on(handbook):
     assert "two blocks" in answer.text
 
 
+@pytest.mark.parametrize("question", ["What is the salary?", "What is the notice period?", "Who is the founder?"])
+def test_a_new_subject_is_not_answered_from_the_last_one(library_of, question):
+    chat = library_of({"leave.md": "# Annual leave\n\nStaff get 25 days of annual leave a year."}).chat()
+    assert chat.ask("How many days of annual leave do staff get?").short == "25 days"
+    assert chat.ask(question).abstained
+
+
 def test_each_half_of_a_question_gets_its_own_citation(handbook):
     answer = handbook.ask("How long must a password be, and how many weeks of parental leave do new parents get?")
     assert [citation.source for citation in answer.citations] == ["security.md", "leave.md"]

@@ -28,6 +28,7 @@ _SURE = 0.6
 READ_FIRST, _READ_AGAIN = 4, 2
 _FAR_BEHIND = 0.04
 """A passage with less than this share of the best one's score is not read."""
+_ONLY_THE_SUBJECT = 0.2
 _LINKED = 0.3
 """The score that two passages both need before they are read together."""
 _ONLY_QUOTED = "The built-in reader knows only English, so this is the passage that matches best, and nothing more."
@@ -53,7 +54,8 @@ class Inquiry:
         calls = [Call(SEARCH, {"query": query, **within}) for query in new.values()][: self._state.searches_left]
         if calls and (self.can_search() or not (self._found or self._state.last_attempt)):
             self._found |= zip(new, (yield from self._use(calls, reason)), strict=False)
-        return [[hit for hit in self._found.get(key, []) if units_in(hit)] for key in keys]
+        found = ([hit for hit in self._found.get(key, []) if units_in(hit)] for key in keys)
+        return [[self._discounted(hit, query) for hit in hits] for query, hits in zip(queries, found, strict=True)]
 
     def read(self, id: str, reason: str) -> Steps[list[Evidence]]:
         return (yield from self._use([Call(READ, {"id": id})], reason))[0] if self.can_search(0) else []
@@ -85,6 +87,14 @@ class Inquiry:
         reader = Reader(question, self._state.view, self._models)
         candidates = reader.each(about(name, hits))
         return finding_of(candidates, reader, self._models, brief=True) if candidates else None
+
+    def _discounted(self, hit: Evidence, query: str) -> Evidence:
+        """Lower the score of a hit that has the conversation's subject, and no word of what is now asked."""
+        question = " ".join(self._state.question.split())
+        asked = set(topics(question))
+        if query.endswith(f": {question}") and asked and asked.isdisjoint(topics(f"{hit.section} {hit.text}")):
+            return replace(hit, score=(hit.score or 0) * _ONLY_THE_SUBJECT)
+        return hit
 
     def _use(self, calls: Sequence[Call], reason: str) -> Steps[list[list[Evidence]]]:
         yield UseTools(tuple(calls), reason)
