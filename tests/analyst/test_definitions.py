@@ -42,6 +42,12 @@ def test_a_rule_in_a_page_that_the_caller_may_not_see_takes_no_part(library_of):
     assert "board.md" not in outside.to_markdown()
 
 
+def test_a_defined_term_finds_its_table_among_many(library_of):
+    others = {f"bin{letter}.csv": f"code,weight\n{letter}1,2\n{letter}2,5\n" for letter in "abcdefghijklmn"}
+    notes = "# orders.csv\n\nTakings are the sum of amt."
+    assert library_of({**others, "orders.csv": ORDERS, "notes.md": notes}).ask("What are our takings?").value == 15_000
+
+
 def test_citewell_toml_states_and_corrects_definitions_as_data(library_of):
     stated = """
         [definitions.takings]

@@ -33,11 +33,14 @@ class Repository:
         self._revision = self._chosen or REVISIONS.get(self._name)
         self._role = role
         self._on_progress = on_progress
+        self._offline: Path | None = None
 
     def fetch(self, file: str) -> Path | None:
         """Return the path of a file in the Hub's cache, or None if the model has no such file."""
         from huggingface_hub import errors
 
+        if self._offline:  # The Hub's client retries for many seconds before it gives up on each file.
+            return self._offline / file if (self._offline / file).is_file() else None
         model = f"the {self._role} {self._name}"
         try:
             path = self._download(file)
@@ -55,7 +58,8 @@ class Repository:
             if not (isinstance(error, errors.LocalEntryNotFoundError) and (held := self._held())):
                 way_out = f"give --{self._role} (or CITEWELL_{self._role.upper()}) a folder that holds the model"
                 raise ModelError(f"{model} is not on this machine and {_cause(error, way_out)}.") from error
-            return held / file if (held / file).is_file() else None
+            self._offline = held
+            return self.fetch(file)
         self._revision = path.parents[file.count("/")].name
         return path
 

@@ -17,6 +17,7 @@ from citewell.semantic.plan import Field, Join, Where, choices, measured
 from citewell.store.view import View
 from citewell.tables import Column, Table, data_tables, quoted
 from citewell.text import STOP_WORDS
+from citewell.text import terms as search_terms
 
 _MOST_TABLES, _MOST_CELLS, _LONGEST_CELL, _SECONDS = 10, 20_000, 100, 10.0
 _PROSE = 12
@@ -67,7 +68,7 @@ def catalog_for(question: str, view: View, among: Sequence[Table] = ()) -> Catal
     """Return the catalog of the data files' tables, or of those in `among`. Of many, the nearest to the question."""
     tables = tuple(among) or data_tables(view.tables())
     joins, tables = foreign_keys(tables), tuple(table for table in tables if table.rows)
-    chosen = _nearest(question, tables, joins) if len(tables) > _MOST_TABLES else tables
+    chosen = _nearest(question, view, tables, joins) if len(tables) > _MOST_TABLES else tables
     return Catalog([entry_of(table, glossary_of(view, table), joins) for table in chosen], joins)
 
 
@@ -98,19 +99,31 @@ def is_prose(column: Column) -> bool:
     return column.type == "VARCHAR" and mean([len(cell.split()) for cell, _ in column.common] or [0]) > _PROSE
 
 
-def _nearest(question: str, tables: Sequence[Table], joins: Sequence[Join]) -> list[Table]:
+def _nearest(question: str, view: View, tables: Sequence[Table], joins: Sequence[Join]) -> list[Table]:
     asked = set(key_of(" ".join(word for word in question.split() if word.lower() not in STOP_WORDS)))
+    pages = _pages_on(question, view, {table.source for table in tables})
 
     def shared(table: Table) -> float:
-        names, cells = _vocabulary(table)
-        return 3 * len(asked.intersection(key_of(table.name))) + 2 * len(asked & names) + len(asked & cells)
+        (names, cells), own = _vocabulary(table), set(key_of(table.name))
+        # A defined term is in no table, but the page that defines it names the table or a column.
+        spelled = [own, *(set(key_of(column.name)) for column in table.columns)]
+        defined = min(sum(name <= page for name in spelled for page in pages) / 2, 3)
+        return 3 * len(asked & own) + 2 * len(asked & names) + len(asked & cells) + defined
 
     own = {table.name: shared(table) for table in tables}
     scores = dict(own)
     for join in joins:  # A table that only joins two others is named by no word.
         scores[join.to.table] += own[join.key.table] / 4
         scores[join.key.table] += own[join.to.table] / 8
-    return sorted(tables, key=lambda table: -scores[table.name])[:_MOST_TABLES]
+    best = sorted(tables, key=lambda table: -scores[table.name])[:_MOST_TABLES]
+    return [table for table in best if scores[table.name]] or best
+
+
+def _pages_on(question: str, view: View, held: set[str]) -> list[set[str]]:
+    """Return the words of the prose that best matches the question. `held` are the sources that are tables."""
+    counts = view.frequencies(search_terms(question))
+    keys = [key for key, _ in view.by_keywords({term: n**-0.5 for term, n in counts.items() if n}, k=20)]
+    return [set(key_of(passage.text)) for passage in view.passages(keys) if passage.source not in held][:3]
 
 
 @lru_cache(maxsize=1024)
