@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from citewell.units import MONTHS, ORDINALS
 
-_MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
+MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = rf"(?P<day>[0-3]?\d(?:st|nd|rd|th)?|{'|'.join(ORDINALS)})\b"
 _YEAR = r"(?P<year>[12]\d{3})\b"
 _DATES = [
@@ -14,9 +14,9 @@ _DATES = [
     for pattern in (
         r"(?<![\w-])(?P<year>\d{4})[-/](?P<month>[01]?\d)[-/](?P<day>[0-3]?\d)(?![\d-])",
         r"(?<![\w./-])(?P<either>[0-3]?\d)([./-])(?P<other>[0-3]?\d)\2(?P<year>[12]\d{3})\b",
-        rf"(?<![\w.,:]){_DAY}(?: of |[ -]){_MONTH}(?:(?:,? |-){_YEAR})?(?! \d\d?\b)",
-        rf"\b{_MONTH} (?:the )?{_DAY}(?![:.,]\d\d\d?\b)(?:,? {_YEAR})?",
-        rf"\b{_MONTH},? (?:of )?{_YEAR}",
+        rf"(?<![\w.,:]){_DAY}(?: of |[ -]){MONTH}(?:(?:,? |-){_YEAR})?(?! \d\d?\b)",
+        rf"\b{MONTH} (?:the )?{_DAY}(?![:.,]\d\d\d?\b)(?:,? {_YEAR})?",
+        rf"\b{MONTH},? (?:of )?{_YEAR}",
         # Up to 2011, "2011-12" is as likely to be a span of years.
         r"(?<![\w.$€£-])(?!200|201[01])(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])(?![\w-])",
     )

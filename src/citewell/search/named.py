@@ -167,7 +167,7 @@ class NamedDocuments:
 
 
 def _runs(text: str) -> Iterator[tuple[str, int, int]]:
-    """Yield each few words as one term, the most words first: a file's name may write Best Buy as BESTBUY."""
+    """Yield each few words as one term, the most words first: a file's name may write Blue Harbour as BLUEHARBOUR."""
     found = list(_WORD.finditer(text))[:_MOST_WORDS]
     for size in range(_LONGEST_NAME, 0, -1):
         for first, last in zip(found, found[size - 1 :], strict=False):

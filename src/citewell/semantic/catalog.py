@@ -10,6 +10,7 @@ from citewell.semantic import glossary as definitions
 from citewell.semantic.calendars import split_date
 from citewell.semantic.glossary import Facts, Glossary, Lexicon, Source, Term, glossary_of
 from citewell.semantic.glossary.lexicon import set_value
+from citewell.semantic.glossary.pages import matching
 from citewell.semantic.joins import foreign_keys, is_key_name
 from citewell.semantic.parser.literals import key_of
 from citewell.semantic.parser.schema import Item, Kind, TableSchema
@@ -17,7 +18,6 @@ from citewell.semantic.plan import Field, Join, Where, choices, measured
 from citewell.store.view import View
 from citewell.tables import Column, Table, data_tables, quoted
 from citewell.text import STOP_WORDS
-from citewell.text import terms as search_terms
 
 _MOST_TABLES, _MOST_CELLS, _LONGEST_CELL, _SECONDS = 10, 20_000, 100, 10.0
 _PROSE = 12
@@ -101,7 +101,8 @@ def is_prose(column: Column) -> bool:
 
 def _nearest(question: str, view: View, tables: Sequence[Table], joins: Sequence[Join]) -> list[Table]:
     asked = set(key_of(" ".join(word for word in question.split() if word.lower() not in STOP_WORDS)))
-    pages = _pages_on(question, view, {table.source for table in tables})
+    prose = matching(view, question, {table.source for table in tables}, k=20)
+    pages = [set(key_of(passage.text)) for passage in prose[:3]]
 
     def shared(table: Table) -> float:
         (names, cells), own = _vocabulary(table), set(key_of(table.name))
@@ -117,13 +118,6 @@ def _nearest(question: str, view: View, tables: Sequence[Table], joins: Sequence
         scores[join.key.table] += own[join.to.table] / 8
     best = sorted(tables, key=lambda table: -scores[table.name])[:_MOST_TABLES]
     return [table for table in best if scores[table.name]] or best
-
-
-def _pages_on(question: str, view: View, held: set[str]) -> list[set[str]]:
-    """Return the words of the prose that best matches the question. `held` are the sources that are tables."""
-    counts = view.frequencies(search_terms(question))
-    keys = [key for key, _ in view.by_keywords({term: n**-0.5 for term, n in counts.items() if n}, k=20)]
-    return [set(key_of(passage.text)) for passage in view.passages(keys) if passage.source not in held][:3]
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from citewell.dates import MONTH
 from citewell.units import CARDINALS, MONTHS, ORDINALS, WEEKDAYS
 
 MONTHS_IN = {"year": 12, "half": 6, "quarter": 3, "month": 1}
@@ -12,7 +13,6 @@ _DAYS_IN = {"week": 7, "day": 1}
 _CLOSED = timedelta(days=3)
 """A month is whole if its rows stop no more than a long weekend before its end."""
 
-_MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
 _LATE_DAY = r"1[3-9]|2\d|3[01]"
 _YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)\b"
@@ -35,9 +35,9 @@ _SPELLINGS = [
         # Only where one number is past 12, since 3/4/2024 is another day in another country.
         rf"(?P<day>{_LATE_DAY})[/.](?P<month>0?[1-9]|1[0-2])[/.]{_YEAR}",
         rf"(?P<month>0?[1-9]|1[0-2])/(?P<day>{_LATE_DAY})/{_YEAR}",
-        rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
-        rf"{_MONTH} (?:the )?{_DAY}(?:,? {_YEAR})?",
-        rf"{_MONTH},? (?:of )?{_YEAR}",
+        rf"{_DAY} (?:of )?{MONTH}(?:,? {_YEAR})?",
+        rf"{MONTH} (?:the )?{_DAY}(?:,? {_YEAR})?",
+        rf"{MONTH},? (?:of )?{_YEAR}",
         rf"(?:fiscal )?{_PART},? ?(?:of |in )?(?:the )?{_NAMED_YEAR}",
         rf"{_NAMED_YEAR} {_PART}",
         rf"(?P<back>last|latest|most recent|past|previous|prior|this|current) (?:{_COUNT} )?"
@@ -47,7 +47,7 @@ _SPELLINGS = [
         r"(?P<decade>(?:1[6-9]|20)\d0)'?s\b",
         _NAMED_YEAR,
         _YEAR,
-        _MONTH,
+        MONTH,
         rf"(?P<weekday>{'|'.join(WEEKDAYS)}|weekend|weekday)s?\b",
     )
 ]

@@ -50,9 +50,15 @@ def _lists_columns(table: Table, names: set[str]) -> bool:
 def _naming(view: View, table: Table, held: set[str]) -> list[Passage]:
     """Return the prose that best matches the table's names and values. `held` are the sources that are tables."""
     values = (text for c in table.columns for text in (c.name, *(v for v, _ in c.common[:8] if not c.numeric)))
-    counts = view.frequencies(terms(" ".join([table.name, *values])))
-    keys = [key for key, _ in view.by_keywords({t: 1 / n**0.5 for t, n in counts.items() if n}, k=_MOST_PASSAGES)]
-    return [passage for passage in view.passages(keys) if passage.source not in held and passage.record is None]
+    found = matching(view, " ".join([table.name, *values]), held, k=_MOST_PASSAGES)
+    return [passage for passage in found if passage.record is None]
+
+
+def matching(view: View, text: str, held: set[str], *, k: int) -> list[Passage]:
+    """Return those of the `k` best keyword hits that are in none of the sources `held`."""
+    counts = view.frequencies(terms(text))
+    keys = [key for key, _ in view.by_keywords({t: 1 / n**0.5 for t, n in counts.items() if n}, k=k)]
+    return [passage for passage in view.passages(keys) if passage.source not in held]
 
 
 def own_lines(lines: Sequence[Line], lexicon: Lexicon, tables: Sequence[Table]) -> Iterator[Line]:
