@@ -21,9 +21,16 @@ class DefaultBudget(Budget):
 
 
 def fitted(budget: Budget, model: ChatModel | None) -> Budget:
-    if not isinstance(budget, DefaultBudget) or model is None:
+    if model is None:
         return budget
     limits = _LOCAL_LIMITS if is_local(model.name) else _LARGE_LIMITS if model.window >= _LARGE_WINDOW else {}
+    return with_defaults(budget, **limits)
+
+
+def with_defaults(budget: Budget, **limits: float) -> Budget:
+    """Return the budget with `limits` in place of those that the user has not chosen."""
+    if not isinstance(budget, DefaultBudget):
+        return budget
     return replace(budget, **{name: limit for name, limit in limits.items() if name not in budget.chosen})  # type: ignore[arg-type]
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import Unpack
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from citewell.agent.answer import Answer, Usage
 from citewell.agent.budgets import fitted
 from citewell.agent.builtin import BuiltinPlanner
 from citewell.agent.equipment import added_tools, tools_of_run
+from citewell.agent.jobs import Job, JobContext
 from citewell.agent.local_planner import local_planner
 from citewell.agent.loop import Loop, Outcome
 from citewell.agent.model_planner import ModelPlanner
@@ -58,14 +60,19 @@ class Chat:
         return self._turn(question, on_step, cancel).answer
 
     def _turn(
-        self, question: str, on_step: OnStep | None, cancel: threading.Event | None, on_text: OnText | None = None
+        self,
+        asked: str | Job,
+        on_step: OnStep | None = None,
+        cancel: threading.Event | None = None,
+        on_text: OnText | None = None,
     ) -> Run:
         options = self._options
-        question = checked_question(question)
+        job = asked if isinstance(asked, Job) else None
+        question = checked_question(asked.question if isinstance(asked, Job) else asked)
         with self._lock:
             trace = Trace(on_step or options.on_step, options.approve, cancel or options.cancel or threading.Event())
             trace.on_text = on_text or options.on_text
-            run = self._run(question, trace)
+            run = self._run(question, job, trace)
             self._remember([run])
             if options.record:
                 self._save(run)
@@ -84,8 +91,9 @@ class Chat:
             if asked:
                 self._remember([stored or memory.unanswered(asked, self._runs)])
 
-    def _run(self, question: str, trace: Trace) -> Run:
-        started, loop = time.monotonic(), self._loop(question, trace)
+    def _run(self, question: str, job: Job | None, trace: Trace) -> Run:
+        started = time.monotonic()
+        loop = self._job_loop(question, job, trace) if job else self._loop(question, trace)
         attributes = {"agent.name": "citewell", "conversation.id": self.id}
         attributes |= spans.model_attributes(self._model.name if self._model else "citewell:built-in")
         with spans.span("invoke_agent", "citewell", attributes) as span:
@@ -101,7 +109,7 @@ class Chat:
                 outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self._options.filters
             )
             spans.add_answer(span, question, answer)
-        return self._record(loop, outcome, answer)
+        return replace(self._record(loop, outcome, answer), job=job.stored() if job else None)
 
     def _loop(self, question: str, trace: Trace) -> Loop:
         options, model, models = self._options, self._model, self._desk.models
@@ -135,6 +143,23 @@ class Chat:
             search_once=strategy.search_once,
             reflect=strategy.reflect,
         )
+
+    def _job_loop(self, question: str, job: Job, trace: Trace) -> Loop:
+        from citewell.models.local.model import LocalModel
+
+        model, models = self._model, self._desk.models
+        options = replace(self._options, budget=fitted(self._options.budget, model))
+        view_at = partial(self._desk.view, options.caller)
+        reach = reach_of(view_at(options.at), options.filters)
+        if isinstance(model, LocalModel):
+            model.prepare()
+        setup = job.set_up(
+            JobContext(options=options, reach=reach, view_at=view_at, models=models, model=model, trace=trace)
+        )
+        tools = {tool.spec.name: tool for tool in setup.tools}
+        state = State(question=question, view=reach.readable, tools=tools, budget=setup.budget or options.budget)
+        state.min_confidence = options.min_confidence
+        return Loop(setup.planner, state, trace, models, checks=options.checks, verifier=self._verifier)
 
     def _record(self, loop: Loop, outcome: Outcome, answer: Answer) -> Run:
         state, options = loop.state, self._options

@@ -71,10 +71,10 @@ def check(
         verifier=verifier,
         on_progress=show,
     )
-    review = review if read else kept_to_the_point(review, question, state, models)
+    review = review if read or draft.long_form else kept_to_the_point(review, question, state, models)
     rejected = tuple((sentence.text, sentence.reason) for sentence in review.failed)
     short = _rendered_short(draft, review) if draft.rendered else _checked_short(draft.short, review, question)
-    lead = failed_lead(review) if review.supports and not read else None
+    lead = failed_lead(review) if review.supports and not (read or draft.long_form) else None
     if lead:
         had_short = bool(draft.short and not short and _says(lead.text, draft.short, question))
         review = without_leftovers(review, question, models, had_short=had_short)

@@ -22,7 +22,7 @@ _SAME_ROOT = 5
 
 def with_other_side(draft: Draft, checked: Checked, state: State, models: "Models") -> Draft | None:
     """Return the draft with the source that disagrees with it, the more trusted one first. None if none does."""
-    conflict = None if draft.rendered else _conflict(draft, checked, state, models)
+    conflict = None if draft.rendered or draft.long_form else _conflict(draft, checked, state, models)
     if conflict is None:
         return None
     ours, theirs = state.evidence[conflict.ours.evidence.id], state.evidence[conflict.theirs.evidence.id]

@@ -58,6 +58,8 @@ class Draft:
     reason: str = ""
     rendered: tuple[tuple[str, str], ...] = ()
     """Paragraphs that come before `text`, each with the id of the result that code, and no model, wrote it from."""
+    long_form: bool = False
+    """Whether it is a summary or a report, in which no one sentence is the answer and no figure has a rival."""
 
 
 @dataclass(frozen=True, slots=True)

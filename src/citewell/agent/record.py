@@ -4,7 +4,8 @@ import base64
 import datetime
 import json
 import re
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
 from citewell.agent.answer import Answer, Citation, Claim, Step, Usage
@@ -16,7 +17,7 @@ from citewell.store.view import View
 from citewell.struck import without_struck
 from citewell.types import Caller, Passage
 
-_FILTERS = ("path", "since", "until")
+_OPTIONAL = ("path", "since", "until", "job")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +46,8 @@ class Run:
     since: str | None = None
     until: str | None = None
     """The filters that it was asked with. The dates are YYYY-MM-DD."""
+    job: Mapping[str, Any] | None = field(default=None, hash=False)
+    """For a job such as a summary, its `name` and its `arguments`."""
 
     def is_visible_in(self, view: View) -> bool:
         """Whether `view` still holds all that the run was shown. Any of its words may come from any of that."""
@@ -98,10 +101,10 @@ def _plain(value: object) -> object:
         return value.isoformat()
     if isinstance(value, Run):
         # Servers that share an index are upgraded one by one, and older ones refuse a field that they do not know.
-        named = ((field.name, getattr(value, field.name)) for field in fields(value))
-        return {name: each for name, each in named if each is not None or name not in _FILTERS}
+        named = ((each.name, getattr(value, each.name)) for each in fields(value))
+        return {name: each for name, each in named if each is not None or name not in _OPTIONAL}
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        return {each.name: getattr(value, each.name) for each in fields(value)}
     return float(value)  # type: ignore[arg-type]  # A score from numpy.
 
 

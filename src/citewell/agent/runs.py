@@ -8,6 +8,7 @@ from typing import Unpack
 from citewell.agent.answer import Answer
 from citewell.agent.chat import Chat
 from citewell.agent.gaps import Gap, find_gaps
+from citewell.agent.jobs import stored_job
 from citewell.agent.options import AskOptions, Desk
 from citewell.agent.record import Run, from_json
 from citewell.errors import NotFoundError, UsageError
@@ -83,7 +84,7 @@ class Runs:
         given = {name: value for name, value in options.items() if value is not None}
         chat = Chat(self._desk, **{**like, **given, "caller": caller or run.caller, "record": False})  # type: ignore[arg-type]
         chat._remember(from_json(body) for body in self._store.conversation(run.id, run.caller, before=True))
-        after = chat.ask(run.question)
+        after = chat._turn(stored_job(run.job) or run.question).answer
         return Rerun(run.answer, after, _substance(run.answer) != _substance(after))
 
     def erase(self, id: str | None = None, *, caller: Caller | None = None) -> int:

@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from citewell.agent import Answer, AskOptions, Chat, Run, Step
 from citewell.agent.answer import Claim
+from citewell.agent.jobs import Job
 from citewell.integrations.failures import without_cause, without_causes
 from citewell.integrations.offers import for_asking
 from citewell.server.visit import Visit
@@ -90,7 +91,7 @@ async def open_chat(
     return await visit.queue(opened)
 
 
-async def progress_of(visit: Visit, chat: Chat, question: str) -> AsyncGenerator[Step | str | Turn | None, None]:
+async def progress_of(visit: Visit, chat: Chat, question: str | Job) -> AsyncGenerator[Step | str | Turn | None, None]:
     """Yield None once it is queued and whenever it has long been silent, each step, the text so far, last the turn."""
     loop, cancel = asyncio.get_running_loop(), threading.Event()
     steps: asyncio.Queue[Step | str | None] = asyncio.Queue()
@@ -127,7 +128,7 @@ async def progress_of(visit: Visit, chat: Chat, question: str) -> AsyncGenerator
         done.cancel()
 
 
-async def answered(visit: Visit, chat: Chat, question: str) -> Turn:
+async def answered(visit: Visit, chat: Chat, question: str | Job) -> Turn:
     async with aclosing(progress_of(visit, chat, question)) as progress:
         turns = [each async for each in progress if isinstance(each, Turn)]
     return turns[0]

@@ -1,0 +1,1 @@
+"""The planners of jobs that are larger than one passage."""
