@@ -82,6 +82,7 @@ CALLS = {
     "python": [{"code": "print(search_docs('layoffs')); print(payouts)"}],
     "calculate": [{"expression": "1 + 1"}],
     "ask": [{"question": json.dumps(["search_docs", {"query": "layoffs code name"}])}],
+    "research_report": [{"question": "What is the code name of the layoffs?"}],
     "check_claim": [{"claim": "The layoffs go by a code name."}],
     "find": [{"text": "layoffs"}, {"text": "severance", "path": "hr"}, {"text": "."}, {"text": "a", "since": "2020"}],
 }
@@ -170,6 +171,7 @@ REVEALING = {
         v.ask("What is the code name of the layoffs?", "built-in", stream=True),
         v.ask("What is the total severance?", "built-in", at=1),
         v.ask("What is there?", "whole"),
+        v.ask("What is the code name of the layoffs?", strategy="research", stream=True),
         v.ask("And then?", conversation=v["conversation"]),
     ],
     "POST /v1/chat/completions": lambda v: [
@@ -285,7 +287,7 @@ def test_every_route_and_tool_has_a_probe(visitors, office):
     assert served_routes == {*REVEALING, *OTHERS}
     assert agent_tools(visitors[0]) | mcp_tools(visitors[0]) | {"python"} == {*CALLS, *OUTSIDE}
     # The `whole` server of "POST /api/ask" is what calls read_all.
-    assert {*OWN_TOOLS, *TABLE_TOOLS} <= {*CALLS, *OUTSIDE, "read_all", "source_inventory"}
+    assert {*OWN_TOOLS, *TABLE_TOOLS} <= {*CALLS, *OUTSIDE, "read_all", "source_inventory", "sub_question"}
 
 
 def test_the_built_in_planners_list_of_sources_tells_nothing_of_what_is_forbidden(visitors):
@@ -311,7 +313,7 @@ def test_no_route_tells_of_what_is_forbidden(visitors, route):
     assert_sealed((REVEALING | OTHERS)[route], visitors, revealing=route in REVEALING)
 
 
-@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim"}))
+@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim", "research_report"}))
 def test_no_tool_of_the_agent_tells_of_what_is_forbidden(visitors, tool):
     if tool == "python" and obstacle():
         pytest.skip(obstacle())

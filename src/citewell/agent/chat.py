@@ -23,7 +23,8 @@ from citewell.agent.loop import Loop, Outcome
 from citewell.agent.model_planner import ModelPlanner
 from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Desk, Options, checked_question
 from citewell.agent.planner import State
-from citewell.agent.reach import reach_of
+from citewell.agent.planners.research import research_loop
+from citewell.agent.reach import Reach, reach_of
 from citewell.agent.record import Run, from_json, tables_named, to_json
 from citewell.agent.trace import OnStep, OnText, Trace
 from citewell.errors import NotFoundError, StoreError, UsageError
@@ -99,8 +100,8 @@ class Chat:
         with spans.span("invoke_agent", "citewell", attributes) as span:
             outcome = reporting.with_superseded_sources(loop.run(), loop.state, self._desk.models)
             usage = Usage(
-                steps=loop.turns,
-                searches=loop.tools.searches,
+                steps=loop.turns + trace.delegated_steps,
+                searches=loop.tools.searches + trace.delegated_searches,
                 input_tokens=trace.input_tokens,
                 output_tokens=trace.output_tokens,
                 seconds=round(time.monotonic() - started, 3),
@@ -120,7 +121,8 @@ class Chat:
         view = reach.readable
         history, kept = memory.recall(self._runs, view)
         strategy = strategies.choose(options, question, reach.searched, model, follow_up=bool(history))
-        tools = tools_of_run(
+        tools = partial(
+            tools_of_run,
             options,
             strategy,
             self._added,
@@ -130,8 +132,13 @@ class Chat:
             trace=trace,
             original=self._desk.original,
         )
-        state = State(question=question, view=view, tools=tools, budget=options.budget, history=history, evidence=kept)
+        state = State(
+            question=question, view=view, tools=tools(), budget=options.budget, history=history, evidence=kept
+        )
         state.min_confidence = options.min_confidence
+        if model and strategy.name == "research":
+            context = self._context(options, reach, trace)
+            return research_loop(state, context, tools, self._verifier)
         planner = ModelPlanner(model, trace, opening=strategy.opening) if model else local or BuiltinPlanner(models)
         return Loop(
             planner,
@@ -149,17 +156,18 @@ class Chat:
 
         model, models = self._model, self._desk.models
         options = replace(self._options, budget=fitted(self._options.budget, model))
-        view_at = partial(self._desk.view, options.caller)
-        reach = reach_of(view_at(options.at), options.filters)
+        reach = reach_of(self._desk.view(options.caller, options.at), options.filters)
         if isinstance(model, LocalModel):
             model.prepare()
-        setup = job.set_up(
-            JobContext(options=options, reach=reach, view_at=view_at, models=models, model=model, trace=trace)
-        )
+        setup = job.set_up(self._context(options, reach, trace))
         tools = {tool.spec.name: tool for tool in setup.tools}
         state = State(question=question, view=reach.readable, tools=tools, budget=setup.budget or options.budget)
         state.min_confidence = options.min_confidence
         return Loop(setup.planner, state, trace, models, checks=options.checks, verifier=self._verifier)
+
+    def _context(self, options: Options, reach: Reach, trace: Trace) -> JobContext:
+        view_at, models = partial(self._desk.view, options.caller), self._desk.models
+        return JobContext(options=options, reach=reach, view_at=view_at, models=models, model=self._model, trace=trace)
 
     def _record(self, loop: Loop, outcome: Outcome, answer: Answer) -> Run:
         state, options = loop.state, self._options

@@ -7,7 +7,7 @@ from citewell import verify
 from citewell.agent.checking import Checked
 from citewell.agent.planner import Draft, Quote, State
 from citewell.agent.tools.base import Evidence
-from citewell.agent.wording import as_quotation, one_line
+from citewell.agent.wording import SOURCES_DIFFER, as_quotation, one_line
 from citewell.search import superseded
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, name_key
@@ -40,7 +40,7 @@ def with_other_side(draft: Draft, checked: Checked, state: State, models: "Model
         why = kept or _preferred(ours, theirs, state.view)
     first, second = (f"{place_of(piece)} says {says}" for piece, says in sides)
     advice = f"The first {why}." if why else "Which one applies may depend on who is asking."
-    caveat = f"The sources differ: {first}, and {second}. {advice}"
+    caveat = f"{SOURCES_DIFFER} {first}, and {second}. {advice}"
     others = (other for other in draft.caveats if place_of(theirs) not in other)
     return replace(draft, text="\n\n".join(paragraphs), quotes=quotes, caveats=(*others, caveat))
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from citewell.agent.budgets import long_result
 from citewell.agent.options import OUTSIDE_TOOLS, Options
 from citewell.agent.reach import Reach
-from citewell.agent.researcher import Researcher
 from citewell.agent.strategies import Strategy
 from citewell.agent.toolbox import OWN_TOOLS
 from citewell.agent.tools.base import Tool
@@ -15,6 +14,7 @@ from citewell.agent.tools.documents import READ_ALL, SEARCH, Read, ReadAll, Sear
 from citewell.agent.tools.inventory import Inventory
 from citewell.agent.tools.tables import PYTHON, TABLE_TOOLS, Draw, Sql, Tables
 from citewell.agent.trace import Trace
+from citewell.agent.web_researcher import WebResearcher
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 
@@ -71,7 +71,7 @@ def tools_of_run(
     if model and "web" in options.tools:
         from citewell.agent.tools.web import web_tools
 
-        more.append(Researcher(web_tools, model, models, trace, view))
+        more.append(WebResearcher(web_tools, model, models, trace, view))
     return tools | {tool.spec.name: tool for tool in more}
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from citewell.agent.answer import Budget
 from citewell.agent.budgets import DefaultBudget
-from citewell.agent.routing import STRATEGIES, load_routing
+from citewell.agent.routing import NEED_A_MODEL, STRATEGIES, load_routing
 from citewell.agent.tools.base import Tool
 from citewell.agent.trace import Approve, OnStep, OnText
 from citewell.errors import UsageError
@@ -134,7 +134,7 @@ class Options:
 
     def _refuse_what_needs_a_model(self) -> None:
         wanted = {
-            f"the {self.strategy} strategy needs": self.strategy in ("reflect", "whole"),
+            f"the {self.strategy} strategy needs": self.strategy in NEED_A_MODEL,
             "tools need": bool(self.tools),
             "a base URL needs": bool(self.base_url),
             "a verifier checks what a chat model writes, and needs": self.verifier not in (None, False, "off"),

@@ -60,6 +60,10 @@ class Draft:
     """Paragraphs that come before `text`, each with the id of the result that code, and no model, wrote it from."""
     long_form: bool = False
     """Whether it is a summary or a report, in which no one sentence is the answer and no figure has a rival."""
+    by_section: bool = False
+    """Whether each section under a `##` heading goes through the gate by itself, so that it may be longer."""
+    closing: tuple[str, ...] = ()
+    """Lines that code wrote, which come after `text`. They cite nothing, and only the user's own checks judge them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +127,8 @@ class State:
     seconds_left: float = 0.0
     last_attempt: bool = False
     """Whether the planner must now answer or give up. With the `pipeline` strategy, true after the first search."""
+    parent: "State | None" = None
+    """The run that this is a part of. It gets all of this one's evidence too, so an id means one thing in both."""
 
 
 class Planner(Protocol):

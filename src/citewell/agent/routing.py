@@ -10,7 +10,8 @@ from citewell.errors import UsageError
 from citewell.settings import expanded
 from citewell.text import fold
 
-STRATEGIES = ("auto", "pipeline", "agent", "reflect", "whole")
+STRATEGIES = ("auto", "pipeline", "agent", "reflect", "whole", "research")
+NEED_A_MODEL = ("reflect", "whole", "research")
 _MOST_BYTES = 100_000
 
 _ASKS = r"(?:what|which|who|whom|when|where|why|how)\b"
@@ -66,7 +67,7 @@ def load_routing(path: str | Path, *, strategy: str, has_model: bool) -> Routing
     for name in (routing.default, *routing.routes.values()):
         if name not in STRATEGIES:
             raise UsageError(f"{path}: there is no strategy {name!r}. Use one of: {', '.join(STRATEGIES)}.")
-        if name in ("reflect", "whole") and not has_model:
+        if name in NEED_A_MODEL and not has_model:
             raise UsageError(f"{path} routes to {name}, which needs a chat model. Name one, as in --model ollama:NAME.")
     return routing
 

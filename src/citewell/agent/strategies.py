@@ -38,6 +38,8 @@ def choose(options: Options, question: str, view: View, model: ChatModel | None,
     search = None if follow_up or small_talk(question) else Call(SEARCH, {"query": question})
     if name == "pipeline":
         return Strategy(name, search, search_once=True)
+    if name == "research" and not small_talk(question):
+        return Strategy(name)
     if name == "whole":
         room = min(room_in(model), options.budget.tokens) - _TOKENS_OF_INSTRUCTIONS - len(question) // 4
         if (passages := _all_passages(view, room)) is None:

@@ -21,11 +21,11 @@ from citewell.text import clean, counted, words
 from citewell.verify import numbers_are_in
 from citewell.verify.quotes import appears
 
-RESEARCH = "research"
+RESEARCH, SUB_QUESTION = "research", "sub_question"
 SEARCHES = (SEARCH, "web_search")
 OUTBOUND_CHARACTERS = 300
 
-OWN_TOOLS = (SEARCH, READ, READ_ALL, RESEARCH, INVENTORY)
+OWN_TOOLS = (SEARCH, READ, READ_ALL, RESEARCH, SUB_QUESTION, INVENTORY)
 _RESULT_CHARACTERS, _RESULT_PIECES = 6000, 10
 _TRACED_CHARACTERS = 1000
 _PHRASE = 3
@@ -46,6 +46,7 @@ class Toolbox:
         self.repeats = 0
         self.out_of_searches = False
         self._state = state
+        self._whole = state.parent or state
         self._trace = trace
         self._agent = agent
         self._results: dict[str, ToolResult] = {}
@@ -133,7 +134,6 @@ class Toolbox:
 
     def _named(self, result: ToolResult, call: Call) -> ToolResult:
         """Give each piece of evidence one id for the whole run, and let it be cited."""
-        known = self._state.evidence
         named = []
         for piece in result.evidence:
             if piece.operands and not self._grounded(piece.operands):
@@ -143,7 +143,8 @@ class Toolbox:
                 text = self._without_echoes(piece.text, call) if piece.kind == "tool" else piece.text
                 piece = replace(piece, text=text, source=piece.source or call.tool, title=title)
             piece = replace(piece, id=self._free_id(piece, "web" if piece.kind == "web" else call.tool))
-            known.setdefault(piece.id, piece)
+            self._state.evidence.setdefault(piece.id, piece)
+            self._whole.evidence.setdefault(piece.id, piece)
             named.append(piece)
         return replace(result, evidence=tuple(named))
 
@@ -165,8 +166,8 @@ class Toolbox:
         return any(appears(str(value), text) for text in self._known())
 
     def _known(self) -> list[str]:
-        """Return what the user has asked and what the run has found."""
-        state = self._state
+        """Return what the user has asked and what the run has found. A sub-question is a model's words."""
+        state = self._whole
         asked = [state.question, *(turn.question for turn in state.history)]
         return [*asked, *(f"{piece.section} {piece.text}" for piece in state.evidence.values())]
 
@@ -175,7 +176,7 @@ class Toolbox:
         return numbers_are_in(operands, [*self._known(), _CONSTANTS])
 
     def _free_id(self, piece: Evidence, stem: str) -> str:
-        known = self._state.evidence
+        known = self._whole.evidence
         holder = known.get(piece.id, piece)
         if piece.id and (holder.source, holder.text) == (piece.source, piece.text):
             return piece.id
@@ -228,8 +229,8 @@ def _traced(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _summary(result: ToolResult) -> str:
-    if result.is_error:
-        return one_line(result.note, 200)
+    if result.summary or result.is_error:
+        return result.summary or one_line(result.note, 200)
     if not result.evidence:
         return "nothing found"
     first = result.evidence[0]

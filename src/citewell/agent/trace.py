@@ -27,6 +27,9 @@ class Trace:
     steps: list[Step] = field(default_factory=list)
     input_tokens: int = 0
     output_tokens: int = 0
+    delegated_steps: int = 0
+    delegated_searches: int = 0
+    """What the runs for sub-questions have spent."""
     _shown: str = ""
     _last: float = field(default_factory=time.monotonic)
 

@@ -1,7 +1,7 @@
 """What the loop itself says, and how other people's text is made fit to show."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from citewell.text import clean
 
@@ -12,6 +12,7 @@ EMPTY = "There is nothing to answer from: the folder is empty, or holds no docum
 CANCELLED = "Cancelled before there was an answer."
 FAILED = "There is no answer, because the run failed."
 PARTIAL = "The folder is still being indexed, so not all of its documents were searched."
+SOURCES_DIFFER = "The sources differ:"
 
 _NEAREST = 3
 CODE_BLOCK = re.compile(r"^```[\w+-]*\n(?:(?![ \t]*```)[^\n]*\n)++```$", re.M)
@@ -24,6 +25,11 @@ _CODE_OR_MARK = re.compile(
 def without_marks(text: str) -> str:
     """Return `text` with a document's own `[5]` as `(5)`, so that it cannot pass for a citation. Code is left alone."""
     return _CODE_OR_MARK.sub(lambda found: f"({found[1]})" if found[1] else found[0], text)
+
+
+def with_marks_as(text: str, mark: Callable[[int], str]) -> str:
+    """Return an answer's text with each `[5]` as `mark(5)`. Code is left alone."""
+    return _CODE_OR_MARK.sub(lambda found: mark(int(found[1])) if (found[1] or "").isdecimal() else found[0], text)
 
 
 def one_line(text: str, limit: int) -> str:
@@ -50,4 +56,4 @@ def with_nearest(refusal: str, sources: Iterable[str]) -> str:
     if not nearest:
         return refusal
     lead = "The nearest page is" if len(nearest) == 1 else "The nearest pages are"
-    return f"{refusal} {lead} {without_marks(', '.join(nearest))}."
+    return f"{refusal} {lead} {without_marks(one_line(', '.join(nearest), 3000))}."

@@ -29,7 +29,7 @@ model_options = together(
     ),
     option("--base-url", metavar="URL", help="The address of the chat model's server."),
     option("--verifier", metavar="M", help="The model that rechecks doubtful sentences, or off. Default: --model."),
-    option("--strategy", metavar="S", help="auto (the default), pipeline, agent, reflect or whole."),
+    option("--strategy", metavar="S", help="auto (the default), pipeline, agent, reflect, whole or research."),
     option("--routing", metavar="FILE", help="For auto: a file from `citewell compare --save-routing`."),
     option("--tools", metavar="NAMES", multiple=True, help="More tools for the chat model: web,weather,hub,python."),
     option(
@@ -104,6 +104,9 @@ def suggest_a_model(answer: "Answer", options: "AskOptions") -> None:
 
 
 def describe(step: "Step", *, rejected: bool) -> str:
+    if step.tool == "plan" and isinstance(questions := step.arguments.get("questions"), list):
+        planned = (f"question {number}: {question}" for number, question in enumerate(questions, 1))
+        return "\n   ".join([f"{step.number}. plan: {step.summary}", *planned])
     given = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in step.arguments.items())
     what = f"{step.tool}({given})" if step.tool else step.kind
     who = f"{step.agent}: " if step.agent else ""

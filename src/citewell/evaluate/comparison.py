@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions
-from citewell.agent.routing import Routing, question_type
+from citewell.agent.routing import NEED_A_MODEL, Routing, question_type
 from citewell.errors import UsageError
 from citewell.evaluate.report import Report
 from citewell.evaluate.running import run_each_way
@@ -100,7 +100,7 @@ def contenders(
                 way["tools"] = ()
             if model is None and any(chosen):
                 way["base_url"] = way["verifier"] = None
-            if model or not any(chosen) or strategy not in ("reflect", "whole"):
+            if model or not any(chosen) or strategy not in NEED_A_MODEL:
                 ways.append(way)
     if len(ways) < 2:
         raise UsageError("a comparison needs two strategies or two models. For one, use `citewell eval`.")

@@ -22,7 +22,7 @@ from citewell.agent.trace import OnStep
 from citewell.agent.waiting import CancelledError
 from citewell.errors import CitewellError, UsageError
 from citewell.integrations.failures import told
-from citewell.integrations.offers import ASK, Offer, Offers, for_asking
+from citewell.integrations.offers import ASK, RESEARCH, Offer, Offers, for_asking
 from citewell.integrations.replies import Reply
 from citewell.library import Library
 from citewell.types import Caller
@@ -123,7 +123,7 @@ class _Handlers:
 
     def _described(self, offer: Offer) -> types.Tool:
         spec = offer.describe()
-        added = self._options.get("tools", ()) if spec.name == ASK else ()
+        added = self._options.get("tools", ()) if spec.name in (ASK, RESEARCH) else ()
         unknown = not all(isinstance(tool, str) for tool in added)  # The owner's functions may do anything.
         return types.Tool(
             name=spec.name,

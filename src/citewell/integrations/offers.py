@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from citewell.agent import AskOptions, Budget
 from citewell.agent.tools.arguments import fit
@@ -40,7 +40,7 @@ from citewell.types import Caller, Hit
 from citewell.verify import check_text
 from citewell.verify.claims import LONGEST_CLAIM
 
-ASK, CHECK = "ask", "check_claim"
+ASK, CHECK, RESEARCH = "ask", "check_claim", "research_report"
 _LONGEST_ARGUMENT = 100_000
 _LONG_RESULT = 24_000
 """In characters. A client's window is not known, and some clients cap a result at 25,000 tokens."""
@@ -55,6 +55,16 @@ _ASK = ToolSpec(
     {
         "type": "object",
         "properties": {"question": {"type": "string", "description": "One question that stands alone."}, **FILTERS},
+        "required": ["question"],
+    },
+)
+_RESEARCH = ToolSpec(
+    RESEARCH,
+    "Write a report on a broad subject from the documents and tables: it plans sub-questions, researches each and "
+    f"checks every sentence. It takes minutes, so use {ASK} for a single question.",
+    {
+        "type": "object",
+        "properties": {"question": {"type": "string", "description": "What the report should cover."}, **FILTERS},
         "required": ["question"],
     },
 )
@@ -103,6 +113,9 @@ class Offers:
             SOURCES: self._own("List the sources", Sources(view), Described),
             OUTLINE: self._own("Outline a source", Outline(view), Described),
         }
+        if self._options.get("model") is not None:
+            research = partial(self._ask, strategy="research", routing=None)
+            offers[RESEARCH] = Offer("Research a report", lambda: _RESEARCH, Answered, research)
         if every and has_pdf(view):
             page = ViewPage(view, partial(original, self._library._store))
             offers[VIEW_PAGE] = self._own("Look at a PDF's page", page, Described)
@@ -153,8 +166,8 @@ class Offers:
         note = f"{note} {unread_rows_note(searched)}".strip()
         return Listed(total=len(matches), matches=list(map(Matched.model_validate, matches[first:stop])), note=note), ()
 
-    def _ask(self, arguments: Mapping[str, Any]) -> Outcome:
-        options = for_asking(self._options) | AskOptions(caller=self._caller, cancel=self._cancel)
+    def _ask(self, arguments: Mapping[str, Any], **chosen: Unpack[AskOptions]) -> Outcome:
+        options = for_asking(self._options) | chosen | AskOptions(caller=self._caller, cancel=self._cancel)
         filters = filters_in(arguments)
         options |= AskOptions(path=filters.path, since=filters.since, until=filters.until)
         answer = self._library.ask(arguments["question"], **options)

@@ -15,6 +15,7 @@ from starlette.types import Receive, Scope, Send
 from citewell.agent import Answer, AskOptions, Chat, Run, Step
 from citewell.agent.answer import Claim
 from citewell.agent.jobs import Job
+from citewell.agent.wording import SOURCES_DIFFER
 from citewell.integrations.failures import without_cause, without_causes
 from citewell.integrations.offers import for_asking
 from citewell.server.visit import Visit
@@ -22,7 +23,6 @@ from citewell.server.visit import Visit
 HEARTBEAT = ": working\n\n"
 
 _HEARTBEAT_SECONDS = 10
-_CONFLICT = "The sources differ:"
 _log = logging.getLogger("citewell")
 
 
@@ -66,7 +66,7 @@ def turn_of(run: Run, *, owner: bool, stored: bool = True) -> Turn:
         model=run.model,
         answer=answer,
         claims=run.claims,
-        conflicts=[caveat for caveat in answer.caveats if caveat.startswith(_CONFLICT)],
+        conflicts=[caveat for caveat in answer.caveats if caveat.startswith(SOURCES_DIFFER)],
         nearest=_nearest(run) if answer.abstained else [],
     )
 

@@ -60,6 +60,8 @@ class ToolResult:
     """Pictures for the answer. One replaces an earlier one with the same title."""
     images: tuple[bytes, ...] = ()
     """PNGs for the model alone."""
+    summary: str = ""
+    """For the trace, in place of a count of the evidence."""
 
     @property
     def pictures(self) -> tuple[bytes, ...]:

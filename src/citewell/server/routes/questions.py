@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
-from citewell.agent import Answer, Chat, Step
+from citewell.agent import Answer, AskOptions, Chat, Step
 from citewell.agent.options import QUESTION_CHARACTERS, checked_question
 from citewell.agent.record import to_json
 from citewell.search.exact import LONGEST_TEXT
@@ -57,6 +57,9 @@ class AskRequest(FilteredRequest):
     stream: bool = Field(False, description="Send server-sent events: each step, then answer, then done.")
     sentences: bool = Field(False, description="With stream, also send the text so far as each sentence passes.")
     at: Version = None
+    strategy: Literal["research"] | None = Field(
+        None, description="Plan sub-questions and write a report. It needs a chat model, and takes minutes."
+    )
 
 
 @router.post("/search", response_model=list[Hit])
@@ -87,9 +90,10 @@ async def find(visit: Visiting, body: FindRequest) -> Response:
 async def ask(visit: Visiting, body: AskRequest) -> Response:
     """Answer a question with checked citations, or say that the documents do not. Leaving cancels the run."""
     question = checked_question(body.question)
-    chat = await open_chat(
-        visit, resume=body.conversation, at=body.at, path=body.path, since=body.since, until=body.until
-    )
+    options = AskOptions(resume=body.conversation, at=body.at, path=body.path, since=body.since, until=body.until)
+    if body.strategy:
+        options |= AskOptions(strategy=body.strategy, routing=None)
+    chat = await open_chat(visit, **options)
     if body.at:
         await visit.queue(lambda: visit.view(body.at))  # So that a stream does not begin for a version that is gone.
     if body.stream:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 BUDGET = Budget(steps=5, searches=3, tokens=30_000, seconds=120)
 
 
-class Researcher:
+class WebResearcher:
     """Returns the words from the web that bear out its own checked answer."""
 
     outside = False  # Its tools are: each of their calls is capped, approved and traced.

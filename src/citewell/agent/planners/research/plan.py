@@ -1,0 +1,65 @@
+"""Ask a chat model which sub-questions a report needs."""
+
+import re
+import time
+from dataclasses import dataclass, replace
+from datetime import date
+
+from citewell.agent.metering import complete, room_in
+from citewell.agent.planner import State
+from citewell.agent.prompting import Page, inert, prompt
+from citewell.agent.tools.documents import SEARCH
+from citewell.agent.trace import Trace
+from citewell.agent.wording import one_line
+from citewell.models.chat.protocol import ChatModel, Message
+from citewell.text import words
+
+MOST_QUESTIONS = 6
+
+_LONGEST_QUESTION, _LONGEST_LISTING, _EARLIER_ANSWER = 400, 8000, 400
+_ITEM = re.compile(r"^ ?(?:\d{1,2}[.)]|[-*•]) +(.+)", re.M)
+_REQUEST = re.compile(r"^[*_]{0,2}Request:[*_]{0,2} *(.+)", re.M | re.I)
+_WEB = " For what the library lacks, the assistant can also search the public web."
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    questions: tuple[str, ...]
+    standalone: str | None = None
+    """For a follow-up, the request as it reads without the conversation."""
+
+
+def make_plan(state: State, model: ChatModel, trace: Trace, *, web: bool) -> Plan:
+    """A reply with no list in it leaves the request itself as the one sub-question."""
+    system = prompt("research_plan").format(most=MOST_QUESTIONS, web=_WEB * web)
+    messages = [Message("system", f"{system}\n\nToday is {date.today():%A, %Y-%m-%d}."), _brief(state, model)]
+    reply = complete(model, messages, (), trace, time.monotonic() + state.seconds_left).message.text
+    request = _REQUEST.search(reply) if state.history else None
+    standalone = one_line(request[1], _LONGEST_QUESTION) if request else None
+    return Plan(questions_in(reply) or (standalone or state.question,), standalone)
+
+
+def questions_in(reply: str) -> tuple[str, ...]:
+    """Return the distinct items of a reply's list, each on one line."""
+    items = (one_line(item.replace("**", ""), _LONGEST_QUESTION) for item in _ITEM.findall(reply))
+    distinct = {tuple(words(item)): item for item in items if words(item)}
+    return tuple(distinct.values())[:MOST_QUESTIONS]
+
+
+def _brief(state: State, model: ChatModel) -> Message:
+    page, share = Page(state.question), min(room_in(model), _LONGEST_LISTING)  # As characters, a quarter of the room.
+    glimpses = (
+        page.evidence(
+            [replace(piece, text=one_line(piece.text.replace("\n", "; "), share)) for piece in seen.result.evidence]
+            if seen.call.tool != SEARCH
+            else seen.result.evidence,
+            condensed=seen.call.tool == SEARCH,
+        )
+        for seen in state.observations
+    )
+    earlier = (
+        f"Asked earlier: {one_line(turn.question, _LONGEST_QUESTION)}\n"
+        f"<data>\n{inert(one_line(turn.text, _EARLIER_ANSWER))}\n</data>"
+        for turn in state.history[-3:]
+    )
+    return Message("user", "\n\n".join([*filter(None, glimpses), *earlier, f"Request: {state.question}"]))
