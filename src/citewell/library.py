@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from citewell.config import CONFIG_NAME
 from citewell.errors import CitewellError, StoreError, UsageError
+from citewell.grids import Grids
 from citewell.models import Models
 from citewell.progress import OnProgress, Progress, silent
 from citewell.settings import expanded
@@ -28,6 +29,7 @@ from citewell.types import Caller, Hit, Match
 
 if TYPE_CHECKING:
     from citewell import agent, analysis, verify
+    from citewell.agent.grid.rows import Row
     from citewell.models.protocols import Encoder
     from citewell.store.copying import Copied
 
@@ -109,6 +111,7 @@ class Library:
         self._close = weakref.finalize(self, self._store.close)
         self._policy = Policy(self._store, None if config is None else _absolute(config))
         self._sync = Sync(self._store, self._policy, executor, on_progress)
+        self._grids = Grids(self._store)
         self._models = models
         self._on_progress = on_progress
         self._told: dict[bool, str | None] = {}  # The last notice to the owner (True) and to callers.
@@ -286,6 +289,24 @@ class Library:
         """Answer from the documents, with checked citations, or say that they do not hold the answer."""
         return self.chat(**options).ask(question)
 
+    def grid(
+        self,
+        questions: Sequence[str],
+        *,
+        name: str | None = None,
+        parallel: int = 4,
+        on_row: "Callable[[Row], object] | None" = None,
+        **options: "Unpack[agent.AskOptions]",
+    ) -> "list[Row]":
+        """Put the same questions to every document. With a `name`, also save the answers as a typed table.
+
+        Cells that were read before are not read again. Once `cancel` is set, the rows finished so far are returned.
+        """
+        from citewell.agent.grid.job import Grid
+
+        job = Grid(questions, self._store.shelf, name, parallel, on_row)
+        return job.rows_of(self.chat(**options)._turn(job).answer)
+
     def chat(self, **options: "Unpack[agent.AskOptions]") -> "agent.Chat":
         """Start a conversation, whose `ask` remembers earlier turns."""
         from citewell.agent import Chat
@@ -318,6 +339,12 @@ class Library:
         return Runs(self._desk())
 
     @property
+    def grids(self) -> Grids:
+        """The saved grids."""
+        self._require_open()
+        return self._grids
+
+    @property
     def tokens(self) -> Tokens:
         """The tokens that a server of this library accepts."""
         self._require_open()
@@ -335,6 +362,7 @@ class Library:
             raise UsageError(f"keep is a number of versions, 1 or more, not {keep!r}.")
         erased = self._store.prune(keep=keep, on_progress=self._on_progress)
         self._store.runs.keep_versions([version.number for version in self.versions()])
+        self._grids._prune(self._view(None, None))
         return erased
 
     def copy_to(self, address: str) -> "Copied":
@@ -372,6 +400,7 @@ class Library:
 
     def close(self) -> None:
         """Let go of the index's files. The models stay loaded, for other libraries in this process."""
+        self._grids._close()
         self._close()
 
     def __enter__(self) -> Self:
@@ -393,7 +422,7 @@ class Library:
             self._told[caller is None] = notice
             if notice:
                 _log.warning("warning: %s", notice)
-        return self._store.view(caller, at, in_force.applied)
+        return self._store.view(caller, at, in_force.applied).with_tables(partial(self._grids._tables, caller))
 
     def _view_for(self, models: Models, caller: Caller | None, at: int | None) -> View:
         """Return a view whose vectors are sure to be those of `models`."""

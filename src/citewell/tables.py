@@ -127,6 +127,24 @@ class Table:
         return f"{self.name}({', '.join(f'{column.name} {column.type}' for column in self.columns)})"
 
 
+class Quotation(NamedTuple):
+    """Where a cell of a saved grid was read: in a source's passage, by `Passage.number`, between two offsets."""
+
+    row: str
+    column: str
+    source: str
+    passage: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GridTable(Table):
+    """A saved grid. Its first column names each row's document."""
+
+    quotations: tuple[Quotation, ...] = field(default=(), repr=False, compare=False)
+
+
 def page_range(pages: Sequence[int]) -> str:
     """Return "page 3" or "pages 3 to 5", or nothing for none."""
     return f"pages {pages[0]} to {pages[-1]}" if len(pages) > 1 else f"page {pages[0]}" if pages else ""

@@ -19,7 +19,7 @@ from citewell.testing import ScriptedModel, answer, search
 pytestmark = pytest.mark.anyio
 
 SAM, HANA = Caller("sam", ["staff"]), Caller("hana", ["hr"])
-DOCUMENT_TOOLS = ["search_docs", "read", "ask", "check_claim", "find", "sources", "outline"]
+DOCUMENT_TOOLS = ["search_docs", "read", "ask", "check_claim", "grid", "find", "sources", "outline"]
 TABLE_TOOLS = ["tables", "sql", "chart"]
 
 
@@ -144,6 +144,7 @@ async def test_no_tool_or_description_shows_a_caller_what_is_closed(company):
         "read": {"id": company.search("bonus pool")[0].id},
         "ask": {"question": "What is the code word of the bonus pool?"},
         "check_claim": {"claim": "The bonus pool is 4% of salaries."},
+        "grid": {"questions": ["Code word?"], "path": "hr"},
         "find": {"text": "bonus"},
         "sources": {},
         "outline": {"source": "hr/zanzibar.md"},

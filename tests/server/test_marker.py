@@ -83,6 +83,7 @@ CALLS = {
     "calculate": [{"expression": "1 + 1"}],
     "ask": [{"question": json.dumps(["search_docs", {"query": "layoffs code name"}])}],
     "research_report": [{"question": "What is the code name of the layoffs?"}],
+    "grid": [{"questions": ["Code name?"]}, {"questions": ["Code name?"], "path": "hr"}],
     "check_claim": [{"claim": "The layoffs go by a code name."}],
     "find": [{"text": "layoffs"}, {"text": "severance", "path": "hr"}, {"text": "."}, {"text": "a", "since": "2020"}],
 }
@@ -174,6 +175,14 @@ REVEALING = {
         v.ask("What is the code name of the layoffs?", strategy="research", stream=True),
         v.ask("And then?", conversation=v["conversation"]),
     ],
+    "POST /api/grid": lambda v: [
+        *(
+            v.send("POST", "/api/grid", json={"questions": ["Code name?"], **more})
+            for more in ({"name": "names"}, {"stream": True}, {"format": "csv"}, {"path": "hr", "at": 1})
+        ),
+        v.send("POST", "/api/sql", json={"query": "SELECT * FROM names"}),
+        v.send("DELETE", "/api/grid", params={"name": "names"}),
+    ],
     "POST /v1/chat/completions": lambda v: [
         v.send("POST", "/v1/chat/completions", json={"messages": [{"role": "user", "content": content}], "stream": on})
         for content, on in ((CALLS["ask"][0]["question"], False), ("Hello", True))
@@ -214,6 +223,7 @@ OTHERS = {
         v.get("/api/status"),
         v.send("DELETE", "/api/uploads", params={"source": v["own"] + "payouts.csv"}),
     ],
+    "DELETE /api/grid": lambda v: v.send("DELETE", "/api/grid", params={"name": "names"}),
     "DELETE /api/uploads": lambda v: v.send("DELETE", "/api/uploads", params={"source": v["upload"]}),
     "DELETE /api/runs/{id}": lambda v: v.send("DELETE", f"/api/runs/{v['run']}"),
     "DELETE /api/conversations/{id}": lambda v: v.send("DELETE", f"/api/conversations/{v['conversation']}"),
@@ -313,7 +323,7 @@ def test_no_route_tells_of_what_is_forbidden(visitors, route):
     assert_sealed((REVEALING | OTHERS)[route], visitors, revealing=route in REVEALING)
 
 
-@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim", "research_report"}))
+@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim", "research_report", "grid"}))
 def test_no_tool_of_the_agent_tells_of_what_is_forbidden(visitors, tool):
     if tool == "python" and obstacle():
         pytest.skip(obstacle())

@@ -17,6 +17,7 @@ from citewell.agent.answer import Answer, Usage
 from citewell.agent.budgets import fitted
 from citewell.agent.builtin import BuiltinPlanner
 from citewell.agent.equipment import added_tools, tools_of_run
+from citewell.agent.grid.citing import with_grid_cells
 from citewell.agent.jobs import Job, JobContext
 from citewell.agent.local_planner import local_planner
 from citewell.agent.loop import Loop, Outcome
@@ -99,6 +100,7 @@ class Chat:
         attributes |= spans.model_attributes(self._model.name if self._model else "citewell:built-in")
         with spans.span("invoke_agent", "citewell", attributes) as span:
             outcome = reporting.with_superseded_sources(loop.run(), loop.state, self._desk.models)
+            outcome = with_grid_cells(outcome, loop.state)
             usage = Usage(
                 steps=loop.turns + trace.delegated_steps,
                 searches=loop.tools.searches + trace.delegated_searches,

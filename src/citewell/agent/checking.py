@@ -90,7 +90,7 @@ def check(
         value=_value(draft, [state.evidence[id] for id in ids]) if scores and not review.failed else None,
         confidence=min([*scores, MOST_CONFIDENCE if lead else 1.0]) if draft.confidence is None else draft.confidence,
         citations=tuple(
-            _citation(number, state.evidence[id], _extent(id, draft, review), state.view)
+            citation_of(number, state.evidence[id], _extent(id, draft, review), state.view)
             for number, id in enumerate(ids, 1)
         ),
         claims=tuple(
@@ -169,7 +169,7 @@ def _extent(id: str, draft: Draft, review: verify.Review) -> tuple[int, int]:
     return min(start for start, _ in places), max(end for _, end in places)
 
 
-def _citation(number: int, piece: Evidence, extent: tuple[int, int], view: View) -> Citation:
+def citation_of(number: int, piece: Evidence, extent: tuple[int, int], view: View) -> Citation:
     (start, end), span = extent, None
     if passage := piece.passage:
         # A table's repeated header is not at this place in the source, so a quotation cannot take it in.

@@ -18,7 +18,9 @@ from citewell.store.view import View
 if TYPE_CHECKING:
     from citewell.models import Models
 
-_CLASSES: dict[str, str] = {}
+_CLASSES: dict[str, str] = {
+    "grid": "citewell.agent.grid.job:Grid",
+}
 """The class of each job that can be run again, by the name that its runs are stored with."""
 
 

@@ -18,6 +18,7 @@ COMMANDS = (
     "search",
     "find",
     "check",
+    "grid",
     "index",
     "copy",
     "tables",

@@ -29,6 +29,7 @@ from citewell.agent.waiting import CancelledError
 from citewell.agent.wording import PARTIAL
 from citewell.analysis.results import Result
 from citewell.errors import ModelError, UsageError
+from citewell.integrations import grid
 from citewell.integrations.failures import without_causes
 from citewell.integrations.replies import Answered, Checked, Described, Found, Listed, Matched, Reply, Rows
 from citewell.library import Library
@@ -109,6 +110,7 @@ class Offers:
             READ: self._own("Read a passage or page", Read(view, _LONG_RESULT), Found),
             ASK: Offer("Ask the documents", lambda: _ASK, Answered, self._ask),
             CHECK: Offer("Check a claim", lambda: _CHECK, Checked, self._check),
+            grid.SPEC.name: Offer("Ask every document", lambda: grid.SPEC, grid.GridRows, self._grid),
             FIND: Offer("Find a text", lambda: Find.spec, Listed, self._find),
             SOURCES: self._own("List the sources", Sources(view), Described),
             OUTLINE: self._own("Outline a source", Outline(view), Described),
@@ -176,6 +178,10 @@ class Offers:
         return Answered.of(answer if self._caller is None else without_causes(answer)), [
             chart.png for chart in answer.charts
         ]
+
+    def _grid(self, arguments: Mapping[str, Any]) -> Outcome:
+        options = for_asking(self._options) | AskOptions(caller=self._caller, cancel=self._cancel)
+        return grid.grid_rows(self._library, options, arguments), ()
 
     def _check(self, arguments: Mapping[str, Any]) -> Outcome:
         claim, evidence = arguments["claim"], arguments.get("evidence", "")

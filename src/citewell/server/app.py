@@ -27,7 +27,18 @@ from citewell.server.identity import Access
 from citewell.server.lanes import Lanes
 from citewell.server.metrics import Metrics
 from citewell.server.problems import problem_of
-from citewell.server.routes import completions, documents, history, mcp, questions, reference, responses, sql, state
+from citewell.server.routes import (
+    completions,
+    documents,
+    grid,
+    history,
+    mcp,
+    questions,
+    reference,
+    responses,
+    sql,
+    state,
+)
 from citewell.server.visit import Service
 
 _OF_A_REQUEST = ("caller", "at", "resume", "cancel")
@@ -120,7 +131,7 @@ def _app(service: Service) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.service = service
-    for routes in (questions, sql, documents, history, state, completions, responses, reference):
+    for routes in (questions, grid, sql, documents, history, state, completions, responses, reference):
         app.include_router(routes.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     _add_page(app)

@@ -9,6 +9,7 @@ from pathlib import Path
 from citewell.errors import UsageError
 from citewell.progress import OnProgress, Progress
 from citewell.store.embedded import EmbeddedStore
+from citewell.store.grids import CELLS, GRIDS
 from citewell.store.location import base_of, is_address, open_address, require_folder
 from citewell.store.policy import Policy
 from citewell.store.protocol import FileState, Piece, Store
@@ -70,7 +71,7 @@ def _copy_the_rest(source: Store, target: SolrStore, about: AboutRun) -> int:
     """Copy all that is not searched, and return the number of runs."""
     target.change_settings(lambda _: source.settings())
     Policy(target, None).current()
-    for name in ("tokens", "uploads"):
+    for name in ("tokens", "uploads", GRIDS, CELLS):
         _copy_shelf(source.shelf(name), target.shelf(name))
     bodies = list(source.runs.newest(None))
     target.runs.erase(None, None)

@@ -238,7 +238,7 @@ class Store(Protocol):
     def runs(self) -> RunLog: ...
 
     def shelf(self, name: str) -> Shelf:
-        """Return the shelf of "tokens" or of "uploads". Neither a rebuild nor a prune touches it."""
+        """Return the shelf of "tokens", "uploads", "grids" or "cells". Neither a rebuild nor a prune touches it."""
 
     def original(self, digest: str) -> bytes | None:
         """Return what `Writer.keep_original` copied in."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -134,6 +134,9 @@ class View(Protocol):
 
         A source of which this version holds only a part has none: a figure from some of its rows would be wrong.
         """
+
+    def with_tables(self, more: Callable[[View], list[Table]]) -> View:
+        """Return the same view with further tables. `more` makes them from the view, or a part of it, without them."""
 
     def unfinished_tables(self) -> list[str]:
         """Return the sources, sorted, whose tables are held back because only a part of each is indexed."""

@@ -20,7 +20,7 @@ from citewell.semantic.glossary.statements import statements_in
 from citewell.semantic.joins import foreign_keys
 from citewell.semantic.rules import Rule
 from citewell.store.view import View
-from citewell.tables import Table, data_tables
+from citewell.tables import GridTable, Table, data_tables
 from citewell.types import Passage
 
 _ROUNDS = 2
@@ -39,8 +39,8 @@ class Glossary:
 
 def glossary_of(view: View, table: Table) -> Glossary:
     tables = (table,) if table.place else data_tables(view.tables())
-    # A table in a document is explained where it stands, and has no dictionary.
-    described = () if table.place else pages.candidates(view, table, tables)
+    # A table in a document is explained where it stands, and has no dictionary. Nor has a saved grid.
+    described = () if table.place or isinstance(table, GridTable) else pages.candidates(view, table, tables)
     # What is remembered is found by the very passages and tables that it was read from, so no caller gets another's.
     return _read(table, tables, described, json.dumps(view.definitions(), default=str))
 

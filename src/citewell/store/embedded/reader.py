@@ -1,7 +1,7 @@
 """The embedded store's `View`. Nothing leaves it whose key is outside its scope."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -18,7 +18,7 @@ from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.embedded.scope import Scope, Scopes
-from citewell.store.view import Collection, DocumentText
+from citewell.store.view import Collection, DocumentText, View
 from citewell.tables import Table
 from citewell.types import Passage
 
@@ -51,6 +51,7 @@ class EmbeddedView:
     _written: Ranges | None = None
     """All the keys of a partial version, whoever may see them. None for a whole one."""
     _unnarrowed: Scope | None = None
+    _more: Callable[[View], list[Table]] | None = None
 
     def narrowed(
         self,
@@ -193,7 +194,14 @@ class EmbeddedView:
         return list(self._scope.once(("titles", limit), sampled))
 
     def tables(self) -> list[Table]:
-        return tables.in_scope(self._database, self._scope, self._written)
+        return tables.in_scope(self._database, self._scope, self._written) + self._more_tables
+
+    def with_tables(self, more: Callable[[View], list[Table]]) -> "EmbeddedView":
+        return replace(self, _more=more)
+
+    @cached_property
+    def _more_tables(self) -> list[Table]:
+        return self._more(replace(self, _more=None)) if self._more else []
 
     def unfinished_tables(self) -> list[str]:
         return tables.unfinished(self._database, self._scope, self._written)

@@ -1,8 +1,9 @@
 """The Solr store's `View`."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,7 +15,7 @@ from citewell.store.solr.client import PAGE, Doc, chunks
 from citewell.store.solr.entries import Rows
 from citewell.store.solr.filters import among
 from citewell.store.solr.scope import Scope
-from citewell.store.view import Collection, DocumentText
+from citewell.store.view import Collection, DocumentText, View
 from citewell.tables import Table
 from citewell.types import Passage
 
@@ -37,6 +38,7 @@ class SolrView:
     _dimensions: int
     _owner: bool
     _unnarrowed: Scope | None = None
+    _more: Callable[[View], list[Table]] | None = None
     _fetched: dict[int, Doc] = field(default_factory=dict, init=False)
 
     def narrowed(
@@ -161,7 +163,14 @@ class SolrView:
         return shared.spread_titles(memo.sample, limit)
 
     def tables(self) -> list[Table]:
-        return tables.in_scope(self._scope, self._table_files, partial=self.partial)
+        return tables.in_scope(self._scope, self._table_files, partial=self.partial) + self._more_tables
+
+    def with_tables(self, more: Callable[[View], list[Table]]) -> "SolrView":
+        return replace(self, _more=more)
+
+    @cached_property
+    def _more_tables(self) -> list[Table]:
+        return self._more(replace(self, _more=None)) if self._more else []
 
     def unfinished_tables(self) -> list[str]:
         return sorted(set(tables.unfinished(self._scope).values())) if self.partial else []

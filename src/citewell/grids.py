@@ -1,0 +1,73 @@
+"""A library's saved grids, and the tables that they give each caller."""
+
+import secrets
+import shutil
+import threading
+import weakref
+from dataclasses import replace
+
+from citewell.store import Store, View
+from citewell.store.filters import Filters
+from citewell.store.grids import CELLS, GRIDS, GridShelf, SavedGrid
+from citewell.tables import GridTable, Table, simple_names
+from citewell.types import Caller
+
+_REMEMBERED = 256
+
+
+class Grids:
+    """The owner's grids are tables for everyone, and a caller's for that caller alone."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._shelf = store, GridShelf(store.shelf(GRIDS))
+        # The tables' files are the only copy of a grid's words, and go with the process or at a prune.
+        self._directory = store.home / "citewell-grid-tables" / secrets.token_hex(8)
+        self._close = weakref.finalize(self, shutil.rmtree, self._directory, ignore_errors=True)
+        self._made: dict[object, GridTable | None] = {}
+        self._lock = threading.Lock()
+
+    def get(self, name: str, *, caller: Caller | None = None) -> SavedGrid:
+        """Return the questions and filters of one of the caller's own grids."""
+        return self._shelf.get(name, caller)
+
+    def remove(self, name: str, *, caller: Caller | None = None) -> None:
+        """Delete one of the caller's own grids."""
+        self._shelf.remove(name, caller)
+
+    def _tables(self, caller: Caller | None, view: View) -> list[Table]:
+        offered = self._shelf.offered(caller).items()
+        tables = [table for key, digest in offered if (table := self._table(key, digest, caller, view))]
+        taken = [table.name for table in view.tables()] if tables else []
+        wanted = [f"{table.name}_grid" if table.name in taken else table.name for table in tables]
+        names = simple_names([*taken, *wanted], "grid")[len(taken) :]
+        return [replace(table, name=name) for table, name in zip(tables, names, strict=True)]
+
+    def _table(self, key: str, digest: str, caller: Caller | None, view: View) -> GridTable | None:
+        from citewell.agent.grid.documents import hashed
+        from citewell.agent.grid.tables import grid_table
+
+        if (stored := self._shelf.read(key)) is None:
+            return None
+        grid, rows = stored
+        view = Filters(grid.path, grid.since, grid.until).applied(view)
+        # Rules can change while the version stays, and then the sources or the number of passages do too.
+        seen = (digest, caller, view.version, view.count(), hashed(view.sources()))
+        with self._lock:
+            table = self._made.get(seen)
+            if seen not in self._made or (table and not table.file.exists()):
+                table = self._made[seen] = grid_table(grid, rows, view, self._directory)
+                self._forget_oldest()
+        return table
+
+    def _forget_oldest(self) -> None:
+        oldest = self._made.pop(next(iter(self._made))) if len(self._made) > _REMEMBERED else None
+        if oldest and all(oldest.file != table.file for table in self._made.values() if table):
+            oldest.file.unlink(missing_ok=True)
+
+    def _prune(self, view: View) -> None:
+        """Delete every process's files of tables, and the cached cells of documents that are not in `view`."""
+        shutil.rmtree(self._directory.parent, ignore_errors=True)
+        if (cells := self._store.shelf(CELLS)).listing():
+            from citewell.agent.grid.cells import sweep
+
+            sweep(cells, view)
