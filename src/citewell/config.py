@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from citewell.errors import UsageError
@@ -37,6 +38,11 @@ class Rule:
                 break
             reached = {after for at in reached for after in _advanced(steps, at, name)}
         return [Rule("/" + "/".join(names[at:] or ["**"]), self.groups) for at in sorted(reached)]
+
+    def under(self, folder: str) -> "Rule":
+        """Return the rule that says the same to a library that has these sources in `folder`."""
+        names = (name for name, same in groupby(_names(self.pattern)) for _ in ([name] if name == "**" else same))
+        return Rule(f"{folder}/{'/'.join(names) or '**'}", self.groups)
 
 
 @dataclass(frozen=True, slots=True)

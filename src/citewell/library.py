@@ -17,10 +17,19 @@ from citewell.grids import Grids
 from citewell.models import Models
 from citewell.progress import OnProgress, Progress, silent
 from citewell.settings import expanded
+from citewell.sources import AddedSource, SourceOptions, Sources
 from citewell.store import Health, Policy, Store, Version, View, open_store
 from citewell.store.filters import Day, Filters
-from citewell.store.location import index_directory, is_address, is_elsewhere, open_address, require_folder
+from citewell.store.location import (
+    index_directory,
+    is_address,
+    is_elsewhere,
+    make_without_folder,
+    open_address,
+    require_folder,
+)
 from citewell.store.protocol import EncoderRecord
+from citewell.store.sources import NO_FOLDER
 from citewell.store.tokens import Tokens
 from citewell.sync import Executor, Report, Sync, Workers, changes, leaves_out
 from citewell.sync.originals import original
@@ -112,6 +121,7 @@ class Library:
         self._policy = Policy(self._store, None if config is None else _absolute(config))
         self._sync = Sync(self._store, self._policy, executor, on_progress)
         self._grids = Grids(self._store)
+        self._sources = Sources(self._store, self._policy, on_progress)
         self._models = models
         self._on_progress = on_progress
         self._told: dict[bool, str | None] = {}  # The last notice to the owner (True) and to callers.
@@ -133,11 +143,15 @@ class Library:
         selector: str | Path | None = None,
         scheduler: str | None = None,
         on_progress: OnProgress = silent,
+        create: bool = False,
     ) -> Self:
         """Open a folder, or one file, and sync it unless told not to. With only `index`, open that as it is.
 
-        With the address of a Dask `scheduler`, its workers read and embed the files.
+        With the address of a Dask `scheduler`, its workers read and embed the files. With `create` and no folder, a
+        library for added sources alone is made if there is none: at `index`, or else as the user's default one.
         """
+        if create and folder is None:
+            make_without_folder(index)
         models = Models(
             encoder=encoder,
             encoder_url=encoder_url,
@@ -150,7 +164,7 @@ class Library:
         executor = _executor(scheduler)
         library = cls(folder, index=index, config=config, models=models, executor=executor, on_progress=on_progress)
         try:
-            if sync and folder is not None:
+            if sync and (folder is not None or not library.has_folder):
                 library.sync()
         except BaseException:
             library.close()
@@ -185,7 +199,7 @@ class Library:
         def look() -> object:
             return self._sync.look(), failures
 
-        with closing(changes(self._store.folder, look, stop=stop, poll=poll)) as waiting:
+        with closing(changes(self._store.folder, look, stop=stop, poll=poll)) as waiting, self._sources.scheduled():
             for _ in waiting:
                 self._require_open()
                 try:
@@ -194,6 +208,28 @@ class Library:
                     # A full disk or a server that is down can mend with no change in the folder, so try again.
                     failures += not isinstance(error, UsageError)
                     yield error
+
+    def add_source(self, name: str, address: str | Path, **options: Unpack[SourceOptions]) -> Report:
+        """Add a folder, site, repository, bucket, drive or database, fetch it and sync. Its files are `name/...`."""
+        self._require_open()
+        self._sources.add(name, address, options)
+        return self.sync()
+
+    def added_sources(self) -> list[AddedSource]:
+        """Return what `add_source` has added, and how each one's last refresh went. This is for the owner alone."""
+        self._require_open()
+        return self._sources.listed()
+
+    def refresh(self, name: str | None = None, *, accept_deletions: bool = False) -> Report:
+        """Fetch what has changed in one added source, or in all, and sync. One that is down gives a warning."""
+        self._require_open()
+        self._sources.refresh(name, accept_deletions=accept_deletions)
+        return self.sync()
+
+    def remove_source(self, name: str) -> Report:
+        """Take out an added source, and sync. Older versions keep its text until they are pruned."""
+        self._require_open()
+        return self._sources.remove(name, self.sync)
 
     def search(
         self,
@@ -327,6 +363,11 @@ class Library:
         return self._store.folder
 
     @property
+    def has_folder(self) -> bool:
+        """False for a library of added sources alone. Its `folder` is then an empty one inside the index."""
+        return self._store.folder != self._store.home / NO_FOLDER
+
+    @property
     def index(self) -> str:
         """Where the index is, as `Library.open(index=)` takes it. An address comes without its credentials."""
         return str(self._store.location)
@@ -450,10 +491,12 @@ class Library:
 
     def _desk(self) -> "agent.Desk":
         from citewell.agent import Desk
+        from citewell.agent.origins import with_origins
 
         models = self._adopted_models()
         view = partial(self._view_for, models)
-        return Desk(view=view, models=models, runs=self._store.runs, original=partial(original, self._store))
+        originals, origins = partial(original, self._store), partial(with_origins, self._store)
+        return Desk(view=view, models=models, runs=self._store.runs, original=originals, with_origins=origins)
 
     def _require_open(self) -> None:
         if not self._close.alive:

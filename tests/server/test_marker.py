@@ -229,6 +229,8 @@ OTHERS = {
     "DELETE /api/conversations/{id}": lambda v: v.send("DELETE", f"/api/conversations/{v['conversation']}"),
     "POST /api/session": lambda v: v.send("POST", "/api/session", json={"token": v.token}),
     "DELETE /api/session": lambda v: v.send("DELETE", "/api/session"),
+    "GET /api/sources": lambda v: v.get("/api/sources"),
+    "POST /api/sources/{name}/refresh": lambda v: v.send("POST", "/api/sources/hr/refresh"),
     "GET /metrics": lambda v: MARKER in v.get("/metrics"),
     "GET /static": lambda v: v.get(f"/static/%2e%2e/{PLAN}"),
     "GET /v1/models/{id}": lambda v: v.get("/v1/models/citewell"),

@@ -3,7 +3,7 @@
 import httpx2
 import pytest
 
-from citewell.agent.tools.addresses import RefusedAddressError, public_addresses
+from citewell.addresses import RefusedAddressError, public_addresses
 
 PUBLIC = "93.184.216.34"
 NAMES = {

@@ -58,7 +58,8 @@ class Citation:
         if self.kind != "passage":
             return f"{self.title} ({self.url})" if self.url else self.title
         within = self.section or ("" if self.title == PurePosixPath(self.source).stem else self.title)
-        return " > ".join(filter(None, [f"{self.source}, page {self.page}" if self.page else self.source, within]))
+        origin = self.url or self.source
+        return " > ".join(filter(None, [f"{origin}, page {self.page}" if self.page else origin, within]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -111,6 +111,7 @@ class Chat:
             answer = reporting.to_answer(
                 outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self._options.filters
             )
+            answer = self._desk.with_origins(answer)
             spans.add_answer(span, question, answer)
         return replace(self._record(loop, outcome, answer), job=job.stored() if job else None)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from citewell.agent.answer import Budget
+from citewell.agent.answer import Answer, Budget
 from citewell.agent.budgets import DefaultBudget
 from citewell.agent.routing import NEED_A_MODEL, STRATEGIES, load_routing
 from citewell.agent.tools.base import Tool
@@ -37,6 +37,8 @@ class Desk:
     runs: RunLog
     original: Callable[[View, str], bytes] | None = None
     """Returns a source's file, if the view holds all of it."""
+    with_origins: Callable[[Answer], Answer] = lambda answer: answer
+    """Adds what is known of the added sources that an answer cites."""
 
 
 class AskOptions(TypedDict, total=False):

@@ -20,6 +20,7 @@ COMMANDS = (
     "check",
     "grid",
     "index",
+    "source",
     "copy",
     "tables",
     "sql",

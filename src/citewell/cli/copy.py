@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from citewell.cli.options import index_options, json_option, no_sync_option, open_library, option
+from citewell.cli.options import in_option, index_options, json_option, no_sync_option, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.text import counted
 
 
 @click.command("copy")
 @click.argument("address")
-@option("--in", "folder", metavar="FOLDER", help="The folder whose index to copy.")
+@in_option(help="The folder whose index to copy.")
 @no_sync_option
 @index_options
 @json_option

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.index import remarks
-from citewell.cli.options import json_option, library_options, open_library
+from citewell.cli.options import json_option, library_options, names_a_library, open_library
 from citewell.cli.output import say, say_json
 from citewell.text import counted
 
@@ -23,7 +23,7 @@ def command(as_json: bool, no_sync: bool, **where: Any) -> None:
     It syncs nothing and downloads nothing. A damaged keyword index or vector file is made again.
     The status is 1 if a problem remains. With no folder or index, it reports on the models alone.
     """
-    if where["folder"] is None and where["index"] is None:
+    if not names_a_library(where["folder"], where["index"]):
         _models_alone(as_json, **where)
         return
     with open_library(no_sync=True, **where) as library:

@@ -7,8 +7,17 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
-from citewell.cli.options import index_options, json_option, open_library, option
+from citewell.cli.options import (
+    in_option,
+    index_options,
+    json_option,
+    names_a_library,
+    one_folder,
+    open_library,
+    option,
+)
 from citewell.cli.output import note, say, say_json
 from citewell.errors import CitewellError, UsageError
 from citewell.text import counted
@@ -22,7 +31,7 @@ _NAMED = 10
 
 @click.command("index")
 @click.argument("named", metavar="FOLDER", required=False)
-@option("--in", "folder", metavar="FOLDER", hidden=True)
+@in_option(hidden=True)
 @click.option("--watch", is_flag=True, help="Keep following the folder, until Ctrl-C.")
 @option("--poll", is_flag=True, help="With --watch, only poll: ask the system for no notifications.")
 # These three act once and cannot be undone, so no variable left in a shell may set them.
@@ -45,12 +54,16 @@ def command(
 ) -> None:
     """Bring a folder's index up to date.
 
-    Only what has changed is read, and an interrupted run goes on where it stopped.
+    Only what has changed is read, and an interrupted run goes on where it stopped. Added sources are refreshed
+    if they are due.
     """
-    folder = folder if named is None else named
-    if folder is None and where["index"] is None:
+    from_a_variable = click.get_current_context().get_parameter_source("folder") == ParameterSource.ENVIRONMENT
+    folder = named if from_a_variable and named is not None else one_folder(named, folder)
+    if not names_a_library(folder, where["index"]):
         raise UsageError("name the folder, as in `citewell index FOLDER`.")
     with open_library(folder, no_sync=True, **where) as library:
+        if not watch:
+            library._sources.refresh(only_due=True)
         report = library.sync(rebuild=rebuild, accept_access=accept_access, accept_deletions=accept_deletions)
         if watch:
             with suppress(KeyboardInterrupt):

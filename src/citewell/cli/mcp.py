@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from citewell.cli.asking import model_options, record_option, take_ask_options
-from citewell.cli.options import caller_options, library_options, open_library
+from citewell.cli.options import caller_options, follows, library_options, open_library
 from citewell.cli.output import note
 from citewell.errors import UsageError
 
@@ -31,7 +31,7 @@ def command(folder: str | None, no_sync: bool, **flags: Any) -> None:
         from citewell.integrations.stdio import Connection
 
         caller = options.pop("caller", None)
-        connection = Connection(library, caller, options, watch=folder is not None and not no_sync)
+        connection = Connection(library, caller, options, watch=follows(library, folder) and not no_sync)
         if os.isatty(0):
             note("Waiting for an MCP client on standard input. Ctrl-C stops.")
         # A read of standard input cannot be interrupted, and an index outlives any end of its process.

@@ -52,8 +52,34 @@ def _caller(context: click.Context, parameter: click.Parameter, groups: tuple[st
     return Caller("local:" + "+".join(sorted(set(groups))), groups) if groups else None
 
 
+class _Whole(click.types.StringParamType):
+    def split_envvar_value(self, rv: str) -> list[str]:
+        return [rv]  # A folder's name may have a space in it.
+
+
+def one_folder(*folders: str | None) -> str | None:
+    named = list(dict.fromkeys(folder for folder in folders if folder is not None))
+    if len(named) > 1:
+        raise UsageError(
+            f"a library has one folder. To read {named[1]} with {named[0]}, add it as a source: "
+            f"`citewell source add NAME {named[1]} --in {named[0]}`."
+        )
+    return named[0] if named else None
+
+
+def in_option(**settings: Any) -> Callable[[F], F]:
+    """Return `--in`, which refuses a second folder where click would drop the first."""
+    once = {"multiple": True, "type": _Whole(), "callback": lambda context, parameter, folders: one_folder(*folders)}
+    return option("--in", "folder", metavar="FOLDER", **once, **settings)
+
+
+def follows(library: "Library", folder: str | None) -> bool:
+    """Whether a command keeps the library in step. One with a folder is left as it is unless that is named."""
+    return folder is not None or not library.has_folder
+
+
 json_option = option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
-folder_option = option("--in", "folder", metavar="FOLDER", help="The folder, or the one file, to use.")
+folder_option = in_option(help="The folder, or the one file, to use.")
 no_sync_option = option("--no-sync", is_flag=True, help="Use the index as it is, without looking for changes.")
 index_option = option(
     "--index", metavar="DIR", help="A directory or a solr:// address. By default, in your data directory."
@@ -89,7 +115,7 @@ filter_options = together(
 @contextmanager
 def open_library(folder: str | None, *, no_sync: bool = False, **options: Any) -> Iterator["Library"]:
     """Open the library that the flags name, in step with its folder, and show the progress of long work."""
-    if folder is None and options.get("index") is None:
+    if not (options.get("create") or names_a_library(folder, options.get("index"))):
         raise UsageError("name the folder with --in FOLDER, or an index with --index DIR.")
     _collect_garbage_seldom()
     from citewell.library import Library
@@ -98,13 +124,22 @@ def open_library(folder: str | None, *, no_sync: bool = False, **options: Any) -
         progress_bars() as on_progress,
         Library.open(folder, sync=False, on_progress=on_progress, **options) as library,
     ):
-        if folder is not None and not no_sync:
+        if follows(library, folder) and not no_sync:
             report = library.sync()
             # Only a number: a caller in a group may not be allowed to know the files' names.
             if report.skipped and (report.added or report.changed or not report.version):
                 note(f"note: {counted(len(report.skipped), 'file')} could not be read. `citewell doctor` says why.")
         _note_stale(library)
         yield library
+
+
+def names_a_library(folder: str | None, index: str | None) -> bool:
+    """Whether the flags name one, or `citewell source add` has made a default one."""
+    if folder is not None or index is not None:
+        return True
+    from citewell.store.location import default_index
+
+    return default_index().exists()
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from citewell.cli.asking import model_options, record_option, take_ask_options
-from citewell.cli.options import library_options, open_library, option
+from citewell.cli.options import follows, library_options, open_library, option
 from citewell.cli.output import note, say
 from citewell.errors import UsageError
 
@@ -59,12 +59,12 @@ def command(
             trusted_proxies=trusted_proxy,
             user_header=user_header,
             groups_header=groups_header,
-            watch=flags["folder"] is not None and not no_sync,
+            watch=follows(library, flags["folder"]) and not no_sync,
             answers=answers,
             **options,
         )
         with listening.bound(host, port) as socket:
-            say(f"Serving {library.folder} at {listening.address_of(socket)}")
+            say(f"Serving {library.folder if library.has_folder else library.index} at {listening.address_of(socket)}")
             if not (closed or allow_host):
                 note("Anyone on this machine is the owner. To ask for tokens, make one: `citewell token add NAME`.")
             elif not (trusted_proxy or library.tokens.list()):

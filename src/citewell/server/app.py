@@ -36,6 +36,7 @@ from citewell.server.routes import (
     questions,
     reference,
     responses,
+    sources,
     sql,
     state,
 )
@@ -131,7 +132,7 @@ def _app(service: Service) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.service = service
-    for routes in (questions, grid, sql, documents, history, state, completions, responses, reference):
+    for routes in (questions, grid, sql, documents, history, state, sources, completions, responses, reference):
         app.include_router(routes.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     _add_page(app)

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from citewell.errors import UsageError
 from citewell.progress import OnProgress, Progress
@@ -18,6 +17,7 @@ from citewell.store.solr import SolrStore
 from citewell.store.solr.client import chunks
 from citewell.store.solr.entries import Rows
 from citewell.store.solr.writer import SolrWriter
+from citewell.store.sources import MIRRORS, SHELF, located
 from citewell.store.uploads import is_upload
 from citewell.types import Caller
 
@@ -71,8 +71,11 @@ def _copy_the_rest(source: Store, target: SolrStore, about: AboutRun) -> int:
     """Copy all that is not searched, and return the number of runs."""
     target.change_settings(lambda _: source.settings())
     Policy(target, None).current()
-    for name in ("tokens", "uploads", GRIDS, CELLS):
+    for name in ("tokens", "uploads", GRIDS, CELLS, SHELF):
         _copy_shelf(source.shelf(name), target.shelf(name))
+    if (source.home / MIRRORS).exists():
+        target.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.copytree(source.home / MIRRORS, target.home / MIRRORS, dirs_exist_ok=True)
     bodies = list(source.runs.newest(None))
     target.runs.erase(None, None)
     target.runs.extend((*about(body), body) for body in reversed(bodies))
@@ -106,7 +109,7 @@ def _copy_sources(
             shutil.copyfile(table.file, writer.table_directory() / table.file.name)
         pieces.append(piece)
         vectors |= rows
-        if piece.last and not (file.problem or is_upload(file.source) or _copy_original(source.folder, file, writer)):
+        if piece.last and not (file.problem or is_upload(file.source) or _copy_original(source, file, writer)):
             lacking.append(file.source)
             file = file._replace(digest="", settled=False)
         finished += [file] if piece.last else []
@@ -121,8 +124,9 @@ def _copy_sources(
     return sorted(lacking)
 
 
-def _copy_original(folder: Path, file: FileState, writer: SolrWriter) -> bool:
-    path = base_of(folder) / file.source
+def _copy_original(store: Store, file: FileState, writer: SolrWriter) -> bool:
+    root, prefix = located(store, file.source)
+    path = base_of(root) / file.source.removeprefix(prefix)
     with suppress(OSError):
         return path.is_file() and writer.copy_original(file.digest, path)
     return False

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from citewell.errors import UsageError
 from citewell.settings import data_dir, expanded
 from citewell.store.protocol import Store
+from citewell.store.sources import NO_FOLDER
 
 if TYPE_CHECKING:
     from citewell.store.solr import SolrStore
@@ -26,10 +27,31 @@ def index_directory(folder: Path | None, index: str | Path | None) -> Path:
             raise UsageError("an index is a directory, or a solr:// address. Give --index one of those.")
         return Path(os.path.realpath(expanded(index)))
     if folder is None:
+        if default_index().exists():
+            return default_index()
         raise UsageError("name the folder to read with --in, or an existing index with --index.")
     label = re.sub(r"[^A-Za-z0-9]+", "-", folder.name).strip("-")[:40] or "folder"
     digest = hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:12]
     return Path(os.path.realpath(data_dir() / "indexes" / f"{label}-{digest}"))
+
+
+def default_index() -> Path:
+    """Return the index of the user's own library of sources, which has no folder."""
+    return Path(os.path.realpath(data_dir() / "indexes" / "default"))
+
+
+def make_without_folder(index: str | Path | None) -> None:
+    """Make an index that has no folder, unless there is an index there already. One in Solr needs a folder."""
+    if is_address(index):
+        return
+    directory = default_index() if index is None else index_directory(None, index)
+    if not (directory / "citewell.db").exists():
+        try:
+            directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (directory / NO_FOLDER).mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"cannot make an index at {directory}: {error.strerror}.") from None
+        open_store(directory, directory / NO_FOLDER).close()
 
 
 def elsewhere(machine: str, folder: str) -> Path:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from citewell.config import CONFIG_NAME, LARGEST_CONFIG, Config, Rule, parse, strictest
+from citewell.config import CONFIG_NAME, LARGEST_CONFIG, Config, Rule, matches, parse, strictest
 from citewell.errors import StoreError, UsageError
 from citewell.store.location import base_of, is_at_hand, is_elsewhere, require_folder
 from citewell.store.protocol import Hold, Settings, Store
@@ -156,6 +156,16 @@ class Policy:
 
     def _path(self, kept: Settings) -> Path:
         return self._given or kept.path or base_of(self._store.folder) / CONFIG_NAME
+
+
+def rules_over(root: Path) -> tuple[Rule, ...]:
+    """Return what the files in and above a folder, or above one file, ask of those who read it."""
+    base = base_of(root)
+    (inherited, problem), own = _above(base), _load(base / CONFIG_NAME)
+    if problem:
+        raise UsageError(problem)
+    rules = (*inherited, *(own.rules if own else ()))
+    return rules if base == root else tuple(rule for rule in rules if matches(rule.pattern, root.name))
 
 
 def _above(base: Path) -> _Above:

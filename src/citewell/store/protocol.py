@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from citewell.config import Config, Rule
 from citewell.errors import IndexMismatchError
 from citewell.progress import OnProgress
+from citewell.store.sources import Mount
 from citewell.store.view import View
 from citewell.tables import Owners, Table
 from citewell.types import Caller, Passage
@@ -101,6 +102,8 @@ class Settings(NamedTuple):
     holds: frozenset[Hold] = frozenset()
     above: tuple[Rule, ...] = ()
     """The rules of the folders above, as they were last read, for when the folder's drive has gone."""
+    mounts: tuple[Mount, ...] = ()
+    """The sources that the owner has added."""
 
 
 class FileState(NamedTuple):
@@ -238,7 +241,7 @@ class Store(Protocol):
     def runs(self) -> RunLog: ...
 
     def shelf(self, name: str) -> Shelf:
-        """Return the shelf of "tokens", "uploads", "grids" or "cells". Neither a rebuild nor a prune touches it."""
+        """Return a shelf, such as that of "tokens" or "uploads". Neither a rebuild nor a prune touches it."""
 
     def original(self, digest: str) -> bytes | None:
         """Return what `Writer.keep_original` copied in."""

@@ -17,6 +17,7 @@ from citewell.config import CollectionRule, Config, Rule
 from citewell.errors import NotFoundError
 from citewell.ingest import ACCESS_UNKNOWN
 from citewell.store.protocol import Hold, Move, Settings
+from citewell.store.sources import Mount
 from citewell.store.uploads import is_upload
 from citewell.store.view import View
 from citewell.tables import Column, Place, Table, named
@@ -51,7 +52,8 @@ def digest_of(file: io.BufferedIOBase, target: str | None) -> str:
 def encoded_settings(settings: Settings) -> str:
     path = settings.path and str(settings.path)
     above = [[rule.pattern, rule.groups] for rule in settings.above]
-    return json.dumps({**settings.config.as_table(), "path": path, "holds": sorted(settings.holds), "above": above})
+    more = {"path": path, "holds": sorted(settings.holds), "above": above, "mounts": settings.mounts}
+    return json.dumps(settings.config.as_table() | more)
 
 
 @lru_cache(maxsize=16)
@@ -59,7 +61,9 @@ def decoded_settings(settings: str) -> Settings:
     table = json.loads(settings)
     holds = frozenset(Hold(source, tuple(groups), moved) for source, groups, moved in table.get("holds", ()))
     above = tuple(Rule(pattern, tuple(groups)) for pattern, groups in table.get("above", ()))
-    return Settings(Config.from_table(table), table["path"] and Path(table["path"]), holds, above)
+    mounts = (Mount(*mount) for mount in table.get("mounts", ()))
+    mounts = (mount._replace(include=tuple(mount.include), exclude=tuple(mount.exclude)) for mount in mounts)
+    return Settings(Config.from_table(table), table["path"] and Path(table["path"]), holds, above, tuple(mounts))
 
 
 def oldest_worth_keeping(versions: Sequence[tuple[int, int, int]]) -> int:

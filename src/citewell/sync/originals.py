@@ -10,6 +10,7 @@ from citewell.ingest import refusal
 from citewell.store import Store, View
 from citewell.store.location import base_of
 from citewell.store.shared import digest_of
+from citewell.store.sources import located
 from citewell.store.uploads import is_upload
 
 
@@ -27,9 +28,10 @@ def original(store: Store, view: View, source: str) -> bytes:
 def _read(store: Store, source: str) -> tuple[bytes | None, str | None]:
     """Return a file's bytes, and the source that it is a link to."""
     with suppress(OSError, ValueError):
-        base = base_of(store.folder)
-        path = Path(os.path.realpath(base / source))
-        target = path.relative_to(base).as_posix()
+        root, prefix = located(store, source)
+        base = Path(os.path.realpath(base_of(root))) if prefix else base_of(root)
+        path = Path(os.path.realpath(base / source.removeprefix(prefix)))
+        target = prefix + path.relative_to(base).as_posix()
         if path.is_file() and not refusal(source, path.stat().st_size):
             return path.read_bytes(), None if target == source else target
     return None, None

@@ -15,17 +15,15 @@ from citewell.store.protocol import EncoderRecord, FileState, Writer
 from citewell.store.uploads import is_upload, prefix_of
 from citewell.sync import holds, uploads
 from citewell.sync.batches import Batches
+from citewell.sync.mounts import Tree, guard_deletions, listed
 from citewell.sync.report import Report, Skipped, Warned
 from citewell.sync.update import UNSEEN, Update
-from citewell.sync.walk import Listing, walk
 from citewell.sync.workers import Executor
 from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
 
-# A folder of at least this many sources that is down to a tenth of them has more likely been unmounted than emptied.
-LARGE_FOLDER = 20
 _TIME_TO_SAVE_SECONDS = 0.1
 
 
@@ -38,14 +36,14 @@ class Sync:
     executor: Executor
     on_progress: OnProgress
 
-    def listing(self) -> Listing:
-        return walk(self.store.folder, besides=(self.store.home, self.policy.path))
+    def listing(self) -> Tree:
+        return listed(self.store, self.policy)
 
     def look(self) -> object:
         """Return something that is different whenever a sync might have work to do."""
         try:
             listing = self.listing()
-            return listing.files, listing.skipped, self.policy.current()
+            return listing.files, listing.skipped, listing.warnings, self.policy.current()
         except CitewellError as error:
             return str(error)
 
@@ -117,7 +115,7 @@ class Sync:
         try:
             listing = self.listing()
         except UsageError:
-            listing = Listing(self.store.folder)
+            listing = Tree(self.store.folder)
         return self._report(listing, self.store.files(), None, 0)
 
     @contextmanager
@@ -144,7 +142,7 @@ class Sync:
             del files[source]
 
     def _forget_missing(
-        self, writer: Writer, files: dict[str, FileState], listing: Listing, *, accept_deletions: bool
+        self, writer: Writer, files: dict[str, FileState], listing: Tree, *, accept_deletions: bool
     ) -> None:
         if missing := [source for source in files if not (listing.may_hold(source) or is_upload(source))]:
             # An editor that saves by deleting and writing again leaves a file missing for a moment.
@@ -157,20 +155,15 @@ class Sync:
             for source in gone:
                 del files[source]
 
-    def _refuse_if_emptied(self, listing: Listing, writer: Writer) -> None:
-        before = writer.sources_before() - len(self.store.shelf("uploads").listing())
-        if before >= LARGE_FOLDER and len(listing.files) * 10 <= before:
-            raise UsageError(
-                f"{self.store.folder} held {before:,} files and now has {len(listing.files):,}, so none was removed. "
-                "Mount its drive, or if the files are meant to be gone, run `citewell index --accept-deletions` on it."
-            )
+    def _refuse_if_emptied(self, listing: Tree, writer: Writer) -> None:
+        guard_deletions(listing, self.store, writer.sources_before())
 
-    def _report(self, listing: Listing, files: dict[str, FileState], new: Version | None, embedded: int) -> Report:
+    def _report(self, listing: Tree, files: dict[str, FileState], new: Version | None, embedded: int) -> Report:
         in_force = self.policy.current()
         noted = [file for file in files.values() if file.problem or file.warnings]
         skipped = listing.skipped + [Skipped(f.source, f.problem) for f in noted if f.problem and f.problem != UNSEEN]
         warnings = [Warned(file.source, message) for file in noted for message in _warnings(file)]
-        warnings += holds.warnings(self.store.settings().holds, files)
+        warnings += [*holds.warnings(self.store.settings().holds, files), *listing.warnings]
         notices = [in_force.notice] if in_force.notice else _idle_patterns(in_force.config, files)
         view = self.store.view(None, None, in_force.config)
         return Report(

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.config import CONFIG_NAME, decode
 from citewell.errors import UsageError
+from citewell.store.sources import MIRRORS
 from citewell.sync.journals import is_companion, pending_changes
 from citewell.sync.report import Skipped
+from citewell.sync.unwanted import SECRET, is_cache, is_secret
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -24,9 +26,13 @@ _FOLDERS = {
     **dict.fromkeys((".git", ".hg", ".svn", ".bzr", "_darcs"), "version control"),
     **dict.fromkeys(("node_modules", "bower_components", "site-packages", "__pycache__"), "dependencies"),
     **dict.fromkeys(("$recycle.bin", "#recycle", "@eadir", "__macosx", "system volume information"), "system files"),
+    MIRRORS: "citewell's own",
 }
+_CACHES = "caches"
+# What a folder is, by something that is in it.
+_MARKS = {"pyvenv.cfg": "dependencies", "conda-meta": _CACHES, "CACHEDIR.TAG": _CACHES}
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-_OF_AN_INDEX = re.compile(r"(?:citewell|runs|tokens|uploads)\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}")
+_OF_AN_INDEX = re.compile(r"(?:citewell|runs|sources|tokens|uploads)\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}")
 _JUNCTION = 0xA0000003
 # File systems keep times as coarsely as this, so a write within it may leave a file's times as they were.
 _TICK_NS = 2_000_000_000
@@ -55,10 +61,15 @@ class Listing:
     unknown: set[str] = field(default_factory=set)
     """Files and folders that are there, but could not be looked at."""
     left_out: Counter[str] = field(default_factory=Counter)
+    withheld: set[str] = field(default_factory=set)
+    """Files of secrets and folders of caches. They are there, so an index that loses them has not lost its drive."""
+
+    def path(self, source: str) -> Path:
+        return self.base / source
 
     def fetch(self, source: str) -> tuple[Path, bool]:
         """Return where to read a file, and whether it is by now old enough for a write to change its signature."""
-        path = self.base / (self.files[source].target or source)
+        path = self.path(self.files[source].target or source)
         return path, entry_of(path.stat()).settled
 
     def still_has(self, path: Path, signature: str) -> bool:
@@ -72,10 +83,10 @@ class Listing:
 
     def may_hold(self, source: str) -> bool:
         """Whether `source` is in the folder, for all that the walk could tell."""
-        if source in self.files:
-            return True
-        names = source.split("/")
-        return any("/".join(names[:depth]) in self.unknown for depth in range(1, len(names) + 1))
+        return source in self.files or is_within(source, self.unknown)
+
+    def withholds(self, source: str) -> bool:
+        return bool(self.withheld) and is_within(source, self.withheld)
 
 
 class _Ignores(NamedTuple):
@@ -86,13 +97,13 @@ class _Ignores(NamedTuple):
     patterns: "GitIgnoreSpec"
 
 
-def walk(root: Path, *, besides: tuple[Path, ...] = ()) -> Listing:
-    """List `root`, which may be one file, leaving out citewell's own files in `besides`."""
+def walk(root: Path, *, besides: tuple[Path, ...] = (), taken: Container[str] = ()) -> Listing:
+    """List `root`, which may be one file, but not citewell's own files in `besides`, or the top names in `taken`."""
     try:
         status = root.stat()
         if stat.S_ISREG(status.st_mode):
             return Listing(root.parent, {_shown(root.name): _entry_at(str(root), status)})
-        return _Walk(root, besides).run()
+        return _Walk(root, besides, taken).run()
     except OSError as error:
         raise UsageError(
             f"cannot read {root}: {error.strerror}. Check the path, and that its drive is mounted."
@@ -112,6 +123,21 @@ def leaves_out(root: Path, directory: Path) -> bool:
     return False
 
 
+def reason_to_leave_out(path: str, *, is_folder: bool = False) -> str | None:
+    """Return why a walk would pass by `path`, or a folder above it, as far as the names tell."""
+    prefix, names = "", path.split("/")
+    for depth, name in enumerate(names, 1):
+        if reason := _reason_to_leave_out(prefix, name, (), is_folder=is_folder or depth < len(names)):
+            return reason
+        prefix += f"{name}/"
+    return None
+
+
+def is_within(source: str, places: Container[str]) -> bool:
+    names = source.split("/")
+    return any("/".join(names[:depth]) in places for depth in range(1, len(names) + 1))
+
+
 def entry_of(status: os.stat_result) -> Entry:
     # No program can set a POSIX ctime back, as `cp -p` and `rsync -t` do with an mtime.
     times = (status.st_mtime_ns, status.st_ctime_ns)
@@ -129,8 +155,9 @@ def _entry_at(path: str, status: os.stat_result) -> Entry:
 
 
 class _Walk:
-    def __init__(self, root: Path, besides: tuple[Path, ...]) -> None:
+    def __init__(self, root: Path, besides: tuple[Path, ...], taken: Container[str]) -> None:
         self._root = root
+        self._taken = taken
         self._besides = {str(path) for path in besides}
         self._listing = Listing(root)
         self._links: list[str] = []
@@ -152,9 +179,10 @@ class _Walk:
         folder = self._root / prefix
         with os.scandir(folder) as found:
             items = {item.name: item for item in found}
-        if prefix and "pyvenv.cfg" in items:
-            self._listing.left_out["dependencies"] += 1
-            return
+        for mark, what in _MARKS.items() if prefix else ():
+            if mark in items:
+                self._leave_out(prefix.rstrip("/"), what)
+                return
         ignores += _ignores_in(folder, prefix, list(items))
         for name, item in items.items():
             try:
@@ -172,7 +200,9 @@ class _Walk:
         if item.path in self._besides:
             self._listing.left_out["citewell's own"] += 1
         elif reason := _reason_to_leave_out(prefix, item.name, ignores, is_folder=is_folder):
-            self._listing.left_out[reason] += 1
+            self._leave_out(source, reason)
+        elif not prefix and source.casefold() in self._taken:
+            self._skip(source, "an added source has this name; rename one of the two")
         elif getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN:
             self._listing.left_out["hidden"] += 1
         elif item.name.lower() == CONFIG_NAME:
@@ -208,6 +238,14 @@ class _Walk:
             self._skip(_shown(source), f"it cannot be opened: {error.strerror}")
             self._listing.unknown.add(source)
 
+    def _leave_out(self, source: str, reason: str) -> None:
+        if reason == SECRET:
+            self._skip(_shown(source), reason)
+        else:
+            self._listing.left_out[reason] += 1
+        if reason in (SECRET, _CACHES):
+            self._listing.withheld.add(source)
+
     def _skip(self, source: str, reason: str) -> None:
         self._listing.skipped.append(Skipped(source, reason))
 
@@ -230,11 +268,21 @@ def _reason_to_leave_out(prefix: str, name: str, ignores: tuple[_Ignores, ...], 
     if name.lower() in _SYSTEM_FILES:
         return "system files"
     path = f"{prefix}{name}/" if is_folder else prefix + name
+    unwanted = _CACHES if is_folder and is_cache(prefix + name) else None
+    unwanted = SECRET if not is_folder and is_secret(name) else unwanted
     for ignore in reversed(ignores):  # As in git, the nearest file that speaks of a path decides.
-        ignored = ignore.patterns.check_file(path[len(ignore.prefix) :]).include
-        if ignored is not None:
-            return ignore.name if ignored else None
-    return None
+        checked = ignore.patterns.check_file(path[len(ignore.prefix) :])
+        if checked.include:
+            return ignore.name
+        if checked.include is not None:  # A broad line, such as `!*.json`, brings back no secrets.
+            return None if unwanted and _asks_for(ignore, checked.index, name) else unwanted
+    return unwanted
+
+
+def _asks_for(ignore: _Ignores, line: int | None, name: str) -> bool:
+    """Whether this line is of a .citewellignore, and spells out `name`."""
+    written = str(getattr(ignore.patterns.patterns[line or 0], "pattern", ""))
+    return ignore.name == _IGNORE_FILES[-1] and written.strip().rstrip("/").endswith(name)
 
 
 def _ignores_in(folder: Path, prefix: str, names: list[str]) -> tuple[_Ignores, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import httpx2
 
-from citewell.agent.tools.addresses import RefusedAddressError, Resolver, look_up, public_addresses
+from citewell.addresses import RefusedAddressError, Resolver, look_up, public_addresses
 from citewell.models.chat.deadline import certificates, within
 
 MOST_BYTES = 2_000_000

@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx2
 
-from citewell.agent.tools.addresses import RefusedAddressError
+from citewell.addresses import RefusedAddressError
 from citewell.agent.tools.base import Evidence, Tool, ToolResult
 from citewell.agent.tools.fetch import Download, Fetcher
 from citewell.agent.wording import one_line

@@ -15,6 +15,7 @@ from citewell.store.embedded.database import DamagedError, Database, create, fai
 from citewell.store.location import require_folder
 from citewell.store.protocol import Settings
 from citewell.store.shared import WAITING, decoded_settings, encoded_settings, same_folder
+from citewell.store.sources import NO_FOLDER
 
 CATALOG = "citewell.db"
 _SCHEMA = "CREATE TABLE catalog (folder TEXT NOT NULL, settings TEXT NOT NULL, current TEXT, building TEXT)"
@@ -133,8 +134,9 @@ class Catalog:
                 self._write(folder, Settings())
 
     def _write(self, folder: Path, settings: Settings) -> None:
+        recorded = NO_FOLDER if folder == self.home / NO_FOLDER else str(folder)  # So that it moves with the index.
         row = "INSERT INTO catalog (folder, settings) VALUES (?, ?)"
-        create(self._database.path, _SCHEMA, row, json.dumps(str(folder)), encoded_settings(settings))
+        create(self._database.path, _SCHEMA, row, json.dumps(recorded), encoded_settings(settings))
 
     def _recorded_folder(self) -> Path:
-        return Path(json.loads(self._database.value("SELECT folder FROM catalog")))
+        return self.home / str(json.loads(self._database.value("SELECT folder FROM catalog")))

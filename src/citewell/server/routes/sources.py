@@ -1,0 +1,39 @@
+"""The sources that the owner has added. They are added and removed on the server's own machine only."""
+
+from contextlib import suppress
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from citewell.agent.record import to_json
+from citewell.models.chat.deadline import within
+from citewell.server.visit import Visiting
+from citewell.sources import AddedSource
+
+WAIT_SECONDS = 20.0
+
+router = APIRouter()
+
+
+@router.get("/api/sources", response_model=list[AddedSource])
+async def sources(visit: Visiting) -> Response:
+    """For the owner: each added source, with its state, its last refresh and any warning."""
+    visit.require_owner()
+    return await visit.json(visit.library.added_sources)
+
+
+@router.post("/api/sources/{name}/refresh", response_model=AddedSource, responses={202: {"model": AddedSource}})
+async def refresh(visit: Visiting, name: str) -> Response:
+    """For the owner: fetch and index what has changed. After 20 seconds the reply is 202, and the work goes on."""
+    visit.require_owner()
+    library = visit.library
+
+    def work() -> Response:
+        status = 202
+        if library._sources.described(name).state != "refreshing":
+            with suppress(TimeoutError):
+                within(WAIT_SECONDS, lambda: library.refresh(name))
+                status = 200
+        return Response(to_json(library._sources.described(name)), status, media_type="application/json")
+
+    return await visit.queue(work, visit.lanes.uploads)
