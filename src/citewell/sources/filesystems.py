@@ -123,7 +123,7 @@ def _sftp(url: SplitResult, settings: dict[str, str], stack: ExitStack) -> Opene
                 host, url.port or 22, unquote(url.username or "") or user, password, timeout=_TIMEOUT_SECONDS
             )
             self.ftp = client.open_sftp()
-            self.ftp.get_channel().settimeout(_TIMEOUT_SECONDS)  # type: ignore[union-attr]
+            self.ftp.get_channel().settimeout(_TIMEOUT_SECONDS)
 
     return KnownHostsOnly(host, skip_instance_cache=True), unquote(url.path).rstrip("/") or "/"
 

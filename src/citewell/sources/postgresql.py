@@ -126,9 +126,7 @@ def _export(database: psycopg.Connection[Any], table: _Table, file: File, into: 
             for block in blocks:
                 written.write(block)
                 if written.tell() > _COPY_BYTES:
-                    raise UnfitError(
-                        f"it has more than {_COPY_BYTES // limits.MEGABYTE:,} MB of rows; use a view"
-                    )
+                    raise UnfitError(f"it has more than {_COPY_BYTES // limits.MEGABYTE:,} MB of rows; use a view")
         columns = ", ".join(f"{literal(c.name)}: '{_IN_DUCKDB.get(c.type, 'VARCHAR')}'" for c in table.columns)
         dialect = "auto_detect = false, skip = 1, header = false, delim = ',', quote = '\"', escape = '\"'"
         nulls = "nullstr = '\\N', allow_quoted_nulls = false, max_line_size = 50000000"
