@@ -19,7 +19,7 @@ from citewell.progress import OnProgress, Progress, silent
 from citewell.settings import expanded
 from citewell.sources import AddedSource, SourceOptions, Sources
 from citewell.store import Health, Policy, Store, Version, View, open_store
-from citewell.store.filters import Day, Filters
+from citewell.store.filters import Day, Filters, Paths
 from citewell.store.location import (
     index_directory,
     is_address,
@@ -31,6 +31,7 @@ from citewell.store.location import (
 from citewell.store.protocol import EncoderRecord
 from citewell.store.sources import NO_FOLDER
 from citewell.store.tokens import Tokens
+from citewell.store.uploads import UPLOADERS, note_uploader, uploaders
 from citewell.sync import Executor, Report, Sync, Workers, changes, leaves_out
 from citewell.sync.originals import original
 from citewell.tables import Column
@@ -239,7 +240,7 @@ class Library:
         caller: Caller | None = None,
         collection: str | None = None,
         at: int | None = None,
-        path: str | Path | None = None,
+        path: Paths | None = None,
         since: Day | None = None,
         until: Day | None = None,
         mode: str = "hybrid",
@@ -262,7 +263,7 @@ class Library:
     def find(
         self,
         text: str,
-        path: str | Path | None = None,
+        path: Paths | None = None,
         since: Day | None = None,
         until: Day | None = None,
         *,
@@ -291,6 +292,7 @@ class Library:
         self._view(caller, None)
         if not isinstance(name, str) or not isinstance(content, bytes):
             raise UsageError("an upload is a file's name and its bytes.")
+        note_uploader(self._store.shelf(UPLOADERS), caller)
         return self._sync.upload(self._adopted_models().encoder, name, content, caller)
 
     def remove_upload(self, source: str | Path, *, caller: Caller | None = None) -> None:
@@ -404,6 +406,7 @@ class Library:
         erased = self._store.prune(keep=keep, on_progress=self._on_progress)
         self._store.runs.keep_versions([version.number for version in self.versions()])
         self._grids._prune(self._view(None, None))
+        self.runs._sweep()
         return erased
 
     def copy_to(self, address: str) -> "Copied":
@@ -495,8 +498,18 @@ class Library:
 
         models = self._adopted_models()
         view = partial(self._view_for, models)
-        originals, origins = partial(original, self._store), partial(with_origins, self._store)
-        return Desk(view=view, models=models, runs=self._store.runs, original=originals, with_origins=origins)
+        return Desk(
+            view=view,
+            models=models,
+            runs=self._store.runs,
+            shelf=self._store.shelf,
+            uploaders=self._uploaders,
+            original=partial(original, self._store),
+            with_origins=partial(with_origins, self._store),
+        )
+
+    def _uploaders(self) -> dict[str, str]:
+        return uploaders(self._store.shelf(UPLOADERS), (token.name for token in self.tokens.list()))
 
     def _require_open(self) -> None:
         if not self._close.alive:

@@ -1,12 +1,14 @@
 """What comes back, with the built-in planner and with a model."""
 
+from dataclasses import replace
+
 import pytest
 from agent_scripts import GOOD, QUESTION, good, says, shown, tools_used
 from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Budget
-from citewell.agent import Chat, Desk
+from citewell.agent import Chat
 from citewell.agent.wording import without_marks
 from citewell.errors import ModelError, UsageError
 from citewell.store.runs import RunStore
@@ -50,7 +52,7 @@ class Altered:
 
 
 def chat_on(library, home, **members):
-    desk = Desk(view=lambda *who: Altered(library._view(*who), **members), models=library._models, runs=RunStore(home))
+    desk = replace(library._desk(), view=lambda *who: Altered(library._view(*who), **members), runs=RunStore(home))
     return Chat(desk)
 
 

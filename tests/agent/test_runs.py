@@ -66,7 +66,7 @@ def test_a_run_is_gone_for_a_caller_who_has_lost_access_to_what_it_was_shown(lib
     assert library.runs.list(caller=ANA) == [] and library.runs.get(id).id == id
 
 
-def test_gaps_group_refusals_and_empty_searches_by_subject(handbook):
+def test_gaps_group_refusals_by_subject_and_leave_out_the_searches_of_a_run_that_answered(handbook):
     library = handbook
     library.runs.erase()  # Other tests have asked it things.
 
@@ -85,10 +85,7 @@ def test_gaps_group_refusals_and_empty_searches_by_subject(handbook):
     stock, *others = library.runs.gaps()
     assert stock.questions == ["How do stock options vest?", "When do my stock options vest?"]
     assert len(stock.runs) == 2 and "What is the boiling point of mercury?" in stock.searches
-    assert [(gap.topic, gap.questions) for gap in others] == [
-        ("photosynthesis in ferns", []),
-        ("Is there a gym?", ["Is there a gym?"]),
-    ]
+    assert [(gap.topic, gap.questions) for gap in others] == [("Is there a gym?", ["Is there a gym?"])]
     assert [gap.topic for gap in library.runs.gaps(caller=ANA)] == ["Is there a gym?"]
 
 

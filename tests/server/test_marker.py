@@ -17,7 +17,7 @@ from fastapi.routing import iter_route_contexts
 from hashed_library import InProcess, hashed_library
 from ingest_files import pdf
 from mcp.client.streamable_http import streamable_http_client
-from served import served
+from served import events, served
 
 from citewell import Caller
 from citewell.agent.toolbox import OWN_TOOLS
@@ -173,6 +173,8 @@ REVEALING = {
         v.ask("What is the total severance?", "built-in", at=1),
         v.ask("What is there?", "whole"),
         v.ask("What is the code name of the layoffs?", strategy="research", stream=True),
+        v.ask("What is there?", "whole", path=["office.md", PLAN]),
+        v.ask("What is there?", "whole", collection=MARKER),
         v.ask("And then?", conversation=v["conversation"]),
     ],
     "POST /api/grid": lambda v: [
@@ -212,6 +214,10 @@ REVEALING = {
     "GET /api/runs/{id}": lambda v: v.get(f"/api/runs/{v['run']}"),
     "GET /api/runs/{id}/report": lambda v: [v.get(f"/api/runs/{v['run']}/report", format=f) for f in ("html", "md")],
     "GET /api/gaps": lambda v: v.get("/api/gaps"),
+    "GET /api/feedback": lambda v: v.get("/api/feedback"),
+    "GET /api/feedback/suite": lambda v: v.get("/api/feedback/suite"),
+    "GET /api/tasks": lambda v: v.get("/api/tasks"),
+    "GET /api/tasks/{id}": lambda v: v.get(f"/api/tasks/{v['task']}"),
     "GET /api/index": lambda v: v.get("/api/index"),
     "GET /mcp": lambda v: v.over_mcp(lambda client: client.list_tools()).model_dump_json(),
 }
@@ -227,6 +233,11 @@ OTHERS = {
     "DELETE /api/uploads": lambda v: v.send("DELETE", "/api/uploads", params={"source": v["upload"]}),
     "DELETE /api/runs/{id}": lambda v: v.send("DELETE", f"/api/runs/{v['run']}"),
     "DELETE /api/conversations/{id}": lambda v: v.send("DELETE", f"/api/conversations/{v['conversation']}"),
+    "DELETE /api/tasks/{id}": lambda v: v.send("DELETE", f"/api/tasks/{v['task']}"),
+    "DELETE /api/gaps/{id}": lambda v: v.send("DELETE", f"/api/gaps/{v['run']}"),
+    "PUT /api/runs/{id}/feedback": lambda v: v.send("PUT", f"/api/runs/{v['run']}/feedback", json={"right": False}),
+    "DELETE /api/runs/{id}/feedback": lambda v: v.send("DELETE", f"/api/runs/{v['run']}/feedback"),
+    "GET /api/suggestions": lambda v: v.get("/api/suggestions"),
     "POST /api/session": lambda v: v.send("POST", "/api/session", json={"token": v.token}),
     "DELETE /api/session": lambda v: v.send("DELETE", "/api/session"),
     "GET /api/sources": lambda v: v.get("/api/sources"),
@@ -274,7 +285,18 @@ def visitors(tmp_path_factory):
         library.ask(f"Who feeds the {MARKER} penguins?", min_confidence=1)
         passage = library.search("code name", path=PLAN)[0].id
         everyone = visitor("root", owner=True), visitor("sam", groups=["staff"]), twins_visitor("sam", groups=["staff"])
+        library.runs.rate(run, right=True)
+        started = (
+            everyone[0]
+            .overheard["http"]
+            .post(
+                everyone[0].urls["agent"] + "/api/ask",
+                headers={"Authorization": f"Bearer {everyone[0].token}", "Prefer": "respond-async"},
+                json={"question": f"What is {MARKER}?", "stream": True},
+            )
+        )
         for each in everyone:
+            each.overheard.update(task=events(started.text)[0][1]["id"])
             each.overheard.update(upload=upload, run=run, conversation=chat.id, passage=passage)
         yield everyone
 

@@ -74,10 +74,23 @@ def test_a_solr_index_from_before_dates_were_marked_is_filtered_too(opened, monk
         ({"since": "2025", "until": "2024"}, "is after until"),
         ({"path": "../hr"}, "not a pattern"),
         ({"path": "!*.pdf"}, "not a pattern"),
-        ({"path": ["hr"]}, "a string or a Path"),
+        ({"path": [7]}, "a string or a Path"),
+        ({"path": []}, "1 to 50 paths"),
     ],
 )
 def test_a_slip_gives_one_line(given, said):
     with pytest.raises(UsageError, match=said) as caught:
         Filters.of(**given)
     assert "\n" not in str(caught.value) and len(str(caught.value)) < 150
+
+
+def test_any_of_several_paths_will_do_and_a_collection_narrows_them_further(opened):
+    files = dict.fromkeys(("a/one.md", "a/two.md", "b/three.md", "c/four.md"), "Ferry.")
+    view = opened(files | {"citewell.toml": '[collections.ac]\npaths = ["a/**", "c/**"]\n'})._view(None, None)
+    assert Filters.of(["a/two.md", "b"]).applied(view).sources() == ["a/two.md", "b/three.md"]
+    filters = Filters.of(["a/two.md", "b"], collection="ac")
+    assert filters.applied(view).sources() == ["a/two.md"]
+    assert str(filters) == "in the collection 'ac' and under 'a/two.md' or 'b'"
+    # A table's dictionary applies wherever it lies.
+    exempt = Filters.of(collection="ac").applied(view, also=frozenset({"b/three.md"}))
+    assert exempt.sources() == sorted(files)

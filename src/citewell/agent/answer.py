@@ -71,6 +71,15 @@ class Claim:
     """Empty for a sentence that is the model's own: a greeting, advice, a conclusion."""
 
 
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One reading of an ambiguous question. To take it, ask `question`, with `path` as the filter if there is one."""
+
+    label: str
+    question: str
+    path: str | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
     """One thing that happened in a run."""
@@ -125,6 +134,8 @@ class Answer:
     usage: Usage = Usage()
     version: int
     run_id: str
+    choices: list[Choice] = field(default_factory=list)
+    """What a refusal asks the user to choose between."""
 
     def to_markdown(self) -> str:
         """Return the answer, its sources with their quotations, its queries and its caveats."""

@@ -28,6 +28,7 @@ from citewell.agent.planners.research import research_loop
 from citewell.agent.reach import Reach, reach_of
 from citewell.agent.record import Run, from_json, tables_named, to_json
 from citewell.agent.trace import OnStep, OnText, Trace
+from citewell.agent.uploads import with_uploads_named
 from citewell.errors import NotFoundError, StoreError, UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.progress import OnProgress, silent
@@ -112,6 +113,7 @@ class Chat:
                 outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self._options.filters
             )
             answer = self._desk.with_origins(answer)
+            answer = with_uploads_named(answer, loop.state.view, self._options.caller, self._desk.uploaders)
             spans.add_answer(span, question, answer)
         return replace(self._record(loop, outcome, answer), job=job.stored() if job else None)
 

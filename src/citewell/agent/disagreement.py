@@ -9,6 +9,7 @@ from citewell.agent.planner import Draft, Quote, State
 from citewell.agent.tools.base import Evidence
 from citewell.agent.wording import SOURCES_DIFFER, as_quotation, one_line
 from citewell.search import superseded
+from citewell.store.uploads import is_upload
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, name_key
 from citewell.verify.quotes import locate
@@ -16,6 +17,12 @@ from citewell.verify.quotes import locate
 if TYPE_CHECKING:
     from citewell.models import Models
 
+_WEB, _UPLOAD, _FOLDER, _AUTHORITATIVE = range(4)
+_RANKS = {
+    _UPLOAD: "is a document, which ranks above the web",
+    _FOLDER: "is from the folder, which ranks above {}",
+    _AUTHORITATIVE: "is in an authoritative collection",
+}
 _SAME_ROOT = 5
 """Letters that two words share when they name one thing, as Canada and Canadian do."""
 
@@ -96,8 +103,7 @@ def _preferred(one: Evidence, other: Evidence, view: View) -> str | None:
     """Return why `one` is to be believed over `other`, if it is."""
     trust, others = _trust(one, view), _trust(other, view)
     if trust != others:
-        why = "is in an authoritative collection" if trust == 2 else "is from the folder, which ranks above the web"
-        return why if trust > others else None
+        return _RANKS[trust].format("uploads" if others == _UPLOAD else "the web") if trust > others else None
     return "is newer" if one.date and other.date and one.date > other.date else None
 
 
@@ -108,6 +114,8 @@ def _replaces(one: Evidence, other: Evidence, view: View, models: "Models") -> s
 
 def _trust(piece: Evidence, view: View) -> int:
     if piece.passage is None:
-        return 0
+        return _WEB
+    if is_upload(piece.source):
+        return _UPLOAD
     trusted = (view.narrowed(collection=each.name) for each in view.collections() if each.authoritative)
-    return 2 if any(narrowed.by_id(piece.passage.id) for narrowed in trusted) else 1
+    return _AUTHORITATIVE if any(narrowed.by_id(piece.passage.id) for narrowed in trusted) else _FOLDER

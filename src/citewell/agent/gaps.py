@@ -1,15 +1,26 @@
 """What people asked that the documents do not hold."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from citewell.agent.chat import Chat
+from citewell.agent.options import Desk
 from citewell.agent.record import Run
 from citewell.agent.tools.documents import SEARCH
+from citewell.errors import NotFoundError, StoreError
+from citewell.search import Searcher
+from citewell.store.uploads import is_upload
+from citewell.store.view import View
 from citewell.text import STOP_WORDS, terms_of, words
+from citewell.types import Caller, Passage
 
-_ALIKE = 0.5
+DISMISSED, RECHECKED = "dismissed", "rechecked"
+"""Shelves, by a run's id: the refusals that the owner has put aside, and what came of asking one again."""
+
 _ASKING = STOP_WORDS | {"many", "much", "get", "need", "there", "tell", "please"}
+_LOOKED_AT = 3
 
 
 @dataclass(slots=True)
@@ -19,46 +30,82 @@ class Gap:
     topic: str
     """Its most recent wording."""
     runs: list[str] = field(default_factory=list)
+    """Newest first. Any of them names the gap to `Runs.dismiss`."""
     questions: list[str] = field(default_factory=list)
     """Those that were refused."""
     searches: list[str] = field(default_factory=list)
-    """Those that found nothing, whether or not their run went on to answer."""
+    """Those of its runs that found nothing."""
+    time: str = ""
+    """When it was last asked, in ISO 8601 and UTC."""
 
 
-def find_gaps(runs: Iterable[Run]) -> list[Gap]:
-    groups = _Groups()
+def open_gaps(runs: Iterable[Run], desk: Desk, caller: Caller | None) -> Iterator[Gap]:
+    """Yield the subjects of `runs` that are neither dismissed nor answered by what `caller` may see today."""
+    dismissed, today = desk.shelf(DISMISSED).listing(), desk.view(caller, None)
+    for refused in by_subject(run for run in runs if run.id not in dismissed):
+        if not _is_answered(refused[0], today, desk, caller):
+            yield _gap(refused)
+
+
+def by_subject(runs: Iterable[Run]) -> list[list[Run]]:
+    """Group the refusals that have the same content words, commonest first. `runs` come newest first.
+
+    One word can be the whole difference between two subjects. An answer from the folder ends the refusals before it.
+    """
+    groups: dict[frozenset[str], list[Run]] = {}
+    answered = set()
     for run in runs:
-        refused = run.answer.abstained and run.answer.stop not in ("model_error", "cancelled")
-        searches = (step for step in run.answer.steps if step.tool == SEARCH and not step.found and not step.failed)
-        if refused:
-            groups.of(run.standalone, run.id).questions.append(run.standalone)
-        for query in (str(step.arguments.get("query", "")) for step in searches):
-            groups.of(run.standalone if refused else query, run.id).searches.append(query)
-    for gap in groups.gaps:
-        gap.questions, gap.searches = list(dict.fromkeys(gap.questions)), list(dict.fromkeys(gap.searches))
-    return sorted(groups.gaps, key=lambda gap: -len(gap.runs))
+        subject = _subject(run.standalone)
+        if any(each.kind != "web" and not is_upload(each.source) for each in run.answer.citations):
+            answered.add(subject)
+        elif _is_refusal(run) and subject not in answered:
+            groups.setdefault(subject, []).append(run)
+    return sorted(groups.values(), key=len, reverse=True)
 
 
-class _Groups:
-    """Puts two wordings together when they share at least half of the longer one's words."""
+def _subject(question: str) -> frozenset[str]:
+    telling = (word for word in words(question.replace("'s ", " ")) if word not in _ASKING)
+    return frozenset(term for word in telling for term in terms_of(word)) or frozenset([question])
 
-    def __init__(self) -> None:
-        self.gaps: list[Gap] = []
-        self._sizes: list[int] = []
-        self._with_term: dict[str, list[int]] = defaultdict(list)
 
-    def of(self, wording: str, run_id: str) -> Gap:
-        subject = {term for word in words(wording) if word not in _ASKING for term in terms_of(word)} or {wording}
-        shared = Counter(place for term in subject for place in self._with_term[term])
-        likeness = {place: count / max(len(subject), self._sizes[place]) for place, count in shared.items()}
-        place = max(sorted(likeness), key=likeness.__getitem__, default=None)
-        if place is None or likeness[place] < _ALIKE:
-            place = len(self.gaps)
-            self.gaps.append(Gap(wording))
-            self._sizes.append(len(subject))
-            for term in subject:
-                self._with_term[term].append(place)
-        gap = self.gaps[place]
-        if run_id not in gap.runs[-1:]:
-            gap.runs.append(run_id)
-        return gap
+def _is_refusal(run: Run) -> bool:
+    answer = run.answer
+    return answer.abstained and answer.stop not in ("model_error", "cancelled") and not (answer.choices or run.job)
+
+
+def _gap(refused: list[Run]) -> Gap:
+    steps = (step for run in refused for step in run.answer.steps)
+    in_vain = (step for step in steps if step.tool == SEARCH and not step.found and not step.failed)
+    return Gap(
+        topic=refused[0].standalone,
+        runs=[run.id for run in refused],
+        questions=list(dict.fromkeys(run.standalone for run in refused)),
+        searches=list(dict.fromkeys(str(step.arguments.get("query", "")) for step in in_vain)),
+        time=refused[0].time,
+    )
+
+
+def _is_answered(run: Run, today: View, desk: Desk, caller: Caller | None) -> bool:
+    """Ask the built-in planner again, if a search now brings passages that the run could not read."""
+    if not (new := _unseen(run, today, desk, caller)):
+        return False
+    shelf, basis = desk.shelf(RECHECKED), hashlib.sha256(ascii([each.text for each in new]).encode()).digest()
+    if (kept := shelf.get(run.id)) and kept[1:] == basis:
+        return bool(kept[0])
+    answer = Chat(desk, caller=caller, record=False).ask(run.standalone)
+    answered = not {each.source for each in answer.citations}.isdisjoint(each.source for each in new)
+    with suppress(StoreError):  # An index that cannot be written can still be read.
+        shelf.put(run.id, bytes([answered]) + basis)
+    return answered
+
+
+def _unseen(run: Run, today: View, desk: Desk, caller: Caller | None) -> list[Passage]:
+    if (run.answer.version, run.caller) == (today.version, caller) and not run.filters:
+        return []
+    found = Searcher(today, desk.models).find(run.standalone, k=_LOOKED_AT, rerank=False, follow=False)
+    passages = [each.passage for each in found if not is_upload(each.passage.source)]
+    try:
+        then = run.filters.applied(desk.view(caller or run.caller, run.answer.version))
+    except NotFoundError:  # Its version, or its collection, has gone.
+        return passages
+    return [each for each in passages if all(each.text != old.text for old in then.by_id(each.id))]

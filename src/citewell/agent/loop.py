@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from citewell.agent.answer import Stop
+from citewell.agent.answer import Choice, Stop
 from citewell.agent.checking import Checked, check
 from citewell.agent.disagreement import with_other_side
 from citewell.agent.planner import Action, Draft, GiveUp, Planner, State, UseTools
@@ -44,6 +44,7 @@ class Outcome:
     """For `model_error`, the cause."""
     refusal: str = ""
     """The planner's own words for why there is no answer."""
+    choices: tuple[Choice, ...] = ()
 
     @property
     def answered(self) -> bool:
@@ -182,7 +183,7 @@ class Loop:
                 self._trace.add(
                     kind="draft", reason=one_line(action.reason, 300), summary="no answer", agent=self._agent
                 )
-            return Outcome("not_found", caveats=action.caveats, refusal=action.text)
+            return Outcome("not_found", caveats=action.caveats, refusal=action.text, choices=action.choices)
         checked = self._check(action)
         if checked.declines:
             self._best = self._best if final else None

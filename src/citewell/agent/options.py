@@ -1,7 +1,7 @@
 """What a question can be asked with, and the check of it before a run starts."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -14,8 +14,9 @@ from citewell.agent.trace import Approve, OnStep, OnText
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.settings import setting
-from citewell.store.filters import Day, Filters
+from citewell.store.filters import Day, Filters, Paths
 from citewell.store.runs import RunLog
+from citewell.store.shelf import Shelf
 from citewell.store.view import View
 from citewell.text import clean
 from citewell.types import Caller
@@ -35,6 +36,9 @@ class Desk:
     view: Callable[[Caller | None, int | None], View]
     models: "Models"
     runs: RunLog
+    shelf: Callable[[str], Shelf]
+    uploaders: Callable[[], Mapping[str, str]] = dict
+    """Returns the name of whoever has each directory of uploads. Only the owner may be told."""
     original: Callable[[View, str], bytes] | None = None
     """Returns a source's file, if the view holds all of it."""
     with_origins: Callable[[Answer], Answer] = lambda answer: answer
@@ -46,9 +50,10 @@ class AskOptions(TypedDict, total=False):
 
     caller: Caller | None
     at: int | None
-    path: str | Path | None
+    path: Paths | None
     since: Day | None
     until: Day | None
+    collection: str | None
     model: str | ChatModel | None
     base_url: str | None
     strategy: str
@@ -84,9 +89,10 @@ def _recording() -> bool:
 class Options:
     caller: Caller | None = None
     at: int | None = None
-    path: str | Path | None = None
+    path: Paths | None = None
     since: Day | None = None
     until: Day | None = None
+    collection: str | None = None
     model: str | ChatModel | None = None
     base_url: str | None = None
     strategy: str = "auto"
@@ -108,10 +114,10 @@ class Options:
 
     @property
     def filters(self) -> Filters:
-        return Filters.of(self.path, self.since, self.until)
+        return Filters.of(self.path, self.since, self.until, self.collection)
 
     def __post_init__(self) -> None:
-        Filters.of(self.path, self.since, self.until)
+        Filters.of(self.path, self.since, self.until, self.collection)
         if self.strategy not in STRATEGIES:
             raise UsageError(f"there is no strategy {self.strategy!r}. Use one of: {', '.join(STRATEGIES)}.")
         if not isinstance(self.budget, Budget):

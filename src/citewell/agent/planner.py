@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from citewell.agent.answer import Budget
+from citewell.agent.answer import Budget, Choice
 from citewell.agent.tools.base import Evidence, Tool, ToolResult
 from citewell.store.view import View
 
@@ -75,6 +75,7 @@ class GiveUp:
     standalone: str | None = None
     text: str = ""
     """What to say instead, where the documents may well hold the answer."""
+    choices: tuple[Choice, ...] = ()
 
 
 Action = UseTools | Draft | GiveUp

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
-from citewell.agent.answer import Answer, Citation, Claim, Step, Usage
+from citewell.agent.answer import Answer, Choice, Citation, Claim, Step, Usage
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.basis import is_held
 from citewell.analysis import Chart, Result
@@ -17,7 +17,7 @@ from citewell.store.view import View
 from citewell.struck import without_struck
 from citewell.types import Caller, Passage
 
-_OPTIONAL = ("path", "since", "until", "job")
+_OPTIONAL = ("path", "since", "until", "collection", "job")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,12 +42,17 @@ class Run:
     """All that the run was shown, as it read at `answer.version`."""
     tables: tuple[str, ...] = ()
     """The fingerprints of the tables that its steps or caveats name, as an error does that lists them."""
-    path: str | None = None
+    path: str | tuple[str, ...] | None = None
     since: str | None = None
     until: str | None = None
+    collection: str | None = None
     """The filters that it was asked with. The dates are YYYY-MM-DD."""
     job: Mapping[str, Any] | None = field(default=None, hash=False)
     """For a job such as a summary, its `name` and its `arguments`."""
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(self.path, self.since, self.until, self.collection)
 
     def is_visible_in(self, view: View) -> bool:
         """Whether `view` still holds all that the run was shown. Any of its words may come from any of that."""
@@ -83,12 +88,15 @@ def from_json(text: str) -> Run:
     answer["citations"] = [Citation(**_tupled(each)) for each in answer["citations"]]
     answer["steps"] = [Step(**_tupled(each)) for each in answer["steps"]]
     answer["charts"] = [Chart(**each | {"png": base64.b64decode(each["png"])}) for each in answer["charts"]]
+    answer["choices"] = [Choice(**each) for each in answer.get("choices", ())]
     answer["usage"] = Usage(**answer["usage"])
     data["answer"] = Answer(**answer)
     data["caller"] = data["caller"] and Caller(**data["caller"])
     data["claims"] = tuple(Claim(**_tupled(each)) for each in data["claims"])
     data["evidence"] = tuple(Evidence(**_tupled(each)) for each in data["evidence"])
     data["tables"] = tuple(data.get("tables", ()))
+    if isinstance(data.get("path"), list):
+        data["path"] = tuple(data["path"])
     return Run(**data)
 
 
@@ -101,11 +109,16 @@ def _plain(value: object) -> object:
         return value.isoformat()
     if isinstance(value, Run):
         # Servers that share an index are upgraded one by one, and older ones refuse a field that they do not know.
-        named = ((each.name, getattr(value, each.name)) for each in fields(value))
-        return {name: each for name, each in named if each is not None or name not in _OPTIONAL}
+        answer = {name: each for name, each in _fields(value.answer).items() if each or name != "choices"}
+        named = _fields(value) | {"answer": answer}
+        return {name: each for name, each in named.items() if each is not None or name not in _OPTIONAL}
     if is_dataclass(value):
-        return {each.name: getattr(value, each.name) for each in fields(value)}
+        return _fields(value)
     return float(value)  # type: ignore[arg-type]  # A score from numpy.
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {each.name: getattr(value, each.name) for each in fields(value)}
 
 
 def _tupled(data: dict[str, Any]) -> dict[str, Any]:

@@ -51,6 +51,7 @@ def to_answer(
         usage=usage,
         version=state.view.version,
         run_id=run_id,
+        choices=list(outcome.choices),
     )
 
 

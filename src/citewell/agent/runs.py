@@ -1,4 +1,4 @@
-"""Stored runs: list them, find what the documents lack, run one again, erase them."""
+"""Stored runs: list them, rate them, find what the documents lack, run one again, erase them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from typing import Unpack
 
 from citewell.agent.answer import Answer
 from citewell.agent.chat import Chat
-from citewell.agent.gaps import Gap, find_gaps
+from citewell.agent.feedback import FEEDBACK, Feedback, Rating, load_rating, save_rating
+from citewell.agent.gaps import DISMISSED, RECHECKED, Gap, by_subject, open_gaps
 from citewell.agent.jobs import stored_job
 from citewell.agent.options import AskOptions, Desk
 from citewell.agent.record import Run, from_json
@@ -70,15 +71,42 @@ class Runs:
             return runs
         raise NotFoundError(f"you have no stored conversation {id!r}.")
 
-    def gaps(self, *, caller: Caller | None = None) -> list[Gap]:
-        """Return the refused questions and the searches that found nothing, grouped by subject, commonest first."""
-        return find_gaps(self._visible(caller))
+    def gaps(self, *, caller: Caller | None = None, limit: int | None = None) -> list[Gap]:
+        """Return the refused questions that the documents still do not answer, by subject, commonest first."""
+        return list(islice(open_gaps(self._visible(caller), self._desk, caller), limit))
+
+    def dismiss(self, id: str) -> None:
+        """Put aside the gap that has the run `id`, until its subject is asked about again."""
+        wanted, shelf = self.get(id).id, self._desk.shelf(DISMISSED)
+        for refused in by_subject(self._visible(None)):
+            if wanted in (ids := {run.id for run in refused}):
+                for each in ids - shelf.listing().keys():
+                    shelf.put(each, b"1")
+                return
+        raise NotFoundError(f"the run {id!r} is in no gap. `citewell runs --gaps` lists those that there are.")
+
+    def rate(self, id: str, *, right: bool, note: str = "", expected: str = "", caller: Caller | None = None) -> Rating:
+        """Mark one of your own answers right or wrong, in place of any earlier verdict."""
+        return save_rating(self._desk.shelf(FEEDBACK), self._own(id, caller), right=right, note=note, expected=expected)
+
+    def unrate(self, id: str, *, caller: Caller | None = None) -> None:
+        """Take back a verdict. The owner can remove anyone's."""
+        self._desk.shelf(FEEDBACK).delete(self.get(id, caller=caller).id)
+
+    def feedback(self, *, caller: Caller | None = None) -> list[Feedback]:
+        """Return the runs that have been rated, the latest verdict first."""
+        views: dict[int, View] = {}
+        stored = (body for id in self._desk.shelf(FEEDBACK).listing() for body in self._store.newest(caller, id=id))
+        rated = ((run, self._rating(run)) for run in self._shown(map(from_json, stored), caller, views))
+        found = (Feedback(run, rating) for run, rating in rated if rating)
+        return sorted(found, key=lambda each: (each.rating.time, each.run.time), reverse=True)
 
     def rerun(self, id: str, **options: Unpack[AskOptions]) -> Rerun:
         """Ask a run's question again of today's version, with its caller, filters and model. That run is not stored."""
         caller = options.get("caller")
         run = self.get(id, caller=caller)
         like: AskOptions = {"strategy": run.strategy, "path": run.path, "since": run.since, "until": run.until}
+        like["collection"] = run.collection
         if not options.get("model"):
             like |= {"model": run.model, "base_url": options.get("base_url") or run.base_url}
         given = {name: value for name, value in options.items() if value is not None}
@@ -92,6 +120,7 @@ class Runs:
         erased = self._store.erase(id, caller)
         if id is not None and not erased:
             raise NotFoundError(f"there is no run {id!r}. `citewell runs` lists those that there are.")
+        self._sweep()
         return erased
 
     def list(self, *, caller: Caller | None = None, limit: int = 20) -> list[Run]:
@@ -99,6 +128,22 @@ class Runs:
         if limit < 1:
             raise UsageError(f"limit must be at least 1, not {limit}.")
         return list(islice(self._visible(caller), limit))
+
+    def _rating(self, run: Run) -> Rating | None:
+        return load_rating(self._desk.shelf(FEEDBACK), run.id)
+
+    def _own(self, id: str, caller: Caller | None) -> Run:
+        run = self.get(id, caller=caller)
+        if caller is None and run.caller:
+            raise UsageError(f"the run {run.id} is {run.caller.name}'s, and only whoever asked can rate an answer.")
+        return run
+
+    def _sweep(self) -> None:
+        """Erase what is kept about runs that have gone."""
+        for shelf in map(self._desk.shelf, (FEEDBACK, DISMISSED, RECHECKED)):
+            for id in shelf.listing():
+                if not any(self._store.newest(None, id=id)):
+                    shelf.delete(id)
 
     def _visible(self, caller: Caller | None, id: str | None = None) -> Iterator[Run]:
         return self._shown(map(from_json, self._store.newest(caller, id=id)), caller, {})

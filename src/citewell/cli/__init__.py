@@ -27,6 +27,7 @@ COMMANDS = (
     "versions",
     "runs",
     "replay",
+    "feedback",
     "eval",
     "compare",
     "serve",

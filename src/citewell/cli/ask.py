@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from citewell.cli.asking import failure, model_options, record_option, show_answer, suggest_a_model, take_ask_options
+from citewell.cli.asking import (
+    collection_option,
+    failure,
+    model_options,
+    record_option,
+    show_answer,
+    suggest_a_model,
+    take_ask_options,
+)
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say_json
 from citewell.errors import ModelError
@@ -14,6 +22,7 @@ from citewell.errors import ModelError
 @click.command("ask")
 @click.argument("question")
 @filter_options
+@collection_option
 @library_options
 @caller_options
 @model_options

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from citewell.agent import Answer, AskOptions, Step
 
 _LIMITS = ("steps", "searches", "tokens", "seconds")
-_SCOPE = ("caller", "at", "path", "since", "until")
+_SCOPE = ("caller", "at", "path", "since", "until", "collection")
 _QUOTE_CHARACTERS = 400
 _MOSTLY = 0.9
 
@@ -45,6 +45,7 @@ model_options = together(
     option("--max-seconds", type=click.FloatRange(min=0), metavar="N", help="Default: 300 or more."),
     option("--trace", is_flag=True, help="Show each step on standard error, with any rejected wording."),
 )
+collection_option = option("--collection", metavar="NAME", help="Use only this collection.")
 record_option = option("--record/--no-record", default=True, help="Whether runs are stored with the index.")
 
 

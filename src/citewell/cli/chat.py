@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.asking import failure, model_options, record_option, show_answer, suggest_a_model, take_ask_options
+from citewell.cli.asking import (
+    collection_option,
+    failure,
+    model_options,
+    record_option,
+    show_answer,
+    suggest_a_model,
+    take_ask_options,
+)
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.errors import UsageError
@@ -21,6 +29,7 @@ _LEAVE = ("exit", "quit", "/exit", "/quit")
 @click.command("chat")
 @click.option("--resume", metavar="ID", help="Go on with a conversation: its id, one of its runs' ids, or 'last'.")
 @filter_options
+@collection_option
 @library_options
 @caller_options
 @model_options

@@ -68,10 +68,8 @@ def command(
             return
         if name and not asked:
             saved = library.grids.get(name, caller=options.get("caller"))
-            asked, options = (
-                saved.questions,
-                {"path": saved.path, "since": saved.since, "until": saved.until, **options},
-            )
+            asked, options = saved.questions, {"path": saved.path, "collection": saved.collection, **options}
+            options = {"since": saved.since, "until": saved.until, **options}
         rows = library.grid(asked, name=name, parallel=parallel, **options)
     if as_json:
         say_json(rows)

@@ -43,11 +43,10 @@ def command(id: str, rerun: bool, as_json: bool, **flags: Any) -> None:
 
 def _show_run(run: "Run") -> None:
     from citewell.agent.wording import one_line, without_marks
-    from citewell.store.filters import Filters
 
     say(f"Run {run.id} at {run.time}, version {run.answer.version}, {run.model or 'built-in models'}")
-    if filters := Filters(run.path, run.since, run.until):
-        say(f"Only documents {filters}")
+    if run.filters:
+        say(f"Only documents {run.filters}")
     say(f"Question: {run.question}\n")
     say("\n".join(describe(step, rejected=True) for step in run.answer.steps) + "\n")
     show_answer(run.answer)

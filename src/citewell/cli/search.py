@@ -50,7 +50,7 @@ def command(
 
     filters = Filters.of(path, since, until)
     with open_library(**where) as library:
-        scope: dict[str, Any] = {"caller": caller, "at": at, "collection": collection, **asdict(filters)}
+        scope: dict[str, Any] = {"caller": caller, "at": at, **asdict(filters), "collection": collection}
         hits = library.search(
             queries, k=k, mode=mode, rerank=not no_rerank, follow=not no_follow, explain=explain, **scope
         )

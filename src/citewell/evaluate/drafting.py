@@ -48,7 +48,7 @@ def draft_suite(
     for passage in islice(_spread(library._view(caller, at), size * _TRIES_A_CASE), size * _TRIES_A_CASE):
         library._on_progress(Progress("Drafting", len(cases), size, "cases"))
         if writer is None:
-            case = _by_reader(library._desk().models.reader, passage)
+            case = case_by_reader(library._desk().models.reader, passage)
         else:
             refusals = sum(case.refuse for case in cases.values())
             case = _by_chat_model(writer, passage, refuse=refusals < (len(cases) + 1) // _ONE_REFUSAL_IN)
@@ -75,7 +75,7 @@ def _spread(view: View, most: int) -> Iterator[Passage]:
     return (passage for passage in in_turn if passage and len(passage.text.split()) >= _SENTENCE_WORDS.start)
 
 
-def _by_reader(reader: Reader, passage: Passage) -> Case | None:
+def case_by_reader(reader: Reader, passage: Passage) -> Case | None:
     """Ask about one sentence, and keep the question if the whole passage leads back to words of that sentence."""
     prose = re.sub(r"\]\([^)\s]{0,500}\)|[*`\[]", "", unwrapped(passage.text))
     found = (prose[start:end].lstrip("-> ") for start, end in sentences(prose))

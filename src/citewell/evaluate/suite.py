@@ -105,15 +105,18 @@ class Suite:
     def save(self, path: str | Path) -> None:
         """Write JSON Lines or YAML, as the file's name says."""
         path = expanded(path)
+        path.write_text(self._text(path.suffix.lower()), encoding="utf-8")
+
+    def _text(self, suffix: str) -> str:
         head = {"written_by": self.written_by} if self.written_by else {}
         cases = [{name: value for name in _KEYS if (value := getattr(case, name))} for case in self.cases]
-        if path.suffix.lower() in JSON_SUFFIXES:
+        if suffix in JSON_SUFFIXES:
             lines = [json.dumps(case | head, ensure_ascii=False) for case in cases]
-            text = "[\n" + ",\n".join(lines) + "\n]" if path.suffix.lower() == ".json" else "\n".join(lines)
+            text = "[\n" + ",\n".join(lines) + "\n]" if suffix == ".json" else "\n".join(lines)
         else:
             plain = json.loads(json.dumps(head | {"cases": cases}))
             text = yaml.safe_dump(plain, allow_unicode=True, sort_keys=False, width=120)
-        path.write_text(text.rstrip("\n") + "\n", encoding="utf-8")
+        return text.rstrip("\n") + "\n"
 
     def sample(self, size: int) -> "Suite":
         """Return `size` cases, the same ones each time, spread over the refusals and the types of question."""

@@ -32,6 +32,8 @@ class Follower:
         """Whether its first sync is still going."""
         self.problem: str | None = None
         """Why the latest sync failed."""
+        self.syncs = 0
+        """How many have ended."""
         self._library = library
         self._tasks: dict[str, Progress] = {}
         self._stop = threading.Event()
@@ -98,3 +100,4 @@ class Follower:
         if problem and problem != self.problem:
             _log.error("error: %s", problem)
         self.problem, self._tasks, self.catching_up = problem, {}, False
+        self.syncs += 1

@@ -5,7 +5,7 @@ import os
 import re
 import threading
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict
 
@@ -82,7 +82,7 @@ class Retrieval:
         caller = "owner" if self._caller is None else {"name": self._caller.name, "groups": list(self._caller.groups)}
         index = re.sub(r"(?<=://).*@", "", self._index)  # What is saved may be shared, so it has no password.
         saved = {"index": index, "caller": caller, "k": self._k, "collection": self._collection, "at": self._at}
-        return saved | asdict(self._filters)
+        return asdict(self._filters) | saved
 
     @classmethod
     def restored(cls, saved: Mapping[str, Any]) -> Self:
@@ -113,8 +113,8 @@ class Retrieval:
 
     def hits(self, query: str, k: int | None = None) -> list[Hit]:
         k = self._k if k is None else k
-        filters = asdict(self._filters)
-        return self.open().search(query, k=k, caller=self._caller, collection=self._collection, at=self._at, **filters)
+        filters = asdict(replace(self._filters, collection=self._collection))
+        return self.open().search(query, k=k, caller=self._caller, at=self._at, **filters)
 
     def for_model(self, query: str) -> tuple[str, list[Hit]]:
         """Return the hits with a text of them for a model. A model is shown errors too, so those are discreet."""

@@ -13,6 +13,7 @@ from citewell.search.named import OTHER_DOCUMENT, NamedDocuments
 from citewell.search.pasted import pasted_message
 from citewell.search.query import Query
 from citewell.search.ranking import Ranked, Ranking, verdicts_of
+from citewell.search.uploads import demote_uploads
 from citewell.search.weights import Weights, log_odds
 from citewell.store.view import View
 
@@ -70,6 +71,7 @@ class Search:
         if self._rerank:
             ranking.rerank(demotion.successors())
         demotion.settle()
+        demote_uploads(ranking)
         self.rankings.append(ranking)
         best = ranking.best()
         for ranked, standing in zip(best, ranking.standing(best), strict=True):

@@ -1,7 +1,7 @@
 """Whether a question is one for the tables, and if so its plan, or why it has none."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -43,8 +43,8 @@ class Refusal:
     """The plans that came closest, in words."""
     understood: bool = False
     """Whether the question was, and it is the data or a rule that stands in the way."""
-    choices: tuple[str, ...] = ()
-    """What the reason asks the user to choose between."""
+    choices: Mapping[str, str | None] = field(default_factory=dict, hash=False)
+    """What the reason asks the user to choose between, each with its source if that tells it from the others."""
     word: str = ""
     """The one that was not understood."""
     plainly: bool = True
@@ -97,10 +97,11 @@ class _Reader:
         if self._reads_prose(best.parse):
             return None
         if twins := like_tables(best.parse, graph, self._catalog):
-            return _which("table", twins)
+            sources = {name: self._catalog.entries[name].table.source for name in twins}
+            return _which("table", sources if len(set(sources.values())) == len(twins) else dict.fromkeys(twins))
         if sure and isinstance(outcome, Analysis):
             if rivals := like_values(best.parse, graph, self._catalog, self._models):
-                return _which(rivals[0].name, [each.names[0] for each in rivals])
+                return _which(rivals[0].name, dict.fromkeys(each.names[0] for each in rivals))
             caveats = (*outcome.caveats, *_guesses(best, graph))
             return replace(outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=caveats)
         nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))
@@ -161,9 +162,9 @@ class _Reader:
         return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
 
 
-def _which(kind: str, names: Sequence[str]) -> Refusal:
-    choices = " or ".join(f'"{name}"' for name in names)
-    return Refusal(f"Which {kind} do you mean: {choices}?", understood=True, choices=tuple(names))
+def _which(kind: str, choices: Mapping[str, str | None]) -> Refusal:
+    names = " or ".join(f'"{name}"' for name in choices)
+    return Refusal(f"Which {kind} do you mean: {names}?", understood=True, choices=choices)
 
 
 def _is_sure(candidate: Candidate, graph: Graph) -> bool:

@@ -30,6 +30,7 @@ from citewell.server.problems import problem_of
 from citewell.server.routes import (
     completions,
     documents,
+    feedback,
     grid,
     history,
     mcp,
@@ -39,7 +40,10 @@ from citewell.server.routes import (
     sources,
     sql,
     state,
+    suggestions,
+    tasks,
 )
+from citewell.server.suggestions import Suggester
 from citewell.server.visit import Service
 
 _OF_A_REQUEST = ("caller", "at", "resume", "cancel")
@@ -91,6 +95,7 @@ def create_app(
         lanes=lanes,
         metrics=Metrics(lanes),
         follower=Follower(library, watch=watch and library.folder.exists()),
+        suggester=Suggester(library),
     )
     return _app(service)
 
@@ -118,6 +123,7 @@ def _app(service: Service) -> FastAPI:
             async with sessions.run():
                 yield
         finally:
+            await service.tasks.close()
             await anyio.to_thread.run_sync(threads.close)
 
     app = _Api(
@@ -133,6 +139,8 @@ def _app(service: Service) -> FastAPI:
     )
     app.state.service = service
     for routes in (questions, grid, sql, documents, history, state, sources, completions, responses, reference):
+        app.include_router(routes.router)
+    for routes in (tasks, feedback, suggestions):
         app.include_router(routes.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     _add_page(app)

@@ -1,6 +1,7 @@
 """One question on behalf of a client: queued, cancelled if it leaves, and shown as far as it may see."""
 
 import asyncio
+import json
 import logging
 import math
 import threading
@@ -9,20 +10,23 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Unpack
 
+from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from citewell.agent import Answer, AskOptions, Chat, Run, Step
 from citewell.agent.answer import Claim
+from citewell.agent.feedback import Rating
 from citewell.agent.jobs import Job
 from citewell.agent.wording import SOURCES_DIFFER
 from citewell.integrations.failures import without_cause, without_causes
 from citewell.integrations.offers import for_asking
-from citewell.server.visit import Visit
+from citewell.server.events import HEARTBEAT as HEARTBEAT
+from citewell.server.events import HEARTBEAT_SECONDS
+from citewell.server.visit import BODY, VISIT, Visit
+from citewell.store.filters import Filters
+from citewell.store.uploads import is_upload
 
-HEARTBEAT = ": working\n\n"
-
-_HEARTBEAT_SECONDS = 10
 _log = logging.getLogger("citewell")
 
 
@@ -51,9 +55,13 @@ class Turn:
     claims: tuple[Claim, ...]
     conflicts: list[str]
     nearest: list[Nearest]
+    standalone: str
+    """The question as it reads without the conversation."""
+    filters: Filters
+    rating: Rating | None
 
 
-def turn_of(run: Run, *, owner: bool, stored: bool = True) -> Turn:
+def turn_of(run: Run, *, owner: bool, stored: bool = True, rating: Rating | None = None) -> Turn:
     answer = run.answer if owner else without_causes(run.answer)
     if answer.value is not None and not math.isfinite(answer.value):  # JSON has no word for it.
         answer = replace(answer, value=None)
@@ -68,13 +76,18 @@ def turn_of(run: Run, *, owner: bool, stored: bool = True) -> Turn:
         claims=run.claims,
         conflicts=[caveat for caveat in answer.caveats if caveat.startswith(SOURCES_DIFFER)],
         nearest=_nearest(run) if answer.abstained else [],
+        standalone=run.standalone,
+        filters=run.filters,
+        rating=rating,
     )
 
 
 def _nearest(run: Run) -> list[Nearest]:
     named: dict[str, Nearest] = {}
     for piece in run.evidence:  # Those that came closest are first.
-        if piece.kind == "passage" and any(f" {piece.source}{end}" in run.answer.text for end in ",."):
+        spellings = [f" {piece.source},", f" {piece.source}."]
+        spellings += [f" {piece.source.rpartition('/')[2]} (uploaded by "] * is_upload(piece.source)
+        if piece.kind == "passage" and any(each in run.answer.text for each in spellings):
             named.setdefault(piece.source, Nearest(piece.id, piece.source, piece.title, piece.section, piece.page))
     return list(named.values())
 
@@ -112,7 +125,7 @@ async def progress_of(visit: Visit, chat: Chat, question: str | Job) -> AsyncGen
         yield None
         while True:
             try:
-                step = await asyncio.wait_for(steps.get(), _HEARTBEAT_SECONDS)
+                step = await asyncio.wait_for(steps.get(), HEARTBEAT_SECONDS)
             except TimeoutError:
                 yield None
                 continue
@@ -135,7 +148,10 @@ async def answered(visit: Visit, chat: Chat, question: str | Job) -> Turn:
 
 
 class EventStream(Response):
-    """Server-sent events. The status waits for the first, so that a full queue is still a 429 or a 503."""
+    """Server-sent events. The status waits for the first, so that a full queue is still a 429 or a 503.
+
+    With `Prefer: respond-async` they become a task, which goes on if the client leaves.
+    """
 
     media_type = "text/event-stream"
 
@@ -145,13 +161,23 @@ class EventStream(Response):
         self.init_headers({"X-Accel-Buffering": "no"})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with aclosing(self._events) as events:
+        detached = scope["method"] == "POST" and "respond-async" in Headers(scope=scope).get("prefer", "")
+        async with aclosing(await self._as_task(scope) if detached else self._events) as events:
             first = await anext(events)
             await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
             await send({"type": "http.response.body", "body": first.encode(), "more_body": True})
             async for event in events:
                 await send({"type": "http.response.body", "body": event.encode(), "more_body": True})
         await send({"type": "http.response.body"})
+
+    async def _as_task(self, scope: Scope) -> AsyncGenerator[str, None]:
+        visit: Visit = scope[VISIT]
+        route = scope["route"].path
+        if not route.startswith("/api/"):  # Other protocols have no place for its events.
+            return self._events
+        access, request = await visit.queue(visit.access), json.loads(scope[BODY] or "{}")
+        first = await anext(self._events)
+        return visit.service.tasks.start(first, self._events, visit.identity, access, route, request).replay()
 
 
 def _finished(visit: Visit, run: Run) -> Turn:

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewell.server.problems import Problem, problem_of
-from citewell.server.visit import VISIT, Service, Visit
+from citewell.server.visit import BODY, VISIT, Service, Visit
 from citewell.sync.uploads import LARGEST_UPLOAD
 
 LARGEST_BODY = 1_000_000
@@ -52,12 +52,14 @@ class Guard:
         reply = _Reply(send, "no-cache" if static else "no-store")
         try:
             await self._admit(scope, public=static or path in PUBLIC)
+            reply.caller = scope[VISIT].identity.mark if VISIT in scope else None
             if VISIT in scope and path not in _AT_ONCE:
                 await self._service.follower.caught_up()
             if (scope["method"], path) == ("POST", "/api/uploads"):
                 await self._app(scope, _Body(scope, receive, LARGEST_UPLOAD, besides=_FORM_OVERHEAD), reply)
             else:
                 body = await _Body(scope, receive, LARGEST_BODY if VISIT in scope else _LARGEST_SIGN_IN).whole()
+                scope[BODY] = body
                 await self._while_connected(scope, body, receive, reply)
         except ClientDisconnect:
             pass
@@ -107,6 +109,7 @@ class _Reply:
     def __init__(self, send: Send, caching: str) -> None:
         self.status: int | None = None
         self.finished = False
+        self.caller: str | None = None
         self._send, self._caching = send, caching
 
     async def __call__(self, message: Message) -> None:
@@ -114,6 +117,8 @@ class _Reply:
             self.status = message["status"]
             headers = MutableHeaders(scope=message)
             headers["Cache-Control"] = self._caching
+            if self.caller:
+                headers["X-Caller"] = self.caller
             for name, value in _HEADERS.items():
                 headers.setdefault(name, value)
         else:

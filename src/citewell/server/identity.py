@@ -30,6 +30,11 @@ class Identity:
     """None is the owner."""
     via: Via
 
+    @property
+    def mark(self) -> str:
+        """It changes with the name or the groups, so that a page can tell that someone else has signed in."""
+        return hashlib.sha256(ascii((self.name, self.caller)).encode()).hexdigest()[:16]
+
 
 class Access:
     """A server's rules on who gets in. Tokens are looked up at each request, so any server can take any request."""

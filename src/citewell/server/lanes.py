@@ -117,6 +117,7 @@ class Lanes(NamedTuple):
     reads: Lane
     downloads: Lane
     uploads: Lane
+    hints: Lane
 
     @classmethod
     def for_machine(cls, answers: int) -> "Lanes":
@@ -127,4 +128,5 @@ class Lanes(NamedTuple):
             reads=Lane("reads", workers=4, room=256, share=64),
             downloads=Lane("downloads", workers=2, room=64, share=16),
             uploads=Lane("uploads", workers=4, room=32, share=8),
+            hints=Lane("suggestions", workers=1, room=64, share=8),
         )

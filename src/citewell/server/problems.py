@@ -68,4 +68,6 @@ def _first_mistake(error: RequestValidationError) -> str:
     place = ".".join(map(str, mistake["loc"][1:]))
     if not place or mistake["type"] == "json_invalid":
         return "the body must be a JSON object, sent with Content-Type: application/json."
+    if mistake["type"] == "string_too_long":
+        return f"the {place} is too long. It can have {mistake['ctx']['max_length']:,} characters."
     return f"{place}: {mistake['msg']}. /docs describes each request."

@@ -2,26 +2,31 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from dataclasses import dataclass, field
+from typing import Annotated, NamedTuple, TypeVar
 
 from fastapi import Depends, Request
 from starlette.responses import Response
 
 from citewell.agent import AskOptions
 from citewell.agent.record import to_json
+from citewell.config import Rule
+from citewell.errors import NotFoundError
 from citewell.integrations.following import Follower
 from citewell.library import Library
 from citewell.server.identity import Access, Identity
 from citewell.server.lanes import Lane, Lanes
 from citewell.server.metrics import Metrics
 from citewell.server.problems import Problem, later
+from citewell.server.suggestions import Suggester
+from citewell.server.tasks import Tasks
 from citewell.store.view import View
 from citewell.types import Caller
 
 T = TypeVar("T")
 VISIT = "citewell.visit"
 """Its key in the ASGI scope. Only the guard sets it, so a route that the guard let by unidentified fails."""
+BODY = "citewell.body"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,6 +37,14 @@ class Service:
     lanes: Lanes
     metrics: Metrics
     follower: Follower
+    suggester: Suggester
+    tasks: Tasks = field(default_factory=Tasks)
+
+
+class Seen(NamedTuple):
+    version: int
+    passages: int
+    rules: tuple[Rule, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +70,20 @@ class Visit:
 
     def view(self, at: int | None = None) -> View:
         return self.library._view(self.caller, at)
+
+    def access(self, at: int | None = None) -> Seen | None:
+        """Return a mark of what the caller may see, for `still_sees`."""
+        if self.owner:
+            return None
+        view = self.view(at)
+        return Seen(view.version, view.count(), self.library._policy.for_callers().applied.rules)
+
+    def still_sees(self, access: object) -> bool:
+        """Whether the rules are the same, and nothing of that version has been closed to the caller since."""
+        try:
+            return not isinstance(access, Seen) or access == self.access(access.version or None)
+        except NotFoundError:
+            return False
 
     def require_owner(self) -> None:
         if not self.owner:

@@ -71,7 +71,7 @@ def _copy_the_rest(source: Store, target: SolrStore, about: AboutRun) -> int:
     """Copy all that is not searched, and return the number of runs."""
     target.change_settings(lambda _: source.settings())
     Policy(target, None).current()
-    for name in ("tokens", "uploads", GRIDS, CELLS, SHELF):
+    for name in ("tokens", "uploads", "uploaders", "feedback", "dismissed", GRIDS, CELLS, SHELF):
         _copy_shelf(source.shelf(name), target.shelf(name))
     if (source.home / MIRRORS).exists():
         target.home.mkdir(mode=0o700, parents=True, exist_ok=True)

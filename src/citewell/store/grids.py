@@ -1,6 +1,7 @@
 """Saved grids, as they are stored: questions, filters and the places of answers, with no document's name or words."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -21,9 +22,10 @@ class SavedGrid:
 
     name: str
     questions: list[str]
-    path: str | None = None
+    path: str | Sequence[str] | None = None
     since: str | None = None
     until: str | None = None
+    collection: str | None = None
 
 
 Rows = dict[str, list[Any]]

@@ -106,9 +106,9 @@ def hides_a_part(warnings: Iterable[str]) -> bool:
     return any(ACCESS_UNKNOWN in warning for warning in warnings)
 
 
-def pattern_for(path: str) -> str:
+def patterns_for(path: str | tuple[str, ...]) -> tuple[str, ...]:
     """Unlike a pattern such as *.pdf, a plain name is taken from the top of the folder."""
-    return path if "*" in path else f"/{path}"
+    return tuple(each if "*" in each else f"/{each}" for each in ([path] if isinstance(path, str) else path))
 
 
 def collection_named(config: Config, name: str) -> CollectionRule | None:

@@ -1,11 +1,16 @@
 """Whose an upload is. Its source says so, and no access rule or hold has a say."""
 
 import hashlib
+import json
+from collections.abc import Iterable
 
+from citewell.store.shelf import Shelf
 from citewell.types import Caller
 
 # The walk leaves out hidden folders, so no file of the folder has such a source.
 UPLOADS = ".uploads/"
+UPLOADERS = "uploaders"
+"""The shelf whose keys are the names of all who have uploaded. A source holds only a hash of the name."""
 
 
 def is_upload(source: str) -> bool:
@@ -16,3 +21,18 @@ def prefix_of(caller: Caller | None) -> str:
     """Return how the sources of a caller's uploads begin. No other caller may see them."""
     name = "owner" if caller is None else hashlib.sha256(ascii(caller.name).encode()).hexdigest()[:16]
     return f"{UPLOADS}{name}/"
+
+
+def directory_of(source: str) -> str:
+    """Return the prefix of an upload's source."""
+    return source[: source.rindex("/") + 1]
+
+
+def note_uploader(shelf: Shelf, caller: Caller | None) -> None:
+    if caller is not None:
+        shelf.put(json.dumps(caller.name), b"1")
+
+
+def uploaders(shelf: Shelf, others: Iterable[str]) -> dict[str, str]:
+    """Return names by their prefixes. `others` may account for the uploads of a release that kept no names."""
+    return {prefix_of(Caller(name)): name for name in (*map(json.loads, shelf.listing()), *others)}

@@ -55,7 +55,7 @@ class View(Protocol):
         self,
         *,
         collection: str | None = None,
-        path: str | None = None,
+        path: str | tuple[str, ...] | None = None,
         since: str | None = None,
         until: str | None = None,
         also: frozenset[str] = frozenset(),
@@ -63,7 +63,7 @@ class View(Protocol):
         """Return the part in `collection` (NotFoundError if unknown) and under the folder, file or pattern `path`.
 
         With `since` or `until`, as YYYY-MM-DD and included, only documents with a date between them remain. Sources in
-        `also` are exempt from the path and the dates.
+        `also` are exempt from all of these. Of several paths, any one will do.
         """
 
     def having(self, terms: Sequence[str]) -> View:

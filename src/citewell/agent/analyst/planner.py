@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from citewell.agent.analyst.findings import Finding, finding_of
+from citewell.agent.answer import Choice
 from citewell.agent.planner import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import READ
@@ -79,7 +80,12 @@ class AnalystPlanner:
 def refused(question: str, refusal: Refusal) -> GiveUp:
     what = f'"{one_line(refusal.word, 40)}" in this question' if refusal.word else "this question"
     if refusal.choices:
-        return GiveUp(refusal.reason, (), question, without_marks(one_line(refusal.reason, _LONGEST_LINE)))
+        choices = (
+            Choice(name, question if source else f"{question.rstrip('?. ')}, for {name}?", source)
+            for name, source in refusal.choices.items()
+        )
+        text = without_marks(one_line(refusal.reason, _LONGEST_LINE))
+        return GiveUp(refusal.reason, (), question, text, tuple(choices))
     unread = not refusal.understood and (refusal.plainly or refusal.word or refusal.nearest)
     text = f"I did not understand {what} about the tables." if unread else _NO_FIGURE
     offers = (f"A near plan, which was not run: {one_line(plan, _LONGEST_LINE)}." for plan in refusal.nearest)

@@ -1,6 +1,7 @@
 """Sources: their names, text, pages and original files, the tables among them, and uploads."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -18,7 +19,7 @@ from citewell.server.routes.questions import LARGEST_NUMBER
 from citewell.server.visit import Visit, Visiting
 from citewell.store.uploads import is_upload, prefix_of
 from citewell.store.view import View
-from citewell.sync.uploads import LARGEST_UPLOAD
+from citewell.sync.uploads import LARGEST_UPLOAD, source_for
 
 LONGEST_EXCERPT = 200_000
 DOWNLOAD: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
@@ -45,6 +46,8 @@ class Document:
 class Documents:
     total: int
     documents: list[Document]
+    folders: list[str]
+    """The first of those that match and hold something."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,8 +78,13 @@ async def documents(
 
     def work() -> Documents:
         sources, part = visit.library.sources(caller=visit.caller), q.casefold()
-        chosen = [source for source in sources if part in source.casefold() and (is_upload(source) or not uploads)]
-        return Documents(len(chosen), [_document(source, visit) for source in chosen[offset : offset + limit]])
+        chosen = [each for each in sources if part in _path(each).casefold() and (is_upload(each) or not uploads)]
+        folders = {parent.as_posix() for each in chosen for parent in PurePosixPath(_path(each)).parents[:-1]}
+        return Documents(
+            len(chosen),
+            [_document(source, visit) for source in chosen[offset : offset + limit]],
+            sorted(folder for folder in folders if part in folder.casefold())[:limit],
+        )
 
     return await visit.json(work)
 
@@ -157,7 +165,11 @@ async def tables(visit: Visiting, at: At = None) -> Response:
     response_model=Document,
     openapi_extra={"requestBody": {"required": True, "content": {"multipart/form-data": _FORM}}},
 )
-async def upload(visit: Visiting, request: Request) -> Response:
+async def upload(
+    visit: Visiting,
+    request: Request,
+    replace: Annotated[bool, Query(description="If false, a name that you have used already is a 409.")] = True,
+) -> Response:
     """Add a file that only you and the library's owner can see. One of the same name is replaced."""
     follower = visit.service.follower
     if follower.catching_up and follower.progress:
@@ -165,6 +177,8 @@ async def upload(visit: Visiting, request: Request) -> Response:
     # The body is read in its turn, so that few are in memory at once.
     async with visit.lanes.uploads.turn(visit.identity.name):
         name, content = await _file_in(request)
+        if not replace:
+            await visit.queue(lambda: _require_new(visit, name, len(content)))
         source = await anyio.to_thread.run_sync(lambda: visit.library.upload(name, content, caller=visit.caller))
     return Response(to_json(_document(source, visit)), 201, media_type="application/json")
 
@@ -184,6 +198,11 @@ def attachment(name: str, content: bytes) -> Response:
     return Response(content, headers=headers, media_type="application/octet-stream")
 
 
+def _require_new(visit: Visit, name: str, size: int) -> None:
+    if (source := source_for(name, size, visit.caller, {})) in visit.library._store.shelf("uploads").listing():
+        raise Problem(409, f"you have added a file named {_path(source)} already. Rename this one, or replace that.")
+
+
 async def _file_in(request: Request) -> tuple[str, bytes]:
     async with request.form(max_files=1, max_fields=4) as form:
         file = form.get("file")
@@ -192,6 +211,11 @@ async def _file_in(request: Request) -> tuple[str, bytes]:
         if (file.size or 0) > LARGEST_UPLOAD:
             raise Problem(413, f"an upload can have {LARGEST_UPLOAD:,} bytes, and this has more.")
         return file.filename or "", await file.read()
+
+
+def _path(source: str) -> str:
+    """An upload's directory is the server's own affair."""
+    return source.rpartition("/")[2] if is_upload(source) else source
 
 
 def _document(source: str, visit: Visit) -> Document:

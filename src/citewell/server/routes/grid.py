@@ -18,7 +18,7 @@ from citewell.agent.record import to_json
 from citewell.integrations.failures import without_causes
 from citewell.server.asking import HEARTBEAT, EventStream, Turn, answered, open_chat, progress_of
 from citewell.server.problems import problem_of
-from citewell.server.routes.questions import FilteredRequest, Version
+from citewell.server.routes.questions import CollectionName, FilteredRequest, Version
 from citewell.server.visit import Visit, Visiting
 
 router = APIRouter(prefix="/api")
@@ -29,6 +29,7 @@ class GridRequest(FilteredRequest):
     questions: list[Annotated[str, Field(min_length=1, max_length=QUESTION_CHARACTERS)]] = Field(
         min_length=1, max_length=MOST_QUESTIONS
     )
+    collection: CollectionName = None
     name: str | None = Field(None, max_length=200, description="Save the grid as a table of this name.")
     stream: bool = Field(False, description="Send server-sent events: row and step for each document, then done.")
     format: Literal["json", "csv", "xlsx"] = Field("json", description="A file is not streamed, or stored as a run.")
@@ -39,7 +40,7 @@ class GridRequest(FilteredRequest):
 async def grid(visit: Visiting, body: GridRequest) -> Response:
     """Put the questions to each document. Cells that were read before are not read again. Leaving cancels the run."""
     job = Grid(body.questions, visit.library._store.shelf, body.name)
-    options = AskOptions(at=body.at, path=body.path, since=body.since, until=body.until)
+    options = AskOptions(at=body.at, path=body.path, since=body.since, until=body.until, collection=body.collection)
     if body.format != "json":
         options["record"] = False
     chat = await open_chat(visit, **options)

@@ -1,4 +1,4 @@
-"""Conversations, runs, reports and gaps."""
+"""Conversations, runs and reports."""
 
 import base64
 import secrets
@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query
 from starlette.responses import Response
 
-from citewell.agent.gaps import Gap
+from citewell.agent import Run
 from citewell.agent.markdown import to_markdown
 from citewell.agent.report import to_html
 from citewell.agent.runs import Conversation
@@ -39,7 +39,7 @@ async def conversation(visit: Visiting, id: Id) -> Response:
 
     def work() -> Transcript:
         runs = visit.library.runs.conversation(id, caller=visit.caller)
-        return Transcript(runs[0].conversation, [turn_of(run, owner=visit.owner) for run in runs])
+        return Transcript(runs[0].conversation, [_rated(visit, run) for run in runs])
 
     return await visit.json(work)
 
@@ -48,15 +48,14 @@ async def conversation(visit: Visiting, id: Id) -> Response:
 async def erase_conversation(visit: Visiting, id: Id) -> None:
     """Erase a conversation."""
     await visit.queue(lambda: visit.library.runs.erase(id, caller=visit.caller))
+    visit.service.tasks.forget(id)
 
 
 @router.get("/runs", response_model=list[Turn])
 async def runs(visit: Visiting, limit: Limit = 20) -> Response:
     """List your runs, newest first. The owner gets everybody's."""
     stored = visit.library.runs
-    return await visit.json(
-        lambda: [turn_of(run, owner=visit.owner) for run in stored.list(caller=visit.caller, limit=limit)]
-    )
+    return await visit.json(lambda: [_rated(visit, run) for run in stored.list(caller=visit.caller, limit=limit)])
 
 
 @router.get("/runs/{id}", response_model=Turn)
@@ -83,15 +82,12 @@ async def report(visit: Visiting, id: Id, format: Literal["html", "md"] = "html"
     return await visit.queue(work)
 
 
-@router.get("/gaps", response_model=list[Gap])
-async def gaps(visit: Visiting, limit: Limit = 100) -> Response:
-    """For the owner: what people asked that the documents do not hold, commonest first."""
-    visit.require_owner()
-    return await visit.json(lambda: visit.library.runs.gaps()[:limit])
-
-
 def _turn(visit: Visit, id: str) -> Turn:
-    return turn_of(visit.library.runs.get(id, caller=visit.caller), owner=visit.owner)
+    return _rated(visit, visit.library.runs.get(id, caller=visit.caller))
+
+
+def _rated(visit: Visit, run: Run) -> Turn:
+    return turn_of(run, owner=visit.owner, rating=visit.library.runs._rating(run))
 
 
 def _markdown(turn: Turn) -> str:

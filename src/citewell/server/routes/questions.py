@@ -16,7 +16,7 @@ from citewell.search.exact import LONGEST_TEXT
 from citewell.server.asking import HEARTBEAT, EventStream, answered, open_chat, progress_of
 from citewell.server.problems import problem_of
 from citewell.server.visit import Visit, Visiting
-from citewell.store.filters import LONGEST_PATH
+from citewell.store.filters import LONGEST_PATH, MOST_PATHS
 from citewell.types import Hit, Match
 
 MOST_HITS = 100
@@ -26,12 +26,16 @@ router = APIRouter(prefix="/api")
 Version = Annotated[
     int | None, Field(ge=1, le=LARGEST_NUMBER, description="Use the library as it was at this version.")
 ]
+Pattern = Annotated[str, Field(max_length=LONGEST_PATH)]
+CollectionName = Annotated[str | None, Field(max_length=200, description="Use only this collection.")]
 
 
 class FilteredRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    path: str | None = Field(None, max_length=LONGEST_PATH, description="Use only this folder, file or pattern.")
+    path: Pattern | Annotated[list[Pattern], Field(min_length=1, max_length=MOST_PATHS)] | None = Field(
+        None, description="Use only this folder, file or pattern, or any of a list of them."
+    )
     since: str | None = Field(None, description="Use only documents dated from this ISO day, month or year on.")
     until: str | None = Field(None, description="Use only documents dated up to the end of this day, month or year.")
 
@@ -39,7 +43,7 @@ class FilteredRequest(BaseModel):
 class SearchRequest(FilteredRequest):
     query: str = Field(max_length=QUESTION_CHARACTERS)
     k: int = Field(5, ge=1, le=MOST_HITS, description="How many hits to return at most.")
-    collection: str | None = Field(None, max_length=200, description="Search only this collection.")
+    collection: CollectionName = None
     mode: Literal["hybrid", "keyword", "semantic"] = "hybrid"
     at: Version = None
 
@@ -54,6 +58,7 @@ class AskRequest(FilteredRequest):
     conversation: str | None = Field(
         None, max_length=100, description="Go on with a conversation: its id, or the run_id of any of its answers."
     )
+    collection: CollectionName = None
     stream: bool = Field(False, description="Send server-sent events: each step, then answer, then done.")
     sentences: bool = Field(False, description="With stream, also send the text so far as each sentence passes.")
     at: Version = None
@@ -64,15 +69,16 @@ class AskRequest(FilteredRequest):
 
 @router.post("/search", response_model=list[Hit])
 async def search(visit: Visiting, body: SearchRequest) -> Response:
-    """Find the passages that best match a query. No good match is an empty list."""
+    """Find the passages that best match a query. No good match is an empty list. X-Version says which was read."""
 
-    def work() -> list[Hit]:
+    def work() -> Response:
         visit.require_index()
-        hits = visit.library.search(**body.model_dump(), caller=visit.caller)
+        version = visit.view(body.at).version
+        hits = visit.library.search(**body.model_dump(exclude={"at"}), at=version or None, caller=visit.caller)
         visit.service.metrics.search(len(hits))
-        return hits
+        return Response(to_json(hits), headers={"X-Version": str(version)}, media_type="application/json")
 
-    return await visit.json(work, visit.lanes.searches)
+    return await visit.queue(work, visit.lanes.searches)
 
 
 @router.post("/find", response_model=list[Match])
@@ -91,11 +97,12 @@ async def ask(visit: Visiting, body: AskRequest) -> Response:
     """Answer a question with checked citations, or say that the documents do not. Leaving cancels the run."""
     question = checked_question(body.question)
     options = AskOptions(resume=body.conversation, at=body.at, path=body.path, since=body.since, until=body.until)
+    options |= AskOptions(collection=body.collection)
     if body.strategy:
         options |= AskOptions(strategy=body.strategy, routing=None)
     chat = await open_chat(visit, **options)
-    if body.at:
-        await visit.queue(lambda: visit.view(body.at))  # So that a stream does not begin for a version that is gone.
+    if body.at or body.collection:  # So that a stream does not begin for a version or a collection that is gone.
+        await visit.queue(lambda: visit.view(body.at).narrowed(collection=body.collection or None))
     if body.stream:
         return EventStream(_events(visit, chat, question, sentences=body.sentences))
     return Response(to_json((await answered(visit, chat, question)).answer), media_type="application/json")

@@ -62,6 +62,11 @@ class Status:
     titles: list[str]
     progress: list[Progress]
     problem: str | None
+    passages: int
+    syncs: int
+    """For the owner: how many have ended. One that only skips a file makes no version."""
+    uploaders: dict[str, str]
+    """For the owner: whose each directory of uploads is."""
 
 
 class SignIn(BaseModel):
@@ -137,6 +142,7 @@ def _status(visit: Visit) -> Status:
     follower = visit.service.follower
     # Read before the view, so that "not indexing" never comes with the version from before the sync.
     progress, catching_up = follower.progress, follower.catching_up
+    syncs = follower.syncs
     view = visit.view()
     return Status(
         version=view.version,
@@ -146,5 +152,8 @@ def _status(visit: Visit) -> Status:
         collections=[Collection(each.name, each.about, each.sources) for each in view.collections()],
         titles=view.titles(limit=_TITLES),
         progress=progress if visit.owner else [],
-        problem=follower.problem if visit.owner else None,
+        problem=(follower.problem or visit.library._policy.current().notice) if visit.owner else None,
+        passages=view.count(),
+        syncs=syncs if visit.owner else 0,
+        uploaders=visit.library._uploaders() if visit.owner else {},
     )

@@ -57,18 +57,18 @@ class EmbeddedView:
         self,
         *,
         collection: str | None = None,
-        path: str | None = None,
+        path: str | tuple[str, ...] | None = None,
         since: str | None = None,
         until: str | None = None,
         also: frozenset[str] = frozenset(),
     ) -> "EmbeddedView":
-        scope = within = self._scope if collection is None else self._collection(collection)
+        scope = self._scope if collection is None else self._collection(collection)
         if path:
-            scope = self._scopes.under(scope, (shared.pattern_for(path),))
+            scope = self._scopes.under(scope, shared.patterns_for(path))
         if since or until:
             scope = self._scopes.dated(scope, since, until)
         if also:
-            scope = self._scopes.joined(scope, within, also)
+            scope = self._scopes.joined(scope, self._scope, also)
         return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
 
     def having(self, terms: Sequence[str]) -> "EmbeddedView":

@@ -45,23 +45,25 @@ class SolrView:
         self,
         *,
         collection: str | None = None,
-        path: str | None = None,
+        path: str | tuple[str, ...] | None = None,
         since: str | None = None,
         until: str | None = None,
         also: frozenset[str] = frozenset(),
     ) -> "SolrView":
-        view = self
+        chosen = []
         if collection is not None:
             rule = shared.collection_named(self._config, collection)
-            if rule is None or not (view := self._collected(rule.paths)).count():
+            if rule is None or not self._collected(rule.paths).count():
                 raise shared.no_such_collection(self, collection)
-        chosen = [filters.under([shared.pattern_for(path)])] if path else []
+            chosen += [filters.NO_UPLOAD, filters.under(rule.paths)]
+        if path:
+            chosen.append(filters.under(shared.patterns_for(path)))
         if since or until:
             chosen.append(dates.between(self._unnarrowed or self._scope, since, until))
-        scope = view._scope
+        scope = self._scope
         for each in [filters.all_or_among(chosen, also)] if also and chosen else chosen:
             scope = scope.narrowed(each)
-        return replace(view, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
+        return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
 
     def having(self, terms: Sequence[str]) -> "SolrView":
         scope = self._scope.narrowed(filters.with_terms([terms]))

@@ -1,0 +1,66 @@
+"""Questions to begin with. Each is drafted from what the caller may see, and offered only if it gets a sure answer."""
+
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, islice, zip_longest
+
+from citewell.evaluate.drafting import case_by_reader
+from citewell.evaluate.facts import states
+from citewell.evaluate.suite import Case
+from citewell.library import Library
+from citewell.store.view import View
+from citewell.tables import Table, data_tables
+from citewell.types import Caller, Passage
+from citewell.verify.quantities import find_quantities
+
+_MOST_TRIED, _PASSAGES_A_SOURCE, _CATEGORIES = 12, 60, range(2, 13)
+_SURE = 0.6
+_REMEMBERED = 2048
+
+
+def candidates(view: View) -> list[Passage | Table]:
+    """Return a table, and a passage of each source in turn. A change in the library changes few of them."""
+    tables = data_tables(view.tables())
+    sources = sorted(set(view.sources()) - {table.source for table in tables}, key=_shuffled)[:_MOST_TRIED]
+    in_turn = chain.from_iterable(zip_longest(*(_passages(view, source) for source in sources)))
+    largest = sorted((table for table in tables if _category(table)), key=lambda table: -table.rows)
+    return [*largest[:1], *islice(filter(None, in_turn), _MOST_TRIED)]
+
+
+class Suggester:
+    """Remembers what came of each candidate, for each caller. Drafting and trying one takes a few seconds."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._drafted = lru_cache(_REMEMBERED)(self._draft)
+        self.question = lru_cache(_REMEMBERED)(self._tried)
+        """Returns the question about a candidate, or None if there is no good one."""
+
+    def _draft(self, about: Passage | Table) -> Case | None:
+        if isinstance(about, Table):
+            return Case(f"How many {about.name} are there for each {_category(about)}?".replace("_", " "))
+        return case_by_reader(self._library._desk().models.reader, about)
+
+    def _tried(self, about: Passage | Table, caller: Caller | None) -> str | None:
+        if (case := self._drafted(about)) is None:
+            return None
+        answer = self._library.ask(case.question, caller=caller, record=False)
+        is_right = all(states(answer.text, str(fact)) for fact in case.facts)
+        cites_it = any(citation.source == about.source for citation in answer.citations)
+        return case.question if is_right and cites_it and answer.confidence >= _SURE else None
+
+
+def _passages(view: View, source: str) -> Iterator[Passage]:
+    """Those with a figure come first, because the reader asks best about one."""
+    passages = view.in_source(source, limit=_PASSAGES_A_SOURCE)
+    yield from sorted(passages, key=lambda each: (not find_quantities(each.text), _shuffled(each.text)))
+
+
+def _category(table: Table) -> str | None:
+    texts = (each for each in table.columns if each.type == "VARCHAR" and 2 * each.distinct <= table.rows)
+    return next((each.name for each in texts if each.distinct in _CATEGORIES), None)
+
+
+def _shuffled(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))

@@ -1,0 +1,132 @@
+"""Streams of events that go on when their client leaves, so that it can come back to them."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from citewell.server.events import HEARTBEAT, HEARTBEAT_SECONDS, event
+from citewell.server.identity import Identity
+from citewell.server.problems import Problem
+
+_KEPT_SECONDS, _KEPT_EACH = 3600, 20
+
+
+@dataclass(kw_only=True)
+class Task:
+    """A request whose work goes on until it ends or is cancelled."""
+
+    id: str
+    route: str
+    request: dict[str, Any]
+    """Its body."""
+    running: bool = True
+
+
+@dataclass(kw_only=True)
+class Recording:
+    """A task, and the events that it has sent so far."""
+
+    task: Task
+    identity: Identity
+    access: object
+    """What its caller could see when it began."""
+    events: list[str] = field(default_factory=list)
+    ended: float = 0.0
+    worker: "asyncio.Task[None] | None" = None
+    _news: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def replay(self) -> AsyncGenerator[str, None]:
+        """Yield the `task` event and every other from the start, and then each as it comes."""
+        yield event("task", self.task)
+        sent = 0
+        while self.task.running or sent < len(self.events):
+            if sent < len(self.events):
+                sent += 1
+                yield self.events[sent - 1]
+                continue
+            try:
+                await asyncio.wait_for(self._news.wait(), HEARTBEAT_SECONDS)
+            except TimeoutError:
+                yield HEARTBEAT
+
+    def cancel(self) -> None:
+        if self.worker and self.task.running:
+            self.worker.cancel()
+
+    async def record(self, events: AsyncGenerator[str, None]) -> None:
+        try:
+            async with aclosing(events):
+                async for each in events:
+                    if each != HEARTBEAT:
+                        self._add(each)
+        except asyncio.CancelledError:
+            self._add(event("stopped", {}))
+        finally:
+            self.task.running, self.ended = False, time.monotonic()
+            self._news.set()
+
+    def _add(self, each: str) -> None:
+        self.events.append(each)
+        self._news.set()
+        self._news = asyncio.Event()
+
+
+class Tasks:
+    """The tasks of one server, in its memory. Each is for whoever started it, and not even for the owner."""
+
+    def __init__(self) -> None:
+        self._recordings: list[Recording] = []
+
+    def start(
+        self,
+        first: str,
+        events: AsyncGenerator[str, None],
+        identity: Identity,
+        access: object,
+        route: str,
+        request: dict[str, Any],
+    ) -> Recording:
+        """Record the rest of `events`, of which `first` has been taken."""
+        self._drop([each for each in self.of(identity) if not each.task.running][_KEPT_EACH:])
+        task = Task(id=secrets.token_hex(5), route=route, request=request)
+        recording = Recording(task=task, identity=identity, access=access, events=[first] * (first != HEARTBEAT))
+        recording.worker = asyncio.create_task(recording.record(events))
+        self._recordings.append(recording)
+        return recording
+
+    def of(self, identity: Identity) -> list[Recording]:
+        """Return a caller's, newest first."""
+        long_ago = time.monotonic() - _KEPT_SECONDS
+        self._drop([each for each in self._recordings if not each.task.running and each.ended < long_ago])
+        return [each for each in reversed(self._recordings) if each.identity.caller == identity.caller]
+
+    def get(self, id: str, identity: Identity) -> Recording:
+        for recording in self.of(identity):
+            if recording.task.id == id:
+                return recording
+        raise no_such_task()
+
+    def forget(self, run: str) -> None:
+        """Drop the tasks that repeat a run or a conversation which has been erased."""
+        named = (f'"id": "{run}"', f'"conversation": "{run}"')
+        ended = (each for each in self._recordings if each.events and not each.task.running)
+        self._drop([each for each in ended if any(name in each.events[-1] for name in named)])
+
+    async def close(self) -> None:
+        for recording in self._recordings:
+            recording.cancel()
+        for worker in [each.worker for each in self._recordings if each.worker]:
+            with suppress(asyncio.CancelledError):
+                await worker
+
+    def _drop(self, gone: list[Recording]) -> None:
+        ids = {each.task.id for each in gone}
+        self._recordings = [each for each in self._recordings if each.task.id not in ids]
+
+
+def no_such_task() -> Problem:
+    return Problem(404, "this server has no such task of yours. If it ended, its answer is in your history.")
