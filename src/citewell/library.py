@@ -109,15 +109,18 @@ class Library:
         models: Models,
         executor: Executor,
         on_progress: OnProgress,
+        moved_from: str | Path | None = None,
     ) -> None:
-        root = None if folder is None else _resolved(folder)
+        root, former = (None if path is None else _resolved(path) for path in (folder, moved_from))
+        if former and not root:
+            raise UsageError("name the folder's new place too.")
         if is_address(index):
-            self._store: Store = open_address(str(index), root)
+            self._store: Store = open_address(str(index), root, former)
         else:
             directory = index_directory(root, index)
             if root is not None:
                 _require_outside(root, directory, named=index is not None)
-            self._store = open_store(directory, root)
+            self._store = open_store(directory, root, former)
         self._close = weakref.finalize(self, self._store.close)
         self._policy = Policy(self._store, None if config is None else _absolute(config))
         self._sync = Sync(self._store, self._policy, executor, on_progress)
@@ -143,6 +146,7 @@ class Library:
         reader: str | Path | None = None,
         selector: str | Path | None = None,
         scheduler: str | None = None,
+        moved_from: str | Path | None = None,
         on_progress: OnProgress = silent,
         create: bool = False,
     ) -> Self:
@@ -150,6 +154,7 @@ class Library:
 
         With the address of a Dask `scheduler`, its workers read and embed the files. With `create` and no folder, a
         library for added sources alone is made if there is none: at `index`, or else as the user's default one.
+        `moved_from` gives the folder the index that it had at another path, where that cannot be recognised.
         """
         if create and folder is None:
             make_without_folder(index)
@@ -163,7 +168,15 @@ class Library:
             on_progress=on_progress,
         )
         executor = _executor(scheduler)
-        library = cls(folder, index=index, config=config, models=models, executor=executor, on_progress=on_progress)
+        library = cls(
+            folder,
+            index=index,
+            config=config,
+            models=models,
+            executor=executor,
+            on_progress=on_progress,
+            moved_from=moved_from,
+        )
         try:
             if sync and (folder is not None or not library.has_folder):
                 library.sync()

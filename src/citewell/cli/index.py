@@ -34,10 +34,11 @@ _NAMED = 10
 @in_option(hidden=True)
 @click.option("--watch", is_flag=True, help="Keep following the folder, until Ctrl-C.")
 @option("--poll", is_flag=True, help="With --watch, only poll: ask the system for no notifications.")
-# These three act once and cannot be undone, so no variable left in a shell may set them.
+# These four act once and cannot be undone, so no variable left in a shell may set them.
 @click.option("--rebuild", is_flag=True, help="Read and embed everything again. Old versions are dropped.")
 @click.option("--accept-access", is_flag=True, help="Put in force a citewell.toml that is looser than before, or gone.")
 @click.option("--accept-deletions", is_flag=True, help="Confirm that a large folder is meant to be almost empty now.")
+@click.option("--moved-from", metavar="OLD", help="Take over the index, tokens and runs that the folder had at OLD.")
 @option("--scheduler", metavar="ADDRESS", help="Read and embed on the Dask cluster at this address.")
 @index_options
 @json_option

@@ -79,16 +79,20 @@ def require_folder(folder: Path) -> None:
         raise UsageError(f"there is no folder or file {folder}. Check the path, and that its drive is mounted.")
 
 
-def open_store(directory: Path, folder: Path | None) -> Store:
-    """Open the store in `directory`. With a folder that exists, make one if there is none."""
-    from citewell.store.embedded import EmbeddedStore
+def open_store(directory: Path, folder: Path | None, moved_from: Path | None = None) -> Store:
+    """Open the store in `directory`. With a folder that exists, make one unless it had one before it was moved."""
+    from citewell.store.embedded import EmbeddedStore, relocation
 
+    if folder and moved_from:
+        relocation.point(directory, folder, moved_from)
+    elif folder:
+        relocation.follow(directory, folder)
     return EmbeddedStore(directory, folder)
 
 
-def open_address(address: str, folder: Path | None) -> "SolrStore":
+def open_address(address: str, folder: Path | None, moved_from: Path | None = None) -> "SolrStore":
     """Open the store in Solr. With a folder that exists, make one if there is none."""
     from citewell.store.solr import SolrStore
     from citewell.store.solr.address import parse
 
-    return SolrStore(parse(address), folder)
+    return SolrStore(parse(address), folder, moved_from)

@@ -168,6 +168,17 @@ def rules_over(root: Path) -> tuple[Rule, ...]:
     return rules if base == root else tuple(rule for rule in rules if matches(rule.pattern, root.name))
 
 
+def after_move(kept: Settings, old: Path, new: Path) -> Settings:
+    """Return the settings for a folder's new place. Rules that it had from above stay, until the owner drops them."""
+    still = _above(base_of(new)).rules
+    left = (rule for rule in kept.above if not any(other.implies(rule) for other in still))
+    rules = [*kept.config.rules, *left]
+    if base_of(new) != new:  # A library of one file, whose source is its name.
+        rules += [Rule("**", rule.groups) for rule in rules if old.name != new.name and matches(rule.pattern, old.name)]
+    path = new / kept.path.relative_to(old) if kept.path and kept.path.is_relative_to(old) else kept.path
+    return kept._replace(config=replace(kept.config, rules=strictest(tuple(rules))), path=path, above=still)
+
+
 def _above(base: Path) -> _Above:
     inherited: list[Rule] = []
     for parent in base.parents:

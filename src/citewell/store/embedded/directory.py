@@ -4,14 +4,16 @@ import json
 import re
 import secrets
 import shutil
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from citewell.config import Config, Rule
-from citewell.errors import IndexMismatchError, UsageError
+from citewell.errors import IndexMismatchError, StoreError, UsageError
 from citewell.progress import OnProgress, Progress, silent
 from citewell.store.embedded.database import DamagedError, Database, create, failure
+from citewell.store.embedded.identity import Identity
 from citewell.store.location import require_folder
 from citewell.store.protocol import Settings
 from citewell.store.shared import WAITING, decoded_settings, encoded_settings, same_folder
@@ -19,6 +21,8 @@ from citewell.store.sources import NO_FOLDER
 
 CATALOG = "citewell.db"
 _SCHEMA = "CREATE TABLE catalog (folder TEXT NOT NULL, settings TEXT NOT NULL, current TEXT, building TEXT)"
+# It is made when first needed, so that a catalog of the first release needs no migration.
+_IDENTITY = "CREATE TABLE IF NOT EXISTS identity (one INTEGER PRIMARY KEY, folder TEXT NOT NULL)"
 
 
 def fresh_name(kind: str) -> str:
@@ -58,6 +62,11 @@ def locked(path: Path, on_progress: OnProgress = silent) -> Iterator[None]:
         lock.release()
 
 
+def _record(connection: sqlite3.Connection, identity: Identity) -> None:
+    connection.execute(_IDENTITY)
+    connection.execute("INSERT OR REPLACE INTO identity VALUES (1, ?)", (json.dumps(identity),))
+
+
 class Catalog:
     """Says which folder the index is for, which rules are in force, and which directory holds the data."""
 
@@ -66,6 +75,8 @@ class Catalog:
         self._database = Database(home / CATALOG, home)
         try:
             self.folder = self._open(folder)
+            if folder is not None:
+                self.confirm_folder()
         except BaseException as error:
             self.close()
             if isinstance(error, OSError):
@@ -79,6 +90,37 @@ class Catalog:
         with self._database.transaction() as connection:
             kept = decoded_settings(connection.execute("SELECT settings FROM catalog").fetchone()[0])
             connection.execute("UPDATE catalog SET settings = ?", (encoded_settings(change(kept)),))
+        self._database.fold_log()
+
+    def identity(self) -> Identity | None:
+        """Return what the folder was like when it was last seen."""
+        if not self._database.rows("SELECT 1 FROM sqlite_master WHERE name = 'identity'"):
+            return None
+        return Identity.decoded(self._database.value("SELECT folder FROM identity"))
+
+    def confirm_folder(self) -> None:
+        """Record the folder as it is now, or raise if this index is no longer that of the folder at its path."""
+        with suppress(StoreError):  # A damaged or read-only index says so when it is used.
+            if (own := self._recorded_folder()) != self.folder:
+                raise IndexMismatchError(f"{self.folder} has moved to {own}, and its index with it. Open it there.")
+            known, now = self.identity(), Identity.of(self.folder)
+            # An index that is only a copy of the folder's text may serve another folder, if the user names it.
+            if known and known.is_replaced_at(self.folder) and self._has_users():
+                raise IndexMismatchError(
+                    f"{self.folder} is not the folder that the index at {self.home} was made for. Use another --index, "
+                    f"or give it this one's tokens and uploads: `citewell index --moved-from {self.folder}` on it."
+                )
+            if now != known and now.inode and (now.files or not known or not known.files):
+                with self._database.transaction() as connection:
+                    _record(connection, now)
+                self._database.fold_log()
+
+    def move_to(self, folder: Path, change: Callable[[Settings], Settings]) -> None:
+        with self._database.transaction() as connection:
+            kept = decoded_settings(connection.execute("SELECT settings FROM catalog").fetchone()[0])
+            row = json.dumps(str(folder)), encoded_settings(change(kept))
+            connection.execute("UPDATE catalog SET folder = ?, settings = ?", row)
+            _record(connection, Identity.of(folder))
         self._database.fold_log()
 
     def generations(self) -> tuple[str | None, str | None]:
@@ -116,9 +158,13 @@ class Catalog:
             return folder  # Every use but a rebuild will fail in the same way.
         if folder is not None and not same_folder(own, folder):
             raise IndexMismatchError(
-                f"the index at {self.home} belongs to {own}, not {folder}. Name another directory with --index."
+                f"the index at {self.home} belongs to {own}, not {folder}. Name another directory with --index, "
+                f"or if the folder has moved, run `citewell index --moved-from {own}` on it."
             )
         return own
+
+    def _has_users(self) -> bool:
+        return any((self.home / name).exists() for name in ("tokens.db", "uploads.db"))
 
     def _create(self, folder: Path) -> None:
         require_folder(folder)

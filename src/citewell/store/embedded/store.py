@@ -63,6 +63,7 @@ class EmbeddedStore:
         with locked(self.home / "citewell.lock", on_progress):
             if rebuild:
                 self._catalog.replace_if_damaged()
+            self._catalog.confirm_folder()
             current = self._current()
             if not rebuild:
                 current.claim(encoder).require(encoder, self.folder)

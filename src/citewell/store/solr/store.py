@@ -16,6 +16,7 @@ from citewell.progress import OnProgress
 from citewell.settings import data_dir
 from citewell.store import shared
 from citewell.store.location import elsewhere, require_folder
+from citewell.store.policy import after_move
 from citewell.store.protocol import EncoderRecord, FileState, Health, Settings, Version
 from citewell.store.solr import cluster, entries, erasing, filters, history, ledger
 from citewell.store.solr.address import Address
@@ -37,12 +38,14 @@ _REMEMBERED_SCOPES = 128
 class SolrStore:
     """See `citewell.store.Store`, and `citewell.store.policy.Shared`."""
 
-    def __init__(self, address: Address, folder: Path | None) -> None:
+    def __init__(self, address: Address, folder: Path | None, moved_from: Path | None = None) -> None:
         self.location = str(address)
         self._client = Client(address)
         self._docs, self._shelf = Docs(self._client, address.name), Docs(self._client, address.shelf)
         self._heads = Heads(self._shelf)
         try:
+            if folder and moved_from:
+                self._move(moved_from, folder)
             head = self._open(folder)
         except BaseException:
             self.close()
@@ -156,6 +159,17 @@ class SolrStore:
     def close(self) -> None:
         self._client.close()
 
+    def _move(self, old: Path, new: Path) -> None:
+        def moved(head: Head) -> Head:
+            if Path(head.folder) not in (old, new):
+                raise IndexMismatchError(f"the index at {self.location} belongs to {head.folder}, not {old}.")
+            kept = after_move(shared.decoded_settings(head.settings)._replace(above=head.inherited), old, new)
+            settings = shared.encoded_settings(kept._replace(above=()))
+            return head._replace(machine=platform.node() or "indexer", folder=str(new), settings=settings)
+
+        require_folder(new)
+        self._heads.change(moved)
+
     def _open(self, folder: Path | None) -> Head:
         try:
             head = self._heads.read()
@@ -167,7 +181,8 @@ class SolrStore:
             head = self._heads.create(Head(secrets.token_hex(6), *about, shared.encoded_settings(Settings())))
         if folder is not None and not shared.same_folder(Path(head.folder), folder):
             raise IndexMismatchError(
-                f"the index at {self.location} belongs to {head.folder}, not {folder}. End the address in another name."
+                f"the index at {self.location} belongs to {head.folder}, not {folder}. End the address in another "
+                f"name, or if the folder has moved, run `citewell index --moved-from {head.folder}` on it."
             )
         return head
 
