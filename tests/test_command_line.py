@@ -1,13 +1,16 @@
 import dataclasses
 import json
+import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import click
 import pytest
 from conftest import HANDBOOK
 
 import citewell
-from citewell.cli import main
+from citewell.cli import main, search
 
 HEAVY = {"ctranslate2", "duckdb", "huggingface_hub", "matplotlib", "numpy", "openai", "tantivy", "tokenizers"}
 
@@ -86,3 +89,16 @@ def test_a_mistake_is_one_line_and_status_2(run, arguments):
     [line] = [line for line in err.splitlines() if not line.startswith("Indexing")]
     assert (status, out) == (2, "")
     assert line.startswith("error: ")
+
+
+def test_a_pattern_reaches_its_command_as_typed_on_windows(monkeypatch, tmp_path):
+    """Click imitates a shell there, unless it is told not to."""
+    (tmp_path / "here.md").touch()
+    monkeypatch.chdir(tmp_path)
+    seen = []
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**{**vars(os), "name": "nt"}))
+    monkeypatch.setattr(search.command, "callback", lambda **flags: seen.append((flags["queries"], flags["path"])))
+    monkeypatch.setattr(sys, "argv", ["citewell", "search", "$HOME", "--path", "*.md"])
+    with pytest.raises(SystemExit):
+        main()
+    assert seen == [(("$HOME",), "*.md")]

@@ -65,7 +65,7 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A console that lacks a character must not lose the answer.
     try:
-        sys.exit(citewell.main(prog_name="citewell", standalone_mode=False) or 0)
+        sys.exit(citewell.main(prog_name="citewell", standalone_mode=False, windows_expand_args=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         sys.exit(0)

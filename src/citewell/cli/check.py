@@ -3,7 +3,6 @@
 import re
 import sys
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +10,7 @@ import click
 from citewell.cli.options import caller_options, json_option, library_options, open_library, option
 from citewell.cli.output import place, say, say_json
 from citewell.errors import UsageError
+from citewell.settings import expanded
 from citewell.types import Caller
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def _prose(argument: str | None) -> str:
     if argument is None or argument == "-":
         return _decoded(sys.stdin.buffer.read(_MOST_BYTES + 1), "standard input")
     try:
-        with Path(argument).open("rb") as file:
+        with expanded(argument).open("rb") as file:
             return _decoded(file.read(_MOST_BYTES + 1), argument)
     except (OSError, ValueError) as error:
         if re.fullmatch(r"\S+\.\w{1,8}|\S*[/\\]\S*|.*\.(?:md|txt)", argument[:300]):
