@@ -31,7 +31,7 @@ root ::= "NOT FOUND" | "Answer: " cited (" " cited){0,3}
 cited ::= [^ .\[\]\n] ([^.\[\]\n] | "." [^ \[\]\n] | ". " [a-z0-9])+ (". " mark+ | " " mark+ ".")
 mark ::= "[" [1-%d] "]"
 """
-_CITED = re.compile(r"([^\[\]]+)((?:\[\d\])+)\.?")
+_CITED = re.compile(r"(?:(?<![^\[\]])|(?<=\]\.))([^\[\]]++)((?:\[\d\])+)\.?")
 _CUT_SHORT = "The model's reply ran into its length limit, so the answer may be incomplete."
 
 

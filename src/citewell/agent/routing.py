@@ -26,7 +26,7 @@ _PATTERNS = {
     "two-part": rf"\w.{{8}} and (?:(?:by|on|in|to) )?(?:{_ASKS}|{_AUXILIARY} (?:i|we|it|they|there)\b)|\? .{{0,300}}\?",
     "multi-hop": r"\bthe [\w -]{1,30} (?:who|whose|that|which) \w|\bof the [\w -]{1,30} of\b|\w's [\w -]{1,30}'s\b",
     "how-to": r"\bhow (?:(?:do|can|should) (?:i|we|you)|to)\b|\bsteps\b|\bwhat (?:should|must|do) (?:i|we) do\b|^list ",
-    "yes-no": rf"{_OPENING}{_AUXILIARY}(?! you (?:tell|explain))(?!.*\b(?:what|which|how)\b)",
+    "yes-no": rf"{_OPENING}{_AUXILIARY}(?! you (?:tell|explain))(?!.{{0,300}}\b(?:what|which|how)\b)",
     "quantity": r"\bhow (?:many|much|long|often|soon|quickly|far)\b|\b(?:when|minimum|maximum|limit|total|average)\b",
     "definition": r"^(?:what (?:is|are)|what's) (?:an? |the )?[\w-]+(?: [\w-]+)?\W*$|^define |\b(?:mean|stand for)\W*$",
 }

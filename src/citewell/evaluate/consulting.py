@@ -7,7 +7,7 @@ from citewell.errors import UsageError
 from citewell.models.chat import ChatModel, Message, connect
 
 _SECONDS = 180
-_TAG = re.compile(r"<(?=\s*/?\s*(?:evidence|question|sentence|expected|answer|passage)\s*>)", re.I)
+_TAG = re.compile(r"<(?=\s*+/?\s*+(?:evidence|question|sentence|expected|answer|passage)\s*>)", re.I)
 
 
 def chat_model(model: str | ChatModel, base_url: str | None) -> ChatModel:

@@ -19,7 +19,7 @@ figcaption figure footer form header hgroup hr legend main nav p section summary
 _UNSEEN_TAGS = "audio canvas head iframe noscript object script select style svg template title video annotation rp rt"
 BLOCKS, UNSEEN = frozenset(_BLOCK_TAGS.split()), frozenset(_UNSEEN_TAGS.split())
 STRUCK = frozenset(("del", "s", "strike"))
-_STRUCK_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,80}line-through", re.IGNORECASE)
+_STRUCK_STYLE = re.compile(r"text-decoration[\w-]{0,20}\s*:[^;]{0,80}line-through", re.IGNORECASE)
 _CLASS_SELECTOR = re.compile(r"\w*\.([\w-]+)")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)

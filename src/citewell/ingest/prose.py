@@ -12,7 +12,7 @@ WIDEST_WRAP = 130
 LIST_MARKER = re.compile(r"\s*(?:[-*+–]\s|[•◦▪▫‣●○■□·\uf0a7\uf0b7]|(\d{1,3})[.)]\s)\s*(?=\S)")
 LABEL = re.compile(r"[^\W\d][\w /&'’-]{0,30}:\s")
 _CHUNK = re.compile(r"^```[\w+-]*\n(?P<fenced>(?:(?!```).*\n)++)```$|.+(?:\n(?!```\w).+)*", re.MULTILINE)
-_CODE_SIGN = re.compile(r"[{}\\]$|\w\(\S*[),]|\s=\s|\s--?[a-z]|^\s*(?:[$}<]|>>>|\"[\w-]+\":)")
+_CODE_SIGN = re.compile(r"[{}\\]$|\w\(\S{0,300}[),]|\s=\s|\s--?[a-z]|^\s*(?:[$}<]|>>>|\"[\w-]+\":)")
 _RULE = re.compile(r"\s*([-=~_*#+^])\1{2,}\s*")
 _TABLE_RULE = re.compile(r"[-=+|: ]+")
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)]?(?:\s|$)|[。！？]")

@@ -22,7 +22,7 @@ _MARKS = re.compile(
     ),
     re.DOTALL | re.MULTILINE,
 )
-_INDENTED_BOX = re.compile(r"( *)(?:!!!|\?\?\?\+?|===(?= +\")) +([\w -]*)(?:\"(.*)\")?\s*")
+_INDENTED_BOX = re.compile(r"( *)(?:!!!|\?\?\?\+?|===(?= +\")) ++([\w -]*+)(?:\"(.*)\")?\s*")
 _FENCED_BOX = re.compile(r"( *):{3,} *(?:\{?\.?([\w-]+)\}?)?\[?(.*?)\]?")
 _ALERT = re.compile(r"^( *>[ >]*)\[!(\w+)\][+-]?")
 _TIGHT_HEADING = re.compile(r"(#{1,6})([^\W\d_][^#]{0,120})#*")

@@ -80,7 +80,7 @@ class Retrieval:
         They name the index and never the folder: a new index of the folder would lack the rules that this one keeps.
         """
         caller = "owner" if self._caller is None else {"name": self._caller.name, "groups": list(self._caller.groups)}
-        index = re.sub(r"(?<=://).*@", "", self._index)  # What is saved may be shared, so it has no password.
+        index = re.sub(r"^((?>.*?://)).*@", r"\1", self._index)  # What is saved may be shared, so it has no password.
         saved = {"index": index, "caller": caller, "k": self._k, "collection": self._collection, "at": self._at}
         return asdict(self._filters) | saved
 

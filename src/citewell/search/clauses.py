@@ -30,7 +30,7 @@ def clause_span(passage: Passage, number: str) -> tuple[int, int] | None:
     own = rf"{plain}(?!\w|\.\d)"
     if re.search(rf"(?:^| > )(?:{_LABEL} ?)?{own}", passage.section, re.IGNORECASE):
         return passage.lead, len(text)
-    bare = own if "." in number else rf"{own}(?=.*\s+{plain}\.1(?!\d))"
+    bare = own if "." in number else rf"{own}(?=.*?(?<!\s)\s++{plain}\.1(?!\d))"
     opening = re.search(rf"^{_INDENT}({_LABEL} ?{own}|{bare})", text, re.IGNORECASE | re.MULTILINE)
     if opening is None:
         return None

@@ -13,7 +13,7 @@ _ASKING = "what|when|where|which|who|why|how"
 _HELPING = "is|are|was|were|do|does|did|can|could|will|would|should|must|may"
 _BETWEEN_QUESTIONS = re.compile(
     rf"(?<=[?？])\s+(?=\w)|[,;]\s+(?:and|also|plus)\s+(?=(?:\w+\s+)?(?:{_ASKING})\b|(?:{_HELPING})\b)"
-    rf"|\s+and\s+(?=(?:what|when|where|why|how|which\s+\w+\s+(?:{_HELPING}|for))\b)",
+    rf"|(?<!\s)\s++and\s+(?=(?:what|when|where|why|how|which\s+\w+\s+(?:{_HELPING}|for))\b)",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r'["“„«]([^"“”„«»]{2,200})["”“»]')

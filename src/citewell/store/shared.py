@@ -29,7 +29,7 @@ K1, B = 1.2, 0.75
 """The constants of BM25."""
 WAITING = "Waiting for another indexer (--no-sync does not wait)"
 
-_QUOTED_CELLS = re.compile(r" \([^“]*“.*”[^“]*?\)(?=\.(?: To change|$))")
+_QUOTED_CELLS = re.compile(r"^(?>([^“]*?) \()[^“]*+“.*”[^“”]*?\)(?=\.(?: To change|$))")
 
 
 def timestamp() -> str:
@@ -201,5 +201,5 @@ def narrowed_table(table: Table, readable: tuple[tuple[int, int], ...]) -> Table
 
 
 def _without_cells(notes: Sequence[str]) -> tuple[str, ...]:
-    bare = (_QUOTED_CELLS.sub("", note) for note in notes)
+    bare = (_QUOTED_CELLS.sub(r"\1", note) for note in notes)
     return tuple(note for note in bare if "“" not in note)

@@ -11,13 +11,13 @@ from citewell.verify.quantities import find_quantities
 from citewell.verify.wording import NEGATION
 
 QUOTATION = re.compile(r'(?<![\w"])"(?=\S)[^"\n]{1,2000}"|“[^“”\n]{1,2000}”|«[^«»\n]{1,2000}»|「[^「」\n]{1,2000}」')
-YES_OR_NO = re.compile(r"\**(yes|no)\**(?:[.!]\**|$|(?:[,:;]| ?[-–—] )\** *)", re.I)
+YES_OR_NO = re.compile(r"(?<!\*)\**(yes|no)\**(?:[.!]\**|$|(?:[,:;]| ?[-–—] )\** *)", re.I)
 POINTS_BACK = re.compile(r"(?:it|its|they|their|this|that|these|those|he|she|his|her)\b", re.I)
 _CODE = re.compile(r"`[^`\n]{1,500}`")
 _BRACKETS = re.compile(r"\[\[?([^\[\]\n]{1,300})\]\]?(\([^()\s]{0,300}\))?|【([^【】\n]{1,300})】|\(([^()\n]{1,300})\)")
 _LABEL = re.compile(r"^(?:\^|(?:sources?|passages?|id|see|ref|cite|doc)\b\s*[:=]?\s*)", re.I)
 _RANGE = re.compile(r"(\d{1,3})\s*[-–]\s*(\d{1,3})")
-_LOOKS_LIKE_ID = re.compile(r"\d{1,4}|\S+#\d+|[\w.]+(?:[-_/.][\w.]+)+")
+_LOOKS_LIKE_ID = re.compile(r"\d{1,4}|\S+#\d+|(?=.+?[-_/.].)[\w.]++(?:[-/][\w.]++)*+")
 _AUTHOR_YEAR = re.compile(r"(?!(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Since|From|In|Until))"
                           r"[A-Z][a-z]+(?: et al\.?| (?:and|&) [A-Z][a-z]+)?,? (?:19|20)\d\d[a-z]?")  # fmt: skip
 _MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)])\s+)*")

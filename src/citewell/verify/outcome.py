@@ -9,7 +9,7 @@ from typing import Literal
 from citewell.verify.evidence import Support
 from citewell.verify.non_claims import Kind
 
-_TABLE_RULE = re.compile(r"\|[-|: ]+\n")
+_TABLE_RULE = re.compile(r"(?<![-|: ])([-: ]*+)\|[-|: ]++\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ class Review:
             vacant = before if sentence.status == "failed" else ""
             if sentence.status != "failed":
                 numbers = dict.fromkeys(map(number, sentence.supports)) if sentence.shows_marks else {}
-                before = before if text.endswith(("|", "]")) else _TABLE_RULE.sub("", before)
+                before = before if text.endswith(("|", "]")) else _TABLE_RULE.sub(r"\1", before)
                 text += before + _marked(sentence.text, "".join(f"[{n}]" for n in numbers))
         return text.strip()
 

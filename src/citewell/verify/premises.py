@@ -14,7 +14,7 @@ MOST_RIVALS = 3
 
 _CEILING = re.compile(
     r"(?:up to|at most|no(?:t)? (?:more|later) than|max(?:imum)?(?: of| is)?|limit(?:ed to| of| is)?|capped at|within"
-    r"|(?:short|less|few)(?:er)? than|under|below|limit[^:,.]*:) $"
+    r"|(?:short|less|few)(?:er)? than|under|below|limit[^:,.]{0,40}:) $"
 )
 _FLOOR = re.compile(
     r"(?:at least|min(?:imum)?(?: of| is)?|no(?:t)? (?:less|fewer) than|(?:more|longer) than"

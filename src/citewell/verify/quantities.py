@@ -49,7 +49,7 @@ _WRAP = re.compile(r"(?<![.:!?|>\n])\n(?=[a-z($€£]|\d+ )(?![^\n:]{1,30}: |[^\
 _RANGE = re.compile(r" ?- ?| (?:to|and|or|through) ")
 _CODE = re.compile(r"(?<![a-z0-9])[a-z0-9]+(?:[-_.][a-z0-9]+)*")
 _NO_CODE = re.compile(
-    rf"(?:[a-z]+-)*(?:usd|eur|gbp)?(?:\d+(?:\.\d+)?(?:st|nd|rd|th|s|x|{_any(SHORT_SCALES)}|{_UNIT})?"
+    rf"(?:[a-z]+-)*(?:usd|eur|gbp)?(?:\d++(?:\.\d{{1,20}})?(?:st|nd|rd|th|s|x|{_any(SHORT_SCALES)}|{_UNIT})?"
     r"(?:-to-|-)?){1,2}(?:[-.][a-z]+)*|[a-z._-]+"
 )
 _CAPITAL_CODE = re.compile(r"\b[A-Z]{1,8}-\d+\b(?![.,-]\d)")

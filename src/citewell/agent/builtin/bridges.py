@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from citewell.text import STOP_WORDS, words
 
 _CAPITAL = r"[^\W_a-zß-ÿ]"
-_WORD = rf"{_CAPITAL}(?:(?!['’]s(?: [a-z]|$))[^\s,?\"])*+"
+_WORD = rf"{_CAPITAL}(?:(?!['’]s(?: [a-z]|$))[^\s,?\"]){{0,60}}+"
 _LINK = r"(?:of|the|de|la|von|van|da|del|di|du|&)"
 NAME = rf'(?:"[^"]{{1,80}}"|(?<![\w(])(?!I\b){_WORD}(?:,? (?:{_LINK} ){{0,2}}(?:{_WORD}|\([^()]{{1,40}}\))){{0,15}}+)'
 """A run of capitalised words, with the little words and brackets inside it; or a title in quotation marks."""

@@ -14,7 +14,7 @@ from citewell.agent.tools.base import Evidence, ToolResult
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ToolSpec
 
-_SECTION = re.compile(r"^\s*(?:(?:Args|Arguments|Parameters|Returns|Raises|Yields):?$|:param|:return|:raise)", re.M)
+_SECTION = re.compile(r"^[ \t]*(?:(?:Args|Arguments|Parameters|Returns|Raises|Yields):?$|:param|:return|:raise)", re.M)
 _DEEPEST_SCHEMA = 8
 
 

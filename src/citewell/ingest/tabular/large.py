@@ -35,7 +35,7 @@ _PROBES, _PROBE_LINES = 20, 50
 _ACCESS_CELL = re.compile(rb'(?i)(?<![^\n,;\t|" ])access[ "]*[,;\t|\r\n]')
 _PLAIN = {
     "BIGINT": re.compile(r"-?\d+"),
-    "DOUBLE": re.compile(r"-?\d*\.?\d+(?:[eE][-+]?\d+)?"),
+    "DOUBLE": re.compile(r"-?(?:\d*+\.)?\d++(?:[eE][-+]?\d+)?"),
     "DATE": re.compile(r"\d{4}-\d\d-\d\d"),
     "TIMESTAMP": re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?Z?"),
 }

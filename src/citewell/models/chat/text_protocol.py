@@ -22,7 +22,7 @@ _LABEL = re.compile(
 _ID = re.compile(r"^\[([^\s\[\]]{1,100}#\d{1,6})\]", re.MULTILINE)
 _REASONS = ("thought", "reason", "reasoning")
 _IMAGINED = ("RESULT", "OBSERVATION", "QUESTION")
-_LEFT_BEFORE_A_CALL = re.compile(r"""(?:```\w*|[\[{,`\s]|"\w+": ?(?:"function")?)+$""")
+_LEFT_BEFORE_A_CALL = re.compile(r"""(?:```\w++|[\[{,`\s]|"\w++": ?+(?:"function")?){1,80}+$""")
 
 
 def write(messages: Sequence[Message], tools: Sequence[ToolSpec]) -> list[Message]:

@@ -157,7 +157,7 @@ def _unusable(lexicon: Lexicon, statement: Statement, readings: Sequence[Reading
     """Keep the name that the statement seems to define, so that no part of it is taken for the whole."""
     for names, body, backwards in readings:
         said = Phrase(body, lexicon)
-        operand = r"(?:the |all |total )*[MSRX]\d+"
+        operand = r"(?:the |all |total ){0,4}[MSRX]\d+"
         computes = said.find(rf"{operand} (?:{OPERATOR})|(?:{OPERATOR}|(?:{TOTAL}|{AVERAGE}|{SHARE}) of) {operand}")
         names_rows = said.find(
             r"^(?:the |an? |any |all )?(?:M\d+ (?:for|from|of|on)|S\d+ R\d+|R\d+ (?:that|with|where))"

@@ -23,6 +23,7 @@ from citewell.semantic.plan import (
 
 REASON = r"because|since|so that|as (?:the|they|it)|regardless|whether or not|for example"
 _PART_OF = rf"as an? (?:{SHARE}) of|out of"
+_SHARE_OF_ROWS = rf"(?:{SHARE}) of (?>(.{{0,300}}?\S) (?:that|which|who|with|where|{BE}|from) )(.{{0,300}}S\d.*)"
 _SIGNS = (
     {"/": rf"divided by|{_PART_OF}|per|over"},
     {"+": r"plus|\+", "-": "minus|less|net of|-"},
@@ -87,7 +88,7 @@ def _expression(phrase: Phrase) -> Term:
             return _combined(sign, _expression(left), _expression(right), phrase.lexicon, of=bool(said.find(_PART_OF)))
     if constant := phrase.find(rf"^(?:[$£€] )?({NUMBER})( %)?$"):
         return Term(Kind.MEASURE, constant[1], number(constant[1]) / (100 if constant[2] else 1))
-    if share := phrase.find(rf"(?:{SHARE}) of (.*?\S) (?:that|which|who|with|where|{BE}|from) (.*S\d.*)"):
+    if share := phrase.find(_SHARE_OF_ROWS):
         phrase.part(phrase.text[: share.start()]).require_understood()
         return _combined("/", _operand(phrase.part(share[2])), _operand(phrase.part(share[1])), phrase.lexicon, of=True)
     return _operand(phrase)

@@ -97,7 +97,7 @@ class _Reader:
         for at, clause in enumerate(phrase.split(";|, so")):
             said = clause.split(rf"{REASON}|, which(?! .*{OUT})")[0]
             # The first thing that a column's entry says explains that column.
-            instructs = not self._figures and said.find(rf"{OUT} .*(?:{_FIGURES})")
+            instructs = not self._figures and said.find(rf"{OUT} .{{0,300}}(?:{_FIGURES})")
             explains = statement.describes and not at and not instructs
             if said.find(OUT) and not explains:
                 found += self._exclusion(said)

@@ -19,7 +19,7 @@ _DESCRIBES = re.compile(
     r"(?=the |an? |how |wh|its |their )"
 )
 _ASKS_ABOUT = re.compile(r"What (?:is|are|does|counts as) (?:the |an? |our )?(.{1,40}?)(?: mean)?\?")
-_YES_OR_NO = re.compile(r"(?:Do|Does|Is|Are|Should) (.+?) ((?:be )?(?:count|includ).*)\?")
+_YES_OR_NO = re.compile(r"(?=.*\?\Z)(?:Do|Does|Is|Are|Should) (.+?) ((?:be )?(?:count|includ).*)\?")
 
 
 @dataclass(frozen=True, slots=True)

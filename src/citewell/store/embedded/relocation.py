@@ -103,9 +103,7 @@ def _move(index: _Index, home: Path, folder: Path) -> None:
         _rename(index.home, home)
     with closing(Catalog(home, None)) as catalog:
         catalog.move_to(folder, lambda kept: after_move(kept, index.folder, folder))
-    _log.warning(
-        "note: %s has the index that was made for %s, with its tokens, runs and uploads.", folder, index.folder
-    )
+    _log.warning("note: %s has the index that was made for %s, with its tokens and runs.", folder, index.folder)
 
 
 def _set_aside(home: Path) -> Path:

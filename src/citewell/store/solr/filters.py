@@ -23,7 +23,7 @@ NO_UPLOAD = "+*:* -owner:*"
 NO_DATE_MARK = "+*:* -marks:[day0 TO day99999999]"
 
 _PLAIN = re.compile("[a-z0-9]{1,40}")
-_GLOB = re.compile(r"\*+|\[!?+\]?+[^\]]*\]|.", re.DOTALL)
+_GLOB = re.compile(r"(?P<unclosed>\[!?+\]?+[^\]]*+\Z)|\*+|\[!?+\]?+[^\]]*\]|.", re.DOTALL)
 _SURROGATES, _CHARACTERS = range(0xD800, 0xE000), 0x110000
 
 
@@ -120,7 +120,8 @@ def _expression(pattern: str) -> str:
 
 
 def _name(glob: str) -> str:
-    return "".join(map(_part, _GLOB.findall(glob)))
+    parts = _GLOB.finditer(glob)
+    return "".join(_name(part[0].replace("[", "[[]")) if part["unclosed"] else _part(part[0]) for part in parts)
 
 
 def _part(glob: str) -> str:
