@@ -235,3 +235,14 @@ def postgres():
         with Postgres(command, port, Path(scratch, "log"), cwd=scratch, **user) as server:
             server.log = Path(scratch, "log")
             yield server
+
+
+def needs(name):
+    import pytest
+
+    return pytest.mark.skipif(not program(name), reason=f"needs the program {name}: run it through .ci/sources")
+
+
+def stored(directory):
+    """Return all the bytes that are kept under a directory."""
+    return b"".join(path.read_bytes() for path in directory.rglob("*") if path.is_file())

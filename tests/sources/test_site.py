@@ -9,7 +9,7 @@ from hashed_library import found
 from hypothesis import given
 from hypothesis import strategies as st
 from served import served, until
-from source_servers import KEY, SECRET, Site
+from source_servers import KEY, SECRET, Site, stored
 
 from citewell import Caller, UsageError
 from citewell.sources import connection, pages
@@ -239,7 +239,7 @@ def test_a_login_comes_from_netrc_and_is_not_kept(library, site, home, tmp_path)
     (home / ".netrc").unlink()
     (sent,) = {headers["Authorization"] for *_, headers in site.requests()}
     assert sent == httpx2.BasicAuth(KEY, SECRET)._auth_header
-    kept = b"".join(path.read_bytes() for path in (tmp_path / "index").rglob("*") if path.is_file())
+    kept = stored(tmp_path / "index")
     assert SECRET.encode() not in kept and sent.split()[1].encode() not in kept
 
 
