@@ -25,7 +25,6 @@ def sealed(home):
         "NETRC": str(home / ".netrc"),
         "RCLONE_CONFIG": str(home / "rclone.conf"),
         "PGPASSFILE": str(home / ".pgpass"),
-        "SSH_AUTH_SOCK": "",
         "GIT_CONFIG_NOSYSTEM": "1",
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": str(home / "aws"),

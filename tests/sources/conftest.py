@@ -11,7 +11,9 @@ __all__ = ["opened"]
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("user")
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("AWS_", "PG", "RCLONE_", "GIT_", "FSSPEC_"))]:
+        for name in [
+            name for name in os.environ if name.startswith(("AWS_", "PG", "RCLONE_", "GIT_", "SSH_", "FSSPEC_"))
+        ]:
             patch.delenv(name)
         for name, value in sealed(home).items():
             patch.setenv(name, value)

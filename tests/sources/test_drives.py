@@ -12,7 +12,7 @@ pytestmark = needs("rclone")
 
 FILES = {
     "team/leave.md": "Ten days.",
-    "team/old/a b#é [1].md": "Odd name.",
+    "team/old/a b#é?%41 [1].md": "Odd name.",
     "team/travel.md": "By train.",
     "a.md": "No.",
 }
@@ -54,7 +54,7 @@ def test_a_drive_is_followed_and_keeps_its_content_while_it_is_down(library, dri
     server, address = serve(drive, home)
     with server:
         report = library.add_source("d", address)
-        assert report.added == ["d/leave.md", "d/old/a b#é [1].md", "d/travel.md"]
+        assert report.added == ["d/leave.md", "d/old/a b#é?%41 [1].md", "d/travel.md"]
         assert (library.refresh().version, library.added_sources()[0].downloaded) == (report.version, 0)
 
         (drive / "team/leave.md").write_text("Twelve days.")

@@ -87,7 +87,7 @@ def test_an_interrupted_refresh_keeps_what_it_fetched_and_deletes_nothing(opened
     with pytest.raises(KeyboardInterrupt):
         library.add_source("d", ADDRESS)
     assert len(library.refresh().added) == 4
-    assert library.added_sources()[0].downloaded == 2
+    assert len(remote.opened) == len(set(remote.opened))
 
 
 def test_no_name_leaves_the_mirror(library, monkeypatch, tmp_path):

@@ -77,8 +77,8 @@ def test_only_tables_that_changed_are_sent(library, shop, server):
     assert (library.refresh().version, copies()) == (version, before)
     shop("UPDATE orders SET amt = 11 WHERE id = 1; DROP VIEW large_orders; COMMENT ON TABLE customers IS 'Buyers.'")
     report = library.refresh()
-    assert (report.added, report.changed) == (["db/customers/dictionary.md"], ["db/orders/orders.parquet"])
-    assert (report.removed, copies()) == (["db/large_orders/large_orders.parquet"], before + 1)
+    assert (report.added, report.changed) == (["db/customers/dictionary.md"], ["db/orders/orders.duckdb"])
+    assert (report.removed, copies()) == (["db/large_orders/large_orders.duckdb"], before + 1)
 
 
 def test_a_view_that_writes_or_fails_changes_nothing_and_keeps_its_last_rows(library, shop):
@@ -92,7 +92,7 @@ def test_a_view_that_writes_or_fails_changes_nothing_and_keeps_its_last_rows(lib
     )
     report = library.refresh()
     assert "read-only transaction" in report.warnings[0].message
-    assert (report.removed, report.changed) == ([], ["db/orders/orders.parquet"])
+    assert (report.removed, report.changed) == ([], ["db/orders/orders.duckdb"])
     assert (shop("SELECT count(*) FROM orders"), library.sql("SELECT count(*) FROM large_orders").rows) == (
         [(4,)],
         [(2,)],
@@ -109,7 +109,7 @@ def test_an_access_column_closes_rows_and_one_that_cannot_be_read_closes_the_tab
         """
     )
     report = library.add_source("db", shop.address, include=["deals", "plans"])
-    assert (report.added, report.skipped[0].source) == (["db/deals/deals.parquet"], "db/plans/plans.parquet")
+    assert (report.added, report.skipped[0].source) == (["db/deals/deals.duckdb"], "db/plans/plans.duckdb")
     assert library.sql("SELECT sum(fee) FROM deals", caller=Caller("sam", ["staff"])).rows == [(1,)]
 
 

@@ -231,6 +231,6 @@ def test_a_database_that_an_earlier_release_skipped_is_read(opened, write, monke
 
 def test_another_librarys_index_in_the_folder_is_left_out(opened, write, folder):
     (folder({}) / "other" / f"citewell-data-{'0' * 16}").mkdir(parents=True)
-    for name in ("other/citewell.db", "other/uploads.db", f"other/citewell-data-{'0' * 16}/passages.db", "runs.db"):
+    for name in ("other/citewell.db", "other/cells.db", f"other/citewell-data-{'0' * 16}/passages.db", "runs.db"):
         write(name)
     assert opened().sources() == ["runs.db"]

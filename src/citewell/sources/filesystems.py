@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from citewell.sources.credentials import login
 from citewell.sources.mirror import File, Mirror, SourceError
@@ -41,7 +41,8 @@ def _listed(system: Any, root: str, mirror: Mirror, names: dict[str, str]) -> It
         except Exception as error:
             if not prefix:
                 raise
-            mirror.fail(prefix.rstrip("/"), error)
+            if not isinstance(error, FileNotFoundError):  # That is how an object store says that it is empty.
+                mirror.fail(prefix.rstrip("/"), error)
             continue
         mirror.succeed()
         for entry in sorted(entries, key=lambda entry: entry["name"]):
@@ -135,6 +136,9 @@ def _webdav(url: SplitResult, settings: dict[str, str], stack: ExitStack) -> Ope
     auth = login(url.hostname or "")
     system = WebdavFileSystem(base, auth=auth, timeout=_TIMEOUT_SECONDS, skip_instance_cache=True)
     stack.callback(system.client.http.close)
+    # Its client escapes no `#`, `?` or `%` in a name.
+    join = system.client.join_url
+    system.client.join_url = lambda path, add_trailing_slash=False: join(quote(path), add_trailing_slash)
     return system, unquote(url.path).strip("/")
 
 

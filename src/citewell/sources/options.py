@@ -87,8 +87,9 @@ def _parsed(address: str | Path) -> tuple[str, str]:
         return LOCAL, os.path.realpath(expanded(address))
     if re.match(r"\w[\w.-]*@\w[\w.-]*:", str(address)):
         return "git", str(address)
-    if remote := re.fullmatch(r"(?:rclone:(?=[^/]*:))?(\w[\w .+-]+:.*)", str(address)):
-        return "rclone", remote[1]
+    # Without `rclone:` before it, `ana:word@host` is more likely a login than a remote's folder.
+    if remote := re.fullmatch(r"rclone:(\w[\w .+@-]*:.*)|(\w[\w .+-]+:(?![^/]*@).*)", str(address)):
+        return "rclone", remote[1] or remote[2]
     if re.search(r"[=@]", str(address)):  # Such as a connection string.
         raise UsageError(f"there is no such folder or file. An address is {_FORMS}, with no credentials in it.")
     raise UsageError(f"there is no folder or file {address}. An address is {_FORMS}.")

@@ -1,4 +1,4 @@
-"""PostgreSQL's tables and views, from one read-only snapshot. Each becomes a Parquet file, beside its dictionary."""
+"""PostgreSQL's tables and views, from one read-only snapshot. Each becomes a DuckDB file, beside its dictionary."""
 
 import hashlib
 import re
@@ -15,9 +15,9 @@ from citewell.ingest import limits
 from citewell.ingest.metadata import key_of
 from citewell.ingest.tabular.parquet import connect
 from citewell.sources.mirror import File, Mirror, UnfitError
-from citewell.tables import literal
+from citewell.tables import literal, quoted
 
-_COPY_BYTES = 4 * limits.FILE_BYTES
+_COPY_BYTES = limits.UNPACKED_BYTES
 _SETTINGS = """
 SET LOCAL statement_timeout = '30min'; SET LOCAL lock_timeout = '30s'; SET LOCAL TimeZone = 'UTC';
 SET LOCAL DateStyle = 'ISO'; SET LOCAL extra_float_digits = 1; SET LOCAL search_path = pg_catalog, public
@@ -67,7 +67,7 @@ class _Table:
     @property
     def path(self) -> str:
         """In a folder of its own, so that one access rule closes both the table and its dictionary."""
-        return f"{self.label}/{self.label}.parquet"
+        return f"{self.label}/{self.label}.duckdb"
 
     @property
     def query(self) -> sql.Composed:
@@ -88,11 +88,14 @@ def fetch(mirror: Mirror) -> None:
                 mirror.skipped[table.path] = "its column `access` says who may see each row, and cannot be read"
                 continue
             try:
-                stamp = _checksum(database, table)
+                rows, stamp = _checksum(database, table)
             except psycopg.Error as error:
                 if database.broken:
                     raise
                 mirror.fail(table.label, PermissionError(error.diag.message_primary))
+                continue
+            if rows * len(table.columns) > limits.CELLS:
+                mirror.skipped[table.path] = f"it has more than {limits.CELLS:,} cells; add a view of a part of it"
                 continue
             mirror.download(mirror.wanted([File(table.path, stamp)]), partial(_export, database, table))
             if text := _dictionary(table).encode():
@@ -111,11 +114,12 @@ def _tables(database: psycopg.Connection[Any]) -> Iterator[_Table]:
     return (table for table in tables.values() if table.columns)
 
 
-def _checksum(database: psycopg.Connection[Any], table: _Table) -> str:
-    """Have the server hash the rows, in any order, so that a table that has not changed is not sent."""
+def _checksum(database: psycopg.Connection[Any], table: _Table) -> tuple[int, str]:
+    """Have the server count and hash the rows, in any order, so that a table that has not changed is not sent."""
     query = sql.SQL("SELECT count(*), sum(hashtextextended(ROW(t.*)::text, 0)) FROM ({}) t").format(table.query)
     with database.transaction():  # A savepoint: a view that fails does not end the snapshot.
-        return f"{database.execute(query).fetchone()} {[column[:2] for column in table.columns]}"
+        ((rows, digest),) = database.execute(query).fetchall()
+    return rows, f"{rows} {digest} {[column[:2] for column in table.columns]}"
 
 
 def _export(database: psycopg.Connection[Any], table: _Table, file: File, into: Path) -> None:
@@ -132,7 +136,9 @@ def _export(database: psycopg.Connection[Any], table: _Table, file: File, into: 
         nulls = "nullstr = '\\N', allow_quoted_nulls = false, max_line_size = 50000000"
         read = f"read_csv({literal(rows)}, {dialect}, {nulls}, columns = {{{columns}}})"
         with connect() as duckdb:
-            duckdb.execute(f"COPY (FROM {read} ORDER BY ALL) TO {literal(into)} (FORMAT parquet)")
+            duckdb.execute(f"ATTACH {literal(into)} AS copied (TYPE duckdb, BLOCK_SIZE 16384)")
+            duckdb.execute(f"CREATE TABLE copied.{quoted(table.label)} AS FROM {read} ORDER BY ALL")
+            duckdb.execute("DETACH copied")
     finally:
         rows.unlink(missing_ok=True)
 
@@ -142,5 +148,5 @@ def _dictionary(table: _Table) -> str:
     entries = [f"- `{each.name}`: {' '.join(each.comment.split())}" for each in table.columns if each.comment]
     if not entries and not table.comment:
         return ""
-    blocks = [f"# {table.label}.parquet", " ".join((table.comment or "").split()), "\n".join(entries)]
+    blocks = [f"# {table.label}.duckdb", " ".join((table.comment or "").split()), "\n".join(entries)]
     return "\n\n".join(filter(None, blocks)) + "\n"

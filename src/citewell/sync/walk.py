@@ -32,9 +32,7 @@ _CACHES = "caches"
 # What a folder is, by something that is in it.
 _MARKS = {"pyvenv.cfg": "dependencies", "conda-meta": _CACHES, "CACHEDIR.TAG": _CACHES}
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-_OF_AN_INDEX = re.compile(
-    r"(?:citewell|cells|grids|runs|sources|tokens|uploads)\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}"
-)
+_OF_AN_INDEX = re.compile(r"[a-z]+\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}")
 _JUNCTION = 0xA0000003
 # File systems keep times as coarsely as this, so a write within it may leave a file's times as they were.
 _TICK_NS = 2_000_000_000
