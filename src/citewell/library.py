@@ -516,6 +516,7 @@ class Library:
             models=models,
             runs=self._store.runs,
             shelf=self._store.shelf,
+            folder=self.folder,
             uploaders=self._uploaders,
             original=partial(original, self._store),
             with_origins=partial(with_origins, self._store),

@@ -72,6 +72,12 @@ def test_the_writer_gets_only_checked_notes_and_is_checked_itself(library):
     assert "left out" in result.caveats[0]
 
 
+def test_what_a_note_finds_missing_shares_a_section_with_the_open_sub_questions(library):
+    closing = "## What could not be found\n\nThe documents do not mention sick leave."
+    result, _ = research(library, plan(LEAVE, PARKING), NOTE, NOTHING, says(f"{GOOD} {{}}.\n\n{closing}", "Up to 5"))
+    assert result.text == f'{GOOD} [1].\n\n{closing}\n\n- No answer was found: "{PARKING}"'
+
+
 def test_two_sub_questions_queries_keep_their_own_ids(library):
     totals = (call("sql", query=f"SELECT {how}(amount) AS {how} FROM sales") for how in ("sum", "max"))
     said = "The sum is 50 [sql#1].", "The max is 32 [sql#2]."

@@ -2,8 +2,10 @@ import base64
 import io
 import json
 
+import docx
 import numpy as np
 import pytest
+from agent_scripts import says
 from ingest_files import pdf
 from PIL import Image
 from served import events
@@ -245,3 +247,16 @@ def test_the_pages_load_nothing_from_elsewhere(serve, office):
         assert policy.startswith("default-src 'none'")
         assert ("unsafe" in policy, "http" in policy) == (False, False)
     assert "<h3>POST /api/ask</h3>" in client.get("/docs").text
+
+
+def test_research_streams_its_plan_and_its_conversation_downloads_as_word(serve, office):
+    note = says("You can carry over 5 days of leave {}.", "You can carry")
+    client = serve(office, **scripted(answer("1. Can leave be carried over?"), note, note))()
+    sent = events(ask(client, "Write a report on leave.", strategy="research", stream=True).text)
+    plans = [data["arguments"] for name, data in sent if name == "step" and data["tool"] == "plan"]
+    assert plans == [{"questions": ["Can leave be carried over?"]}]
+    file = client.get(f"/api/conversations/{sent[-1][1]['conversation']}/report", params={"format": "docx"})
+    paragraphs = [each.text for each in docx.Document(io.BytesIO(file.content)).paragraphs]
+    assert paragraphs[:3] == ["Write a report on leave.", "Findings", "You can carry over 5 days of leave [1]."]
+    refused = ask(serve(office)(), strategy="research")
+    assert (refused.status_code, "needs a chat model" in refused.text) == (400, True)

@@ -1,10 +1,12 @@
 import json
+import threading
 
 import openai
 import pytest
 from chat_server import ChatServer
 
 from citewell import ModelError
+from citewell.agent.render.stream import CORRECTION
 from citewell.testing import ScriptedModel, answer, search
 
 QUESTION = {"role": "user", "content": "Can I carry over leave?"}
@@ -116,3 +118,42 @@ def test_a_streamed_response_that_fails_says_so(sdk):
     create = sdk(model=ScriptedModel(ModelError("down"), repeat=True)).responses.create
     *_, last = create(model="citewell", input="Can I?", stream=True)
     assert (last.type, "the run failed" in last.response.error.message) == ("response.failed", True)
+
+
+def chat_deltas(client, messages):
+    chunks = client.chat.completions.create(model="citewell", messages=messages, stream=True)
+    return (chunk.choices[0].delta.content for chunk in chunks if chunk.choices[0].delta.content)
+
+
+def response_deltas(client, messages):
+    with client.responses.stream(model="citewell", input=messages) as stream:
+        sent = []
+        for event in stream:
+            if event.type == "response.output_text.delta":
+                sent.append(event.delta)
+                yield event.delta
+        assert stream.get_final_response().output_text == "".join(sent)
+
+
+@pytest.mark.parametrize("deltas", [chat_deltas, response_deltas])
+@pytest.mark.parametrize("rewritten", [RIGHT, answer("5 days of leave can be carried over [1].")])
+def test_a_sentence_is_sent_once_it_has_passed_and_a_rewrite_of_it_is_plainly_corrected(sdk, office, deltas, rewritten):
+    received = threading.Event()
+    turns = answer(f"{RIGHT.text} {WRONG.text}"), lambda request: received.wait(60) and rewritten, RIGHT
+    client = sdk(search("carry over"), *turns)
+    stream = deltas(client, [QUESTION])
+    assert (next(stream), office.runs.list()) == (RIGHT.text, [])
+    received.set()
+    text, final = RIGHT.text + "".join(stream), office.runs.get("last").answer.to_markdown()
+    assert text == (final if rewritten is RIGHT else f"{RIGHT.text}\n\n{CORRECTION}\n\n{final}")
+    list(deltas(client, [QUESTION, {"role": "assistant", "content": text}, {"role": "user", "content": "Really?"}]))
+    assert len({run.conversation for run in office.runs.list()}) == 1
+
+
+def test_control_characters_in_a_files_name_reach_no_reply(serve, opened):
+    library = opened({"le\x1b[2Jave\n# x.md": "You can carry over 5 days of leave.\n"})
+    model = ScriptedModel(search("carry over"), RIGHT, search("carry over"), answer("NOT FOUND"))
+    client = serve(library, model=model, strategy="agent")()
+    for _ in ("an answer", "a refusal"):
+        reply = client.post("/v1/chat/completions", json={"messages": [QUESTION]}).json()
+        assert "le [2Jave # x.md" in reply["choices"][0]["message"]["content"]

@@ -208,6 +208,7 @@ REVEALING = {
     "GET /api/status": lambda v: v.get("/api/status"),
     "GET /api/conversations": lambda v: v.get("/api/conversations"),
     "GET /api/conversations/{id}": lambda v: v.get(f"/api/conversations/{v['conversation']}"),
+    "GET /api/conversations/{id}/report": lambda v: v.get(f"/api/conversations/{v['conversation']}/report"),
     "GET /api/runs": lambda v: [
         run["id"] == v["run"] and run for run in json.loads(v.get("/api/runs", limit=200)[9:-3])
     ],

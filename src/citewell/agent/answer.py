@@ -139,6 +139,6 @@ class Answer:
 
     def to_markdown(self) -> str:
         """Return the answer, its sources with their quotations, its queries and its caveats."""
-        from citewell.agent.markdown import to_markdown
+        from citewell.agent.render.markdown import to_markdown
 
         return to_markdown(self)

@@ -27,6 +27,7 @@ from citewell.agent.planner import State
 from citewell.agent.planners.research import research_loop
 from citewell.agent.reach import Reach, reach_of
 from citewell.agent.record import Run, from_json, tables_named, to_json
+from citewell.agent.render.stream import is_final_text
 from citewell.agent.trace import OnStep, OnText, Trace
 from citewell.agent.uploads import with_uploads_named
 from citewell.errors import NotFoundError, StoreError, UsageError
@@ -88,7 +89,7 @@ class Chat:
         own = [run for run in latest if (run.caller is None) == (caller is None)]
         for question, reply in exchanges[-memory.TURNS :]:
             asked = clean(question[-QUESTION_CHARACTERS:]).strip()
-            same = (run for run in own if run.question == asked and run.answer.to_markdown().strip() == reply.strip())
+            same = (run for run in own if run.question == asked and is_final_text(run.answer.to_markdown(), reply))
             if stored := next(same, None):
                 self.id = stored.conversation
             if asked:

@@ -12,7 +12,7 @@ from citewell.agent.builtin.questions import small_talk
 from citewell.agent.partial import MOST_CONFIDENCE, NOT_THE_ANSWER, failed_lead, without_leftovers
 from citewell.agent.planner import Draft, State
 from citewell.agent.relevance import kept_to_the_point, weak_score
-from citewell.agent.sections import joined, review_sections
+from citewell.agent.sections import review_sections, with_closing
 from citewell.agent.tools.base import Evidence
 from citewell.agent.wording import without_marks
 from citewell.store.view import View
@@ -41,8 +41,6 @@ class Checked:
     rejected: tuple[tuple[str, str], ...]
     declines: bool = False
     """Whether all that it says is that the documents lack the answer, or advice with no fact beside it."""
-    gaps: tuple[str, ...] = ()
-    """Its sentences that say what the documents lack."""
 
 
 def check(
@@ -72,7 +70,7 @@ def check(
     else:
         review = gate(text, rendered=rendered, on_progress=show)
     if draft.closing and review.supports:
-        review = joined(review, gate("", rendered=[(line, "") for line in draft.closing]))
+        review = with_closing(review, draft.closing, gate)
     review = review if read or draft.long_form else kept_to_the_point(review, question, state, models)
     rejected = tuple((sentence.text, sentence.reason) for sentence in review.failed)
     short = _rendered_short(draft, review) if draft.rendered else _checked_short(draft.short, review, question)
@@ -101,7 +99,6 @@ def check(
         caveats=(*(draft.caveats if kept else ()), *cited_caveats, *review.caveats),
         rejected=rejected,
         declines=not (ids or rejected) and any(sentence.kind in ("gap", "advice") for sentence in kept),
-        gaps=tuple(sentence.text for sentence in kept if sentence.kind == "gap"),
     )
 
 

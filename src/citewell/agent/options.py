@@ -43,6 +43,8 @@ class Desk:
     """Returns a source's file, if the view holds all of it."""
     with_origins: Callable[[Answer], Answer] = lambda answer: answer
     """Adds what is known of the added sources that an answer cites."""
+    folder: Path | None = None
+    """Where no report may be written."""
 
 
 class AskOptions(TypedDict, total=False):

@@ -63,7 +63,7 @@ class Draft:
     by_section: bool = False
     """Whether each section under a `##` heading goes through the gate by itself, so that it may be longer."""
     closing: tuple[str, ...] = ()
-    """Lines that code wrote, which come after `text`. They cite nothing, and only the user's own checks judge them."""
+    """A heading and lines that code wrote, which come last. They cite nothing, and only `checks` judge them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,12 @@
 """Stored runs: list them, rate them, find what the documents lack, run one again, erase them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Unpack
 
+from citewell.agent import memory
 from citewell.agent.answer import Answer
 from citewell.agent.chat import Chat
 from citewell.agent.feedback import FEEDBACK, Feedback, Rating, load_rating, save_rating
@@ -12,7 +14,10 @@ from citewell.agent.gaps import DISMISSED, RECHECKED, Gap, by_subject, open_gaps
 from citewell.agent.jobs import stored_job
 from citewell.agent.options import AskOptions, Desk
 from citewell.agent.record import Run, from_json
+from citewell.agent.render import export
+from citewell.agent.render.entries import Entry, entries_of
 from citewell.errors import NotFoundError, UsageError
+from citewell.settings import expanded
 from citewell.store.view import View
 from citewell.types import Caller
 
@@ -115,6 +120,13 @@ class Runs:
         after = chat._turn(stored_job(run.job) or run.question).answer
         return Rerun(run.answer, after, _substance(run.answer) != _substance(after))
 
+    def report(self, id: str, path: str | Path, *, conversation: bool = False, caller: Caller | None = None) -> None:
+        """Write a run to a .md, .html or .docx file. With `conversation`, write the whole of its conversation."""
+        if not isinstance(path, str | Path):
+            raise UsageError(f"a report goes to the path of a file, not {path!r}.")
+        export.check_path(expanded(path), self._desk.folder)
+        export.save(expanded(path), self._entries(id, conversation=conversation, caller=caller))
+
     def erase(self, id: str | None = None, *, caller: Caller | None = None) -> int:
         """Erase one run or conversation, or with no `id` all that are the caller's to erase. Return how many runs."""
         erased = self._store.erase(id, caller)
@@ -144,6 +156,20 @@ class Runs:
             for id in shelf.listing():
                 if not any(self._store.newest(None, id=id)):
                     shelf.delete(id)
+
+    def _entries(self, id: str, *, conversation: bool, caller: Caller | None) -> Sequence[Entry]:
+        if not conversation:
+            run = self.get(id, caller=caller)
+            earlier = map(from_json, self._store.conversation(run.id, run.caller, before=True)[-memory.TURNS :])
+            return [*entries_of([*self._shown(earlier, caller, {}), run])][-1:]
+        named = next(self._visible(caller, None if id == "last" else id), None)
+        id, whose = (named.conversation, named.caller) if named else (id, caller)
+        runs = [from_json(body) for body in self._store.conversation(id, whose)]
+        while runs and (page := self._store.conversation(runs[0].id, whose, before=True)):
+            runs[:0] = map(from_json, page)
+        if not (shown := [*self._shown(runs, caller, {})]):
+            raise NotFoundError(f"you have no stored conversation {id!r}.")
+        return [*entries_of([run for run in shown if run.answer.stop not in ("model_error", "cancelled")] or shown)]
 
     def _visible(self, caller: Caller | None, id: str | None = None) -> Iterator[Run]:
         return self._shown(map(from_json, self._store.newest(caller, id=id)), caller, {})

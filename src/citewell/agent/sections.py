@@ -1,10 +1,10 @@
 """A long draft goes through the gate a section at a time, so that no call of a verifier outgrows its reply."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from citewell.verify import Review
+from citewell.verify import Review, Sentence
 
 _HEADING = re.compile(r"^(?=## )", re.M)
 _LONGEST_DRAFT = 40_000
@@ -16,30 +16,36 @@ def review_sections(text: str, gate: Callable[..., Review], on_progress: Callabl
 
     def show(opening: Review) -> None:
         if not whole.failed:
-            on_progress(joined(whole, _plain_headings(opening)))
+            on_progress(_joined(whole, _with_plain_headings(opening)))
 
     kept = text if len(text) <= _LONGEST_DRAFT else text[:_LONGEST_DRAFT].rpartition("\n")[0]
     for section in filter(str.strip, _HEADING.split(kept)):
-        whole = joined(whole, _plain_headings(gate(section, on_progress=show)))
+        whole = _joined(whole, _with_plain_headings(gate(section, on_progress=show)))
     return whole
 
 
-def _plain_headings(section: Review) -> Review:
-    """A heading that was checked against its section's sources needs no marks of its own."""
-    below = {
-        each.evidence.id for sentence in section.sentences if "#" not in sentence.before for each in sentence.supports
-    }
-    return Review(
-        tuple(
-            replace(sentence, shows_marks=False)
-            if "#" in sentence.before and below.issuperset(each.evidence.id for each in sentence.supports)
-            else sentence
-            for sentence in section.sentences
-        )
-    )
+def with_closing(review: Review, lines: Sequence[str], gate: Callable[..., Review]) -> Review:
+    """Add a heading and the lines under it. If the draft ends under that very heading, they go on from there."""
+    headings = [f"{each.before.strip()} {each.text}" for each in review.kept if _is_heading(each)]
+    new = lines[1:] if headings[-1:] == [lines[0]] else lines
+    return _joined(review, gate("", rendered=[(line, "") for line in new]).sentences)
 
 
-def joined(first: Review, second: Review) -> Review:
-    """Return the two as one, with the second in a paragraph of its own."""
-    opening = (replace(each, before="\n\n" + each.before.lstrip("\n")) for each in second.sentences[:1])
-    return Review((*first.sentences, *opening, *second.sentences[1:]))
+def _with_plain_headings(section: Review) -> Sequence[Sentence]:
+    """The gate takes some headings for claims. One that has passed so needs no marks, and no quotation, of its own."""
+    has_body = any(each.supports and not _is_heading(each) for each in section.sentences)
+    return [
+        replace(each, status="own", kind="topic", supports=())
+        if has_body and each.supports and _is_heading(each)
+        else each
+        for each in section.sentences
+    ]
+
+
+def _is_heading(sentence: Sentence) -> bool:
+    return "#" in sentence.before
+
+
+def _joined(first: Review, more: Sequence[Sentence]) -> Review:
+    opening = (replace(each, before="\n\n" + each.before.lstrip("\n")) for each in more[:1])
+    return Review((*first.sentences, *opening, *more[1:]))

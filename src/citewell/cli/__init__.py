@@ -28,6 +28,7 @@ COMMANDS = (
     "runs",
     "replay",
     "feedback",
+    "report",
     "eval",
     "compare",
     "serve",

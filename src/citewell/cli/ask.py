@@ -10,12 +10,12 @@ from citewell.cli.asking import (
     failure,
     model_options,
     record_option,
-    show_answer,
     suggest_a_model,
     take_ask_options,
 )
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say_json
+from citewell.cli.streaming import LiveAnswer, wants_stream
 from citewell.errors import ModelError
 
 
@@ -28,30 +28,33 @@ from citewell.errors import ModelError
 @model_options
 @record_option
 @click.option(
-    "--report", type=click.Path(path_type=Path), metavar="FILE", help="Also write it, with charts, as .md or .html."
+    "--report", type=click.Path(path_type=Path), metavar="FILE", help="Also write it to a .md, .html or .docx file."
 )
 @json_option
 def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> None:
     """Answer a question with citations, or say that the documents do not."""
     from citewell.agent.options import Options, checked_question
-    from citewell.agent.report import check_path, write
+    from citewell.agent.render.export import check_path, write
 
+    streams = wants_stream(flags, as_json=as_json)
     options = take_ask_options(flags)
+    live = LiveAnswer(options, streams=streams)
     # Indexing can take minutes, so a slip is reported before it.
     checked_question(question)
     Options(**options)
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
-    with open_library(**flags) as library:
+    with open_library(**flags) as library, live.asking():
         if report:
             check_path(report, library.folder)
         answer = library.ask(question, **options)
+        if not (as_json or failure(answer)):
+            live.show(answer)
     if as_json:
         say_json(answer)
     if cause := failure(answer):
         raise ModelError(cause)
     if not as_json:
-        show_answer(answer)
         suggest_a_model(answer, options)
     if report:
         write(report, question, answer)

@@ -79,8 +79,11 @@ def names_in(given: Iterable[str]) -> list[str]:
     return [name for listed in given for name in re.findall(r"[^,\s]+", listed)]
 
 
-def show_answer(answer: "Answer") -> None:
-    """Print the answer, then its sources, then its caveats. A quotation that the text lacks goes under its source."""
+def show_answer(answer: "Answer", *, text: str | None = None) -> None:
+    """Print the answer, then its sources, then its caveats. A quotation that the text lacks goes under its source.
+
+    `text` is what is left to print of an answer that has been streamed.
+    """
     from citewell.agent.wording import one_line, without_marks
     from citewell.text import words
 
@@ -92,9 +95,9 @@ def show_answer(answer: "Answer") -> None:
             lines += [f"    {line}" for line in (*citation.query.splitlines(), *citation.quote.splitlines()[:12])]
         elif sum(word in said for word in quoted) < _MOSTLY * len(quoted):
             lines.append(f'    "{without_marks(one_line(citation.quote, _QUOTE_CHARACTERS))}"')
-    caveats = "\n".join(f"Note: {caveat}" for caveat in answer.caveats)
+    caveats = "\n".join(f"Note: {' '.join(caveat.split())}" for caveat in answer.caveats)
     charts = "\n".join(f"Chart: {chart.title}. {chart.description}" for chart in answer.charts)
-    say("\n\n".join(filter(None, [answer.text, charts, "\n".join(lines), caveats])))
+    say("\n\n".join([answer.text if text is None else text, *filter(None, [charts, "\n".join(lines), caveats])]))
 
 
 def suggest_a_model(answer: "Answer", options: "AskOptions") -> None:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,12 +13,12 @@ from citewell.cli.asking import (
     failure,
     model_options,
     record_option,
-    show_answer,
     suggest_a_model,
     take_ask_options,
 )
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say, say_json
+from citewell.cli.streaming import LiveAnswer, wants_stream
 from citewell.errors import UsageError
 
 if TYPE_CHECKING:
@@ -34,27 +35,41 @@ _LEAVE = ("exit", "quit", "/exit", "/quit")
 @caller_options
 @model_options
 @record_option
+@click.option(
+    "--report", type=click.Path(path_type=Path), metavar="FILE", help="At the end, write it all to .md, .html or .docx."
+)
 @json_option
-def command(resume: str | None, as_json: bool, **flags: Any) -> int:
+def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any) -> int:
     """Ask questions that follow on from each other, one a line.
 
     Ctrl-C drops the question that is being answered. Ctrl-D, or `exit`, ends the conversation.
     """
     from citewell.agent.options import Options
+    from citewell.agent.render.export import check_path
 
+    streams = wants_stream(flags, as_json=as_json)
     options = take_ask_options(flags)
+    live = LiveAnswer(options, streams=streams)
     Options(**options)  # Indexing can take minutes, so a slip is reported before it.
+    if report:
+        check_path(report, flags["folder"] and Path(flags["folder"]))
+        if not options["record"]:
+            raise UsageError("a conversation's report is made from its stored runs. Leave out --no-record or --report.")
     options["resume"] = resume
     answers: list[Answer] = []
     with open_library(**flags) as library:
+        if report:
+            check_path(report, library.folder)
         chat = library.chat(**options)
         for question in _questions():
             if answers and flags["folder"] is not None and not flags["no_sync"]:
                 library.sync()
-            if answer := _answer(chat, question, show=not as_json):
+            if answer := _answer(chat, question, live, show=not as_json):
                 if not (as_json or any(earlier.abstained for earlier in answers)):
                     suggest_a_model(answer, options)
                 answers.append(answer)
+        if report and (answers or resume):
+            library.runs.report(chat.id, report, conversation=True, caller=options.get("caller"))
     if as_json:
         say_json(answers)
     if answers and options["record"]:
@@ -62,17 +77,18 @@ def command(resume: str | None, as_json: bool, **flags: Any) -> int:
     return 1 if any(map(failure, answers)) else 0
 
 
-def _answer(chat: "Chat", question: str, *, show: bool) -> "Answer | None":
+def _answer(chat: "Chat", question: str, live: LiveAnswer, *, show: bool) -> "Answer | None":
     try:
-        answer = chat.ask(question)
+        with live.asking():
+            answer = chat.ask(question)
+            if show and not failure(answer):
+                live.show(answer)
+                say()
     except (UsageError, KeyboardInterrupt) as error:
         note(f"error: {error}" if isinstance(error, UsageError) else "\nCancelled.")
         return None
     if cause := failure(answer):
         note(f"error: {cause}")
-    elif show:
-        show_answer(answer)
-        say()
     return answer
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from citewell.agent import Chat
 from citewell.agent.options import checked_question
+from citewell.agent.render.markup import prose
 from citewell.errors import UsageError
 from citewell.server.asking import Turn, open_chat, progress_of
 from citewell.server.open_webui import reply_to_task
@@ -41,10 +42,14 @@ class Completion(NamedTuple):
     output_tokens: int = 0
 
 
+Work = AsyncGenerator[Completion | str | None, None]
+"""Yields None once queued and while busy, the reply's opening as it passes its checks, and last the whole reply."""
+
+
 async def completion_of(
     visit: Visit, messages: Sequence[ChatMessage], *, resume: str | None = None
-) -> tuple[str, AsyncGenerator[Completion | None, None]]:
-    """Return the conversation's id, and work that yields None once queued and while busy, and last the reply."""
+) -> tuple[str, Work]:
+    """Return the conversation's id, and the work of answering its last message."""
     said = [message for message in messages if message.role in ("user", "assistant")]
     if not said or said[-1].role != "user":
         raise UsageError("the last message must be the user's question.")
@@ -57,21 +62,23 @@ async def completion_of(
     return chat.id, _answering(visit, chat, question)
 
 
-async def completed(work: AsyncGenerator[Completion | None, None]) -> Completion:
+async def completed(work: Work) -> Completion:
     async with aclosing(work):
-        [done] = [each async for each in work if each]
+        [done] = [each async for each in work if isinstance(each, Completion)]
     return done
 
 
-async def _at_once(text: str) -> AsyncGenerator[Completion | None, None]:
+async def _at_once(text: str) -> Work:
     yield None
     yield Completion(text)
 
 
-async def _answering(visit: Visit, chat: Chat, question: str) -> AsyncGenerator[Completion | None, None]:
+async def _answering(visit: Visit, chat: Chat, question: str) -> Work:
     async with aclosing(progress_of(visit, chat, question)) as progress:
         async for each in progress:
-            if not isinstance(each, Turn):
+            if isinstance(each, str):
+                yield prose(each)
+            elif not isinstance(each, Turn):
                 yield None
             elif (answer := each.answer).stop == "model_error":
                 # The chat model has been tried again already.

@@ -39,9 +39,8 @@ def computed(text: str, tables: Sequence[Table], **more: Any) -> Evidence:
     title = f"Query of {', '.join(dict.fromkeys(table.origin for table in tables))}"
     basis = tuple(table.fingerprint for table in tables)
     page = tables[0].place.first_page if tables[0].place else None
-    return replace(
-        Evidence(kind="query", text=text, source=tables[0].source, title=title, page=page, basis=basis), **more
-    )
+    piece = Evidence(kind="query", text=text, source=tables[0].source, title=title, page=page, basis=basis)
+    return replace(piece, **more)
 
 
 class Tables:
@@ -209,7 +208,12 @@ def _evidence(result: Result) -> Evidence:
             break
         lines.append(line)
     value = result.value if len(result.rows) == 1 else None
-    return computed("\n".join(lines), result.tables, result=result, query=result.sql, value=value, caveats=result.notes)
+    piece = computed(
+        "\n".join(lines), result.tables, result=result, query=result.sql, value=value, caveats=result.notes
+    )
+    # Its source does not say which of a workbook's sheets was read, nor what it was joined with.
+    names = "; ".join(dict.fromkeys(", ".join(filter(None, [table.source, table.sheet])) for table in result.tables))
+    return piece if names == piece.source else replace(piece, section=names)
 
 
 def _hint(result: Result, piece: Evidence) -> str:

@@ -11,8 +11,9 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from citewell.agent.record import to_json
+from citewell.agent.render.stream import Stream
 from citewell.server.asking import HEARTBEAT, EventStream
-from citewell.server.openai_api import MODEL, ChatMessage, Completion, completed, completion_of
+from citewell.server.openai_api import MODEL, ChatMessage, Completion, Work, completed, completion_of
 from citewell.server.problems import Problem, problem_of
 from citewell.server.visit import Visit, Visiting
 
@@ -47,7 +48,7 @@ async def model(id: str) -> dict[str, Any]:
 
 @router.post("/chat/completions", response_model=dict, responses={200: {"content": {EventStream.media_type: {}}}})
 async def complete(visit: Visiting, body: CompletionRequest) -> Response:
-    """Answer the last user message in Markdown, with its sources. A stream sends the text once it is checked."""
+    """Answer the last user message in Markdown, with its sources. A stream sends each sentence once it is checked."""
     _, work = await completion_of(visit, body.messages)
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": MODEL}
     if body.stream:
@@ -59,22 +60,21 @@ async def complete(visit: Visiting, body: CompletionRequest) -> Response:
     return Response(to_json(completion), media_type="application/json")
 
 
-async def _chunks(
-    visit: Visit, work: AsyncGenerator[Completion | None, None], head: dict[str, Any], *, with_usage: bool
-) -> AsyncGenerator[str, None]:
+async def _chunks(visit: Visit, work: Work, head: dict[str, Any], *, with_usage: bool) -> AsyncGenerator[str, None]:
     def chunk(delta: dict[str, str] | None, finish: str | None = None, **more: object) -> str:
         choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
         return f"data: {to_json(head | {'object': 'chat.completion.chunk', 'choices': choices} | more)}\n\n"
 
+    stream = Stream()
     async with aclosing(work):
         await anext(work)
         yield chunk({"role": "assistant", "content": ""})
         try:
             async for each in work:
-                if each is None:
-                    yield HEARTBEAT
+                if not isinstance(each, Completion):
+                    yield chunk({"content": more}) if each and (more := stream.add(each)) else HEARTBEAT
                     continue
-                yield chunk({"content": each.text}) + chunk({}, "stop")
+                yield chunk({"content": stream.finish(each.text)}) + chunk({}, "stop")
                 if with_usage:
                     yield chunk(None, usage=_usage(each))
         except Exception as error:

@@ -1,17 +1,15 @@
 """Conversations, runs and reports."""
 
-import base64
-import secrets
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 from starlette.responses import Response
 
 from citewell.agent import Run
-from citewell.agent.markdown import to_markdown
-from citewell.agent.report import to_html
+from citewell.agent.render.export import Format, rendered
 from citewell.agent.runs import Conversation
+from citewell.integrations.failures import without_causes
 from citewell.server.asking import Turn, turn_of
 from citewell.server.routes.documents import DOWNLOAD, attachment
 from citewell.server.visit import Visit, Visiting
@@ -44,6 +42,12 @@ async def conversation(visit: Visiting, id: Id) -> Response:
     return await visit.json(work)
 
 
+@router.get("/conversations/{id}/report", response_class=Response, responses=DOWNLOAD)
+async def conversation_report(visit: Visiting, id: Id, format: Format = "html") -> Response:
+    """Download a whole conversation as one file, without the turns that rest on what you may no longer see."""
+    return await visit.queue(lambda: _report(visit, id, format, conversation=True))
+
+
 @router.delete("/conversations/{id}", status_code=204)
 async def erase_conversation(visit: Visiting, id: Id) -> None:
     """Erase a conversation."""
@@ -71,15 +75,9 @@ async def erase_run(visit: Visiting, id: Id) -> None:
 
 
 @router.get("/runs/{id}/report", response_class=Response, responses=DOWNLOAD)
-async def report(visit: Visiting, id: Id, format: Literal["html", "md"] = "html") -> Response:
+async def report(visit: Visiting, id: Id, format: Format = "html") -> Response:
     """Download a run's answer as one file, with its sources, queries and charts."""
-
-    def work() -> Response:
-        turn = _turn(visit, id)
-        text = to_html(turn.question, turn.answer) if format == "html" else _markdown(turn)
-        return attachment(f"report-{turn.id}.{format}", text.encode(errors="replace"))
-
-    return await visit.queue(work)
+    return await visit.queue(lambda: _report(visit, id, format, conversation=False))
 
 
 def _turn(visit: Visit, id: str) -> Turn:
@@ -90,9 +88,8 @@ def _rated(visit: Visit, run: Run) -> Turn:
     return turn_of(run, owner=visit.owner, rating=visit.library.runs._rating(run))
 
 
-def _markdown(turn: Turn) -> str:
-    charts = {secrets.token_hex(16): chart for chart in turn.answer.charts}
-    text = to_markdown(turn.answer, question=turn.question, images=list(charts))
-    for name, chart in charts.items():
-        text = text.replace(name, f"data:image/png;base64,{base64.b64encode(chart.png).decode()}")
-    return text
+def _report(visit: Visit, id: str, format: Format, *, conversation: bool) -> Response:
+    entries = visit.library.runs._entries(id, conversation=conversation, caller=visit.caller)
+    shown = entries if visit.owner else [replace(entry, answer=without_causes(entry.answer)) for entry in entries]
+    name = f"{'conversation' if conversation else 'report'}-{entries[-1].answer.run_id}.{format}"
+    return attachment(name, rendered(shown, format))

@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from citewell.agent.record import to_json
+from citewell.agent.render.stream import Stream
 from citewell.server.asking import HEARTBEAT, EventStream
-from citewell.server.openai_api import MODEL, ChatMessage, Completion, completed, completion_of
+from citewell.server.openai_api import MODEL, ChatMessage, Completion, Work, completed, completion_of
 from citewell.server.problems import problem_of
 from citewell.server.visit import Visit, Visiting
 
@@ -38,7 +39,7 @@ class ResponseRequest(BaseModel):
 
 @router.post("/responses", response_model=dict, responses={200: {"content": {EventStream.media_type: {}}}})
 async def respond(visit: Visiting, body: ResponseRequest) -> Response:
-    """Answer in Markdown, with the sources. A stream sends the text once it is checked."""
+    """Answer in Markdown, with the sources. A stream sends each sentence once it is checked."""
     messages = [InputItem(role="user", content=body.input)] if isinstance(body.input, str) else body.input
     earlier = body.previous_response_id and body.previous_response_id.removeprefix(_PREFIX).partition("_")[0]
     conversation, work = await completion_of(visit, messages, resume=earlier or None)
@@ -58,10 +59,8 @@ async def respond(visit: Visiting, body: ResponseRequest) -> Response:
     return Response(to_json(_finished(head, await completed(work))), media_type="application/json")
 
 
-async def _events(
-    visit: Visit, work: AsyncGenerator[Completion | None, None], head: dict[str, Any]
-) -> AsyncGenerator[str, None]:
-    numbers = count()
+async def _events(visit: Visit, work: Work, head: dict[str, Any]) -> AsyncGenerator[str, None]:
+    numbers, stream = count(), Stream()
 
     def event(kind: str, fields: dict[str, Any]) -> str:
         data = {"type": f"response.{kind}", "sequence_number": next(numbers), **fields}
@@ -73,34 +72,42 @@ async def _events(
         yield event("created", started) + event("in_progress", started)
         try:
             async for each in work:
-                yield "".join(event(*step) for step in _writing(_finished(head, each))) if each else HEARTBEAT
+                steps = _writing(head, stream, each) if each else ()
+                yield "".join(event(*step) for step in steps) or HEARTBEAT
         except Exception as error:
             failure = problem_of(error, owner=visit.owner).body["error"] | {"code": "server_error"}
             yield event("failed", {"response": head | {"status": "failed", "error": failure}})
 
 
-def _writing(response: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield the events by which a client builds a finished response up."""
-    [item] = response["output"]
-    [part] = item["content"]
+def _writing(head: dict[str, Any], stream: Stream, progress: Completion | str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the events by which a client builds the response up, as far as `progress` takes it."""
+    item, has_begun = _message(head, ""), bool(stream.sent)
     place = {"item_id": item["id"], "output_index": 0, "content_index": 0}
-    yield "output_item.added", {"output_index": 0, "item": item | {"status": "in_progress", "content": []}}
-    yield "content_part.added", place | {"part": part | {"text": ""}}
-    yield "output_text.delta", place | {"delta": part["text"], "logprobs": []}
-    yield "output_text.done", place | {"text": part["text"], "logprobs": []}
-    yield "content_part.done", place | {"part": part}
-    yield "output_item.done", {"output_index": 0, "item": item}
-    yield "completed", {"response": response}
+    more = stream.add(progress) if isinstance(progress, str) else stream.finish(progress.text)
+    if more and not has_begun:
+        yield "output_item.added", {"output_index": 0, "item": item | {"status": "in_progress", "content": []}}
+        yield "content_part.added", place | {"part": item["content"][0]}
+    if more:
+        yield "output_text.delta", place | {"delta": more, "logprobs": []}
+    if isinstance(progress, Completion):
+        item = _message(head, stream.sent)
+        yield "output_text.done", place | {"text": stream.sent, "logprobs": []}
+        yield "content_part.done", place | {"part": item["content"][0]}
+        yield "output_item.done", {"output_index": 0, "item": item}
+        yield "completed", {"response": _finished(head, progress._replace(text=stream.sent))}
 
 
-def _finished(head: dict[str, Any], done: Completion) -> dict[str, Any]:
-    message = {
+def _message(head: dict[str, Any], text: str) -> dict[str, Any]:
+    return {
         "id": head["id"].replace(_PREFIX, "msg_"),
         "type": "message",
         "role": "assistant",
         "status": "completed",
-        "content": [{"type": "output_text", "text": done.text, "annotations": []}],
+        "content": [{"type": "output_text", "text": text, "annotations": []}],
     }
+
+
+def _finished(head: dict[str, Any], done: Completion) -> dict[str, Any]:
     usage = {
         "input_tokens": done.input_tokens,
         "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
@@ -108,4 +115,4 @@ def _finished(head: dict[str, Any], done: Completion) -> dict[str, Any]:
         "output_tokens_details": {"reasoning_tokens": 0},
         "total_tokens": done.input_tokens + done.output_tokens,
     }
-    return head | {"status": "completed", "output": [message], "usage": usage}
+    return head | {"status": "completed", "output": [_message(head, done.text)], "usage": usage}

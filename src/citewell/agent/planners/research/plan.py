@@ -8,7 +8,6 @@ from datetime import date
 from citewell.agent.metering import complete, room_in
 from citewell.agent.planner import State
 from citewell.agent.prompting import Page, inert, prompt
-from citewell.agent.tools.documents import SEARCH
 from citewell.agent.trace import Trace
 from citewell.agent.wording import one_line
 from citewell.models.chat.protocol import ChatModel, Message
@@ -48,15 +47,9 @@ def questions_in(reply: str) -> tuple[str, ...]:
 
 def _brief(state: State, model: ChatModel) -> Message:
     page, share = Page(state.question), min(room_in(model), _LONGEST_LISTING)  # As characters, a quarter of the room.
-    glimpses = (
-        page.evidence(
-            [replace(piece, text=one_line(piece.text.replace("\n", "; "), share)) for piece in seen.result.evidence]
-            if seen.call.tool != SEARCH
-            else seen.result.evidence,
-            condensed=seen.call.tool == SEARCH,
-        )
-        for seen in state.observations
-    )
+    listings = [replace(each, text=each.text[:share]) for each in state.evidence.values() if not each.passage]
+    passages = [each for each in state.evidence.values() if each.passage]
+    glimpses = page.evidence(listings), page.evidence(passages, condensed=True)
     earlier = (
         f"Asked earlier: {one_line(turn.question, _LONGEST_QUESTION)}\n"
         f"<data>\n{inert(one_line(turn.text, _EARLIER_ANSWER))}\n</data>"

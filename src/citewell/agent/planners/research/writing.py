@@ -1,4 +1,4 @@
-"""From notes to a draft of the report. A chat model writes the sections, and code lists what could not be found."""
+"""From notes to a draft of the report. A chat model writes the sections, and code lists the questions left open."""
 
 import re
 import time
@@ -63,7 +63,7 @@ def disagreements(notes: Sequence[Note]) -> list[str]:
 
 
 def not_found(questions: Sequence[str], notes: Sequence[Note], state: State) -> tuple[str, ...]:
-    """Return the closing section's lines: what the notes say is missing, and each sub-question left open."""
+    """Return the closing section's lines: a heading, and each sub-question that is left open."""
     known = [state.question, *(f"{each.title} {each.section} {each.text}" for each in state.evidence.values())]
 
     def is_safe(text: str) -> bool:
@@ -75,9 +75,7 @@ def not_found(questions: Sequence[str], notes: Sequence[Note], state: State) -> 
         note = notes[place] if place < len(notes) else None
         if why := _why_open(note):
             items.append(f"{why}: {as_quotation(question) if is_safe(question) else f'sub-question {place + 1}.'}")
-        elif note and note.checked:
-            items += filter(is_safe, note.checked.gaps)
-    return (_NOT_FOUND, *(f"- {item}" for item in dict.fromkeys(items))) if items else ()
+    return (_NOT_FOUND, *(f"- {item}" for item in items)) if items else ()
 
 
 def _why_open(note: Note | None) -> str | None:
