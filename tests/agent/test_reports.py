@@ -103,7 +103,7 @@ def test_a_documents_text_and_a_files_name_stay_text(path, abstained):
     result = cited(text, quote=HOSTILE, source=HOSTILE, caveats=[HOSTILE], abstained=abstained)
     found = written(path, result, question=HOSTILE)
     assert (found["titles"], found["items"]) == ([line], [line])
-    assert found["text"].count(line.removesuffix(" `f`")) == 5
+    assert " ".join(found["text"].split()).count(line.removesuffix(" `f`")) == 5
     assert not set(found["text"] + result.to_markdown()) & set("\x1b\x00\x07\u202e\udcff")
     assert path.suffix == ".docx" or not page_of(path).css("img, em > *, strong, a:not([href^='#source-'])")
 

@@ -7,12 +7,13 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.agent.answer import Answer, Citation, Step
-from citewell.agent.builtin.questions import standalone
+from citewell.agent.builtin.questions import small_talk, standalone
 from citewell.agent.planner import Turn
 from citewell.agent.render import markup
 from citewell.agent.tools.tables import CHART, PYTHON
 from citewell.agent.wording import CODE_BLOCK, without_marks
 from citewell.analysis.results import Chart
+from citewell.text import STOP_WORDS, terms
 
 if TYPE_CHECKING:
     from citewell.agent.record import Run
@@ -99,11 +100,19 @@ def entries_of(runs: Sequence["Run"]) -> Iterator[Entry]:
     """Yield the turns of a conversation, each under its full question."""
     history: list[Turn] = []
     for run in runs:
-        # A chat model's rewording may be only the keywords of its first search.
-        is_keywords = run.model and not run.job and run.strategy != "research" and not run.standalone.endswith("?")
-        question = standalone(run.question, history[-1:]) if is_keywords else run.standalone
-        history.append(Turn(run.question, question, ""))
-        yield Entry(question if len(history) > 1 else run.question, run.answer, run.time)
+        question = _full_question(run, history[-1]) if history else run.question
+        history += [] if small_talk(question) else [Turn(run.question, question, "")]
+        yield Entry(question, run.answer, run.time)
+
+
+def _full_question(run: "Run", before: Turn) -> str:
+    """All that a chat model leaves of a follow-up's meaning is its first search, which may be only keywords."""
+    searched = run.standalone if run.standalone != run.question else ""
+    if not run.model or run.job or run.strategy == "research" or searched.endswith("?") or small_talk(run.question):
+        return run.standalone
+    filled_in = standalone(run.question, [before])
+    added = set(terms(filled_in)) - set(terms(run.question)) - STOP_WORDS
+    return filled_in if not searched or added <= set(terms(searched)) else f"{run.question} ({searched})"
 
 
 def _place(citation: Citation) -> str:

@@ -58,7 +58,7 @@ def quotation(text: str) -> str:
         written = _blocks(unwrapped("\n".join(lines)).split("\n"), _document_row, _document_line, headed=False)
         # Without two spaces at its end, a line would run into the next.
         for line, after in pairwise([*written, ""]):
-            yield f"{line}  " if line and after and line[0] != "|" and not _ITEM.match(after) else line
+            yield f"{line}  " if line and after and line[0] != "|" and not _ITEM.match(line) else line
 
     return _outside_code(without_marks(text), blocks).strip()
 
@@ -86,18 +86,19 @@ def _outside_code(text: str, blocks: Callable[[Sequence[str]], Iterator[str]]) -
 def _blocks(
     lines: Sequence[str], cells_of: Callable[[str], list[str]], written: Callable[[str], str], *, headed: bool
 ) -> Iterator[str]:
-    """Yield the lines, with each run of rows of one width as a table that stands apart."""
-    rows = [(line, cells_of(line)) for line in lines if not ("|" in line and _RULE.fullmatch(line))]
-    place = 0
-    for width, group in groupby(rows, lambda row: len(row[1])):
-        run, first = list(group), place
-        place += len(run)
-        if width and len(run) > 1:
-            yield from [""] * bool(first and rows[first - 1][0].strip() and not rows[first - 1][1])
-            yield from _table([cells for _, cells in run], headed=headed)
-            yield from [""] * bool(place < len(rows) and rows[place][0].strip())
-        else:
-            yield from (written(line) for line, _ in run)
+    """Yield the lines, with each run of rows of one width as a table. A table or a list is set apart, as it must be."""
+
+    def kind_of(line: str) -> int | str:
+        return len(cells_of(line)) or ("list" if _ITEM.match(line) else "text" if line.strip() else "")
+
+    before: int | str = ""
+    for kind, group in groupby((line for line in lines if not ("|" in line and _RULE.fullmatch(line))), kind_of):
+        run = list(group)
+        is_table = isinstance(kind, int) and len(run) > 1
+        kind = "text" if isinstance(kind, int) and not is_table else kind
+        yield from [""] * bool(before and kind and before != kind)
+        yield from _table(list(map(cells_of, run)), headed=headed) if is_table else map(written, run)
+        before = kind
 
 
 def _table(rows: Sequence[Sequence[str]], *, headed: bool) -> Iterator[str]:
