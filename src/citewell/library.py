@@ -364,6 +364,27 @@ class Library:
 
         return Chat(self._desk(), **options)
 
+    def summarize(
+        self, source: str | Path, *, focus: str | None = None, **options: "Unpack[agent.AskOptions]"
+    ) -> "agent.Answer":
+        """Summarise a document, or those of a folder or a pattern. With a `focus`, only as they bear on that."""
+        from citewell.agent.planners.summary import Summarize
+
+        return self.chat(**options)._turn(Summarize.of(source, focus)).answer
+
+    def diff(
+        self,
+        source: str | Path,
+        other: str | Path | None = None,
+        *,
+        since_version: int | None = None,
+        **options: "Unpack[agent.AskOptions]",
+    ) -> "agent.Answer":
+        """List the changes from a document or folder to `other`, or since a version: by default, its last change."""
+        from citewell.agent.planners.diff import Diff
+
+        return self.chat(**options)._turn(Diff.of(source, other, since_version)).answer
+
     def check(
         self, text: str, *, caller: Caller | None = None, collection: str | None = None, at: int | None = None
     ) -> "list[verify.CheckedSentence]":
@@ -432,7 +453,7 @@ class Library:
 
         def about(body: str) -> tuple[str, str, Caller | None, int]:
             run = from_json(body)
-            return run.id, run.conversation, run.caller, run.answer.version
+            return run.id, run.conversation, run.caller, run.oldest_version
 
         self._require_open()
         return copy(self._store, self._policy, address, about, self._on_progress)
@@ -515,6 +536,7 @@ class Library:
             view=view,
             models=models,
             runs=self._store.runs,
+            versions=self._store.versions,
             shelf=self._store.shelf,
             folder=self.folder,
             uploaders=self._uploaders,

@@ -40,6 +40,10 @@ if in into is it its me my of on or our she should so than that the their them t
 was we were what when where which who whom whose why will with would you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+MODALS = frozenset(
+    ["must", "shall", "should", "ought", "may", "can", "cannot", "will", "need", "required", "not", "never"]
+)
+"""The words that say whether a rule binds, and what denies them."""
 
 _local = threading.local()
 

@@ -19,7 +19,18 @@ from citewell.testing import ScriptedModel, answer, search
 pytestmark = pytest.mark.anyio
 
 SAM, HANA = Caller("sam", ["staff"]), Caller("hana", ["hr"])
-DOCUMENT_TOOLS = ["search_docs", "read", "ask", "check_claim", "grid", "find", "sources", "outline"]
+DOCUMENT_TOOLS = [
+    "search_docs",
+    "read",
+    "ask",
+    "check_claim",
+    "grid",
+    "find",
+    "sources",
+    "outline",
+    "summarize",
+    "diff",
+]
 TABLE_TOOLS = ["tables", "sql", "chart"]
 
 
@@ -148,6 +159,8 @@ async def test_no_tool_or_description_shows_a_caller_what_is_closed(company):
         "find": {"text": "bonus"},
         "sources": {},
         "outline": {"source": "hr/zanzibar.md"},
+        "summarize": {"source": "hr"},
+        "diff": {"source": "hr", "other": "."},
         "tables": {},
         "sql": {"query": "SELECT * FROM pay"},
         "chart": {"query": "SELECT * FROM pay", "kind": "bar", "title": "Pay"},

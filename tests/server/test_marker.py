@@ -84,6 +84,8 @@ CALLS = {
     "ask": [{"question": json.dumps(["search_docs", {"query": "layoffs code name"}])}],
     "research_report": [{"question": "What is the code name of the layoffs?"}],
     "grid": [{"questions": ["Code name?"]}, {"questions": ["Code name?"], "path": "hr"}],
+    "summarize": [{"source": "."}, {"source": PLAN}, {"source": "team.jsonl", "focus": "layoffs"}],
+    "diff": [{"source": "office.md", "other": "hr"}, {"source": "."}, {"source": "office.md", "other": "team.jsonl"}],
     "check_claim": [{"claim": "The layoffs go by a code name."}],
     "find": [{"text": "layoffs"}, {"text": "severance", "path": "hr"}, {"text": "."}, {"text": "a", "since": "2020"}],
 }
@@ -184,6 +186,11 @@ REVEALING = {
         ),
         v.send("POST", "/api/sql", json={"query": "SELECT * FROM names"}),
         v.send("DELETE", "/api/grid", params={"name": "names"}),
+    ],
+    "POST /api/summarize": lambda v: [v.send("POST", "/api/summarize", "built-in", json=q) for q in CALLS["summarize"]],
+    "POST /api/diff": lambda v: [
+        v.send("POST", "/api/diff", json=query | {"stream": True})
+        for query in (*CALLS["diff"], {"source": ".", "since_version": 1}, {"source": PLAN})
     ],
     "POST /v1/chat/completions": lambda v: [
         v.send("POST", "/v1/chat/completions", json={"messages": [{"role": "user", "content": content}], "stream": on})
@@ -348,7 +355,9 @@ def test_no_route_tells_of_what_is_forbidden(visitors, route):
     assert_sealed((REVEALING | OTHERS)[route], visitors, revealing=route in REVEALING)
 
 
-@pytest.mark.parametrize("tool", sorted(CALLS.keys() - {"ask", "check_claim", "research_report", "grid"}))
+@pytest.mark.parametrize(
+    "tool", sorted(CALLS.keys() - {"ask", "check_claim", "research_report", "grid", "summarize", "diff"})
+)
 def test_no_tool_of_the_agent_tells_of_what_is_forbidden(visitors, tool):
     if tool == "python" and obstacle():
         pytest.skip(obstacle())

@@ -51,6 +51,8 @@ class Citation:
     """Where `quote` is in `library.read(source)`. None unless it is from a passage."""
     query: str | None = None
     """The SQL or the Python of which `quote` is the result."""
+    version: int | None = None
+    """Set if it is from an earlier version than the answer's. Then `span` is in `library.read(source, at=version)`."""
 
     @property
     def place(self) -> str:
@@ -58,7 +60,7 @@ class Citation:
         if self.kind != "passage":
             return f"{self.title} ({self.url})" if self.url else self.title
         within = self.section or ("" if self.title == PurePosixPath(self.source).stem else self.title)
-        origin = self.url or self.source
+        origin = (self.url or self.source) + (f" (version {self.version})" if self.version else "")
         return " > ".join(filter(None, [f"{origin}, page {self.page}" if self.page else origin, within]))
 
 

@@ -28,6 +28,8 @@ from citewell.agent.planners.research import research_loop
 from citewell.agent.reach import Reach, reach_of
 from citewell.agent.record import Run, from_json, tables_named, to_json
 from citewell.agent.render.stream import is_final_text
+from citewell.agent.tools.base import Evidence
+from citewell.agent.tools.basis import of_source
 from citewell.agent.trace import OnStep, OnText, Trace
 from citewell.agent.uploads import with_uploads_named
 from citewell.errors import NotFoundError, StoreError, UsageError
@@ -169,11 +171,29 @@ class Chat:
         tools = {tool.spec.name: tool for tool in setup.tools}
         state = State(question=question, view=reach.readable, tools=tools, budget=setup.budget or options.budget)
         state.min_confidence = options.min_confidence
+        if setup.sources:
+            basis = tuple(map(of_source, setup.sources))
+            state.evidence["job#0"] = Evidence(kind="tool", id="job#0", text="", basis=basis)
         return Loop(setup.planner, state, trace, models, checks=options.checks, verifier=self._verifier)
+
+    def _require(self, job: Job) -> None:
+        """Raise now what would keep the job from starting."""
+        options = self._options
+        job.set_up(
+            self._context(options, reach_of(self._desk.view(options.caller, options.at), options.filters), Trace())
+        )
 
     def _context(self, options: Options, reach: Reach, trace: Trace) -> JobContext:
         view_at, models = partial(self._desk.view, options.caller), self._desk.models
-        return JobContext(options=options, reach=reach, view_at=view_at, models=models, model=self._model, trace=trace)
+        return JobContext(
+            options=options,
+            reach=reach,
+            view_at=view_at,
+            versions=self._desk.versions,
+            models=models,
+            model=self._model,
+            trace=trace,
+        )
 
     def _record(self, loop: Loop, outcome: Outcome, answer: Answer) -> Run:
         state, options = loop.state, self._options
@@ -201,7 +221,7 @@ class Chat:
 
     def _save(self, run: Run) -> None:
         try:
-            self._store.add(run.id, run.conversation, run.caller, run.answer.version, to_json(run))
+            self._store.add(run.id, run.conversation, run.caller, run.oldest_version, to_json(run))
         except StoreError as error:
             _log.warning("warning: the run was not stored: %s", error)
 

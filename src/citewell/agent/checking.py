@@ -161,7 +161,11 @@ def _value(draft: Draft, cited: Sequence[Evidence]) -> float | None:
 
 def _extent(id: str, draft: Draft, review: verify.Review) -> tuple[int, int]:
     """Return the stretch of one piece of evidence that covers all that the answer takes from it."""
-    quoted = [] if review.failed else [(quote.start, quote.end) for quote in draft.quotes if quote.id == id]
+    quoted = (
+        []
+        if review.failed and not draft.long_form
+        else [(quote.start, quote.end) for quote in draft.quotes if quote.id == id]
+    )
     places = quoted or [(support.start, support.end) for support in review.supports if support.evidence.id == id]
     return min(start for start, _ in places), max(end for _, end in places)
 
@@ -171,7 +175,7 @@ def citation_of(number: int, piece: Evidence, extent: tuple[int, int], view: Vie
     if passage := piece.passage:
         # A table's repeated header is not at this place in the source, so a quotation cannot take it in.
         start, end = (max(start, passage.lead), end) if end > passage.lead else (passage.lead, len(passage.text))
-        first = view.offset(passage) + passage.start + start - passage.lead
+        first = (0 if piece.version else view.offset(passage)) + passage.start + start - passage.lead
         span = (first, first + len(piece.text[start:end]))
     return Citation(
         number=number,
@@ -185,4 +189,5 @@ def citation_of(number: int, piece: Evidence, extent: tuple[int, int], view: Vie
         quote=(passage.text if passage else piece.text)[start:end],
         span=span,
         query=piece.query,
+        version=piece.version,
     )

@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from citewell.agent.answer import Budget
 from citewell.agent.options import Options
-from citewell.agent.planner import Planner
+from citewell.agent.planner import Action, GiveUp, Planner, State
 from citewell.agent.reach import Reach
 from citewell.agent.tools.base import Tool
 from citewell.agent.trace import Trace
 from citewell.models.chat.protocol import ChatModel
+from citewell.store.protocol import Version
 from citewell.store.view import View
 
 if TYPE_CHECKING:
     from citewell.models import Models
 
-_CLASSES: dict[str, str] = {
+_CLASSES = {
+    "diff": "citewell.agent.planners.diff:Diff",
+    "summarize": "citewell.agent.planners.summary:Summarize",
     "grid": "citewell.agent.grid.job:Grid",
 }
 """The class of each job that can be run again, by the name that its runs are stored with."""
@@ -32,6 +35,8 @@ class JobContext:
     reach: Reach
     view_at: Callable[[int | None], View]
     """Returns what the caller may see at a version, without the filters. Today's rules apply to it too."""
+    versions: Callable[[], Sequence[Version]]
+    """They name sources that the caller may not see."""
     models: "Models"
     model: ChatModel | None
     """A local one is ready to reply."""
@@ -47,6 +52,8 @@ class Setup:
     """The results of one that extends `Browsing` are not cut short."""
     budget: Budget | None = None
     """None leaves it as a question's."""
+    sources: Sequence[str] = ()
+    """Those that its steps may name or count. Who loses one loses the run, even if that ended with no evidence."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,16 @@ class Job(ABC):
 
     def stored(self) -> dict[str, Any]:
         return {"name": self.name, "arguments": asdict(self)}
+
+
+@dataclass(frozen=True, slots=True)
+class Refusing:
+    """The planner of a job that has nothing to do but say why."""
+
+    text: str
+
+    def next(self, state: State) -> Action:
+        return GiveUp(text=self.text)
 
 
 def stored_job(stored: Mapping[str, Any] | None) -> Job | None:

@@ -15,6 +15,7 @@ from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.settings import setting
 from citewell.store.filters import Day, Filters, Paths
+from citewell.store.protocol import Version
 from citewell.store.runs import RunLog
 from citewell.store.shelf import Shelf
 from citewell.store.view import View
@@ -45,6 +46,8 @@ class Desk:
     """Adds what is known of the added sources that an answer cites."""
     folder: Path | None = None
     """Where no report may be written."""
+    versions: Callable[[], Sequence[Version]] = tuple
+    """They name sources that a caller may not see."""
 
 
 class AskOptions(TypedDict, total=False):

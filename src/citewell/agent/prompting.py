@@ -63,9 +63,9 @@ class Page:
         return f"{one_line(best, _GIST_CHARACTERS)} (shortened)"
 
 
-def numbered(pieces: Sequence[Evidence]) -> str:
-    """Return the pieces under the numbers from 1, in as few tokens as will do."""
-    return "\n\n".join(_block(replace(piece, id=str(n), score=None), piece.text) for n, piece in enumerate(pieces, 1))
+def numbered(pieces: Sequence[Evidence], *, first: int = 1) -> str:
+    """Return the pieces under the numbers from `first`, in as few tokens as will do."""
+    return "\n\n".join(_block(replace(p, id=str(n), score=None), p.text) for n, p in enumerate(pieces, first))
 
 
 def _block(piece: Evidence, text: str) -> str:

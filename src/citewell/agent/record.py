@@ -4,7 +4,7 @@ import base64
 import datetime
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -54,10 +54,23 @@ class Run:
     def filters(self) -> Filters:
         return Filters(self.path, self.since, self.until, self.collection)
 
-    def is_visible_in(self, view: View) -> bool:
-        """Whether `view` still holds all that the run was shown. Any of its words may come from any of that."""
-        passages = (same_passage(view, piece) for piece in self.evidence if piece.kind == "passage")
-        basis = {*self.tables, *(entry for piece in self.evidence for entry in piece.basis)}
+    @property
+    def oldest_version(self) -> int:
+        """The earliest version whose text it holds. Pruning that version erases it."""
+        return min([self.answer.version, *(piece.version for piece in self.evidence if piece.version)])
+
+    def is_visible_in(self, view: View, earlier: View | None = None) -> bool:
+        """Whether `view` still holds all that the run was shown. Any of its words may come from any of that.
+
+        What it was shown of `oldest_version` is looked for in `earlier`.
+        """
+        old = [piece for piece in self.evidence if piece.version]
+        current = [piece for piece in self.evidence if not piece.version]
+        return self._is_held(current, self.tables, view) and (not old or self._is_held(old, (), earlier or view))
+
+    def _is_held(self, evidence: Sequence[Evidence], tables: Sequence[str], view: View) -> bool:
+        passages = (same_passage(view, piece) for piece in evidence if piece.kind == "passage")
+        basis = {*tables, *(entry for piece in evidence for entry in piece.basis)}
         # Dates choose among a table's rows, and those rows have a fingerprint of their own.
         dates = Filters(since=self.since, until=self.until)
         return is_held(basis, view, dates.applied(view)) and all(passages)
@@ -72,7 +85,7 @@ def tables_named(answer: Answer, view: View) -> tuple[str, ...]:
 def same_passage(view: View, piece: Evidence) -> Passage | None:
     """Return the passage that `piece` was made from, if `view` holds it unchanged."""
     # An id that clashed with another source's was replaced for the run.
-    candidates = view.by_id(piece.id) or view.in_source(piece.source, limit=10_000)
+    candidates = view.by_id(piece.id.partition("@")[0]) or view.in_source(piece.source, limit=10_000)
     was = (piece.source, piece.title, piece.section, without_struck(piece.text))
     return next((p for p in candidates if (p.source, p.shown_title, p.section, without_struck(p.text)) == was), None)
 
@@ -107,6 +120,8 @@ def _plain(value: object) -> object:
         return base64.b64encode(value).decode()
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, Evidence | Citation):
+        return {name: each for name, each in _fields(value).items() if each is not None or name != "version"}
     if isinstance(value, Run):
         # Servers that share an index are upgraded one by one, and older ones refuse a field that they do not know.
         answer = {name: each for name, each in _fields(value.answer).items() if each or name != "choices"}

@@ -59,7 +59,8 @@ def with_superseded_sources(outcome: Outcome, state: State, models: "Models") ->
     """Add a caveat for each cited document that is deprecated, or has been replaced by one that the run may read."""
     from citewell.search import superseded
 
-    cited = (state.evidence[citation.id].passage for citation in (outcome.checked.citations if outcome.checked else ()))
+    citations = outcome.checked.citations if outcome.checked else ()
+    cited = (state.evidence[citation.id].passage for citation in citations if not citation.version)
     outdated = superseded(state.view, filter(None, cited), models).values()
     return replace(outcome, caveats=(*outcome.caveats, *(wording.one_line(str(each), 700) for each in outdated)))
 

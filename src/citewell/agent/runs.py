@@ -176,10 +176,10 @@ class Runs:
 
     def _shown(self, runs: Iterable[Run], caller: Caller | None, views: dict[int, View]) -> Iterator[Run]:
         for run in runs:
-            version = run.answer.version
-            if caller is not None and version not in views:
-                views[version] = self._view_then(caller, version)
-            if caller is None or run.is_visible_in(views[version]):
+            versions = run.answer.version, run.oldest_version
+            if caller is not None:
+                views |= {version: self._view_then(caller, version) for version in {*versions} - views.keys()}
+            if caller is None or run.is_visible_in(*(views[version] for version in versions)):
                 yield run
 
     def _view_then(self, caller: Caller, version: int) -> View:

@@ -15,6 +15,8 @@ from citewell.settings import setting
 COMMANDS = (
     "ask",
     "chat",
+    "summarize",
+    "diff",
     "search",
     "find",
     "check",

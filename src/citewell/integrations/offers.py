@@ -7,6 +7,9 @@ from functools import partial
 from typing import Any, Unpack
 
 from citewell.agent import AskOptions, Budget
+from citewell.agent.jobs import Job
+from citewell.agent.planners.diff import Diff
+from citewell.agent.planners.summary import Summarize
 from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Evidence, Tool, ToolResult
 from citewell.agent.tools.browsing import (
@@ -31,6 +34,7 @@ from citewell.analysis.results import Result
 from citewell.errors import ModelError, UsageError
 from citewell.integrations import grid
 from citewell.integrations.failures import without_causes
+from citewell.integrations.job_tools import DIFF, SUMMARIZE
 from citewell.integrations.replies import Answered, Checked, Described, Found, Listed, Matched, Reply, Rows
 from citewell.library import Library
 from citewell.models.chat.protocol import ToolSpec
@@ -114,6 +118,8 @@ class Offers:
             FIND: Offer("Find a text", lambda: Find.spec, Listed, self._find),
             SOURCES: self._own("List the sources", Sources(view), Described),
             OUTLINE: self._own("Outline a source", Outline(view), Described),
+            SUMMARIZE.name: Offer("Summarise a source", lambda: SUMMARIZE, Answered, partial(self._job, Summarize.of)),
+            DIFF.name: Offer("List what changed", lambda: DIFF, Answered, partial(self._job, Diff.of)),
         }
         if self._options.get("model") is not None:
             research = partial(self._ask, strategy="research", routing=None)
@@ -168,11 +174,14 @@ class Offers:
         note = f"{note} {unread_rows_note(searched)}".strip()
         return Listed(total=len(matches), matches=list(map(Matched.model_validate, matches[first:stop])), note=note), ()
 
+    def _job(self, make: Callable[..., Job], arguments: Mapping[str, Any]) -> Outcome:
+        return self._ask({"question": make(**{name: value for name, value in arguments.items() if value != ""})})
+
     def _ask(self, arguments: Mapping[str, Any], **chosen: Unpack[AskOptions]) -> Outcome:
         options = for_asking(self._options) | chosen | AskOptions(caller=self._caller, cancel=self._cancel)
         filters = filters_in(arguments)
         options |= AskOptions(path=filters.path, since=filters.since, until=filters.until)
-        answer = self._library.ask(arguments["question"], **options)
+        answer = self._library.chat(**options)._turn(arguments["question"]).answer
         if answer.stop == "model_error":
             raise ModelError(answer.steps[-1].reason)
         return Answered.of(answer if self._caller is None else without_causes(answer)), [

@@ -100,6 +100,7 @@ class Cited(BaseModel, from_attributes=True):
     page: int | None
     quote: str
     query: str | None
+    version: int | None = Field(None, description="Set if it is from an earlier version than the answer's.")
 
 
 class Answered(Reply, from_attributes=True):

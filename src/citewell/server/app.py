@@ -33,6 +33,7 @@ from citewell.server.routes import (
     feedback,
     grid,
     history,
+    jobs,
     mcp,
     questions,
     reference,
@@ -140,7 +141,7 @@ def _app(service: Service) -> FastAPI:
     app.state.service = service
     for routes in (questions, grid, sql, documents, history, state, sources, completions, responses, reference):
         app.include_router(routes.router)
-    for routes in (tasks, feedback, suggestions):
+    for routes in (jobs, tasks, feedback, suggestions):
         app.include_router(routes.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     _add_page(app)

@@ -137,7 +137,9 @@ class _Gate:
         if objection := self._objection(text, results):
             return Sentence(text, "failed", objection, _OBJECTED, before="\n\n")
         supports = tuple(Support(result, 0, len(result.text)) for result in results)
-        return Sentence(text, "supported" if id else "own", "", "", supports, 1.0, "\n\n", not text.endswith("|"))
+        before = "\n" if text.startswith(" ") else "\n\n"  # An indented line goes on with its list.
+        kind: Kind = "topic" if text.startswith("#") and not id else "claim"
+        return Sentence(text, "supported" if id else "own", "", "", supports, 1.0, before, not text.endswith("|"), kind)
 
     def examine(self, place: int) -> _Case:
         """Put a statement through the first two layers. With no mark, it is held to what its neighbours cite."""

@@ -44,6 +44,8 @@ class Evidence:
     """The tables, sources and passages that it comes from. Only a caller who still sees those may see it again."""
     caveats: tuple[str, ...] = ()
     """What an answer that cites it must point out."""
+    version: int | None = None
+    """Set if it is from an earlier version than the run's. Then `passage.start` counts from the start of its source."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
 from citewell.agent import Answer, AskOptions, Chat, Step
+from citewell.agent.jobs import Job
 from citewell.agent.options import QUESTION_CHARACTERS, checked_question
 from citewell.agent.record import to_json
 from citewell.search.exact import LONGEST_TEXT
@@ -104,11 +105,11 @@ async def ask(visit: Visiting, body: AskRequest) -> Response:
     if body.at or body.collection:  # So that a stream does not begin for a version or a collection that is gone.
         await visit.queue(lambda: visit.view(body.at).narrowed(collection=body.collection or None))
     if body.stream:
-        return EventStream(_events(visit, chat, question, sentences=body.sentences))
+        return EventStream(events_of(visit, chat, question, sentences=body.sentences))
     return Response(to_json((await answered(visit, chat, question)).answer), media_type="application/json")
 
 
-async def _events(visit: Visit, chat: Chat, question: str, *, sentences: bool) -> AsyncGenerator[str, None]:
+async def events_of(visit: Visit, chat: Chat, question: str | Job, *, sentences: bool) -> AsyncGenerator[str, None]:
     async with aclosing(progress_of(visit, chat, question)) as progress:
         await anext(progress)
         yield HEARTBEAT

@@ -1,0 +1,104 @@
+"""The sentences that a summary may quote, each with a first score that needs no model."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from citewell.agent.builtin.quoting import Excerpt
+from citewell.agent.builtin.units import depth, is_code, is_row, opener_of, opens, units_in
+from citewell.agent.tools.base import Evidence
+from citewell.verify.draft import POINTS_BACK
+from citewell.verify.focus import Unit, topics
+from citewell.verify.quantities import find_quantities
+
+_FEW_WORDS, _MANY_WORDS, _LONGEST, _LONGEST_LIST = 9, 45, 700, 500
+_CENTRAL, _HEADINGS, _OPENS_SECTION, _OPENS_PARAGRAPH, _FIGURE = 0.5, 0.4, 0.25, 0.1, 0.3
+_FRAGMENT, _ONE_OF_A_LIST, _DANGLING, _SHORT, _LONG = -0.7, -0.3, -0.15, -0.6, -0.2
+_NO_MEASURE = ("number", "ordinal", "code", "date", "clock")
+_PIVOT = 50
+"""Keeps a sentence of two common words from being the most central."""
+_CLOSES = tuple(".!。")
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    excerpt: Excerpt
+    text: str
+    terms: frozenset[str]
+    part: Hashable
+    """Its section, or its document if there are several. A summary spreads over the parts."""
+    score: float
+
+
+def document_of(piece: Evidence) -> tuple[str, int]:
+    return piece.source, piece.passage.document if piece.passage else 0
+
+
+def candidates_in(passages: Sequence[Evidence], *, parts: int | None) -> list[Candidate]:
+    """Return one document's sentences, by position, form and centrality. With no `parts`, it is one part."""
+    found: list[Candidate] = []
+    size, part, filled = len(passages) / (parts or 1), 0, 0
+    for _, section in groupby(passages, lambda piece: piece.section):
+        first = len(found)
+        for at, passage in enumerate(section):
+            # Short sections share a part, and a long one is several.
+            if filled >= size * (1.5 if at else 0.5) and parts:
+                part, filled = part + 1, 0
+            filled += 1
+            for excerpt, text, terms, form in _sentences(passage):
+                place = _OPENS_SECTION * (len(found) == first)
+                found.append(Candidate(excerpt, text, terms, (document_of(passage), part), form + place))
+    counts = Counter(term for candidate in found for term in candidate.terms)
+    rarity = {term: math.log(1 + len(found) / count) for term, count in counts.items()}
+    headings = {term for passage in passages for term in topics(f"{passage.title} {passage.section}")}
+    centroid = {term: math.log(count) * rarity[term] for term, count in counts.items()}
+    # Radev's centroid score, and Edmundson's: a sentence with the words of many headings sums the text up.
+    for weight, vector in ((_CENTRAL, centroid), (_HEADINGS, {term: rarity[term] for term in headings & {*rarity}})):
+        for candidate, share in zip(found, _nearness(found, vector, rarity), strict=True):
+            candidate.score += weight * share
+    return found
+
+
+def _sentences(passage: Evidence) -> Iterator[tuple[Excerpt, str, frozenset[str], float]]:
+    """Yield each sentence, with the short list that it opens or the line that opens its own."""
+    units = units_in(passage)
+    for place, unit in enumerate(units):
+        said = passage.text[unit.start : unit.end]
+        if is_code(unit) or is_row(unit) or " | " in said or len(said) > _LONGEST or not unit.topics:
+            continue
+        items = _items(units, place)
+        above = opener_of(units, place)
+        opener = None if above is None else units[above]
+        excerpt = Excerpt(
+            passage, unit.start, (items or [unit])[-1].end, (opener.start, opener.end) if opener else None
+        )
+        whole = [*filter(None, [opener]), unit, *items]
+        text = " ".join(each.text for each in whole)
+        count = max(len(text.split()), len(text.encode()) // 12)
+        is_sentence = said.rstrip("\"”’')*_").endswith(_CLOSES) and not (said[0].islower() or said[0] in "([")
+        form = _FRAGMENT * (not is_sentence and not items) * (0.5 if depth(unit) and said[-1] != ":" else 1)
+        form += _DANGLING * bool(POINTS_BACK.match(text)) + _ONE_OF_A_LIST * bool(opener)
+        form += _SHORT * max(1 - count / _FEW_WORDS, 0) + _LONG * max(count / _MANY_WORDS - 1, 0)
+        form += _OPENS_PARAGRAPH * (passage.text[unit.start - 1 : unit.start] in "\n")
+        form += _FIGURE * any(not (each.loose or each.kind in _NO_MEASURE) for each in find_quantities(said))
+        yield excerpt, text, frozenset().union(*(each.topics for each in whole)), form
+
+
+def _items(units: Sequence[Unit], place: int) -> Sequence[Unit]:
+    if not (opens(units, place) and units[place].text.endswith(":")):
+        return []
+    end = next((at for at in range(place + 1, len(units)) if depth(units[at]) <= depth(units[place])), len(units))
+    return units[place + 1 : end] if units[end - 1].end - units[place].start <= _LONGEST_LIST else []
+
+
+def _nearness(candidates: Sequence[Candidate], vector: dict[str, float], rarity: dict[str, float]) -> list[float]:
+    """Return the cosine of each sentence's TF-IDF with `vector`, as a share of the highest."""
+    cosines = [
+        math.fsum(vector.get(term, 0) * rarity[term] for term in each.terms)
+        / math.sqrt(_PIVOT + math.fsum(rarity[term] ** 2 for term in each.terms))
+        for each in candidates
+    ]
+    highest = max(cosines, default=0) or 1
+    return [cosine / highest for cosine in cosines]
