@@ -53,6 +53,8 @@ class ModelStatus:
     role: str
     name: str
     path: Path | None
+    """None too if it is damaged."""
+    problem: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,7 @@ class Library:
         self._on_progress = on_progress
         self._told: dict[bool, str | None] = {}  # The last notice to the owner (True) and to callers.
         self._adopted: str | None = None
+        self._told_read_only = False
 
     @classmethod
     def open(
@@ -178,7 +181,7 @@ class Library:
             moved_from=moved_from,
         )
         try:
-            if sync and (folder is not None or not library.has_folder):
+            if sync and (folder is not None or not library.has_folder) and library._can_sync():
                 library.sync()
         except BaseException:
             library.close()
@@ -464,7 +467,8 @@ class Library:
 
         self._require_open()
         health, models, report = self._store.check(), self._adopted_models(), None
-        status = [ModelStatus(*row) for row in models.status()]
+        status, damage = checked(models)
+        health.problems.extend(damage.values())
         with suppress(StoreError):  # The check has already said why.
             report = self._sync.status()
         try:
@@ -547,9 +551,23 @@ class Library:
     def _uploaders(self) -> dict[str, str]:
         return uploaders(self._store.shelf(UPLOADERS), (token.name for token in self.tokens.list()))
 
+    def _can_sync(self) -> bool:
+        """Whether the index can be written. If not, say once that it is used as it is."""
+        if self._store.read_only and not self._told_read_only:
+            self._told_read_only = True
+            _log.warning("warning: the index is read-only, so changes in the folder since it was made are not seen.")
+        return not self._store.read_only
+
     def _require_open(self) -> None:
         if not self._close.alive:
             raise UsageError("this library is closed. Open it again with Library.open.")
+
+
+def checked(models: Models) -> tuple[list[ModelStatus], dict[str, str]]:
+    """Return each model's status, and the damage by role, which may include that of the local chat model."""
+    damage = models.damage()
+    rows = ((role, name, None if role in damage else path, damage.get(role)) for role, name, path in models.status())
+    return [ModelStatus(*row) for row in rows], damage
 
 
 def _executor(scheduler: str | None) -> Executor:

@@ -7,10 +7,14 @@ import sys
 
 import pytest
 from chat_server import Loopback, Response
+from click.testing import CliRunner
 from huggingface_hub import hf_hub_download
 
-from citewell import UsageError
+from citewell import ModelError, UsageError
+from citewell.cli import citewell
 from citewell.models import Models, hub
+from citewell.models.prepare import prepare
+from citewell.progress import silent
 from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER
 
 EMBED = "from citewell.models import Models; print(Models().encoder.embed_queries(['leave'])[0].tolist())"
@@ -135,3 +139,35 @@ def test_a_copy_of_another_commit_in_the_hubs_cache_serves_when_there_is_no_netw
     (cached / "refs" / "main").write_text("a" * 40)
     env = no_network | {"CITEWELL_MODELS": str(tmp_path / "models")}
     assert len(json.loads(python("-c", EMBED, env=env).communicate()[0])) == 384
+
+
+def test_a_damaged_model_is_named_by_doctor_and_by_its_use(local_model):
+    models = Models(encoder=local_model)
+    directory = models.encoder.tokenizer_file.parent
+    assert models.damage() == {}
+
+    def doctor():
+        return CliRunner().invoke(citewell, ["doctor", "--encoder", str(local_model)])
+
+    weights = directory / "model.bin"
+    whole, status = weights.read_bytes(), weights.stat()
+    weights.write_bytes(whole[:9_000_000] + bytes(100) + whole[9_000_100:])
+    with pytest.raises(ModelError, match=r"damaged \(model\.bin has changed\)\. Delete it"):
+        prepare(str(local_model), role="encoder", on_progress=silent)
+    os.utime(weights, ns=(status.st_atime_ns, status.st_mtime_ns))
+    result = doctor()
+    assert (result.exit_code, "my model (damaged)" in result.output) == (1, True)
+    assert f"problem: the model at {directory} is damaged" in result.output
+    shutil.rmtree(directory)
+    prepare(str(local_model), role="encoder", on_progress=silent)
+    assert doctor().exit_code == 0
+
+    directory.with_name(f"{directory.name}.crc").unlink()  # As the first release left it
+    assert models.damage() == {}
+    for name in ("tokenizer.json", "vocabulary.json", "model.bin"):
+        whole = (directory / name).read_bytes()
+        (directory / name).write_bytes(bytes(len(whole)) if name == "model.bin" else whole[:-50])
+        assert f"{name} cannot be read" in models.damage()["encoder"]
+        with pytest.raises(ModelError, match="Delete it"):
+            prepare(str(local_model), role="encoder", on_progress=silent)
+        (directory / name).write_bytes(whole)

@@ -62,7 +62,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
             check_path(report, library.folder)
         chat = library.chat(**options)
         for question in _questions():
-            if answers and flags["folder"] is not None and not flags["no_sync"]:
+            if answers and flags["folder"] is not None and not flags["no_sync"] and library._can_sync():
                 library.sync()
             if answer := _answer(chat, question, live, show=not as_json):
                 if not (as_json or any(earlier.abstained for earlier in answers)):

@@ -31,38 +31,43 @@ def command(as_json: bool, no_sync: bool, **where: Any) -> None:
     if as_json:
         say_json(checkup)
     else:
-        say("\n".join([*_models(checkup.models), "", *_index(checkup)]))
+        say("\n".join([*_models(checkup.models, checkup.health.problems), "", *_index(checkup)]))
     if checkup.health.problems:
         click.get_current_context().exit(1)
 
 
 def _models_alone(as_json: bool, folder: None, index: None, config: str | None, **chosen: Any) -> None:
     from citewell.analysis.python import obstacle
-    from citewell.library import ModelStatus
+    from citewell.library import checked
     from citewell.models import Models
 
-    models = [ModelStatus(*row) for row in Models(**chosen).status()]
+    models, damage = checked(Models(**chosen))
+    problems = list(damage.values())
     if as_json:
-        say_json({"models": models, "python_obstacle": obstacle()})
+        say_json({"models": models, "problems": problems, "python_obstacle": obstacle()})
     else:
-        say("\n".join([*_models(models), "", "To check an index too, name its folder with --in FOLDER."]))
+        lines = [*_models(models, problems), *(f"problem: {problem}" for problem in problems)]
+        say("\n".join([*lines, "", "To check an index too, name its folder with --in FOLDER."]))
+    if problems:
+        click.get_current_context().exit(1)
 
 
-def _models(models: list["ModelStatus"]) -> list[str]:
+def _models(models: list["ModelStatus"], problems: list[str]) -> list[str]:
     from citewell.analysis.python import obstacle
     from citewell.ingest import ocr_available
 
     ocr = "installed" if ocr_available() else "not installed, so scans are skipped: pip install 'citewell[ocr]'"
     python = f"not offered to chat models: {why}" if (why := obstacle()) else "confined by Landlock and seccomp"
     lines = [f"{model.role + ':':10}{model.name} ({_state(model)})" for model in models]
-    return [*lines, f"{'chat:':10}{_local_model()}", f"{'OCR:':10}{ocr}", f"{'Python:':10}{python}"]
+    return [*lines, f"{'chat:':10}{_local_model(problems)}", f"{'OCR:':10}{ocr}", f"{'Python:':10}{python}"]
 
 
-def _local_model() -> str:
+def _local_model(problems: list[str]) -> str:
     from citewell.models.local import DEFAULT, is_installed, prepared_file
 
     if file := prepared_file(DEFAULT):
-        state = f"ready, {_megabytes(file.stat().st_size)}"
+        damaged = any(str(file) in problem for problem in problems)
+        state = "damaged" if damaged else f"ready, {_megabytes(file.stat().st_size)}"
     else:
         state = "5 GB will be fetched on first use"
     needs = "" if is_installed() else ", after pip install 'citewell[local]'"
@@ -70,6 +75,8 @@ def _local_model() -> str:
 
 
 def _state(model: "ModelStatus") -> str:
+    if model.problem:
+        return "damaged"
     if model.path:
         return f"ready, {_megabytes(_size(model.path))}"
     return "on a server" if model.name.startswith(("ollama:", "openai:")) else "will be fetched on first use"

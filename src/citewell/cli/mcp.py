@@ -31,7 +31,7 @@ def command(folder: str | None, no_sync: bool, **flags: Any) -> None:
         from citewell.integrations.stdio import Connection
 
         caller = options.pop("caller", None)
-        connection = Connection(library, caller, options, watch=follows(library, folder) and not no_sync)
+        connection = Connection(library, caller, options, watch=not no_sync and follows(library, folder))
         if os.isatty(0):
             note("Waiting for an MCP client on standard input. Ctrl-C stops.")
         # A read of standard input cannot be interrupted, and an index outlives any end of its process.

@@ -75,7 +75,7 @@ def in_option(**settings: Any) -> Callable[[F], F]:
 
 def follows(library: "Library", folder: str | None) -> bool:
     """Whether a command keeps the library in step. One with a folder is left as it is unless that is named."""
-    return folder is not None or not library.has_folder
+    return (folder is not None or not library.has_folder) and library._can_sync()
 
 
 json_option = option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
@@ -124,7 +124,7 @@ def open_library(folder: str | None, *, no_sync: bool = False, **options: Any) -
         progress_bars() as on_progress,
         Library.open(folder, sync=False, on_progress=on_progress, **options) as library,
     ):
-        if follows(library, folder) and not no_sync:
+        if not no_sync and follows(library, folder):
             report = library.sync()
             # Only a number: a caller in a group may not be allowed to know the files' names.
             if report.skipped and (report.added or report.changed or not report.version):

@@ -59,7 +59,7 @@ def command(
             trusted_proxies=trusted_proxy,
             user_header=user_header,
             groups_header=groups_header,
-            watch=follows(library, flags["folder"]) and not no_sync,
+            watch=not no_sync and follows(library, flags["folder"]),
             answers=answers,
             **options,
         )

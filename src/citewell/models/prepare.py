@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from citewell.errors import ModelError, UsageError
-from citewell.models import hub
+from citewell.models import hub, integrity
 from citewell.progress import OnProgress, Progress
 from citewell.settings import expanded, models_dir
 
@@ -70,6 +70,7 @@ def prepare(name: str, *, role: str, on_progress: OnProgress) -> tuple[Path, Car
             cause = f"the {role} {name} cannot be saved in {directory.parent} ({error.strerror or error})"
             raise ModelError(f"{cause}. Set CITEWELL_MODELS to a place with room.") from error
     _check_architecture(name, role, card.architecture)
+    integrity.require_sound(directory, thorough=False)
     return directory, card
 
 
@@ -100,6 +101,7 @@ def _make(name: str, directory: Path, role: str, on_progress: OnProgress) -> Car
             with file.open("r+b") as stream:
                 os.fsync(stream.fileno())
         shutil.rmtree(directory, ignore_errors=True)
+        integrity.seal(draft.iterdir(), directory)
         draft.rename(directory)
     except (KeyError, ValueError) as error:
         cause = f"it lacks {error}, or that is not supported" if isinstance(error, KeyError) else str(error)

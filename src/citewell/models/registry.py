@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from citewell.errors import UsageError
+from citewell.errors import ModelError, UsageError
+from citewell.models import integrity
 from citewell.models.prepare import Card, converted_dir, prepare, read_card
 from citewell.progress import OnProgress, silent
 from citewell.settings import DEFAULT_ENCODER, DEFAULT_RERANKER, DEFAULT_SELECTOR, READERS, expanded, setting
@@ -96,6 +97,22 @@ class Models:
         """Return each model's role, its name, and its directory if it is ready for use with no network."""
         places = {role: converted_dir(name) for role, name in self._names.items()}
         return [(role, self._names[role], place if read_card(place) else None) for role, place in places.items()]
+
+    def damage(self) -> dict[str, str]:
+        """Read every byte of the converted models. Return what is wrong and what to do, by role."""
+        from citewell.models.local import DEFAULT, prepared_file
+
+        places = {role: converted_dir(name) for role, name in self._names.items()} | {"chat": prepared_file(DEFAULT)}
+        found = {}
+        for role, place in places.items():
+            try:
+                if place and place.exists():
+                    integrity.require_sound(place, thorough=True)
+                    if place.is_dir() and not read_card(place):
+                        found[role] = f"the model at {place} is cut short. The next use makes it again."
+            except ModelError as error:
+                found[role] = str(error)
+        return found
 
     def _load(self, role: str, kind: Callable[[str, Path, Card], T]) -> T:
         name = self._names[role]

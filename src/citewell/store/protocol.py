@@ -238,6 +238,10 @@ class Store(Protocol):
         """A private directory for what is kept beside the index."""
 
     @property
+    def read_only(self) -> bool:
+        """Whether this process may read it but not write it."""
+
+    @property
     def runs(self) -> RunLog: ...
 
     def shelf(self, name: str) -> Shelf:

@@ -56,6 +56,9 @@ class RunStore:
     def __init__(self, home: Path) -> None:
         self._file = Sidecar(home / "runs.db", _SCHEMA, format=FORMAT, if_damaged="Delete it; it holds only past runs.")
 
+    def check(self) -> None:
+        self._file.check()
+
     def add(self, id: str, conversation: str, caller: Caller | None, version: int, body: str) -> None:
         with self._file.open(create=True) as db:
             place = db.execute(

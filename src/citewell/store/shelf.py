@@ -7,6 +7,18 @@ from typing import NamedTuple, Protocol
 
 from citewell.store.sidecar import Sidecar
 
+SHELVES = {
+    "tokens": " and make each token again with `citewell token add`, before a server next starts",
+    "uploads": " and upload the files again",
+    "uploaders": "; it holds only the names of those who uploaded",
+    "sources": " and run `citewell source refresh`",
+    "grids": " and save the grids again",
+    "cells": "; it holds only answers that a grid can work out again",
+    "feedback": "; it holds only the ratings of answers",
+    "dismissed": "; it holds only which gaps were dismissed",
+    "rechecked": "; it holds only what can be worked out again",
+}
+"""Each shelf that `doctor` checks, with what follows from deleting it."""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS items (
     key TEXT PRIMARY KEY, size INTEGER NOT NULL, digest TEXT NOT NULL, value BLOB NOT NULL
@@ -39,7 +51,13 @@ class FileShelf:
     """A `Shelf` in a database of its own."""
 
     def __init__(self, home: Path, name: str) -> None:
-        self._file = Sidecar(home / f"{name}.db", _SCHEMA, format=1, if_damaged="Restore it from a backup.")
+        remedy = f"Restore it from a backup, or delete it{SHELVES.get(name, '')}."
+        self._file = Sidecar(home / f"{name}.db", _SCHEMA, format=1, if_damaged=remedy)
+
+    def check(self) -> None:
+        self._file.check()
+        for key in self.listing():
+            self.get(key)
 
     def put(self, key: str, value: bytes) -> None:
         row = (key, len(value), hashlib.sha256(value).hexdigest(), sqlite3.Binary(value))
@@ -48,7 +66,9 @@ class FileShelf:
 
     def get(self, key: str) -> bytes | None:
         with self._file.open() as db:
-            row = db.execute("SELECT value FROM items WHERE key = ?", (key,)).fetchone()
+            row = db.execute("SELECT CAST(value AS BLOB), digest FROM items WHERE key = ?", (key,)).fetchone()
+        if row and hashlib.sha256(row[0] or b"").hexdigest() != row[1]:
+            raise self._file.damaged("an entry has changed")
         return bytes(row[0]) if row else None
 
     def delete(self, key: str) -> None:

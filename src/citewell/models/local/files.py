@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from citewell.errors import ModelError, UsageError
-from citewell.models import hub
+from citewell.models import hub, integrity
 from citewell.models.prepare import converted_dir, finder
 from citewell.progress import OnProgress, Progress
 from citewell.settings import expanded
@@ -49,6 +49,7 @@ def prepared_file(source: str) -> Path | None:
 def prepare(source: str, on_progress: OnProgress) -> Path:
     """Return the GGUF file of `source`. A conversion appears whole or not at all."""
     if ready := prepared_file(source):
+        integrity.require_sound(ready, thorough=False)
         return ready
     if source.lower().endswith(".gguf"):
         owner, repository, file = source.split("/", 2)
@@ -107,6 +108,7 @@ def _make(source: str, target: Path, on_progress: OnProgress) -> None:
         convert(model, list(map(need, shards)), draft, report)
         with draft.open("r+b") as stream:
             os.fsync(stream.fileno())
+        integrity.seal([draft], target)
         draft.rename(target)
     except (KeyError, ValueError) as error:
         cause = f"it lacks {error}, or that is not supported" if isinstance(error, KeyError) else str(error)

@@ -28,8 +28,15 @@ def failure(error: BaseException, where: Path) -> StoreError:
         return StoreError(f"the disk that holds {where} is full. Make room; --no-sync reads the last version.")
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or "no such table" in str(error):
         return damaged(where, str(error))
+    if name.startswith("SQLITE_READONLY") or (isinstance(error, OSError) and is_read_only(where / "citewell.db")):
+        return StoreError(f"the index at {where} is read-only. It can be searched, but not changed by this user.")
     reason = " ".join(str(getattr(error, "strerror", None) or error).split())
     return StoreError(f"cannot use the index at {where} ({reason}). Check its permissions and the room on its disk.")
+
+
+def is_read_only(path: Path) -> bool:
+    """Whether a database can be read but not written, by its permissions or its drive's."""
+    return os.access(path, os.R_OK) and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
 
 
 def damaged(where: Path, reason: str) -> DamagedError:
@@ -51,6 +58,10 @@ def create(path: Path, schema: str, insert: str, *values: object) -> None:
         draft.replace(path)
     except (sqlite3.Error, OSError) as error:
         raise failure(error, path.parent) from error
+
+
+class _Snapshot(sqlite3.Connection):
+    """It would never notice what a user who can write has changed, such as a stricter rule, so it is used once."""
 
 
 class Database:
@@ -99,7 +110,7 @@ class Database:
             raise failure(error, self._home) from error
         finally:
             with self._lock:
-                if connection and self._closed:
+                if connection and (self._closed or isinstance(connection, _Snapshot)):
                     connection.close()
                 elif connection:
                     self._idle[mode].append(connection)
@@ -131,8 +142,16 @@ class Database:
         self.require_file()
         # SQLite takes no host in a URI, so the server of a Windows share has to be part of the path.
         uri = "file://" + quote(os.fsencode(("/" if self.path.drive.endswith(":") else "") + self.path.as_posix()))
+        # A reader of a write-ahead log needs its two files. Where they cannot be made, the database alone is whole.
+        wal, shm = (Path(f"{self.path}-{part}") for part in ("wal", "shm"))
+        alone = is_read_only(self.path) and not (wal.exists() and (shm.exists() or wal.stat().st_size))
         connection = sqlite3.connect(
-            f"{uri}?mode={mode}", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            f"{uri}?mode={mode}{'&immutable=1' * alone}",
+            uri=True,
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Snapshot if alone else sqlite3.Connection,
         )
         try:
             found = connection.execute("PRAGMA user_version").fetchone()[0]

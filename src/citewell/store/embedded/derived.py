@@ -9,9 +9,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from citewell.errors import StoreError
 from citewell.store.embedded import columns, keywords
 from citewell.store.embedded.columns import Columns
-from citewell.store.embedded.database import Database, failure
+from citewell.store.embedded.database import Database, failure, is_read_only
 from citewell.store.embedded.directory import fresh_name, locked, remove_others
 from citewell.store.embedded.keywords import Keywords
 
@@ -59,6 +60,8 @@ class Derived:
         with self._lock:
             with suppress(OSError):
                 return self._reuse_or_open()
+            if is_read_only(self._database.path):
+                raise _beyond_repair(self._parent.parent)
             with self._exclusively():
                 with suppress(OSError):  # An indexer was only in the middle of a commit.
                     return self._reuse_or_open()
@@ -72,6 +75,11 @@ class Derived:
             damaged = seal is not None and not self._sound(seal, thorough=thorough)
             self._extend(None if damaged else seal)
         return damaged
+
+    def require_sound(self) -> None:
+        """Check every byte of files that cannot be made again here."""
+        if (seal := self._seal()) and not self._sound(seal, thorough=True):
+            raise _beyond_repair(self._parent.parent)
 
     def count(self) -> int:
         """Return how many passages the files hold, erased ones included."""
@@ -177,6 +185,13 @@ class Derived:
         with closing(columns.appended(directory, seal.rows, seal.dimensions, passages)) as written:
             added = keywords.append(directory / _KEYWORDS, written)
         return seal._replace(rows=seal.rows + added, stop=stop)
+
+
+def _beyond_repair(home: Path) -> StoreError:
+    return StoreError(
+        f"the index at {home} is read-only, and its keyword index or vector file is damaged or being written. "
+        "Try again, or run `citewell doctor` as a user who can write it."
+    )
 
 
 def _decoded(seal: str | None) -> Seal | None:

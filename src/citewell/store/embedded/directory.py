@@ -17,6 +17,7 @@ from citewell.store.embedded.identity import Identity
 from citewell.store.location import require_folder
 from citewell.store.protocol import Settings
 from citewell.store.shared import WAITING, decoded_settings, encoded_settings, same_folder
+from citewell.store.sidecar import SETUP_LOCK
 from citewell.store.sources import NO_FOLDER
 
 CATALOG = "citewell.db"
@@ -175,7 +176,7 @@ class Catalog:
         if not any(self.home.iterdir()):
             with suppress(PermissionError):
                 self.home.chmod(0o700)
-        with locked(self.home / "citewell-setup.lock"):
+        with locked(self.home / SETUP_LOCK):
             if not self._database.path.exists():
                 self._write(folder, Settings())
 

@@ -1,10 +1,12 @@
 """The keyword index. Passages are only ever added to it; a filter on their keys hides those outside a view."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tantivy
 from tantivy import Occur, Query
@@ -36,6 +38,19 @@ def _as_os_errors() -> Iterator[None]:
         if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
             raise OSError(str(error)) from error
         raise
+
+
+@contextmanager
+def _lockable(directory: Path) -> Iterator[Path]:
+    """tantivy writes a lock file even to read, so a read-only index is opened through a directory of links."""
+    if os.access(directory, os.W_OK):
+        yield directory
+        return
+    with TemporaryDirectory(prefix="citewell-") as links:
+        for file in directory.iterdir():
+            if file.suffix != ".lock":
+                Path(links, file.name).symlink_to(file)
+        yield Path(links)
 
 
 def append(directory: Path, passages: Iterable[tuple[int, str]]) -> int:
@@ -74,8 +89,8 @@ class Keywords:
     """The index as it was when it was opened."""
 
     def __init__(self, directory: Path) -> None:
-        with _as_os_errors():
-            index = tantivy.Index.open(str(directory))
+        with _as_os_errors(), _lockable(directory) as place:
+            index = tantivy.Index.open(str(place))
             index.config_reader("manual")
             self._searcher = index.searcher()
         self.count = self._searcher.num_docs

@@ -9,14 +9,15 @@ from citewell.config import Config
 from citewell.errors import NotFoundError, StoreError
 from citewell.progress import OnProgress
 from citewell.store.embedded import history, tables
-from citewell.store.embedded.database import DamagedError, damaged
-from citewell.store.embedded.directory import Catalog, locked, remove_others
+from citewell.store.embedded.database import DamagedError, damaged, is_read_only
+from citewell.store.embedded.directory import CATALOG, Catalog, locked, remove_others
 from citewell.store.embedded.export import Exported, pieces
 from citewell.store.embedded.generation import KIND, Generation
 from citewell.store.embedded.writer import EmbeddedWriter
 from citewell.store.protocol import EncoderRecord, FileState, Health, Settings, Version, Writer
 from citewell.store.runs import RunStore
-from citewell.store.shelf import FileShelf, Shelf
+from citewell.store.shelf import SHELVES, FileShelf, Shelf
+from citewell.store.sidecar import SETUP_LOCK
 from citewell.store.view import View
 from citewell.types import Caller
 
@@ -29,6 +30,7 @@ class EmbeddedStore:
         self.home = self.location = home
         self.folder = self._catalog.folder
         self.runs = RunStore(home)
+        self.read_only = is_read_only(home / CATALOG)
         self._lock = threading.Lock()
         self._generation: Generation | None = None
 
@@ -106,13 +108,20 @@ class EmbeddedStore:
             if verdict != "ok":
                 raise damaged(self.home, " ".join(verdict.split()))
             tables.check(current.database, self.home)
-            if current.derived.update(thorough=True):
+            if self.read_only:
+                current.derived.require_sound()
+            elif current.derived.update(thorough=True):
                 repaired.append("the keyword index or the vector file was damaged, and both were made again.")
             disk = {"database": _size(current.database.path.parent, "*.db*"), **current.derived.disk()}
             if size := _size(tables.directory(current.database), "*.parquet"):
                 disk["tables"] = size
         except StoreError as error:
             problems.append(str(error))
+        for check in (self.runs.check, *(FileShelf(self.home, name).check for name in SHELVES)):
+            try:
+                check()
+            except StoreError as error:
+                problems.append(str(error))
         everything = _size(self.home, "*.db*") + _size(self.home, f"{KIND}-*/**/*")
         return Health(problems, repaired, {**disk, "other": max(0, everything - sum(disk.values()))})
 
@@ -131,7 +140,7 @@ class EmbeddedStore:
             return self._generation
 
     def _first_generation(self) -> str:
-        with locked(self.home / "citewell-setup.lock"):
+        with locked(self.home / SETUP_LOCK):
             name = self._catalog.generations()[0]
             if name is None:
                 name = Generation.create(self.home, first_version=1).name

@@ -38,6 +38,8 @@ _REMEMBERED_SCOPES = 128
 class SolrStore:
     """See `citewell.store.Store`, and `citewell.store.policy.Shared`."""
 
+    read_only = False
+
     def __init__(self, address: Address, folder: Path | None, moved_from: Path | None = None) -> None:
         self.location = str(address)
         self._client = Client(address)

@@ -1,0 +1,65 @@
+"""Notices a converted model whose files have changed since they were written."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from citewell.errors import ModelError
+
+_CHUNK = 1 << 20
+
+
+def seal(files: Iterable[Path], model: Path) -> None:
+    """Record the checksums of a model's files, beside its directory or its one file."""
+    _seal_of(model).write_text(json.dumps({file.name: _checksum(file) for file in files}), encoding="utf-8")
+
+
+def require_sound(model: Path, *, thorough: bool) -> None:
+    """Raise if a file is damaged. Only if `thorough` are those read that are no newer than their checksums."""
+    try:
+        sealed, since = json.loads(_seal_of(model).read_bytes()), _seal_of(model).stat().st_mtime_ns
+    except (OSError, ValueError):
+        sealed, since = None, model.stat().st_mtime_ns
+    try:
+        if sealed is None and model.is_dir():
+            _require_readable(file for file in model.iterdir() if thorough or file.stat().st_mtime_ns > since)
+        for name, checksum in (sealed or {}).items():
+            file = model / name if model.is_dir() else model
+            if (thorough or file.stat().st_mtime_ns > since) and _checksum(file) != checksum:
+                raise ValueError(f"{file.name} has changed")
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"the model at {model} is damaged ({getattr(error, 'strerror', error)}). "
+            "Delete it, and the next use makes it again."
+        ) from error
+
+
+def _require_readable(files: Iterable[Path]) -> None:
+    """The first release kept no checksums, so all that can be known is whether each file has its format."""
+    import zipfile
+
+    for file in files:
+        try:
+            if file.suffix == ".json":
+                json.loads(file.read_bytes())
+            elif file.suffix == ".npz":
+                with zipfile.ZipFile(file) as archive:
+                    list(map(archive.read, archive.namelist()))
+            elif file.suffix == ".bin":
+                with file.open("rb") as stream:
+                    stream.read(64).index(b"Spec")  # CTranslate2 begins with the name of the architecture.
+        except (ValueError, zipfile.BadZipFile):
+            raise ValueError(f"{file.name} cannot be read") from None
+
+
+def _seal_of(model: Path) -> Path:
+    return Path(f"{model}.crc")
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while chunk := stream.read(_CHUNK):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum
