@@ -12,7 +12,9 @@ def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("user")
     with pytest.MonkeyPatch.context() as patch:
         for name in [
-            name for name in os.environ if name.startswith(("AWS_", "PG", "RCLONE_", "GIT_", "SSH_", "FSSPEC_"))
+            name
+            for name in os.environ
+            if name.startswith(("AWS_", "PG", "RCLONE_", "GIT_", "SSH_", "FSSPEC_", "AZURE_", "GOOGLE_"))
         ]:
             patch.delenv(name)
         for name, value in sealed(home).items():

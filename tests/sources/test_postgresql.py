@@ -118,7 +118,8 @@ def test_awkward_names_types_and_values_arrive_as_they_are(library, shop):
         r"""
         CREATE TABLE "It's/odd %s" ("a b" int, "A'B" text, t int[], j jsonb, m money, y boolean, d date, raw bytea);
         INSERT INTO "It's/odd %s" VALUES (1, '\N', '{1,2}', '{"k": 1}', 1234.5, true, '2024-02-29', 'x'),
-            (2, 'b', NULL, NULL, NULL, false, 'infinity', NULL), (3, 'Total', NULL, NULL, NULL, NULL, '0044-03-15 BC', NULL);
+            (2, 'b', NULL, NULL, NULL, false, 'infinity', NULL),
+            (3, 'Total', NULL, NULL, NULL, NULL, '0044-03-15 BC', NULL);
         CREATE TABLE empty (a int); CREATE TABLE single (a int); INSERT INTO single VALUES (1), (NULL), (2);
         GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader;
         """

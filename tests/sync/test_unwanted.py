@@ -17,6 +17,7 @@ DOCUMENTS = [
     "docs/cache/overview.md",
     "docs/credentials.md",
     "docs/secrets.md",
+    "library/containers/list.md",
     "tokens.json",
 ]
 

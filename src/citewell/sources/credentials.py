@@ -62,4 +62,4 @@ def redacted(error: BaseException | str) -> str:
     for secret in sorted((each for each in secrets if len(each) >= _SHORTEST_SECRET), key=len, reverse=True):
         text = text.replace(secret, "***")
     text = " ".join(_QUERY.sub("", _LOGIN.sub("", text)).split())
-    return "".join(filter(str.isprintable, text))[:_LONGEST_MESSAGE].rstrip(". ")
+    return "".join(filter(str.isprintable, text))[:_LONGEST_MESSAGE].rstrip(".? ")

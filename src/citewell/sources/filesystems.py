@@ -136,6 +136,13 @@ def _webdav(url: SplitResult, settings: dict[str, str], stack: ExitStack) -> Ope
     auth = login(url.hostname or "")
     system = WebdavFileSystem(base, auth=auth, timeout=_TIMEOUT_SECONDS, skip_instance_cache=True)
     stack.callback(system.client.http.close)
+    own = system.client.base_url
+
+    def stay(request: Any) -> None:
+        if (request.url.scheme, request.url.netloc) != (own.scheme, own.netloc):
+            raise SourceError("it redirects to another server, which is not followed")
+
+    system.client.http.event_hooks["request"].append(stay)
     # Its client escapes no `#`, `?` or `%` in a name.
     join = system.client.join_url
     system.client.join_url = lambda path, add_trailing_slash=False: join(quote(path), add_trailing_slash)

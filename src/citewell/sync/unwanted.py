@@ -16,10 +16,11 @@ _SECRETS = f"""
     {{bitwarden,lastpass}}_export*.{{csv,json}} logins.json key[34].db cookies.{{sqlite,txt}}
     *recovery[-_]codes.txt *backup[-_]codes*.txt
 """
+# As their programs spell them: a manual may well have a chapter library/containers.
 _CACHES = (
-    *(f"library/{name}" for name in ("caches", "application support", "containers", "group containers", "keychains")),
-    *(f"appdata/{name}" for name in ("local", "locallow", "roaming")),
-    *("go/pkg/mod", "gpucache", "code cache", "cache2", "cacheddata", "__pypackages__"),
+    *(f"Library/{name}" for name in ("Caches", "Application Support", "Containers", "Group Containers", "Keychains")),
+    *(f"AppData/{name}" for name in ("Local", "LocalLow", "Roaming")),
+    *("go/pkg/mod", "GPUCache", "Code Cache", "cache2", "CachedData", "__pypackages__"),
 )
 _CACHE_ENDINGS = tuple(f"/{path}" for path in _CACHES)
 
@@ -40,4 +41,4 @@ def is_secret(name: str) -> bool:
 
 
 def is_cache(folder: str) -> bool:
-    return f"/{folder.lower()}".endswith(_CACHE_ENDINGS)
+    return f"/{folder}".endswith(_CACHE_ENDINGS)

@@ -125,13 +125,15 @@ async def metrics(visit: Visiting) -> Response:
 
 
 def _me(service: Service, identity: Identity) -> Me:
-    model = service.options.get("model")
+    library, model = service.library, service.options.get("model")
     return Me(
         name=identity.name,
         groups=identity.caller.groups if identity.caller else (),
         owner=identity.caller is None,
         via=identity.via,
-        library=service.library.folder.name.encode(errors="replace").decode(),
+        library=(library.folder if library.has_folder else library.folder.parent)
+        .name.encode(errors="replace")
+        .decode(),
         model=model if model is None or isinstance(model, str) else model.name,
         history=bool(service.options.get("record")),
         limits=Limits(QUESTION_CHARACTERS, LARGEST_UPLOAD),

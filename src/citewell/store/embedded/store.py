@@ -18,6 +18,7 @@ from citewell.store.protocol import EncoderRecord, FileState, Health, Settings, 
 from citewell.store.runs import RunStore
 from citewell.store.shelf import SHELVES, FileShelf, Shelf
 from citewell.store.sidecar import SETUP_LOCK
+from citewell.store.sources import MIRRORS
 from citewell.store.view import View
 from citewell.types import Caller
 
@@ -115,6 +116,8 @@ class EmbeddedStore:
             disk = {"database": _size(current.database.path.parent, "*.db*"), **current.derived.disk()}
             if size := _size(tables.directory(current.database), "*.parquet"):
                 disk["tables"] = size
+            if size := _size(self.home, f"{MIRRORS}/**/*"):
+                disk["sources"] = size
         except StoreError as error:
             problems.append(str(error))
         for check in (self.runs.check, *(FileShelf(self.home, name).check for name in SHELVES)):
@@ -122,7 +125,7 @@ class EmbeddedStore:
                 check()
             except StoreError as error:
                 problems.append(str(error))
-        everything = _size(self.home, "*.db*") + _size(self.home, f"{KIND}-*/**/*")
+        everything = _size(self.home, "*.db*") + _size(self.home, f"{KIND}-*/**/*") + disk.get("sources", 0)
         return Health(problems, repaired, {**disk, "other": max(0, everything - sum(disk.values()))})
 
     def close(self) -> None:
