@@ -1,10 +1,12 @@
 """Fixtures shared by the tests of the stores and of sync."""
 
 import os
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 from hashed_library import InProcess, hashed_library
+
+from citewell.sync import batches
 
 NODES = os.environ.get("CITEWELL_TEST_SOLR")
 needs_solr = pytest.mark.skipif(not NODES, reason="needs a Solr cluster: run it through .ci/solr")
@@ -21,6 +23,23 @@ def empty_solr(name):
         for collection in (address.shelf, address.name):
             Docs(client, collection).delete("*:*", softCommit="true")
     return str(address)
+
+
+@contextmanager
+def interrupted_after(passages):
+    """Expect a sync that Ctrl-C stops once it has written so many passages. Yield a list of those written."""
+    written, write = [], batches.Batches._write
+
+    def until_enough(self, batch):
+        if len(written) >= passages:
+            raise KeyboardInterrupt
+        write(self, batch)
+        written.extend(entry for piece in batch.pieces for entry in piece.passages)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(batches, "_TIMES_WITHOUT_VECTORS", 1)
+        patch.setattr(batches.Batches, "_write", until_enough)
+        yield written
 
 
 class Opener:

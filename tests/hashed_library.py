@@ -38,12 +38,15 @@ class HashingEncoder:
 class InProcess(Workers):
     """An executor that saves starting a worker, and notes what it was asked to read."""
 
-    def __init__(self):
-        self.read = []
+    def __init__(self, before_file=None):
+        self.read, self.before_file = [], before_file
 
     def run(self, queue):
         for job in queue:
             self.read.append(job.source)
+            if self.before_file:
+                yield None
+                self.before_file()
             yield job, jobs.run(job)
 
 

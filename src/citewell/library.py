@@ -31,9 +31,11 @@ from citewell.store.location import (
 from citewell.store.protocol import EncoderRecord
 from citewell.store.sources import NO_FOLDER
 from citewell.store.tokens import Tokens
-from citewell.store.uploads import UPLOADERS, note_uploader, uploaders
+from citewell.store.uploads import UPLOADERS, UPLOADS, note_uploader, prefix_of, uploaders
 from citewell.sync import Executor, Report, Sync, Workers, changes, leaves_out
+from citewell.sync.embedding import after
 from citewell.sync.originals import original
+from citewell.sync.uploading import Uploader
 from citewell.tables import Column
 from citewell.types import Caller, Hit, Match
 
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from citewell.agent.grid.rows import Row
     from citewell.models.protocols import Encoder
     from citewell.store.copying import Copied
+    from citewell.sync.workers import Rows
 
 _log = logging.getLogger("citewell")
 
@@ -152,12 +155,14 @@ class Library:
         moved_from: str | Path | None = None,
         on_progress: OnProgress = silent,
         create: bool = False,
+        embed_seconds: float | None = None,
     ) -> Self:
         """Open a folder, or one file, and sync it unless told not to. With only `index`, open that as it is.
 
         With the address of a Dask `scheduler`, its workers read and embed the files. With `create` and no folder, a
         library for added sources alone is made if there is none: at `index`, or else as the user's default one.
         `moved_from` gives the folder the index that it had at another path, where that cannot be recognised.
+        `embed_seconds` is as in `sync`.
         """
         if create and folder is None:
             make_without_folder(index)
@@ -182,30 +187,68 @@ class Library:
         )
         try:
             if sync and (folder is not None or not library.has_folder) and library._can_sync():
-                library.sync()
+                library.sync(embed_seconds=embed_seconds)
         except BaseException:
             library.close()
             raise
         return library
 
-    def sync(self, *, rebuild: bool = False, accept_access: bool = False, accept_deletions: bool = False) -> Report:
+    def sync(
+        self,
+        *,
+        rebuild: bool = False,
+        accept_access: bool = False,
+        accept_deletions: bool = False,
+        embed_seconds: float | None = None,
+    ) -> Report:
         """Bring the index up to date with the folder.
 
         `rebuild` reads and embeds everything again. `accept_access` puts a looser citewell.toml in force.
         `accept_deletions` confirms that a large folder is meant to be almost empty now.
+        `embed_seconds` limits the embedding, which comes last. What is left is found by keywords until `embed` is done.
         """
-        encoder = self._encoder_for_sync()
-        return self._sync.run(encoder, rebuild=rebuild, accept_access=accept_access, accept_deletions=accept_deletions)
+        return self._sync.run(
+            self._encoder_for_sync(),
+            rebuild=rebuild,
+            accept_access=accept_access,
+            accept_deletions=accept_deletions,
+            embed_seconds=_seconds(embed_seconds),
+        )
+
+    def embed(
+        self,
+        *,
+        seconds: float | None = None,
+        stop: threading.Event | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> int:
+        """Embed what is pending, for at most `seconds` or until `stop` is set. Return how many passages are left.
+
+        Searches, syncs and uploads go on meanwhile. `on_progress` takes the place of the library's own listener.
+        """
+        return self._embed(_seconds(seconds), stop or threading.Event(), on_progress or self._on_progress)
+
+    def pending(self, *, caller: Caller | None = None) -> list[str]:
+        """Return those of the caller's sources that are not wholly embedded, and their uploads that are being read."""
+        view, own = self._view(caller, None), prefix_of(caller) if caller else UPLOADS
+        uploads = (source for source in self._store.shelf("uploads").listing() if source.startswith(own))
+        return sorted([*view.pending_sources(), *(each for each in uploads if not view.in_source(each, limit=1))])
 
     def watch(
-        self, *, stop: threading.Event | None = None, poll: bool = False, on_progress: OnProgress = silent
+        self,
+        *,
+        stop: threading.Event | None = None,
+        poll: bool = False,
+        on_progress: OnProgress = silent,
+        embed_seconds: float | None = None,
     ) -> Iterator[Report | CitewellError]:
         """Sync now and whenever the folder changes, until `stop` is set. Yield each report, or what went wrong.
 
-        `on_progress` hears of these syncs, as does the library's own listener.
+        `on_progress` hears of these syncs, as does the library's own listener. A change does not wait for
+        embedding, but without `embed_seconds` the reports do.
         """
-        stop = stop or threading.Event()
-        failures = 0
+        stop, seconds = stop or threading.Event(), _seconds(embed_seconds)
+        failures, reports = 0, list[Report | CitewellError]()
 
         def tell_both(progress: Progress) -> None:
             self._on_progress(progress)
@@ -217,14 +260,19 @@ class Library:
             return self._sync.look(), failures
 
         with closing(changes(self._store.folder, look, stop=stop, poll=poll)) as waiting, self._sources.scheduled():
-            for _ in waiting:
+            for changed in waiting:
                 self._require_open()
                 try:
-                    yield sync.run(self._encoder_for_sync())
+                    reports.append(report := sync.run(self._encoder_for_sync(), embed_seconds=seconds, stop=changed))
+                    if report.pending and seconds is None and changed():
+                        continue
                 except CitewellError as error:
                     # A full disk or a server that is down can mend with no change in the folder, so try again.
                     failures += not isinstance(error, UsageError)
-                    yield error
+                    reports.append(error)
+                yield from reports
+                reports.clear()
+        yield from reports
 
     def add_source(self, name: str, address: str | Path, **options: Unpack[SourceOptions]) -> Report:
         """Add a folder, site, repository, bucket, drive or database, fetch it and sync. Its files are `name/...`."""
@@ -303,18 +351,30 @@ class Library:
         """Return a source's file as it was last indexed, to a caller who may see all of it."""
         return original(self._store, self._view(caller, None), _source(source))
 
-    def upload(self, name: str, content: bytes, *, caller: Caller | None = None) -> str:
-        """Keep a file with the index and return its source. No other caller sees it; the folder's owner does."""
+    def upload(
+        self,
+        name: str,
+        content: bytes,
+        *,
+        caller: Caller | None = None,
+        embed_seconds: float | None = None,
+        cancel: threading.Event | None = None,
+    ) -> str:
+        """Keep a file with the index and return its source. No other caller sees it; the folder's owner does.
+
+        `embed_seconds` is as in `sync`. Setting `cancel` before it returns takes it back, and raises UsageError.
+        """
         self._view(caller, None)
         if not isinstance(name, str) or not isinstance(content, bytes):
             raise UsageError("an upload is a file's name and its bytes.")
         note_uploader(self._store.shelf(UPLOADERS), caller)
-        return self._sync.upload(self._adopted_models().encoder, name, content, caller)
+        uploader, cancel = Uploader(self._sync, self._adopted_models().encoder, caller), cancel or threading.Event()
+        return uploader.add(name, content, embed_seconds=_seconds(embed_seconds), cancelled=cancel.is_set)
 
     def remove_upload(self, source: str | Path, *, caller: Caller | None = None) -> None:
         """Take out one of the caller's uploads. Older versions keep its text until they are pruned."""
         self._view(caller, None)
-        self._sync.remove_upload(self._adopted_models().encoder, _source(source), caller)
+        Uploader(self._sync, self._adopted_models().encoder, caller).remove(_source(source))
 
     def tables(self, *, caller: Caller | None = None, at: int | None = None) -> list[DescribedTable]:
         """Return each table's profile, and the definitions that were understood for it."""
@@ -449,7 +509,7 @@ class Library:
     def copy_to(self, address: str) -> "Copied":
         """Copy the current version into a new library in Solr, with its rules, tokens, uploads and runs.
 
-        Nothing is read or embedded again. This library stays as it is.
+        Nothing is read again, and only rows that have no vector here are embedded. This library stays as it is.
         """
         from citewell.agent.record import from_json
         from citewell.store.copying import copy
@@ -458,8 +518,12 @@ class Library:
             run = from_json(body)
             return run.id, run.conversation, run.caller, run.oldest_version
 
+        def embed(texts: Sequence[str]) -> "Rows":
+            self._require_encoder(models := self._adopted_models())
+            return models.encoder.embed_passages(texts)
+
         self._require_open()
-        return copy(self._store, self._policy, address, about, self._on_progress)
+        return copy(self._store, self._policy, address, about, embed, self._on_progress)
 
     def doctor(self) -> Checkup:
         """Check the whole index, repair what can be derived again, and say what was skipped. Downloads nothing."""
@@ -505,6 +569,18 @@ class Library:
             if notice:
                 _log.warning("warning: %s", notice)
         return self._store.view(caller, at, in_force.applied).with_tables(partial(self._grids._tables, caller))
+
+    def _embed(
+        self,
+        seconds: float | None,
+        stop: threading.Event,
+        on_progress: OnProgress,
+        wanted: Callable[[str], bool] | None = None,
+    ) -> int:
+        if self._view(None, None).pending():
+            self._require_encoder(models := self._adopted_models())
+            replace(self._sync, on_progress=on_progress).embed(models.encoder, after(seconds, stop.is_set), wanted)
+        return self._view(None, None).pending()
 
     def _view_for(self, models: Models, caller: Caller | None, at: int | None) -> View:
         """Return a view whose vectors are sure to be those of `models`."""
@@ -576,6 +652,12 @@ def _executor(scheduler: str | None) -> Executor:
     from citewell.sync.cluster import Cluster
 
     return Cluster(scheduler)
+
+
+def _seconds(seconds: float | None) -> float | None:
+    if seconds is not None and (isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds >= 0):
+        raise UsageError(f"the time for embedding is a number of seconds, or None for no limit, not {seconds!r}.")
+    return seconds
 
 
 def _source(path: str | Path) -> str:

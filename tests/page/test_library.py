@@ -1,7 +1,7 @@
 import threading
 
 from agent_scripts import CLOSED, GOOD, PAY
-from hashed_library import HashingEncoder
+from hashed_library import InProcess
 from page.actions import ask, drop, go, search, sign_in
 from playwright.sync_api import expect
 
@@ -69,8 +69,8 @@ def test_a_picked_file_that_cannot_be_read_says_why(opened, visit):
 
 def test_the_owner_sees_indexing_and_then_the_files_that_were_skipped(opened, visit):
     gate = threading.Event()
-    encoder = HashingEncoder(before_batch=lambda texts: gate.wait(120))
-    page = visit(opened({"leave.md": GOOD, "setup.exe": b"MZ"}, sync=False, encoder=encoder), watch=True)
+    executor = InProcess(before_file=lambda: gate.wait(120))
+    page = visit(opened({"leave.md": GOOD, "setup.exe": b"MZ"}, sync=False, executor=executor), watch=True)
     try:
         expect(page.locator("#status")).to_contain_text("Answers may miss documents")
         expect(page.get_by_role("progressbar").first).to_be_visible()

@@ -83,7 +83,7 @@ def test_an_export_is_what_the_sync_wrote(opened, folder):
     library = opened(files, executor=Keeping())
     folder({"a.md": "---\ndate: 2020-01-02\n---\n# New\nSee [rows](rows.jsonl)."})
     library.sync()
-    exported = list(library._store.export())
+    exported = list(library._store.export(library._models.encoder.embed_passages))
     expected = [piece for source in sorted(written) for piece in written[source]]
     assert len(expected) > len(files)
     assert [piece[:4] for piece, _ in exported] == [piece[:4] for piece in expected]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
-from hashed_library import HashingEncoder
+from hashed_library import InProcess
 from served import until
 
 from citewell.integrations import following
@@ -120,9 +120,7 @@ def test_the_server_follows_the_folder(serve, opened, folder):
 def test_it_serves_during_a_long_first_index_and_says_so(serve, opened, monkeypatch):
     monkeypatch.setattr(following, "FIRST_SYNC_SECONDS", 0)
     go = threading.Event()
-    library = opened(
-        {"a.md": "Apples are red."}, sync=False, encoder=HashingEncoder(before_batch=lambda _: go.wait(60))
-    )
+    library = opened({"a.md": "Apples are red."}, sync=False, executor=InProcess(before_file=lambda: go.wait(60)))
     client = serve(library, watch=True)
     sam, owner = client(library.tokens.add("sam")), client(library.tokens.add("root", owner=True))
     try:

@@ -53,8 +53,8 @@ def test_no_door_of_a_view_shows_a_forbidden_document(opened):
     if hasattr(view, "terms"):
         doors["terms"] = lambda v: v.terms([passage.key])
     doors["with_tables"] = lambda v: v.with_tables(lambda bare: bare.passages([passage.key])).tables()
-    # Only a partial version has unfinished tables.
-    assert {*doors, "unfinished_tables"} == {
+    # Only a partial version has unfinished tables, and tests/sync/test_embedding_later.py probes what is pending.
+    assert {*doors, "unfinished_tables", "pending", "pending_sources"} == {
         name for name in dir(view) if name[0] != "_" and callable(getattr(view, name))
     }
 

@@ -1,10 +1,10 @@
 """Ways round the rules that take no ill will: naming a subfolder, a typo, a rename."""
 
 import pytest
-from hashed_fixtures import on_both_stores
-from hashed_library import HashingEncoder, found
+from hashed_fixtures import interrupted_after, on_both_stores
+from hashed_library import found
 
-from citewell import Caller, ModelError, NotFoundError
+from citewell import Caller, NotFoundError
 
 __all__ = ["on_both_stores"]
 
@@ -98,14 +98,11 @@ def test_a_move_that_a_sync_catches_halfway_stays_closed(opened, folder, rebuild
 
 
 def test_a_move_stays_closed_through_an_interrupted_sync_and_a_rebuild(opened, folder, monkeypatch):
-    def fail(texts):
-        raise ModelError("the encoder has gone")
-
     library = opened(FILES)
     (folder({"z.md": "New."}) / "hr").rename(folder({}) / "people")
     monkeypatch.setattr("citewell.sync.batches._PASSAGES", 1)
-    with pytest.raises(ModelError):
-        opened(encoder=HashingEncoder(before_batch=fail))
+    with interrupted_after(1):
+        opened()
     library.sync(rebuild=True)
     assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["people/pay.md"]]
 

@@ -63,7 +63,7 @@ def test_two_indexers_and_readers_on_one_new_index_neither_fail_nor_duplicate(op
             while any(indexer.poll() is None for indexer in indexers):
                 view = library._view(None, None)
                 assert view.frequencies(["draft"]) == {"draft": view.count()}
-                assert len({id for id, _, _ in ranking(view, "draft")[1]}) == min(10, view.count())
+                assert len({id for id, _, _ in ranking(view, "draft")[1]}) == min(10, view.count() - view.pending())
                 threading.Event().wait(0.02)
 
     with ThreadPoolExecutor(3) as pool:
@@ -81,7 +81,7 @@ def test_threads_that_share_a_library_always_see_one_whole_version(opened, folde
             view = library._view(None, None)
             hits = ranking(view, "note", k=30)
             words = {text.split()[-1] for each in hits for _, text, _ in each}
-            assert (len(words), [len(each) for each in hits]) == (1, [20, 20])
+            assert (len(words), [len(each) for each in hits]) == (1, [20, 20 - view.pending()])
             seen |= words
         return seen
 

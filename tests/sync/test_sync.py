@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hashed_fixtures import on_both_stores
+from hashed_fixtures import interrupted_after, on_both_stores
 from hashed_library import HashingEncoder, InProcess, everything, found, hashed_library
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -24,15 +24,6 @@ class Failing(InProcess):
 
     def run(self, jobs):
         return ((job, self.outcome) for job in jobs)
-
-
-def interrupting(after):
-    def interrupt(texts):
-        if len(encoder.embedded) >= after:
-            raise KeyboardInterrupt
-
-    encoder = HashingEncoder(before_batch=interrupt)
-    return encoder
 
 
 def rows(count, word="row"):
@@ -142,8 +133,7 @@ def test_a_file_that_was_encrypted_or_emptied_loses_its_content(opened, folder):
 def test_a_file_that_is_missing_only_while_it_is_saved_is_kept(opened, folder):
     library = opened({"a.md": "zebra"})
     (folder({"b.md": "New."}) / "a.md").unlink()
-    saving = HashingEncoder(before_batch=lambda texts: folder({"a.md": "zebra"}))
-    assert opened(sync=False, encoder=saving).sync().removed == []
+    assert opened(sync=False, on_progress=lambda _: folder({"a.md": "zebra"})).sync().removed == []
     assert found(library, "zebra") == ["a.md"]
 
 
@@ -184,16 +174,19 @@ def test_the_folder_is_resolved_once(opened, folder, tmp_path, monkeypatch):
     "files", [{"big.jsonl": rows(700)}, {f"{number}.md": f"row {number}" for number in range(700)}], ids=["one", "many"]
 )
 def test_an_interrupted_first_index_can_be_searched_and_goes_on_where_it_stopped(opened, files):
-    stopped, seen = interrupting(after=300), []
+    stopped, seen = HashingEncoder(), []
     library = opened(files, sync=False, encoder=stopped, on_progress=seen.append)
-    with pytest.raises(KeyboardInterrupt):
+    with interrupted_after(300) as written:
         library.sync()
     view = library._view(None, None)
-    assert (view.partial, view.version, view.frequencies(["row"])) == (True, 1, {"row": len(stopped.embedded)})
+    assert (view.partial, view.version, view.frequencies(["row"])) == (True, 1, {"row": len(written)})
     assert library.doctor().report.partial
+    report = library.sync()
     assert any(0 < progress.done < progress.total == 700 for progress in seen)
-    report = opened(sync=False).sync()
-    assert (report.version, report.added, report.embedded) == (1, sorted(files), 700 - len(stopped.embedded))
+    assert (report.version, report.added) == (1, sorted(files))
+    assert (
+        len(set(stopped.embedded)) == 700 >= len(stopped.embedded) - 256 * opened.solr
+    )  # There, the batch under way is lost.
     view = library._view(None, None)
     assert not view.partial
     assert everything(view, ["row 7"]) == everything(opened(index="clean")._view(None, None), ["row 7"])
@@ -201,8 +194,8 @@ def test_an_interrupted_first_index_can_be_searched_and_goes_on_where_it_stopped
 
 def test_an_interrupted_update_shows_nothing_and_keeps_the_last_good_content(opened, folder):
     library = opened({"big.jsonl": rows(5)})
-    with pytest.raises(KeyboardInterrupt):
-        opened({"big.jsonl": rows(700, "zebra")}, encoder=interrupting(after=300))
+    with interrupted_after(300):
+        opened({"big.jsonl": rows(700, "zebra")})
     assert (found(library, "zebra"), library._view(None, None).count()) == ([], 5)
     opened(executor=Failing(Failed("it is damaged")))
     assert (found(library, "row"), library._view(None, None).count()) == (["big.jsonl"], 5)

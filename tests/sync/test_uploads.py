@@ -2,7 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hashed_fixtures import on_both_stores
+from hashed_fixtures import interrupted_after, on_both_stores
 from hashed_library import HashingEncoder, InProcess, found
 
 from citewell import Caller, ModelError, NotFoundError, StoreError, UsageError
@@ -77,14 +77,9 @@ def test_a_caller_can_keep_only_so_many(opened, monkeypatch):
 
 
 def test_an_upload_does_not_publish_half_a_sync(opened, folder):
-    def fail_later(texts):
-        if len(encoder.embedded) > 100:
-            raise KeyboardInterrupt
-
-    encoder = HashingEncoder(before_batch=fail_later)
-    library = opened({"a.md": "Apples."}, encoder=encoder)
+    library = opened({"a.md": "Apples."})
     folder({f"{n}.md": f"Note number {n}." for n in range(400)})
-    with pytest.raises(KeyboardInterrupt):
+    with interrupted_after(100):
         library.sync()
     with pytest.raises(StoreError, match="unfinished"):
         library.upload("note.md", NOTE, caller=ANA)

@@ -4,8 +4,7 @@ import asyncio
 
 import mcp
 import pytest
-from hashed_fixtures import on_both_stores
-from hashed_library import HashingEncoder
+from hashed_fixtures import interrupted_after, on_both_stores
 
 from citewell import Caller, UsageError
 from citewell.ingest import limits
@@ -23,15 +22,9 @@ FILES = {
 
 
 def interrupted(opened, files):
-    def interrupt(texts):
-        if len(encoder.embedded) > 200:
-            raise KeyboardInterrupt
-
-    encoder = HashingEncoder(before_batch=interrupt)
-    library = opened(files, sync=False, encoder=encoder)
-    with pytest.raises(KeyboardInterrupt):
+    library = opened(files, sync=False)
+    with interrupted_after(200):
         library.sync()
-    encoder.before_batch = lambda texts: None
     return library
 
 

@@ -30,6 +30,8 @@ def to_answer(
     caveats = [*(outcome.checked.caveats if outcome.checked else ()), *outcome.caveats]
     if state.view.partial:
         caveats += filter(None, [wording.PARTIAL, unfinished_note(state.view.unfinished_tables())])
+    elif state.view.pending():
+        caveats.append(wording.PENDING)
     if checked and checked.citations:
         caveats += [_STALE.format(source) for source in _stale_sources(checked.citations, state)]
     # Dates can leave out some of a table's rows, so they bear on an answer too. A path bears only on a refusal.

@@ -13,6 +13,7 @@ CANCELLED = "Cancelled before there was an answer."
 FAILED = "There is no answer, because the run failed."
 PARTIAL = "The folder is still being indexed, so not all of its documents were searched."
 SOURCES_DIFFER = "The sources differ:"
+PENDING = "Indexing is not finished, so some documents were searched by keywords only."
 
 _NEAREST = 3
 CODE_BLOCK = re.compile(r"^```[\w+-]*\n(?:(?![ \t]*```)[^\n]*\n)++```$", re.M)

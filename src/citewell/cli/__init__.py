@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from citewell.cli.interrupts import Terminated, ending_promptly
 from citewell.cli.output import plain
 from citewell.errors import CitewellError, UsageError
 from citewell.settings import setting
@@ -68,7 +69,8 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A console that lacks a character must not lose the answer.
     try:
-        sys.exit(citewell.main(prog_name="citewell", standalone_mode=False, windows_expand_args=False) or 0)
+        with ending_promptly():
+            sys.exit(citewell.main(prog_name="citewell", standalone_mode=False, windows_expand_args=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         sys.exit(0)
@@ -76,6 +78,8 @@ def main() -> NoReturn:
         _fail(error.format_message(), error.exit_code)
     except (click.Abort, KeyboardInterrupt):
         _fail("interrupted.", 130)
+    except Terminated:
+        _fail("terminated.", 143)
     except CitewellError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except BrokenPipeError:

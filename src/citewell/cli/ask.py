@@ -1,10 +1,12 @@
 """`citewell ask`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.asking import (
     collection_option,
     failure,
@@ -44,7 +46,8 @@ def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> 
     Options(**options)
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
-    with open_library(**flags) as library, live.asking():
+    catch_up = partial(catching_up.for_question, question, options)
+    with open_library(catch_up=catch_up, **flags) as library, live.asking():
         if report:
             check_path(report, library.folder)
         answer = library.ask(question, **options)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli import catching_up, interrupts
 from citewell.cli.asking import (
     collection_option,
     failure,
@@ -20,6 +21,7 @@ from citewell.cli.options import caller_options, filter_options, json_option, li
 from citewell.cli.output import note, say, say_json
 from citewell.cli.streaming import LiveAnswer, wants_stream
 from citewell.errors import UsageError
+from citewell.progress import silent
 
 if TYPE_CHECKING:
     from citewell.agent import Answer, Chat
@@ -46,6 +48,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     """
     from citewell.agent.options import Options
     from citewell.agent.render.export import check_path
+    from citewell.sync.background import FOREGROUND_SECONDS, Embedder
 
     streams = wants_stream(flags, as_json=as_json)
     options = take_ask_options(flags)
@@ -57,13 +60,20 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
             raise UsageError("a conversation's report is made from its stored runs. Leave out --no-record or --report.")
     options["resume"] = resume
     answers: list[Answer] = []
-    with open_library(**flags) as library:
+    with (
+        open_library(catch_up=catching_up.for_chat, **flags) as library,
+        Embedder(lambda stop: library.embed(stop=stop, on_progress=silent)).running() as embedder,
+    ):
         if report:
             check_path(report, library.folder)
+        follows = flags["folder"] is not None and not flags["no_sync"] and library._can_sync()
         chat = library.chat(**options)
+        if follows:
+            embedder.wake()
         for question in _questions():
-            if answers and flags["folder"] is not None and not flags["no_sync"] and library._can_sync():
-                library.sync()
+            if answers and follows:
+                library.sync(embed_seconds=0 if embedder.busy else FOREGROUND_SECONDS)
+                embedder.wake()
             if answer := _answer(chat, question, live, show=not as_json):
                 if not (as_json or any(earlier.abstained for earlier in answers)):
                     suggest_a_model(answer, options)
@@ -84,8 +94,12 @@ def _answer(chat: "Chat", question: str, live: LiveAnswer, *, show: bool) -> "An
             if show and not failure(answer):
                 live.show(answer)
                 say()
-    except (UsageError, KeyboardInterrupt) as error:
-        note(f"error: {error}" if isinstance(error, UsageError) else "\nCancelled.")
+    except UsageError as error:
+        note(f"error: {error}")
+        return None
+    except KeyboardInterrupt:
+        interrupts.survive()
+        note("\nCancelled.")
         return None
     if cause := failure(answer):
         note(f"error: {cause}")

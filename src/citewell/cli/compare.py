@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.asking import model_options, names_in, take_ask_options
 from citewell.cli.evaluating import load_suite, require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
 from citewell.cli.options import caller_options, json_option, library_options, open_library, option
@@ -44,7 +45,7 @@ def command(
     targets = [target for target in (html, save_routing) if target]
     for target in targets:
         require_writable(target, flags["folder"])
-    with open_library(**flags) as library, stopped_by_ctrl_c() as cancel:
+    with open_library(catch_up=catching_up.wholly, **flags) as library, stopped_by_ctrl_c() as cancel:
         for target in targets:  # With only --index, the folder was not known before.
             require_writable(target, library.folder)
         options["cancel"] = cancel

@@ -89,6 +89,10 @@ def _index(checkup: "Checkup") -> list[str]:
         held = f"{counted(report.sources, 'source')}, {counted(report.passages, 'passage')}"
         so_far = " so far. Run `citewell index` on the folder to finish." if report.partial else ""
         lines.append(f"version:  {report.version} ({held}){so_far}")
+        if report.pending:
+            lines.append(
+                f"pending:  {counted(report.pending, 'passage')} to embed. Run `citewell index` on the folder."
+            )
     elif report:
         lines.append("version:  none yet. Run `citewell index` on the folder.")
     parts = ", ".join(f"{part} {_megabytes(size)}" for part, size in health.disk.items())

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from citewell.cli import interrupts
 from citewell.cli.options import option, together
 from citewell.cli.output import note, say
 from citewell.errors import UsageError
@@ -40,6 +41,7 @@ def stopped_by_ctrl_c() -> Iterator[threading.Event]:
     def stop(*details: object) -> None:
         signal.signal(signal.SIGINT, before)
         cancel.set()
+        interrupts.survive()
         note("Stopping. The finished cases will be reported; press Ctrl-C again to drop them.")
 
     before = signal.signal(signal.SIGINT, stop)

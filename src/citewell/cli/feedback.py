@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.options import group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.errors import UsageError
@@ -43,7 +44,7 @@ def command(
     if out and out.exists():
         raise UsageError(f"{out} exists, and may have been edited. Name a new file.")
     where["no_sync"] |= caller is None
-    with open_library(**where) as library:
+    with open_library(catch_up=catching_up.for_text, **where) as library:
         result: object
         if run is not None and right is not None:
             result = library.runs.rate(run, right=right, note=note, expected=expected, caller=caller)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.asking import failure, model_options, record_option, take_ask_options
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, plain, say_json
@@ -60,7 +61,7 @@ def command(
     Options(**options)
     if out:
         export.check_path(out, flags["folder"] and Path(flags["folder"]))
-    with open_library(**flags) as library:
+    with open_library(catch_up=catching_up.wholly, **flags) as library:
         if out:
             export.check_path(out, library.folder)
         if name and remove:

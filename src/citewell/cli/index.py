@@ -63,9 +63,12 @@ def command(
     if not names_a_library(folder, where["index"]):
         raise UsageError("name the folder, as in `citewell index FOLDER`.")
     with open_library(folder, no_sync=True, **where) as library:
+        from citewell.sync.background import FOREGROUND_SECONDS
+
         if not watch:
             library._sources.refresh(only_due=True)
-        report = library.sync(rebuild=rebuild, accept_access=accept_access, accept_deletions=accept_deletions)
+        accepted = {"accept_access": accept_access, "accept_deletions": accept_deletions}
+        report = library.sync(rebuild=rebuild, embed_seconds=FOREGROUND_SECONDS if watch else None, **accepted)
         if watch:
             with suppress(KeyboardInterrupt):
                 _follow(library, report, poll=poll, as_json=as_json)
@@ -105,6 +108,8 @@ def remarks(report: "Report", *, most: int | None) -> list[str]:
 
 def _follow(library: "Library", first: "Report", *, poll: bool, as_json: bool) -> None:
     """Print each report that has news: as JSON, one object a line."""
+    from citewell.sync.background import FOREGROUND_SECONDS, Embedder
+
     said: set[str] = set()
     version = None
 
@@ -118,9 +123,11 @@ def _follow(library: "Library", first: "Report", *, poll: bool, as_json: bool) -
 
     show(first)
     note("Watching for changes. Ctrl-C stops.")
-    for outcome in library.watch(poll=poll):
-        if not isinstance(outcome, CitewellError):
-            show(outcome)
-        elif (line := f"error: {outcome}") not in said:
-            said.add(line)
-            note(line)
+    with Embedder(lambda stop: library.embed(stop=stop)).running() as embedder:
+        for outcome in library.watch(poll=poll, embed_seconds=FOREGROUND_SECONDS):
+            embedder.wake()
+            if not isinstance(outcome, CitewellError):
+                show(outcome)
+            elif (line := f"error: {outcome}") not in said:
+                said.add(line)
+                note(line)

@@ -35,7 +35,8 @@ def command(folder: str | None, no_sync: bool, **flags: Any) -> None:
         if os.isatty(0):
             note("Waiting for an MCP client on standard input. Ctrl-C stops.")
         # A read of standard input cannot be interrupted, and an index outlives any end of its process.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
         asyncio.run(connection.serve())
         if connection.follower.alive:
             os._exit(0)  # It is in a download or a long file, and the client has gone.

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.output import note, progress_bars
 from citewell.errors import UsageError
 from citewell.settings import READERS
@@ -25,6 +26,7 @@ from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell.library import Library
+    from citewell.sync import Report
 
 F = TypeVar("F", bound=Callable[..., Any])
 _NAMED = 3
@@ -113,8 +115,14 @@ filter_options = together(
 
 
 @contextmanager
-def open_library(folder: str | None, *, no_sync: bool = False, **options: Any) -> Iterator["Library"]:
-    """Open the library that the flags name, in step with its folder, and show the progress of long work."""
+def open_library(
+    folder: str | None,
+    *,
+    no_sync: bool = False,
+    catch_up: Callable[["Library"], "Report"] = catching_up.for_search,
+    **options: Any,
+) -> Iterator["Library"]:
+    """Open the library that the flags name, `catch_up` with its folder, and show the progress of long work."""
     if not (options.get("create") or names_a_library(folder, options.get("index"))):
         raise UsageError("name the folder with --in FOLDER, or an index with --index DIR.")
     _collect_garbage_seldom()
@@ -125,7 +133,7 @@ def open_library(folder: str | None, *, no_sync: bool = False, **options: Any) -
         Library.open(folder, sync=False, on_progress=on_progress, **options) as library,
     ):
         if not no_sync and follows(library, folder):
-            report = library.sync()
+            report = catch_up(library)
             # Only a number: a caller in a group may not be allowed to know the files' names.
             if report.skipped and (report.added or report.changed or not report.version):
                 note(f"note: {counted(len(report.skipped), 'file')} could not be read. `citewell doctor` says why.")

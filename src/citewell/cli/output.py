@@ -5,6 +5,7 @@ import dataclasses
 import json
 import re
 import sys
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -52,8 +53,14 @@ def place(source: str, section: str = "", page: int | None = None) -> str:
 def progress_bars() -> Iterator[OnProgress]:
     """Yield a listener that draws bars on a terminal, and writes a line now and then anywhere else."""
     listener = _Bars() if sys.stderr.isatty() else _Lines()
+    lock = threading.Lock()  # One thread may embed while another syncs.
+
+    def listen(progress: Progress) -> None:
+        with lock:
+            listener(progress)
+
     try:
-        yield listener
+        yield listen
     finally:
         listener.close()
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.options import group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.errors import UsageError
@@ -37,7 +38,7 @@ def command(
         raise UsageError("only the owner dismisses a gap. Leave out --group.")
     # Gaps and a caller's view of old runs depend on today's files and rules, which a sync brings in.
     where["no_sync"] |= caller is None and not gaps
-    with open_library(**where) as library:
+    with open_library(catch_up=catching_up.for_text, **where) as library:
         result: object
         if erase is not None:
             erased = library.runs.erase(None if erase == "all" else erase, caller=caller)

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, place, say, say_json
 from citewell.types import Caller, Hit
@@ -49,7 +50,8 @@ def command(
     from citewell.store.filters import Filters
 
     filters = Filters.of(path, since, until)
-    with open_library(**where) as library:
+    catch_up = catching_up.for_text if mode == "keyword" else catching_up.for_search
+    with open_library(catch_up=catch_up, **where) as library:
         scope: dict[str, Any] = {"caller": caller, "at": at, **asdict(filters), "collection": collection}
         hits = library.search(
             queries, k=k, mode=mode, rerank=not no_rerank, follow=not no_follow, explain=explain, **scope
@@ -61,6 +63,8 @@ def command(
         view = library._view(caller, at)
         if view.partial:
             note("note: the folder's first indexing is not finished, so some documents were not searched.")
+        elif where["no_sync"] and mode != "keyword" and view.pending():
+            note("note: indexing is not finished, so only keywords find some passages.")
         if not hits:
             hint = no_match_hint(view, filters.applied(view.narrowed(collection=collection)), filters)
             (note if as_json else say)(hint)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli import catching_up
 from citewell.cli.options import caller_options, json_option, library_options, open_library
 from citewell.cli.output import note, plain, say, say_json
 from citewell.text import counted
@@ -27,7 +28,7 @@ def command(query: str, caller: "Caller | None", at: int | None, as_json: bool, 
 
     `citewell tables` shows the names of the tables and of their columns.
     """
-    with open_library(**where) as library:
+    with open_library(catch_up=catching_up.for_tables, **where) as library:
         result = library.sql(query, caller=caller, at=at)
     if as_json:
         say_json(result)

@@ -56,6 +56,9 @@ class File:
     tables_in: Path | None = None
     """The directory for its tables' Parquet files; None if only its text is wanted."""
     tables: list["Tabled"] = field(default_factory=list)
+    may_outline: bool = False
+    """Whether a large table with prose in it may, for now, be described like one of numbers and codes."""
+    outlined: list[Table] = field(default_factory=list)
 
 
 class Link(NamedTuple):

@@ -21,16 +21,24 @@ class Parsed:
     documents: tuple[Document, ...]
     warnings: tuple[str, ...] = ()
     tables: tuple[tuple[Table, Owners], ...] = ()
+    outline: bool = False
+    """Whether a table's rows were left out, to be read later."""
 
 
 def read_file(
-    path: Path, source: str, *, count_tokens: Callable[[str], int], max_tokens: int, tables_in: Path | None = None
+    path: Path,
+    source: str,
+    *,
+    count_tokens: Callable[[str], int],
+    max_tokens: int,
+    tables_in: Path | None = None,
+    outline: bool = False,
 ) -> Parsed:
     """Read the file at `path`, which the library knows as `source`. Raises `Unreadable`.
 
     With `tables_in`, each of its tables is written to that directory as a Parquet file.
     """
-    file = File(source, _contents(path, source), tables_in=tables_in)
+    file = File(source, _contents(path, source), tables_in=tables_in, may_outline=outline)
     cutter = Cutter(source, Room(count_tokens, max_tokens))
     drafts = formats.read(file)
     documents = {id(draft): document for draft in drafts if (document := cutter.cut(draft)) and document.passages}
@@ -40,7 +48,9 @@ def read_file(
     if tables_in and len(drafts) == 1 and not file.tables and any(block.rows for block in drafts[0].blocks):
         add_tables(file, drafts[0], documents[id(drafts[0])])
     tables = tuple((tabled.table, tuple(_owners(tabled, documents))) for tabled in file.tables)
-    return Parsed(tuple(documents.values()), tuple(dict.fromkeys(map(one_line, file.warnings))), tables)
+    return Parsed(
+        tuple(documents.values()), tuple(dict.fromkeys(map(one_line, file.warnings))), tables, bool(file.outlined)
+    )
 
 
 def _owners(tabled: Tabled, documents: Mapping[int, Document]) -> Iterator[tuple[int, int, int]]:

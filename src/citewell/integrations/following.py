@@ -10,6 +10,9 @@ from contextlib import contextmanager, suppress
 from citewell.errors import CitewellError
 from citewell.library import Library
 from citewell.progress import Progress
+from citewell.store.uploads import is_upload
+from citewell.sync.background import FOREGROUND_SECONDS, Embedder
+from citewell.sync.embedding import EMBEDDING
 from citewell.types import Caller
 
 FIRST_SYNC_SECONDS = 20.0
@@ -24,7 +27,7 @@ class _Stopped(BaseException):
 
 
 class Follower:
-    """Syncs in a thread of its own while it is `running`. Without `watch` it does nothing."""
+    """While it is `running`, syncs in one thread and embeds in another. Without `watch` it only embeds uploads."""
 
     def __init__(self, library: Library, *, watch: bool) -> None:
         self.watching = watch
@@ -34,7 +37,9 @@ class Follower:
         """Why the latest sync failed."""
         self.syncs = 0
         """How many have ended."""
+        self.embedder = Embedder(self._embed)
         self._library = library
+        self._embedding: Progress | None = None
         self._tasks: dict[str, Progress] = {}
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
@@ -42,12 +47,17 @@ class Follower:
 
     @property
     def progress(self) -> list[Progress]:
-        return list(self._tasks.values())
+        return [*self.reading, *filter(None, [self._tasks.get(EMBEDDING) or self._embedding])]
+
+    @property
+    def reading(self) -> list[Progress]:
+        """The tasks that come before embedding. They hold the indexer's lock."""
+        return [task for task in self._tasks.values() if task.task != EMBEDDING]
 
     @property
     def alive(self) -> bool:
         """After `running`, whether a sync outlasted the time that it was given to stop."""
-        return self._thread is not None and self._thread.is_alive()
+        return self.embedder.alive or (self._thread is not None and self._thread.is_alive())
 
     def obstacle(self, caller: Caller | None) -> str | None:
         """Return why there is no index yet, if there is none. That must not pass for a folder that lacks the answer."""
@@ -70,18 +80,35 @@ class Follower:
             self.catching_up, self._started = True, time.monotonic()
             self._thread = threading.Thread(target=self._follow, args=[after_sync], daemon=True, name="citewell-follow")
             self._thread.start()
+        with self.embedder.running(stop_seconds=stop_seconds):
+            if not self.watching:
+                self.embedder.wake()
+            try:
+                yield
+            finally:
+                self._stop.set()
+                if self._thread:
+                    self._thread.join(stop_seconds)
+
+    def _embed(self, stop: threading.Event) -> None:
+        def note(progress: Progress) -> None:
+            self._embedding = progress
+            self._library._on_progress(progress)
+
         try:
-            yield
+            self._library._embed(None, self._stop, note, None if self.watching else is_upload)
         finally:
-            self._stop.set()
-            if self._thread:
-                self._thread.join(stop_seconds)
+            self._embedding = None
 
     def _follow(self, after_sync: Callable[[], None]) -> None:
         with suppress(_Stopped):
             while not self._stop.is_set():
                 try:
-                    for outcome in self._library.watch(stop=self._stop, on_progress=self._note):
+                    watch = self._library.watch(
+                        stop=self._stop, on_progress=self._note, embed_seconds=FOREGROUND_SECONDS
+                    )
+                    for outcome in watch:
+                        self.embedder.wake()
                         if self.catching_up and not isinstance(outcome, CitewellError) and outcome.skipped:
                             _log.warning("note: some files could not be read. `citewell doctor` says why.")
                         self._ended(str(outcome) if isinstance(outcome, CitewellError) else None)

@@ -29,7 +29,7 @@ from citewell.agent.tools.filters import FILTERS, filters_in
 from citewell.agent.tools.python import Python
 from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, Draw, Sql, Tables
 from citewell.agent.waiting import CancelledError
-from citewell.agent.wording import PARTIAL
+from citewell.agent.wording import PARTIAL, PENDING
 from citewell.analysis.results import Result
 from citewell.errors import ModelError, UsageError
 from citewell.integrations import grid
@@ -154,6 +154,8 @@ class Offers:
         reply, pictures = offers[name].run(fitted)
         if self._view.partial:
             reply.add_note(PARTIAL)
+        elif name == SEARCH and self._view.pending():
+            reply.add_note(PENDING)
         return reply, pictures
 
     def _own(self, title: str, tool: Tool, reply: type[Found]) -> Offer:

@@ -11,7 +11,7 @@ from typing import Any, Self, TypedDict
 
 from citewell.agent.prompting import Page
 from citewell.agent.tools.base import Evidence
-from citewell.agent.wording import PARTIAL
+from citewell.agent.wording import PARTIAL, PENDING
 from citewell.errors import CitewellError, UsageError
 from citewell.integrations.failures import is_mistake, told
 from citewell.library import Library
@@ -126,7 +126,8 @@ class Retrieval:
             text = text or no_match_hint(view, searched, self._filters)
         except Exception as error:
             raise (UsageError if is_mistake(error) else CitewellError)(told(error, self._caller)) from error
-        return f"{text}\n{PARTIAL}" if view.partial else text, hits
+        caveat = PARTIAL if view.partial else PENDING if searched.pending() else ""
+        return f"{text}\n{caveat}" if caveat else text, hits
 
 
 def metadata(hit: Hit) -> dict[str, str | int]:

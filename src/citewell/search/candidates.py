@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from citewell.dates import Period, split_periods
 from citewell.ingest.facets import FACET, text_terms
+from citewell.models.protocols import Encoder
+from citewell.search import on_demand
 from citewell.store.view import View
 from citewell.text import name_key, terms
 from citewell.types import Passage
@@ -91,8 +93,10 @@ class Pool:
             self._candidates.update(zip(new, map(Candidate, self.view.passages(new), kept), strict=True))
         return [self._candidates[key] for key in keys]
 
-    def rows(self, candidates: Sequence[Candidate]) -> list[NDArray[np.int8]]:
+    def rows(self, candidates: Sequence[Candidate], encoder: Encoder) -> list[NDArray[np.int8]]:
         keys = [candidate.passage.key for candidate in candidates]
         missing = [key for key in keys if key not in self._rows]
         self._rows.update(zip(missing, self.view.vectors(missing), strict=True))
+        if lacking := [one.passage for one in candidates if not len(self._rows[one.passage.key])]:
+            self._rows.update(zip((one.key for one in lacking), on_demand.embedded(lacking, encoder), strict=True))
         return [self._rows[key] for key in keys]

@@ -69,15 +69,17 @@ class Ranking:
     def gather(self, *, by_vector: int, by_keywords: int) -> bool:
         """Fetch and weigh candidates. Return whether the store may have more."""
         view, keys, more = self.pool.view, list[int](), False
+        # Until all is embedded, only keywords reach some passages.
+        by_wording = self._mode != "semantic" or view.pending()
         for part in self.documents.parts:
             keys += [key for key, _ in part.by_vector(self.meaning.vector, k=by_vector)] if self.meaning else []
-            if self._mode != "semantic":
+            if by_wording:
                 keys += [key for key, _ in part.by_keywords(self.query.present, k=by_keywords)]
         if self.meaning is not None:
             nearest = view.by_vector(self.meaning.vector, k=by_vector)
             more = len(nearest) == by_vector
             keys += [key for key, _ in nearest]
-        if self._mode != "semantic":
+        if by_wording:
             matched = view.by_keywords(self._asked.present, k=by_keywords)
             more |= len(matched) == by_keywords
             keys += [key for key, _ in matched] + self._literal_keys()
@@ -87,7 +89,9 @@ class Ranking:
 
     def add(self, candidates: Sequence[Candidate]) -> None:
         new = [one for one in dict.fromkeys(candidates) if one not in self.ranked]
-        measured = self.meaning.closeness(self.pool.rows(new)) if self.meaning else [None] * len(new)
+        measured = (
+            self.meaning.closeness(self.pool.rows(new, self._models.encoder)) if self.meaning else [None] * len(new)
+        )
         for candidate, closeness, misfit in zip(new, measured, self.documents.misfits(new), strict=True):
             signals = self._by_meaning(closeness) | (self._by_wording(candidate) if self._mode != "semantic" else {})
             self.ranked[candidate] = Ranked(candidate, signals, closeness, adjustments=misfit)

@@ -118,6 +118,7 @@ class Lanes(NamedTuple):
     downloads: Lane
     uploads: Lane
     hints: Lane
+    removals: Lane
 
     @classmethod
     def for_machine(cls, answers: int) -> "Lanes":
@@ -129,4 +130,6 @@ class Lanes(NamedTuple):
             downloads=Lane("downloads", workers=2, room=64, share=16),
             uploads=Lane("uploads", workers=4, room=32, share=8),
             hints=Lane("suggestions", workers=1, room=64, share=8),
+            # Apart from uploads, so that removing one that is under way does not wait behind it.
+            removals=Lane("removals", workers=2, room=32, share=8),
         )

@@ -16,7 +16,7 @@ from citewell.server.process import give_way, share_heaps
 if TYPE_CHECKING:
     from citewell.library import Library
 
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 2
 _KEEP_ALIVE_SECONDS = 75
 """Longer than clients and proxies keep an idle connection, so that none is closed just as they use it."""
 _log = logging.getLogger("citewell")

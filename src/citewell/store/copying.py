@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from citewell.errors import UsageError
 from citewell.progress import OnProgress, Progress
 from citewell.store.embedded import EmbeddedStore
+from citewell.store.embedded.export import Embed
 from citewell.store.grids import CELLS, GRIDS
 from citewell.store.location import base_of, is_address, open_address, require_folder
 from citewell.store.policy import Policy
@@ -39,7 +40,7 @@ class Copied:
     """Sources whose files have changed or gone since they were indexed. The next sync sees to them."""
 
 
-def copy(source: Store, policy: Policy, address: str, about: AboutRun, on_progress: OnProgress) -> Copied:
+def copy(source: Store, policy: Policy, address: str, about: AboutRun, embed: Embed, on_progress: OnProgress) -> Copied:
     if not isinstance(source, EmbeddedStore):
         raise UsageError("only an index on this machine can be copied. For one in Solr, use Solr's own backup.")
     if not is_address(address):
@@ -51,7 +52,7 @@ def copy(source: Store, policy: Policy, address: str, about: AboutRun, on_progre
     with source.writing(encoder, rebuild=False, on_progress=on_progress) as held:
         config = policy.current().config
         view = source.view(None, None, config)
-        if view.partial or not view.version or held.unpublished():
+        if view.partial or view.pending() or not view.version or held.unpublished():
             raise unfinished
         with (
             closing(open_address(address, source.folder)) as target,
@@ -61,7 +62,7 @@ def copy(source: Store, policy: Policy, address: str, about: AboutRun, on_progre
                 raise UsageError(f"{target.location} already holds a library. End the address in a new name.")
             runs = _copy_the_rest(source, target, about)
             files = held.files()
-            lacking = _copy_sources(source, writer, files, view.count(), on_progress)
+            lacking = _copy_sources(source, writer, files, view.count(), embed, on_progress)
             writer.publish(config.rules)
             sources = sum(file.content is not None for file in files.values())
             return Copied(target.location, view.version, sources, view.count(), runs, lacking)
@@ -92,7 +93,12 @@ def _copy_shelf(source: Shelf, target: Shelf) -> None:
 
 
 def _copy_sources(
-    source: EmbeddedStore, writer: SolrWriter, files: dict[str, FileState], total: int, on_progress: OnProgress
+    source: EmbeddedStore,
+    writer: SolrWriter,
+    files: dict[str, FileState],
+    total: int,
+    embed: Embed,
+    on_progress: OnProgress,
 ) -> list[str]:
     """Write what an interrupted copy has not. Return the sources whose originals are not to be had."""
     there = writer.files()
@@ -101,7 +107,7 @@ def _copy_sources(
     vectors: dict[bytes, Rows] = {}
     finished: list[FileState] = []
     lacking, done, sent = [], 0, 0
-    for piece, rows in source.export():
+    for piece, rows in source.export(embed):
         file, done = files[piece.revision.source], done + len(piece.passages)
         if there.get(file.source) == file:
             continue

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from citewell.store.runs import RunLog
     from citewell.store.shelf import Shelf
 
+KEYWORDS_ONLY = b""
+"""The digest of a passage that is to have no vector."""
+
 
 @dataclass(frozen=True, slots=True)
 class Version:
@@ -187,6 +190,10 @@ class Piece(NamedTuple):
 class Writer(Protocol):
     """Prepares the next version. What it writes outlives a crash, but no reader sees it before it is published."""
 
+    @property
+    def needs_vectors(self) -> bool:
+        """Whether each passage must come with its vector. If not, one without joins the `Backlog`."""
+
     def files(self) -> dict[str, FileState]:
         """Return what is known of each file, published or not."""
 
@@ -220,6 +227,22 @@ class Writer(Protocol):
 
     def publish(self, rules: Sequence[Rule]) -> Version | None:
         """Make what was written the current version; return None if neither a source nor a rule has changed."""
+
+
+class Backlog(Protocol):
+    """The texts of the newest version that wait for the encoder. Using it holds up no indexer."""
+
+    def remaining(self) -> int:
+        """Return about how many there are."""
+
+    def take(self, count: int) -> dict[bytes, str]:
+        """Return the next few by digest, those of the smallest source first; none when there are no more."""
+
+    def put(self, vectors: Mapping[bytes, NDArray[np.int8]]) -> None:
+        """Keep the vectors of texts that were taken."""
+
+    def checkpoint(self) -> None:
+        """Let `View.by_vector` find all that has been kept."""
 
 
 class Store(Protocol):
@@ -267,6 +290,9 @@ class Store(Protocol):
         self, encoder: EncoderRecord, *, rebuild: bool, on_progress: OnProgress
     ) -> AbstractContextManager[Writer]:
         """Wait to be the only indexer. A rebuild starts from nothing, and takes the old data's place on publishing."""
+
+    def backlog(self, encoder: EncoderRecord, wanted: Callable[[str], bool]) -> Backlog | None:
+        """Return the backlog of the sources that are `wanted`, or None if this store never has one."""
 
     def files(self) -> dict[str, FileState]: ...
 

@@ -21,6 +21,7 @@ from citewell.store.sources import Mount
 from citewell.store.uploads import is_upload
 from citewell.store.view import View
 from citewell.tables import Column, Place, Table, named
+from citewell.types import Passage
 
 KEPT_VERSIONS = 100
 # Old versions may hold as many passages as the current one, or this many if that is more.
@@ -47,6 +48,15 @@ def digest_of(file: io.BufferedIOBase, target: str | None) -> str:
     """Return what `FileState.digest` holds."""
     file.seek(0)
     return hashlib.file_digest(file, lambda: hashlib.sha256(repr(target).encode())).hexdigest()[:32]
+
+
+def text_digest(passage: Passage) -> bytes:
+    """Return what `PassageEntry.digest` holds.
+
+    Uploads share vectors only with their own caller's: one that needed no embedding would show that its text is known.
+    """
+    uploader = passage.source.rpartition("/")[0] + "\0" if is_upload(passage.source) else ""
+    return hashlib.sha256((uploader + passage.embedded_text).encode()).digest()[:16]
 
 
 def encoded_settings(settings: Settings) -> str:

@@ -81,6 +81,12 @@ class View(Protocol):
     def by_vector(self, vector: NDArray[np.int8], *, k: int) -> list[tuple[int, float]]:
         """Return keys and cosines of the passages whose first vector is nearest to `vector`."""
 
+    def pending(self) -> int:
+        """Return the number of passages that wait to be embedded. Until then, `by_vector` does not find them."""
+
+    def pending_sources(self) -> list[str]:
+        """Return the sources of those passages, sorted."""
+
     def by_names(self, names: Iterable[str], *, k: int) -> dict[str, list[int]]:
         """Return, for each of `names` that some passage has in `Passage.names`, up to `k` keys in document order."""
 
@@ -88,7 +94,10 @@ class View(Protocol):
         """Return the passages with these keys, in the same order."""
 
     def vectors(self, keys: Sequence[int]) -> list[NDArray[np.int8]]:
-        """Return each passage's rows from the encoder: one for the whole, then perhaps some for its parts."""
+        """Return each passage's rows from the encoder: one for the whole, then perhaps some for its parts.
+
+        One that is pending, or is found by keywords only, has none.
+        """
 
     def by_id(self, id: str) -> list[Passage]:
         """Return the passage with this id. Ids are short, so two sources can, rarely, share one."""

@@ -1,20 +1,20 @@
-"""Gathers passages across files, embeds those that are new, and writes them."""
+"""Gathers passages across files and writes them: with the vectors of those that are new, or ahead of their vectors."""
 
-import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, NamedTuple
 
-from citewell.errors import ModelError
-from citewell.store.protocol import FileState, Piece, Writer
+from citewell.store.protocol import KEYWORDS_ONLY, FileState, Piece, Writer
+from citewell.sync.embedding import Checkpoints, by_digest
+from citewell.sync.keywords_only import KeywordsOnly
 from citewell.sync.workers import Executor, Rows
 
 if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
 
 _PASSAGES, _FILES = 192, 2000
-_FIRST_CHECKPOINT_SECONDS, _CHECKPOINT_SECONDS = 2.0, 30.0
+_TIMES_WITHOUT_VECTORS = 10
 
 
 class _Batch(NamedTuple):
@@ -26,33 +26,55 @@ class _Batch(NamedTuple):
 
 
 class Batches:
-    """Each batch is one transaction. A killed sync loses only those that were being embedded."""
+    """Each batch is one transaction. A killed sync loses only those that were under way."""
 
-    def __init__(self, writer: Writer, encoder: "Encoder", executor: Executor, checkpoint: Callable[[], None]) -> None:
-        self.embedded = 0
+    def __init__(
+        self,
+        writer: Writer,
+        encoder: "Encoder",
+        executor: Executor,
+        checkpoint: Callable[[], None] = lambda: None,
+        *,
+        embeds: bool = False,
+    ) -> None:
+        self.embeds = embeds or writer.needs_vectors
+        self.embedded = self.passages = 0
+        self.checkpoint = checkpoint
         self.table_directory = writer.table_directory()
         self.keep_original = writer.keep_original
-        self._writer, self._encoder, self._executor, self._checkpoint = writer, encoder, executor, checkpoint
+        self._writer, self._encoder, self._executor = writer, encoder, executor
+        self._checkpoints = Checkpoints(lambda: self.checkpoint(), at_once=True)
+        self._keywords_only = KeywordsOnly()
         self._pieces: list[Piece] = []
         self._files: list[FileState] = []
         self._passages = 0
         self._out: deque[_Batch] = deque()
         self._coming: set[bytes] = set()
-        self._started = time.monotonic()
-        self._due = self._started
+        self._unshown = False
 
     def add(self, piece: Piece | None, file: FileState | None) -> None:
         """Queue a piece; with a source's last piece, or without any, comes the state of its file."""
         if piece:
-            self._pieces.append(piece)
+            self._pieces.append(piece if self._writer.needs_vectors else self._keywords_only.marked(piece))
             self._passages += len(piece.passages)
+            self.passages += len(piece.passages)
         if file:
             self._files.append(file)
-        if self._passages >= _PASSAGES or len(self._files) >= _FILES:
+        if self._passages >= _PASSAGES * (1 if self.embeds else _TIMES_WITHOUT_VECTORS) or len(self._files) >= _FILES:
             self._send()
-            while len(self._out) > self._executor.batches_ahead:
+            while len(self._out) > (self._executor.batches_ahead if self.embeds else 0):
                 self._write(self._out.popleft())
-                self._checkpoint_if_due()
+                self._show()
+
+    def use_the_wait(self) -> None:
+        """While a slow file is read, show the files before it."""
+        if not (self.embeds and self._executor.batches_ahead):
+            self.flush()
+            self._show()
+
+    def last_checkpoint(self) -> None:
+        self.checkpoint()
+        self.checkpoint = lambda: None
 
     def flush(self) -> None:
         if self._pieces or self._files:
@@ -61,8 +83,8 @@ class Batches:
             self._write(self._out.popleft())
 
     def _send(self) -> None:
-        passages = {entry.digest: entry.passage for piece in self._pieces for entry in piece.passages}
-        missing = self._writer.without_vectors(passages) - self._coming
+        passages = {e.digest: e.passage for piece in self._pieces for e in piece.passages} if self.embeds else {}
+        missing = self._writer.without_vectors(passages) - self._coming - {KEYWORDS_ONLY}
         new = [digest for digest in passages if digest in missing]
         rows = self._executor.embed(self._encoder, [passages[digest].embedded_text for digest in new]) if new else None
         self._out.append(_Batch(self._pieces, self._files, new, rows))
@@ -70,16 +92,12 @@ class Batches:
         self._pieces, self._files, self._passages = [], [], 0
 
     def _write(self, batch: _Batch) -> None:
-        rows = batch.rows.result() if batch.rows else []
-        if len(rows) != len(batch.digests) or any(each.shape[1:] != (self._encoder.dimensions,) for each in rows):
-            raise ModelError(f"{self._encoder.name} gave vectors of the wrong number or size. Check the model.")
-        self._writer.write(batch.pieces, dict(zip(batch.digests, rows, strict=True)), batch.files)
+        vectors = by_digest(batch.digests, batch.rows.result() if batch.rows else [], self._encoder)
+        self._writer.write(batch.pieces, vectors, batch.files)
         self._coming.difference_update(batch.digests)
-        self.embedded += len(rows)
+        self.embedded += len(vectors)
+        self._unshown |= bool(batch.pieces)
 
-    def _checkpoint_if_due(self) -> None:
-        """Often at first, so that there is soon something to search; then seldom, since each costs a commit."""
-        if time.monotonic() >= self._due:
-            self._checkpoint()
-            now = time.monotonic()
-            self._due = now + min(max(_FIRST_CHECKPOINT_SECONDS, (now - self._started) / 2), _CHECKPOINT_SECONDS)
+    def _show(self) -> None:
+        if self._unshown and self._checkpoints.if_due():
+            self._unshown = False

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,7 +12,7 @@ from citewell.ingest import READER_VERSION
 from citewell.store.protocol import EncoderRecord
 from citewell.sync import remote
 from citewell.sync.jobs import Failed, Job, Outcome
-from citewell.sync.workers import Rows, in_order
+from citewell.sync.workers import Outcomes, Rows, in_order
 
 if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
@@ -35,13 +35,13 @@ class Cluster:
         if not isinstance(address, str) or not address.strip():
             raise UsageError("a scheduler is named by its address, as in tcp://HOST:8786.")
         self._address = address
-        self._session: _Session | None = None
+        self._own = _OwnSession()
 
     @property
     def batches_ahead(self) -> int:
-        return min(2 * self._session.threads, _MOST_TASKS) if self._session else 0
+        return min(2 * self._own.session.threads, _MOST_TASKS) if self._own.session else 0
 
-    def run(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Outcome], None, None]:
+    def run(self, jobs: Iterable[Job]) -> Outcomes:
         return in_order(jobs, lambda job: self._connected().read(job))
 
     def prepare(self, encoder: "Encoder") -> None:
@@ -51,13 +51,19 @@ class Cluster:
         return self._connected().embed(EncoderRecord.of(encoder), texts)
 
     def close(self) -> None:
-        session, self._session = self._session, None
+        session, self._own.session = self._own.session, None
         if session:
             session.close()
 
     def _connected(self) -> "_Session":
-        self._session = self._session or _Session(self._address)
-        return self._session
+        self._own.session = self._own.session or _Session(self._address)
+        return self._own.session
+
+
+class _OwnSession(threading.local):
+    """One thread may embed while another syncs, and each closes its connection when it is done."""
+
+    session: "_Session | None" = None
 
 
 class _Session:

@@ -11,6 +11,7 @@ from citewell.ingest import Unreadable, read_file
 from citewell.ingest.facets import index_terms
 from citewell.models import token_counter
 from citewell.store.protocol import DocumentEntry, EncoderRecord, PassageEntry, Piece, Revision, TableEntry
+from citewell.store.shared import text_digest
 from citewell.store.uploads import is_upload
 from citewell.types import Document
 
@@ -28,6 +29,8 @@ class Job(NamedTuple):
     tokenizer_file: Path | None
     max_tokens: int
     tables_in: Path | None = None
+    outline: bool = False
+    """Whether a large table may be given without the passages of its rows, which take far longer."""
 
 
 class Read(NamedTuple):
@@ -36,6 +39,7 @@ class Read(NamedTuple):
     content: str
     warnings: tuple[str, ...]
     packed: list[bytes]
+    outline: bool = False
 
     def pieces(self) -> Iterator[Piece]:
         return map(pickle.loads, self.packed)
@@ -57,7 +61,14 @@ _counter = lru_cache(maxsize=1)(token_counter)
 def run(job: Job) -> Outcome:
     try:
         count = _counter(job.tokenizer_file)
-        parsed = read_file(job.path, job.source, count_tokens=count, max_tokens=job.max_tokens, tables_in=job.tables_in)
+        parsed = read_file(
+            job.path,
+            job.source,
+            count_tokens=count,
+            max_tokens=job.max_tokens,
+            tables_in=job.tables_in,
+            outline=job.outline,
+        )
     except Unreadable as error:
         return Failed(error.reason, final=error.encrypted or error.empty)
     tables = [TableEntry(*each) for each in parsed.tables]
@@ -67,7 +78,7 @@ def run(job: Job) -> Outcome:
         piece = piece if piece.position else piece._replace(tables=tables)
         content.update(repr(piece).encode())
         packed.append(pickle.dumps(piece, pickle.HIGHEST_PROTOCOL))
-    return Read(content.hexdigest()[:32], parsed.warnings, packed)
+    return Read(content.hexdigest()[:32], parsed.warnings, packed, parsed.outline)
 
 
 def _pieces(job: Job, documents: Sequence[Document]) -> Iterator[Piece]:
@@ -79,8 +90,7 @@ def _pieces(job: Job, documents: Sequence[Document]) -> Iterator[Piece]:
         position, length = len(passages), 0
         for passage in document.passages:
             found = index_terms(passage, document.date)
-            digest = hashlib.sha256(passage.embedded_text.encode()).digest()[:16]
-            passages.append(PassageEntry(passage, " ".join(found), digest))
+            passages.append(PassageEntry(passage, " ".join(found), text_digest(passage)))
             length += len(found)
         about = (document.record, None if is_upload(job.source) else document.access, document.date, document.text)
         entry = DocumentEntry(position, len(document.passages), length, offset, *about)

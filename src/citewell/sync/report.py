@@ -37,3 +37,5 @@ class Report:
     """How many texts went to the encoder."""
     partial: bool
     """Whether a first indexing has yet to finish. Only `doctor` reports on such a version."""
+    pending: int = 0
+    """How many passages wait to be embedded. Until then they are found by keywords."""

@@ -1,30 +1,46 @@
 """One sync: walk the folder, read what has changed, and publish a version."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from citewell.config import Config, matches
-from citewell.errors import CitewellError, NotFoundError, StoreError, UsageError
-from citewell.progress import OnProgress
-from citewell.store import Policy, Store, Version
+from citewell.errors import CitewellError, UsageError
+from citewell.progress import OnProgress, Progress, silent
+from citewell.store import Policy, Store, Version, View
 from citewell.store.protocol import EncoderRecord, FileState, Writer
-from citewell.store.uploads import is_upload, prefix_of
-from citewell.sync import holds, uploads
+from citewell.store.uploads import is_upload
+from citewell.sync import embedding, holds, uploads
 from citewell.sync.batches import Batches
 from citewell.sync.mounts import Tree, guard_deletions, listed
 from citewell.sync.report import Report, Skipped, Warned
-from citewell.sync.update import UNSEEN, Update
+from citewell.sync.update import OUTLINE, UNSEEN, Outlines, Update
 from citewell.sync.workers import Executor
-from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
 
 _TIME_TO_SAVE_SECONDS = 0.1
+_MANY_PASSAGES = 20_000
+
+
+@dataclass(frozen=True)
+class Haste:
+    """What a first indexing may leave for the next sync. The version then stays partial."""
+
+    rows: bool = True
+    """Whether to go on from a large table itself to the passages of its rows."""
+    deadline: float | None = None
+    """By `time.monotonic`. Reading stops at the first file that is finished after it."""
+    question: str = ""
+    """Files whose paths have its words are read first."""
+
+    def is_late(self) -> bool:
+        return self.deadline is not None and time.monotonic() >= self.deadline
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,7 @@ class Sync:
     policy: Policy
     executor: Executor
     on_progress: OnProgress
+    _spoken_for: list[str] = field(default_factory=list)
 
     def listing(self) -> Tree:
         return listed(self.store, self.policy)
@@ -48,9 +65,18 @@ class Sync:
             return str(error)
 
     def run(
-        self, encoder: "Encoder", *, rebuild: bool = False, accept_access: bool = False, accept_deletions: bool = False
+        self,
+        encoder: "Encoder",
+        *,
+        rebuild: bool = False,
+        accept_access: bool = False,
+        accept_deletions: bool = False,
+        embed_seconds: float | None = None,
+        stop: Callable[[], bool] = lambda: False,
+        haste: Haste | None = None,
     ) -> Report:
-        with self._writing(encoder, rebuild=rebuild) as writer:
+        """Publish a version that keywords can search, and then embed for `embed_seconds`, or until told to `stop`."""
+        with self.writing(encoder, rebuild=rebuild) as writer:
             listing = self.listing()
             if not accept_deletions:
                 self._refuse_if_emptied(listing, writer)
@@ -58,57 +84,67 @@ class Sync:
                 self.policy.accept()
             files = writer.files()
             in_force = self.policy.current(strict=not (files or writer.sources_before()))
-            batches = Batches(writer, encoder, self.executor, lambda: writer.checkpoint(in_force.config.rules))
+            first = not (rebuild or self._has_whole_version())
+            if resumed := first and bool(files):
+                self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
+
+            def hold() -> None:
+                self.policy.hold(holds.for_unreadable(files))
+                if not accept_access and (moves := writer.moves()):
+                    rules = self.policy.for_callers().config.rules
+                    self.policy.hold(holds.for_moves(moves, rules, self.store.settings().holds))
+
+            def checkpoint() -> None:
+                if resumed:
+                    hold()
+                writer.checkpoint(in_force.config.rules)
+
+            # A rebuild takes the place of a finished index, so it must be finished itself.
+            batches = Batches(writer, encoder, self.executor, checkpoint, embeds=rebuild)
+            hasty = first and not batches.embeds and embed_seconds is not None
             try:
-                Update(listing, files, encoder, batches, self.on_progress).run(self.executor)
-                self._read_uploads(writer, files, encoder, batches)
+                whole = self._read(listing, files, encoder, batches, (haste or Haste()) if hasty else None)
+                self.read_uploads(writer, files, encoder, batches)
             except BaseException:
                 with suppress(CitewellError):
-                    writer.checkpoint(in_force.config.rules)
+                    batches.checkpoint()
                 raise
             self.policy.hold(holds.for_unreadable(files))
             self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
-            if not accept_access and (moves := writer.moves()):
-                rules = self.policy.for_callers().config.rules
-                self.policy.hold(holds.for_moves(moves, rules, self.store.settings().holds))
-            version = writer.publish(in_force.config.rules)
+            hold()
+            version = None
+            with self._shown_if(batches.passages >= _MANY_PASSAGES, "Indexing keywords"):
+                if whole:
+                    version = writer.publish(in_force.config.rules)
+                else:
+                    writer.checkpoint(in_force.config.rules)
             # Only now do readers have the mended file's own `access`.
             self.policy.release(holds.mended(self.store.settings().holds, files))
-            return self._report(listing, files, version, batches.embedded)
+            report = self._report(listing, files, version, batches.embedded)
+        if not report.pending or embed_seconds == 0:
+            return report
+        embedded = self.embed(encoder, embedding.after(embed_seconds, stop))
+        return replace(report, embedded=report.embedded + embedded, pending=self.owners_view().pending())
 
-    def upload(self, encoder: "Encoder", name: str, content: bytes, caller: Caller | None) -> str:
-        """Keep a file and publish a version with it, or change nothing. The folder is not needed."""
-        shelf = self.store.shelf("uploads")
-        uploads.source_for(name, len(content), caller, shelf.listing())  # So that a refusal waits for no indexer.
-        with self._writing_uploads(encoder) as writer:
-            source = uploads.source_for(name, len(content), caller, shelf.listing())
-            before, files = shelf.get(source), writer.files()
-            batches = Batches(writer, encoder, self.executor, lambda: None)
+    def embed(self, encoder: "Encoder", stop: Callable[[], bool], wanted: Callable[[str], bool] | None = None) -> int:
+        """Embed the sources that are `wanted`, by default all that no other call sees to. Return how many texts."""
+        backlog = self.store.backlog(
+            EncoderRecord.of(encoder), wanted or (lambda source: source not in self._spoken_for)
+        )
+        with closing(self.executor):
+            return embedding.embed(backlog, encoder, self.executor, self.on_progress, stop) if backlog else 0
 
-            def undo() -> None:
-                shelf.delete(source) if before is None else shelf.put(source, before)
+    @contextmanager
+    def embedding_itself(self, source: str) -> Iterator[None]:
+        """Keep other calls from waiting for a source that the caller will embed."""
+        self._spoken_for.append(source)
+        try:
+            yield
+        finally:
+            self._spoken_for.remove(source)
 
-            shelf.put(source, content)
-            try:
-                self._read_uploads(writer, files, encoder, batches)
-            except BaseException:
-                with suppress(CitewellError):
-                    undo()
-                raise
-            if problem := files[source].problem:
-                undo()
-                self._read_uploads(writer, files, encoder, batches)
-        if problem:
-            raise UsageError(f"{source.rpartition('/')[2]} cannot be read: {problem}.")
-        return source
-
-    def remove_upload(self, encoder: "Encoder", source: str, caller: Caller | None) -> None:
-        shelf = self.store.shelf("uploads")
-        if source not in shelf.listing() or not (caller is None or source.startswith(prefix_of(caller))):
-            raise NotFoundError(f"you have no upload {source!r}.")
-        with self._writing_uploads(encoder) as writer:
-            shelf.delete(source)
-            self._read_uploads(writer, writer.files(), encoder, Batches(writer, encoder, self.executor, lambda: None))
+    def owners_view(self) -> View:
+        return self.store.view(None, None, Config())
 
     def status(self) -> Report:
         """Report on the folder as the last sync left it, changing nothing."""
@@ -119,27 +155,45 @@ class Sync:
         return self._report(listing, self.store.files(), None, 0)
 
     @contextmanager
-    def _writing(self, encoder: "Encoder", *, rebuild: bool) -> Iterator[Writer]:
+    def writing(self, encoder: "Encoder", *, rebuild: bool) -> Iterator[Writer]:
         writing = self.store.writing(EncoderRecord.of(encoder), rebuild=rebuild, on_progress=self.on_progress)
         with writing as writer, closing(self.executor):
             yield writer
 
-    @contextmanager
-    def _writing_uploads(self, encoder: "Encoder") -> Iterator[Writer]:
-        with self._writing(encoder, rebuild=False) as writer:
-            # Publishing half a sync would show files that it had not yet found to be moved from a closed path.
-            if not all(map(is_upload, writer.unpublished())):
-                raise StoreError("a sync of the folder is unfinished. Try again once `citewell index` has run.")
-            yield writer
-            writer.publish(self.policy.current().config.rules)
-
-    def _read_uploads(self, writer: Writer, files: dict[str, FileState], encoder: "Encoder", batches: Batches) -> None:
+    def read_uploads(self, writer: Writer, files: dict[str, FileState], encoder: "Encoder", batches: Batches) -> None:
         with uploads.listed(self.store) as listing:
             Update(listing, files, encoder, batches, self.on_progress).run(self.executor)
         gone = [source for source in files if is_upload(source) and source not in listing.files]
         writer.forget(gone)
         for source in gone:
             del files[source]
+
+    def _has_whole_version(self) -> bool:
+        view = self.owners_view()
+        return bool(view.version) and not view.partial
+
+    def _read(
+        self, listing: Tree, files: dict[str, FileState], encoder: "Encoder", batches: Batches, haste: Haste | None
+    ) -> bool:
+        """Read the folder, and then the rows of tables that were only outlined. Return whether that is all done."""
+        outlines: Outlines = "make" if haste else "keep"
+        haste = haste or Haste()
+        update = partial(Update, listing, files, encoder, batches, self.on_progress, question=haste.question)
+        if not update(outlines=outlines).run(self.executor, haste.is_late):
+            return False
+        if not any(file.reader == OUTLINE and source in listing.files for source, file in files.items()):
+            return True
+        if not haste.rows:
+            return False
+        batches.last_checkpoint()  # Another would show a table's outline beside half of its rows.
+        return update(outlines="replace").run(self.executor, haste.is_late)
+
+    @contextmanager
+    def _shown_if(self, slow: bool, task: str) -> Iterator[None]:
+        on_progress = self.on_progress if slow else silent
+        on_progress(Progress(task, 0, 1, "steps"))
+        yield
+        on_progress(Progress(task, 1, 1, "steps"))
 
     def _forget_missing(
         self, writer: Writer, files: dict[str, FileState], listing: Tree, *, accept_deletions: bool
@@ -178,6 +232,7 @@ class Sync:
             passages=view.count(),
             embedded=embedded,
             partial=view.partial,
+            pending=view.pending(),
         )
 
 

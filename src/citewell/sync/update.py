@@ -1,8 +1,8 @@
 """Decides which files must be read again, and what becomes of each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from citewell.ingest import READER_VERSION, ocr_available, refusal
 from citewell.progress import OnProgress, Progress
@@ -13,12 +13,19 @@ from citewell.sync.batches import Batches
 from citewell.sync.jobs import Failed, Job, Outcome, Read
 from citewell.sync.walk import Entry, Listing
 from citewell.sync.workers import Executor
+from citewell.text import terms
 
 if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
 
 UNSEEN = "the walk could not look at it"
 """The problem of a file in a place that the listing itself reports as skipped."""
+OUTLINE = -READER_VERSION
+"""In `FileState.reader`, for a file whose tables are stored but not yet the passages of their rows."""
+Outlines = Literal["make", "keep", "replace"]
+_LARGE_BYTES = 200_000
+_SLOW_TO_STORE = 8
+"""The pieces from which storing one file has a progress of its own."""
 
 
 class Update:
@@ -31,25 +38,50 @@ class Update:
         encoder: "Encoder",
         batches: Batches,
         on_progress: OnProgress,
+        *,
+        outlines: Outlines = "replace",
+        question: str = "",
     ) -> None:
+        self._outlines, self._asked = outlines, set(terms(question))
         self._listing, self._files, self._encoder = listing, files, encoder
         self._batches, self._on_progress = batches, on_progress
         self._ocr = ocr_available()
         self._reading: dict[str, FileState] = {}
-        self._doubtful = sorted(source for source, entry in listing.files.items() if not self._is_known(source, entry))
+        doubtful = (source for source, entry in listing.files.items() if not self._is_known(source, entry))
+        self._doubtful = sorted(doubtful, key=self._turn)
+        self._rereading = {source for source in self._doubtful if self._has_changed(source)}
         self._done = 0
 
-    def run(self, executor: Executor) -> None:
+    def run(self, executor: Executor, stop: Callable[[], bool] = lambda: False) -> bool:
+        """Return whether it got to the end. It stops only after a file, and not before each changed one is read."""
         with closing(executor.run(self._preparing(executor, self._jobs()))) as outcomes:
-            for job, outcome in outcomes:
+            for ready in outcomes:
+                if ready is None:
+                    self._on_progress(Progress("Indexing", self._done, len(self._doubtful), "files"))
+                    self._batches.use_the_wait()
+                    continue
+                job, outcome = ready
                 if isinstance(outcome, Read) and not is_upload(job.source):
                     with suppress(FileNotFoundError):  # Before it is confirmed, which then vouches for the copy too.
                         self._batches.keep_original(self._reading[job.source].digest, job.path)
                 self._take(*self._confirmed(job, outcome))
+                if not self._rereading and stop():
+                    break
         self._mark_unseen()
         self._batches.flush()
         if self._doubtful:
             self._on_progress(Progress("Indexing", self._done, self._done, "files"))
+        return self._done == len(self._doubtful)
+
+    def _turn(self, source: str) -> tuple[bool, int, int, str]:
+        """Changed files go first, since they may be closed now; then those that the question names; large ones last."""
+        named = len(self._asked.intersection(terms(source))) if self._asked else 0
+        size = self._listing.files[source].size
+        return not self._has_changed(source), -named, size if size > _LARGE_BYTES else 0, source
+
+    def _has_changed(self, source: str) -> bool:
+        known = self._files.get(source)
+        return known is not None and not (known.reader == OUTLINE and self._outlines == "replace")
 
     def _preparing(self, executor: Executor, jobs: Iterator[Job]) -> Iterator[Job]:
         """Yield the jobs, and use the wait for the first one's outcome."""
@@ -74,7 +106,8 @@ class Update:
 
     def _outdated(self, known: FileState) -> bool:
         """Whether reading the same bytes again could give more than it did."""
-        return known.reader != READER_VERSION or (self._ocr > known.ocr and bool(known.problem or known.warnings))
+        current = known.reader == READER_VERSION or (known.reader == OUTLINE and self._outlines != "replace")
+        return not current or (self._ocr > known.ocr and bool(known.problem or known.warnings))
 
     def _jobs(self) -> Iterator[Job]:
         """Yield the files that must be parsed, and settle the others on the way."""
@@ -97,7 +130,15 @@ class Update:
             else:
                 self._reading[source] = file
                 room = EncoderRecord.of(self._encoder), self._encoder.tokenizer_file, self._encoder.max_tokens
-                yield Job(path, source, entry.target, entry.size, *room, self._batches.table_directory)
+                yield Job(
+                    path,
+                    source,
+                    entry.target,
+                    entry.size,
+                    *room,
+                    self._batches.table_directory,
+                    self._outlines == "make",
+                )
 
     def _stands(self, known: FileState, file: FileState) -> bool:
         """Whether the last reading holds. Touching a file that failed asks for another try."""
@@ -114,6 +155,8 @@ class Update:
         return file._replace(digest="", settled=False), outcome
 
     def _take(self, file: FileState, outcome: Outcome) -> None:
+        if isinstance(outcome, Read) and outcome.outline:
+            file = file._replace(reader=OUTLINE)
         if isinstance(outcome, Failed):
             self._record(file._replace(problem=outcome.reason, content=None if outcome.final else file.content))
         elif outcome.content == file.content:
@@ -122,23 +165,25 @@ class Update:
             self._write(file._replace(content=outcome.content, warnings=outcome.warnings), outcome)
 
     def _write(self, file: FileState, read: Read) -> None:
-        self._advance()
+        self._advance(file)
+        task, slow = ("Embedding a large file", 2) if self._batches.embeds else ("Storing a large file", _SLOW_TO_STORE)
         for piece in read.pieces():
             self._batches.add(piece, file if piece.last else None)
-            if len(read.packed) > 1:
+            if len(read.packed) >= slow:
                 done = piece.position + len(piece.passages)
-                self._on_progress(Progress("Embedding a large file", done, piece.revision.passages, "passages"))
+                self._on_progress(Progress(task, done, piece.revision.passages, "passages"))
         self._files[file.source] = file
 
     def _record(self, file: FileState) -> None:
-        self._advance()
+        self._advance(file)
         if file != self._files.get(file.source):
             self._batches.add(None, file)
             self._files[file.source] = file
 
-    def _advance(self) -> None:
+    def _advance(self, file: FileState) -> None:
         self._on_progress(Progress("Indexing", self._done, len(self._doubtful), "files"))
         self._done += 1
+        self._rereading.discard(file.source)
 
 
 def _refusal(source: str, entry: Entry) -> str | None:

@@ -11,7 +11,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
 
 Rows = list["NDArray[np.int8]"]
+Outcomes = Generator[tuple[Job, Outcome] | None, None, None]
+"""None comes now and then while an outcome is slow."""
+_PATIENCE_SECONDS = 0.5
 _TASK = "citewell.sync.jobs:run"
 _MOST_WORKERS = 8
 # How far reading may run ahead of embedding.
@@ -43,7 +46,7 @@ class Executor(Protocol):
     def batches_ahead(self) -> int:
         """How many more batches to hand to `embed` before waiting for the oldest."""
 
-    def run(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Outcome], None, None]:
+    def run(self, jobs: Iterable[Job]) -> Outcomes:
         """Yield each job with its outcome, in order. A bad file is an outcome, never an error."""
 
     def prepare(self, encoder: "Encoder") -> None:
@@ -65,7 +68,7 @@ class Workers:
         self._task = task
         self._seconds = seconds
 
-    def run(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Outcome], None, None]:
+    def run(self, jobs: Iterable[Job]) -> Outcomes:
         count = min(cores(), _MOST_WORKERS)
         workers = [Worker(self._task, self._seconds) for _ in range(count)]
         idle = list(workers)
@@ -103,9 +106,7 @@ class Workers:
         """Its processes end with each `run`."""
 
 
-def in_order(
-    jobs: Iterable[Job], start: Callable[[Job], Future[Outcome]]
-) -> Generator[tuple[Job, Outcome], None, None]:
+def in_order(jobs: Iterable[Job], start: Callable[[Job], Future[Outcome]]) -> Outcomes:
     """Start jobs a bounded way ahead, and yield each with its outcome."""
     ahead: deque[tuple[Job, Future[Outcome]]] = deque()
     weight = 0
@@ -114,14 +115,16 @@ def in_order(
         weight += job.size
         while ahead and (len(ahead) >= _AHEAD_FILES or weight > _AHEAD_BYTES or ahead[0][1].done()):
             weight -= ahead[0][0].size
-            yield _first(ahead)
+            yield from _first(ahead)
     while ahead:
-        yield _first(ahead)
+        yield from _first(ahead)
 
 
-def _first(ahead: deque[tuple[Job, Future[Outcome]]]) -> tuple[Job, Outcome]:
+def _first(ahead: deque[tuple[Job, Future[Outcome]]]) -> Outcomes:
     job, future = ahead.popleft()
-    return job, future.result()
+    while not wait([future], _PATIENCE_SECONDS).done:
+        yield None
+    yield job, future.result()
 
 
 class Worker:
@@ -189,6 +192,7 @@ class Worker:
 def serve(task: str, seconds: str) -> None:
     """Be a worker: answer each job on standard input, until it is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the indexer, which must not take it for a bad file.
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Parsers print.
     run = pkgutil.resolve_name(task)
@@ -203,3 +207,10 @@ def serve(task: str, seconds: str) -> None:
             faulthandler.cancel_dump_traceback_later()
             pickle.dump(outcome, replies, pickle.HIGHEST_PROTOCOL)
             del outcome
+
+
+def _end_with(parent: int) -> None:
+    """Do not go on with a long file for an indexer that was killed."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)

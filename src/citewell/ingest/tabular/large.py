@@ -72,7 +72,10 @@ def read_source(file: File, source: Source, scratch: Path) -> list[Draft] | None
     import duckdb
 
     header = header_of(source.grid)
-    if "access" in map(key_of, header) or len(header) > limits.COLUMNS or not profile(header, source.sample):
+    if "access" in map(key_of, header) or len(header) > limits.COLUMNS:
+        return None
+    has_prose = not profile(header, source.sample)
+    if has_prose and not file.may_outline:
         return None
     with connect(scratch / "spill") as connection:
         try:
@@ -86,6 +89,7 @@ def read_source(file: File, source: Source, scratch: Path) -> list[Draft] | None
     titles = [heading(title, 1) for title in first.titles[:1]] + [paragraph("\n".join(first.titles[1:]))]
     draft = Draft([*titles, paragraph("\n".join(lines))], appendix=rows_text(first) + rest)
     file.tables.append(Tabled(table, [draft]))
+    file.outlined.extend([table] * has_prose)
     return [draft]
 
 

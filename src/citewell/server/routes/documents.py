@@ -1,5 +1,7 @@
 """Sources: their names, text, pages and original files, the tables among them, and uploads."""
 
+import asyncio
+import threading
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Annotated, Any
@@ -19,6 +21,7 @@ from citewell.server.routes.questions import LARGEST_NUMBER
 from citewell.server.visit import Visit, Visiting
 from citewell.store.uploads import is_upload, prefix_of
 from citewell.store.view import View
+from citewell.sync.background import FOREGROUND_SECONDS
 from citewell.sync.uploads import LARGEST_UPLOAD, source_for
 
 LONGEST_EXCERPT = 200_000
@@ -40,6 +43,8 @@ class Document:
     upload: bool
     own: bool
     """Whether it is an upload of yours. Only the owner sees anyone else's."""
+    pending: bool = False
+    """Whether it is still being read, or is found only by keywords until it is embedded."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,12 +82,13 @@ async def documents(
     """List the sources that you may see."""
 
     def work() -> Documents:
-        sources, part = visit.library.sources(caller=visit.caller), q.casefold()
+        pending, part = set(visit.library.pending(caller=visit.caller)), q.casefold()
+        sources = sorted(pending.union(visit.library.sources(caller=visit.caller)))
         chosen = [each for each in sources if part in _path(each).casefold() and (is_upload(each) or not uploads)]
         folders = {parent.as_posix() for each in chosen for parent in PurePosixPath(_path(each)).parents[:-1]}
         return Documents(
             len(chosen),
-            [_document(source, visit) for source in chosen[offset : offset + limit]],
+            [_document(source, visit, source in pending) for source in chosen[offset : offset + limit]],
             sorted(folder for folder in folders if part in folder.casefold())[:limit],
         )
 
@@ -170,23 +176,32 @@ async def upload(
     request: Request,
     replace: Annotated[bool, Query(description="If false, a name that you have used already is a 409.")] = True,
 ) -> Response:
-    """Add a file that only you and the library's owner can see. One of the same name is replaced."""
+    """Add a file that only you and the library's owner can see. One of the same name is replaced.
+
+    A large one is embedded after the reply, and is `pending` until then. Hanging up before the reply takes it back.
+    """
     follower = visit.service.follower
-    if follower.catching_up and follower.progress:
+    if follower.catching_up and follower.reading:
         raise later(503, "the folder is being indexed. Upload the file when that has finished.", 30)
     # The body is read in its turn, so that few are in memory at once.
     async with visit.lanes.uploads.turn(visit.identity.name):
         name, content = await _file_in(request)
         if not replace:
             await visit.queue(lambda: _require_new(visit, name, len(content)))
-        source = await anyio.to_thread.run_sync(lambda: visit.library.upload(name, content, caller=visit.caller))
-    return Response(to_json(_document(source, visit)), 201, media_type="application/json")
+        cancel = threading.Event()
+        hung_up = asyncio.create_task(_set_on_disconnect(request, cancel))
+        try:
+            document = await anyio.to_thread.run_sync(_add, visit, name, content, cancel)
+        finally:
+            cancel.set()
+            hung_up.cancel()
+    return Response(to_json(document), 201, media_type="application/json")
 
 
 @router.delete("/uploads", status_code=204)
 async def remove_upload(visit: Visiting, source: Source) -> None:
     """Take out one of your uploads."""
-    await visit.queue(lambda: visit.library.remove_upload(source, caller=visit.caller), visit.lanes.uploads)
+    await visit.queue(lambda: visit.library.remove_upload(source, caller=visit.caller), visit.lanes.removals)
 
 
 def attachment(name: str, content: bytes) -> Response:
@@ -218,8 +233,25 @@ def _path(source: str) -> str:
     return source.rpartition("/")[2] if is_upload(source) else source
 
 
-def _document(source: str, visit: Visit) -> Document:
-    return Document(source, source.rpartition("/")[2], is_upload(source), source.startswith(prefix_of(visit.caller)))
+async def _set_on_disconnect(request: Request, event: threading.Event) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    event.set()
+
+
+def _add(visit: Visit, name: str, content: bytes, cancel: threading.Event) -> Document:
+    try:
+        source = visit.library.upload(
+            name, content, caller=visit.caller, embed_seconds=FOREGROUND_SECONDS, cancel=cancel
+        )
+    finally:
+        visit.service.follower.embedder.wake()
+    return _document(source, visit, source in visit.library.pending(caller=visit.caller))
+
+
+def _document(source: str, visit: Visit, pending: bool = False) -> Document:
+    own = source.startswith(prefix_of(visit.caller))
+    return Document(source, source.rpartition("/")[2], is_upload(source), own, pending)
 
 
 def _place(view: View, source: str, id: str) -> tuple[int, int, int | None]:

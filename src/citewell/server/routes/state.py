@@ -57,6 +57,8 @@ class Status:
     version: int
     indexing: bool
     partial: bool
+    pending: int
+    """How many of the passages that you may see are found only by keywords, until they are embedded."""
     watching: bool
     collections: list[Collection]
     titles: list[str]
@@ -143,18 +145,21 @@ def _me(service: Service, identity: Identity) -> Me:
 def _status(visit: Visit) -> Status:
     follower = visit.service.follower
     # Read before the view, so that "not indexing" never comes with the version from before the sync.
-    progress, catching_up = follower.progress, follower.catching_up
+    progress, reading = follower.progress, follower.catching_up or bool(follower.reading)
     syncs = follower.syncs
     view = visit.view()
     return Status(
         version=view.version,
-        indexing=catching_up or bool(progress),
+        indexing=reading or (bool(view.pending()) and follower.watching),
         partial=view.partial,
+        pending=view.pending(),
         watching=follower.watching,
         collections=[Collection(each.name, each.about, each.sources) for each in view.collections()],
         titles=view.titles(limit=_TITLES),
         progress=progress if visit.owner else [],
-        problem=(follower.problem or visit.library._policy.current().notice) if visit.owner else None,
+        problem=(follower.problem or follower.embedder.problem or visit.library._policy.current().notice)
+        if visit.owner
+        else None,
         passages=view.count(),
         syncs=syncs if visit.owner else 0,
         uploaders=visit.library._uploaders() if visit.owner else {},

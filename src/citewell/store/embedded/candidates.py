@@ -29,7 +29,7 @@ class Candidates:
 
     def __init__(self, database: Database, indexes: Indexes, scope: Scope) -> None:
         self._database = database
-        self._keywords, self._columns = indexes
+        self._keywords, self._columns, self._vectorless = indexes.keywords, indexes.columns, indexes.vectorless
         self._scope = scope
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
@@ -63,7 +63,8 @@ class Candidates:
             return sorted(key for key in self._keywords.having(terms, self._filter()) if key in self._scope.keys)
 
     def by_vector(self, vector: NDArray[np.int8], k: int) -> list[tuple[int, float]]:
-        nearest = vectors.nearest(self._columns, vector, self._places, k=k, ties=_TIES)
+        places = self._embedded_places()
+        nearest = vectors.nearest(self._columns, vector, places, k=k, ties=_TIES) if len(places) else []
         cosines = {key: cosine for key, cosine in nearest if key in self._scope.keys}
         if len(set(cosines.values())) == len(cosines):
             return list(cosines.items())
@@ -111,6 +112,12 @@ class Candidates:
     @cached_property
     def _places(self) -> NDArray[np.int64]:
         return self._columns.places(self._scope.keys)
+
+    def _embedded_places(self) -> NDArray[np.int64]:
+        if not self._vectorless.size:
+            return self._places
+        keys = self._scope.once(("embedded", self._vectorless), lambda: self._scope.keys - self._vectorless)
+        return self._columns.places(keys)
 
     def _rows(self, columns: str, keys: Iterable[int]) -> list[Any]:
         sql = "FROM passages JOIN revisions ON first = revision WHERE key IN (SELECT value FROM json_each(?))"

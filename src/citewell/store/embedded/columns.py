@@ -1,4 +1,7 @@
-"""Flat files with an entry for each passage, in the order of keys. They only grow, and are read by mapping them."""
+"""Flat files with an entry for each passage, in the order of keys. They are read by mapping them.
+
+They only grow, but for one thing: a passage that was written with a vector of zeros gets its own later.
+"""
 
 import os
 from collections.abc import Generator, Iterable
@@ -80,12 +83,33 @@ def appended(
             files[ROWS].write(row)
             if written % BLOCK == 0:
                 files[ROWS].seek(-BLOCK * dimensions, os.SEEK_CUR)
-                block = np.frombuffer(files[ROWS].read(BLOCK * dimensions), np.int8).reshape(BLOCK, dimensions)
-                files[SIGNS].write(signs_of(block > 0).tobytes())
+                files[SIGNS].write(_block_signs(files[ROWS].read(BLOCK * dimensions)))
             yield key, terms
         for file in files.values():
             file.flush()
             os.fsync(file.fileno())
+
+
+def fill(directory: Path, count: int, dimensions: int, vectors: Iterable[tuple[int, bytes]]) -> None:
+    """Write each key's vector in its place among the first `count`. All are on disk when it returns."""
+    keys, blocks = _mapped(directory / KEYS, _NUMBER, count), set()
+    with (directory / ROWS).open("r+b") as rows, (directory / SIGNS).open("r+b") as signs:
+        for key, row in vectors:
+            place = int(keys.searchsorted(key))
+            rows.seek(place * dimensions)
+            rows.write(row)
+            blocks.add(place // BLOCK)
+        for block in blocks - {count // BLOCK}:
+            rows.seek(block * BLOCK * dimensions)
+            signs.seek(sizes(block * BLOCK, dimensions)[SIGNS])
+            signs.write(_block_signs(rows.read(BLOCK * dimensions)))
+        for file in (rows, signs):
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _block_signs(rows: bytes) -> bytes:
+    return signs_of(np.frombuffer(rows, np.int8).reshape(BLOCK, -1) > 0).tobytes()
 
 
 def _encoded(number: int) -> bytes:

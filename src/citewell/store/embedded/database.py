@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from citewell.errors import IndexMismatchError, StoreError
 
-FORMAT = 1
+FORMAT = 2
 BUSY_SECONDS = 60
 
 

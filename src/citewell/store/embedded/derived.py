@@ -4,17 +4,18 @@ import json
 import os
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from citewell.errors import StoreError
-from citewell.store.embedded import columns, keywords
+from citewell.store.embedded import columns, keywords, pending
 from citewell.store.embedded.columns import Columns
 from citewell.store.embedded.database import Database, failure, is_read_only
 from citewell.store.embedded.directory import fresh_name, locked, remove_others
 from citewell.store.embedded.keywords import Keywords
+from citewell.store.embedded.ranges import Ranges
 
 _KIND = "derived"
 _KEYWORDS = "keywords"
@@ -30,6 +31,10 @@ class Seal(NamedTuple):
     dimensions: int
     files: dict[str, tuple[int, int, int]]
     """Size, modification time and CRC-32, by path. The columns may have grown past that size."""
+    pending: Sequence[tuple[int, int]] = ()
+    """The runs of keys whose vectors are zeros for now."""
+    keywords_only: Sequence[tuple[int, int]] = ()
+    """And of those whose vectors always will be."""
 
 
 class Indexes(NamedTuple):
@@ -37,6 +42,9 @@ class Indexes(NamedTuple):
 
     keywords: Keywords
     columns: Columns
+    pending: Ranges
+    vectorless: Ranges
+    """The keys that are pending, or are found by keywords only."""
 
 
 class _Opened(NamedTuple):
@@ -69,7 +77,7 @@ class Derived:
                 return self._reuse_or_open()
 
     def update(self, *, afresh: bool = False, thorough: bool = False) -> bool:
-        """Add the passages that the files lack. Return whether damage made it necessary to start again."""
+        """Add the passages and vectors that the files lack. Return whether damage made it necessary to start again."""
         with self._exclusively():
             seal = None if afresh else self._seal()
             damaged = seal is not None and not self._sound(seal, thorough=thorough)
@@ -85,6 +93,10 @@ class Derived:
         """Return how many passages the files hold, erased ones included."""
         seal = self._seal()
         return seal.rows if seal else 0
+
+    def pending(self) -> Ranges:
+        seal = self._seal()
+        return _keys(seal.pending if seal else ())
 
     def leftovers(self) -> list[Path]:
         """Return files that newer ones have replaced, but that will not go."""
@@ -146,9 +158,10 @@ class Derived:
         if opened.count < seal.rows:
             raise OSError("the keyword index is behind")
         try:
-            return Indexes(opened, Columns(directory, opened.count, seal.dimensions))
+            mapped = Columns(directory, opened.count, seal.dimensions)
         except ValueError as error:
             raise OSError("the vector file is behind") from error
+        return Indexes(opened, mapped, _keys(seal.pending), _keys([*seal.pending, *seal.keywords_only]))
 
     def _sound(self, seal: Seal, *, thorough: bool) -> bool:
         try:
@@ -163,10 +176,12 @@ class Derived:
         if seal or stop > 1:
             dimensions = json.loads(self._database.value("SELECT encoder FROM state"))[2]
             new = seal or Seal(fresh_name(_KIND), 0, 1, dimensions, {})
+            if new.pending:
+                new = self._fill(new)
             if stop > new.stop:
                 new = self._append(new, stop)
             new = new._replace(files=_measured(self._parent / new.name, new))
-        encoded = new and json.dumps(new)
+        encoded = new and json.dumps(new if new.pending or new.keywords_only else new[:-2])  # As format 1 has it.
         if encoded != self._database.value("SELECT seal FROM state"):
             with self._database.transaction() as connection:
                 connection.execute("UPDATE state SET seal = ?", (encoded,))
@@ -176,15 +191,47 @@ class Derived:
     def _append(self, seal: Seal, stop: int) -> Seal:
         directory = self._parent / seal.name
         directory.mkdir(exist_ok=True)
-        passages = self._database.stream(
-            "SELECT key, terms, substr(rows, 1, ?) FROM passages JOIN vectors ON vectors.id = vector "
-            "WHERE key >= ? AND key < ? ORDER BY key",
-            *(seal.dimensions, seal.stop, stop),
-        )
+        sql = """SELECT key, terms, substr(rows, 1, ?), vector FROM passages LEFT JOIN vectors ON vectors.id = vector
+                 WHERE key >= ? AND key < ? ORDER BY key"""
+        waiting, keywords_only = list[int](), list[int]()
+
+        def passages() -> Iterator[tuple[int, str, bytes]]:
+            for key, terms, row, vector in self._database.stream(sql, seal.dimensions, seal.stop, stop):
+                if row is None:
+                    (keywords_only if vector == pending.NO_VECTOR else waiting).append(key)
+                yield key, terms, row or bytes(seal.dimensions)
+
         # The columns are written on the way, so that they are on disk before the keyword index commits.
-        with closing(columns.appended(directory, seal.rows, seal.dimensions, passages)) as written:
+        with closing(columns.appended(directory, seal.rows, seal.dimensions, passages())) as written:
             added = keywords.append(directory / _KEYWORDS, written)
-        return seal._replace(rows=seal.rows + added, stop=stop)
+        return seal._replace(
+            rows=seal.rows + added,
+            stop=stop,
+            pending=list(_keys(seal.pending, waiting)),
+            keywords_only=list(_keys(seal.keywords_only, keywords_only)),
+        )
+
+    def _fill(self, seal: Seal) -> Seal:
+        """Write in the vectors that have come. Until the new seal is stored, the files fail the old one's checksums."""
+        sql = (
+            f"SELECT passages.key, substr(rows, 1, ?) FROM {pending.IN_RUNS} CROSS JOIN vectors ON vectors.id = vector"
+        )
+        filled = []
+
+        def vectors() -> Iterator[tuple[int, bytes]]:
+            for key, row in self._database.stream(sql, seal.dimensions, pending.encoded(seal.pending)):
+                filled.append(key)
+                yield key, row
+
+        columns.fill(self._parent / seal.name, seal.rows, seal.dimensions, vectors())
+        if not filled:
+            return seal
+        unchanged = {name: file for name, file in seal.files.items() if name not in (columns.ROWS, columns.SIGNS)}
+        return seal._replace(files=unchanged, pending=list(_keys(seal.pending) - _keys((), filled)))
+
+
+def _keys(runs: Iterable[tuple[int, int]], more: Iterable[int] = ()) -> Ranges:
+    return Ranges([*((first, stop) for first, stop in runs), *((key, key + 1) for key in more)])
 
 
 def _beyond_repair(home: Path) -> StoreError:

@@ -129,12 +129,15 @@ def erase_before(database: Database, oldest: int) -> list[int]:
 
 def _erase(connection: sqlite3.Connection, first: int, stop: int) -> None:
     own = "passages WHERE key >= ?1 AND key < ?2"
+    unshared = (
+        f"id IN (SELECT vector FROM {own}) AND NOT EXISTS (SELECT 1 FROM passages WHERE vector = v.id AND key < ?1) "
+        "AND NOT EXISTS (SELECT 1 FROM passages WHERE vector = v.id AND key >= ?2)"
+    )
     for sql in (
         "DELETE FROM names WHERE (name, key) IN (SELECT value, p.key FROM passages p, json_each(p.names) "
         "WHERE p.key >= ?1 AND p.key < ?2)",
-        f"DELETE FROM vectors WHERE id IN (SELECT vector FROM {own}) "
-        "AND NOT EXISTS (SELECT 1 FROM passages WHERE vector = vectors.id AND key < ?1) "
-        "AND NOT EXISTS (SELECT 1 FROM passages WHERE vector = vectors.id AND key >= ?2)",
+        f"DELETE FROM vectors AS v WHERE {unshared}",
+        f"DELETE FROM pending AS v WHERE {unshared}",
         f"DELETE FROM {own}",
         "DELETE FROM documents WHERE first >= ?1 AND first < ?2",
         "DELETE FROM revisions WHERE first = ?1 AND stop = ?2",

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from citewell.config import Config
 from citewell.store import shared
-from citewell.store.embedded import tables
+from citewell.store.embedded import pending, tables
 from citewell.store.embedded.candidates import Candidates
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
@@ -33,6 +33,7 @@ _PAGE_ENDS = "SELECT start + length(text) - lead, page FROM passages WHERE key >
 # Of a name that very many passages have, this many are put in order.
 _NAMESAKES = 256
 _LARGEST_INTEGER = 2**62
+_NO_KEYS = Ranges()
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,12 @@ class EmbeddedView:
     def by_vector(self, vector: NDArray[np.int8], *, k: int) -> list[tuple[int, float]]:
         return self._candidates.by_vector(vector, k) if self.count() and k > 0 else []
 
+    def pending(self) -> int:
+        return self._pending.size
+
+    def pending_sources(self) -> list[str]:
+        return sorted(source for source, _ in pending.by_source(self._database, self._pending))
+
     def by_names(self, names: Iterable[str], *, k: int) -> dict[str, list[int]]:
         known = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM names WHERE name = value)"
         found = {}
@@ -100,8 +107,8 @@ class EmbeddedView:
         return [_passage(row) for row in self._each(f"{_PASSAGES} WHERE key IN {_LISTED}", keys)]
 
     def vectors(self, keys: Sequence[int]) -> list[NDArray[np.int8]]:
-        sql = f"SELECT rows, key FROM passages JOIN vectors ON vectors.id = vector WHERE key IN {_LISTED}"
-        return [np.frombuffer(rows, np.int8).reshape(-1, self._dimensions) for rows, _ in self._each(sql, keys)]
+        sql = f"SELECT rows, key FROM passages LEFT JOIN vectors ON vectors.id = vector WHERE key IN {_LISTED}"
+        return [np.frombuffer(rows or b"", np.int8).reshape(-1, self._dimensions) for rows, _ in self._each(sql, keys)]
 
     def terms(self, keys: Sequence[int]) -> list[str]:
         """See `citewell.search.candidates.KeepsTerms`."""
@@ -214,6 +221,13 @@ class EmbeddedView:
         assert self._indexes, "only an empty view has none"
         return Candidates(self._database, self._indexes, self._scope)
 
+    @cached_property
+    def _pending(self) -> Ranges:
+        waiting = self._indexes and self._indexes.pending
+        if not (waiting and waiting.size):
+            return _NO_KEYS
+        return self._scope.once(("pending", waiting), lambda: self._scope.keys & waiting)
+
     def _bearers(self, name: str) -> Iterator[tuple[str, int]]:
         """Yield the source and key of the passages in scope that have `name`, leaping over long stretches outside."""
         sql = """SELECT source, key FROM names JOIN revisions ON first = revision
@@ -259,9 +273,10 @@ class EmbeddedView:
             raise shared.no_such_passage(self.version) from None
 
 
-def passages_between(database: Database, first: int, stop: int) -> list[Passage]:
+def passages_with(database: Database, keys: Iterable[int]) -> list[Passage]:
     """Return the passages with these keys, whoever may see them."""
-    return [_passage(row) for row in database.rows(f"{_PASSAGES} WHERE key >= ? AND key < ? ORDER BY key", first, stop)]
+    rows = database.rows(f"{_PASSAGES} WHERE key IN {_LISTED} ORDER BY key", json.dumps(list(keys)))
+    return list(map(_passage, rows))
 
 
 def _passage(row: Any) -> Passage:

@@ -47,4 +47,5 @@ CREATE INDEX passages_by_vector ON passages (vector);
 
 CREATE TABLE names (name TEXT, key INTEGER, revision INTEGER NOT NULL, PRIMARY KEY (name, key)) WITHOUT ROWID;
 
+-- A text that has no row here yet has one in `pending`, which the first writer makes.
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, rows BLOB NOT NULL);

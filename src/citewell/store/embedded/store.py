@@ -8,13 +8,14 @@ from pathlib import Path
 from citewell.config import Config
 from citewell.errors import NotFoundError, StoreError
 from citewell.progress import OnProgress
-from citewell.store.embedded import history, tables
+from citewell.store.embedded import history, pending, tables
+from citewell.store.embedded.backlog import EmbeddedBacklog
 from citewell.store.embedded.database import DamagedError, damaged, is_read_only
 from citewell.store.embedded.directory import CATALOG, Catalog, locked, remove_others
-from citewell.store.embedded.export import Exported, pieces
+from citewell.store.embedded.export import Embed, Exported, pieces
 from citewell.store.embedded.generation import KIND, Generation
 from citewell.store.embedded.writer import EmbeddedWriter
-from citewell.store.protocol import EncoderRecord, FileState, Health, Settings, Version, Writer
+from citewell.store.protocol import Backlog, EncoderRecord, FileState, Health, Settings, Version, Writer
 from citewell.store.runs import RunStore
 from citewell.store.shelf import SHELVES, FileShelf, Shelf
 from citewell.store.sidecar import SETUP_LOCK
@@ -81,19 +82,23 @@ class EmbeddedStore:
                     new, sources_before=sources, on_publish=lambda: self._switch_to(new.name), replaced=replaced
                 )
 
+    def backlog(self, encoder: EncoderRecord, wanted: Callable[[str], bool]) -> Backlog:
+        return EmbeddedBacklog(self._current, encoder, wanted)
+
     def files(self) -> dict[str, FileState]:
         return self._current().files()
 
     def versions(self) -> list[Version]:
         return history.versions(self._current().database)
 
-    def export(self) -> Iterator[Exported]:
+    def export(self, embed: Embed) -> Iterator[Exported]:
         """Yield the current version as a sync wrote it, each piece with its vectors. Hold `writing` meanwhile."""
-        return pieces(self._current())
+        return pieces(self._current(), embed)
 
     def prune(self, *, keep: int, on_progress: OnProgress) -> list[int]:
         with locked(self.home / "citewell.lock", on_progress):
             current = self._current()
+            pending.upgrade(current.database)
             kept = current.database.rows("SELECT number FROM versions ORDER BY number DESC")[:keep]
             erased = history.erase_before(current.database, kept[-1][0] if kept else 0)
             current.scrub()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.config import Rule, strictest
-from citewell.store.embedded import history, tables
+from citewell.store.embedded import history, pending, tables
 from citewell.store.embedded.database import failure
 from citewell.store.embedded.generation import Generation
 from citewell.store.protocol import FileState, Move, Piece, Version
@@ -17,6 +17,8 @@ from citewell.store.protocol import FileState, Move, Piece, Version
 
 class EmbeddedWriter:
     """See `citewell.store.protocol.Writer`. Whoever makes one holds the indexer's lock."""
+
+    needs_vectors = False
 
     def __init__(
         self,
@@ -33,6 +35,7 @@ class EmbeddedWriter:
         self._on_publish = on_publish
         self._number = history.next_number(self._database)
         self._first_key = 0
+        pending.upgrade(self._database)
         self._drop_unfinished()
 
     def files(self) -> dict[str, FileState]:
@@ -58,12 +61,10 @@ class EmbeddedWriter:
         self, pieces: Sequence[Piece], vectors: Mapping[bytes, NDArray[np.int8]], files: Sequence[FileState]
     ) -> None:
         with self._database.transaction() as connection:
-            connection.executemany(
-                "INSERT INTO vectors (digest, rows) VALUES (?, ?)",
-                ((digest, rows.tobytes()) for digest, rows in vectors.items()),
-            )
+            ids = pending.vector_ids(connection, (entry.digest for piece in pieces for entry in piece.passages))
+            pending.settle(connection, ((digest, rows.tobytes()) for digest, rows in vectors.items()))
             for piece in pieces:
-                self._write_piece(connection, piece)
+                self._write_piece(connection, piece, ids)
             self._retire(connection, (file.source for file in files if file.content is None))
             connection.executemany(
                 "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -128,7 +129,7 @@ class EmbeddedWriter:
             ((self._number, source) for source in sources),
         )
 
-    def _write_piece(self, connection: sqlite3.Connection, piece: Piece) -> None:
+    def _write_piece(self, connection: sqlite3.Connection, piece: Piece, ids: Mapping[bytes, int]) -> None:
         source, target, digest, count, _ = piece.revision
         if piece.position == 0:
             self._first_key = connection.execute("SELECT next_key FROM state").fetchone()[0]
@@ -139,7 +140,7 @@ class EmbeddedWriter:
             )
         tables.insert(connection, self._first_key, piece.tables)
         _insert_documents(connection, piece, self._first_key)
-        _insert_passages(connection, piece, self._first_key)
+        _insert_passages(connection, piece, self._first_key, ids)
         if piece.last:
             self._retire(connection, [source])
             connection.execute("UPDATE revisions SET complete = 1 WHERE first = ?", (self._first_key,))
@@ -153,14 +154,13 @@ def _insert_documents(connection: sqlite3.Connection, piece: Piece, revision: in
     connection.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def _insert_passages(connection: sqlite3.Connection, piece: Piece, revision: int) -> None:
+def _insert_passages(connection: sqlite3.Connection, piece: Piece, revision: int, ids: Mapping[bytes, int]) -> None:
     rows, names = [], []
     for key, (p, terms, digest) in enumerate(piece.passages, revision + piece.position):
         place = (p.id, p.document, p.number, p.record, p.title, p.section, p.page, p.start, p.lead)
-        rows.append((key, revision, digest, *place, _encoded(p.names), _encoded(p.links), p.text, terms))
+        rows.append((key, revision, ids[digest], *place, _encoded(p.names), _encoded(p.links), p.text, terms))
         names += [(name, key, revision) for name in p.names]
-    vector = "(SELECT id FROM vectors WHERE digest = ?)"
-    connection.executemany(f"INSERT INTO passages VALUES (?, ?, {vector}{', ?' * 13})", rows)
+    connection.executemany(f"INSERT INTO passages VALUES (?{', ?' * 15})", rows)
     connection.executemany("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", names)
 
 

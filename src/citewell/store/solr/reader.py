@@ -174,6 +174,12 @@ class SolrView:
     def _more_tables(self) -> list[Table]:
         return self._more(replace(self, _more=None)) if self._more else []
 
+    def pending(self) -> int:
+        return 0
+
+    def pending_sources(self) -> list[str]:
+        return []
+
     def unfinished_tables(self) -> list[str]:
         return sorted(set(tables.unfinished(self._scope).values())) if self.partial else []
 

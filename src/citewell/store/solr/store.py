@@ -127,6 +127,9 @@ class SolrStore:
             with self._writer(current, sources) as writer:
                 yield writer
 
+    def backlog(self, encoder: EncoderRecord, wanted: Callable[[str], bool]) -> None:
+        """A passage goes into Solr with its vector."""
+
     def files(self) -> dict[str, FileState]:
         head = self._heads.read()
         return ledger.states(ledger.filed(self._docs, head, head.current.id))

@@ -23,6 +23,8 @@ _RECENT_VECTORS = 20_000
 class SolrWriter:
     """See `citewell.store.protocol.Writer`."""
 
+    needs_vectors = True
+
     def __init__(self, ledger: Ledger, shelf: Docs, scratch: Path, *, sources_before: int) -> None:
         self._ledger, self._lease, self._docs = ledger, ledger.lease, ledger.lease.docs
         self._shelf, self._scratch, self._sources_before = shelf, scratch, sources_before

@@ -1,0 +1,59 @@
+"""Embeds in a thread of its own, behind whatever else the process does."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self
+
+FOREGROUND_SECONDS = 2.0
+"""How long a sync that has an `Embedder` behind it embeds by itself. That finishes the usual edit."""
+
+_SECONDS_AFTER_A_FAULT = 5.0
+_log = logging.getLogger("citewell")
+
+
+class Embedder:
+    """Calls `embed` with an event that stops it, each time that it is woken, and again after a fault."""
+
+    def __init__(self, embed: Callable[[threading.Event], object]) -> None:
+        self.problem: str | None = None
+        """Why the latest try failed."""
+        self.busy = False
+        self._embed = embed
+        self._woken, self._stop = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._work, daemon=True, name="citewell-embed")
+
+    @property
+    def alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    @contextmanager
+    def running(self, *, stop_seconds: float = 20.0) -> Iterator[Self]:
+        self._thread.start()
+        try:
+            yield self
+        finally:
+            self._stop.set()
+            self._woken.set()
+            self._thread.join(stop_seconds)
+
+    def _work(self) -> None:
+        while self._woken.wait() and not self._stop.is_set():
+            self._woken.clear()
+            self.busy = True
+            try:
+                self._embed(self._stop)
+                self.problem = None
+            except Exception as error:
+                if str(error) != self.problem and not self._stop.is_set():
+                    _log.error("error: %s", error)
+                self.problem = str(error)
+                self._stop.wait(_SECONDS_AFTER_A_FAULT)
+                self._woken.set()
+            self.busy = False
+            if self._stop.is_set():  # Its waking may have been cleared.
+                return
