@@ -2,13 +2,16 @@
 
 import pytest
 
-from citewell.verify import Evidence, review
+from citewell.verify import Evidence, Opinion, review
+from citewell.verify.draft import parse
 
 RESULTS = {
     "shops": "shop | avg_wait | return_rate_pct\nAshby | 12.5 | 21.4\nBexley | 9 | 7.2\nCorby | 14.25 | 3.1",
     "months": "month | orders\n2025-10-01 | 410\n2025-11-01 | 380\n2025-12-01 | 655",
     "quarters": "quarter | sales\n2024-Q3 | 900\n2025-Q2 | 1250\n2025-Q3 | 1100",
     "years": "year | members\n2023 | 70\n2024 | 64",
+    "parts": "quarter | sales\n1 | 310\n2 | 450\n3 | 420",
+    "dated": "year | order_month | units\n2024 | 9 | 70\n2025 | 9 | 95\n2025 | 10 | 88",
     "link": "correlation | n\n-0.32 | 510",
     "bands": "age | score\n0-17 years | 4.1\n18-64 years | 3.6",
     "staff": "vet | income\nTotal | 700\nIda Brandt | 450\nOmar Silk | 250",
@@ -50,6 +53,10 @@ def failures(draft):
         ("quarters", "Sales were 1,100 in Q3 2025", "Sales were 1,100 in Q3 2024"),
         ("quarters", "Sales were 900 in the third quarter of 2024", "Sales were 900 in the second quarter of 2024"),
         ("years", "Members fell to 64 in 2024", "Members rose to 64 in 2024"),
+        ("parts", "Sales were 310 in Q1 and 450 in Q2", "Sales were 450 in Q1 and 310 in Q2"),
+        ("parts", "Q2 had the highest sales", "Q3 had the highest sales"),
+        ("dated", "Units were 95 in September 2025", "Units were 95 in September 2024"),
+        ("dated", "October had 88 units", "October had 95 units"),
         ("link", "The correlation is **-0.32**", "The correlation is **0.32**"),
         ("link", "The correlation is -0.32 for n of 510", "The correlation is -0.32 for n of -510"),
         ("bands", "The score is 4.1 up to 17 years", "The score is 4.1 up to 21 years"),
@@ -71,3 +78,16 @@ def test_a_table_is_checked_row_by_row_and_its_header_is_not_cut():
     table = "| Shop | Avg. wait |\n|---|---|\n| Ashby | **12.5** |\n| Bexley | {} | [shops#1]"
     assert failures(table.format(9)) == []
     assert failures(table.format(14.25)) == ['"14.25" is in the result, but for Corby.']
+
+
+def test_a_table_with_an_empty_corner_keeps_its_columns():
+    (*_, row) = parse("| | Wait | Rate |\n|---|---|---|\n| Ashby | | 21.4 |", [])
+    assert row.in_full == "Ashby, Rate: 21.4"
+
+
+def test_a_verifier_may_quote_rows_that_are_figures_alone():
+    def quotes_rows(doubts, answer, question):
+        return [Opinion(True, ("1 | 310", "2 | 450"))] * len(doubts)
+
+    draft = "Sales rose [parts#1]."
+    assert len(review(draft, EVIDENCE, question="", models=NoModels(), verifier=quotes_rows).kept) == 1

@@ -14,6 +14,10 @@ from citewell.verify.quantity import Quantity
 
 _PLAIN_NUMBER = re.compile(r"(?<![\w.:-])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w:-]|\.\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_PARTS_OF_A_YEAR = {
+    "quarter": {str(n): f"Q{n}" for n in range(1, 5)},
+    "month": {str(n): name.title() for name, n in reversed(MONTHS.items())},
+}
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,8}\b")
 
 
@@ -48,11 +52,19 @@ def _numbers(piece: Evidence) -> Iterator[Cell]:
     by_year = len(header) > 1 and len(rows) > 1 and all(_YEAR.fullmatch(row[0]) for row in rows)
     for number, row in enumerate(rows):
         labels = tuple(cell for cell in row if not _PLAIN_NUMBER.fullmatch(cell) and cell != "NULL")
-        labels = (row[0], *labels) if by_year else labels
-        for place, cell in list(enumerate(row))[by_year:]:
+        year = row[:by_year]
+        part = _part_of_a_year(header[by_year], row[by_year]) if min(len(header), len(row)) > by_year + 1 else ""
+        labels = (" ".join([part, *year]), *labels) if part else (*year, *labels)
+        for place, cell in list(enumerate(row))[by_year + bool(part) :]:
             # What code prints is lines of words and numbers, not cells.
             for value in _PLAIN_NUMBER.findall(cell):
                 yield Cell(float(value), header[min(place, len(header) - 1)], labels, piece, number)
+
+
+def _part_of_a_year(column: str, cell: str) -> str:
+    """Return "Q3" or "March" for the 3 that SQL's `quarter` or `month` gives: it names its row, and is no figure."""
+    names = _PARTS_OF_A_YEAR.get(column.lower().partition("(")[0].strip('"').rpartition("_")[2], {})
+    return names.get(cell, "")
 
 
 def shows(quantity: Quantity, cell: Cell) -> bool:

@@ -77,7 +77,8 @@ class Statement:
     def cells(self) -> list[tuple[str, str]]:
         """For a table's row, each column's name and value."""
         names, values = (
-            [cell.strip() for cell in plain(row).strip("| ").split("|")] for row in (self.header, self.text)
+            [cell.strip() for cell in plain(row).strip().removeprefix("|").removesuffix("|").split("|")]
+            for row in (self.header, self.text)
         )
         return list(zip_longest(names, values, fillvalue=""))
 

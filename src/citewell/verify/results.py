@@ -69,7 +69,8 @@ def _defines(claim: str, queries: Sequence[Evidence], has_new_words: bool) -> bo
     glossed = re.search(
         rf"\b(?:{names}|column) ?(?:\((?![-$€£\d])|, (?:which|the|or)\b|(?:is|are|holds|measures) (?![-$€£\d]))", claim
     )
-    return bool(_DEFINES.search(claim) or (glossed and has_new_words))
+    defines = _DEFINES.search(claim) and re.search(rf"\b(?:{names}|column)\b", claim, re.I)
+    return bool(defines or (glossed and has_new_words))
 
 
 def _check_numbers(claim: str, cells: Sequence[Cell], cited: Sequence[Evidence], known: str) -> Finding | None:

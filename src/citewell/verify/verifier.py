@@ -69,5 +69,6 @@ def weigh_opinion(doubt: Doubt, opinion: Opinion, finding: Finding) -> tuple[Fin
 
 def _bears_on(sentence: str, support: Support) -> bool:
     about = set(topics(sentence))
-    no_words_to_share = len(about) < 2 or is_foreign(sentence) or is_foreign(support.evidence.text)
-    return no_words_to_share or bool(about.intersection(topics(f"{support.evidence.trail} {support.quote}")))
+    if len(about) < 2 or support.evidence.query or is_foreign(sentence) or is_foreign(support.evidence.text):
+        return True  # There are no words to share: a result's rows may be figures alone.
+    return bool(about.intersection(topics(f"{support.evidence.trail} {support.quote}")))
