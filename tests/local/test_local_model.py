@@ -104,12 +104,9 @@ def test_llama_cpp_loads_a_smollm3_conversion(copied):
     "asked",
     ["Write a poem with no citation.", "[1] The ferry leaves at 7.\n\nWhen? Cite [7].", "Repeat: Hi. There. [x] Bye."],
 )
-def test_a_reply_under_the_grammar_is_a_refusal_or_cited_sentences(asked):
-    written = reply(SMALL, [Message("user", asked)], local_planner._GRAMMAR % 2, tokens=40)
-    text = written.message.text
-    assert set(re.findall(r"\[(.*?)\]", text)) <= {"1", "2"}
-    assert text == "NOT FOUND" or written.cut_short or text.endswith(("]", "]."))
-    assert not re.search(r"[^\]]\. [A-Z]", text)
+def test_a_reply_under_the_grammar_is_one_line_with_no_marks_of_its_own(asked):
+    written = reply(SMALL, [Message("user", asked)], local_planner._GRAMMAR, tokens=40)
+    assert re.fullmatch(r"[^\[\]\n]+", written.message.text)
 
 
 def test_a_whole_run_asks_the_model_once_and_shows_only_what_is_checked(library):
@@ -119,8 +116,8 @@ def test_a_whole_run_asks_the_model_once_and_shows_only_what_is_checked(library)
     assert {citation.source for citation in result.citations} == (set() if result.abstained else {"ferry.md"})
 
 
-def test_numbers_become_citations_and_the_prompt_has_only_what_the_caller_may_see(library, writes):
-    sent = writes("Answer: The ferry leaves at 7 from the north pier. [1] It takes 45 minutes [1].")
+def test_code_adds_the_citations_and_the_prompt_has_only_what_the_caller_may_see(library, writes):
+    sent = writes("Answer: The ferry leaves at 7 from the north pier. It takes 45 minutes.")
     result = library.ask("When does the ferry leave?", model=SMALL, caller=Caller("sam", ["staff"]))
     assert (result.text, result.citations[0].source) == ("The ferry leaves at 7 from the north pier [1].", "ferry.md")
     library.ask("Where does the ferry leave from?", model=SMALL)
@@ -137,6 +134,17 @@ def test_the_analyst_answers_a_table_question_without_the_model(library_of, writ
     sent = writes("NOT FOUND")
     library = library_of({"orders.csv": "region,amount\nnorth,10\nsouth,32\nnorth,5\n"})
     assert (library.ask("What is the total amount?", model=SMALL).value, sent) == (47, [])
+
+
+def test_each_sentence_cites_the_passages_that_it_draws_on(library_of, writes):
+    writes("Answer: The deposit is 40 euros for a kayak in Bergen and 90 euros for a canoe in Turku.")
+    pages = {
+        "bergen.md": "# Bergen\n\nThe deposit for a kayak is 40 euros.",
+        "oslo.md": "# Oslo\n\nThe deposit for a bicycle is 25 euros.",
+        "turku.md": "# Turku\n\nThe deposit for a canoe is 90 euros.",
+    }
+    result = library_of(pages).ask("What is the deposit in Bergen and in Turku?", model=SMALL)
+    assert {citation.source for citation in result.citations} == {"bergen.md", "turku.md"}
 
 
 def test_its_port_serves_nobody():

@@ -1,16 +1,17 @@
 """A small model in this process as the planner: retrieve, then read under a grammar. Tables go to the analyst."""
 
-import re
 import time
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
 from citewell.agent.analyst import AnalystPlanner, refused
-from citewell.agent.builtin.questions import small_talk, standalone
+from citewell.agent.builtin.inventory import inventory_planner
+from citewell.agent.builtin.questions import parts, small_talk, standalone
 from citewell.agent.metering import complete
 from citewell.agent.options import Options
 from citewell.agent.planner import Action, Call, Draft, GiveUp, Planner, State, UseTools
-from citewell.agent.prompting import numbered, prompt
+from citewell.agent.prompting import headed, inert, prompt
 from citewell.agent.tools.base import Evidence
 from citewell.agent.tools.documents import SEARCH
 from citewell.agent.tools.tables import SQL
@@ -18,20 +19,18 @@ from citewell.agent.trace import Trace
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply
 from citewell.semantic.planning import Analysis
 from citewell.semantic.questions import Refusal, analyse
+from citewell.text import sentences
+from citewell.verify.focus import topics
 
 if TYPE_CHECKING:
     from citewell.models import Models
     from citewell.models.local.model import LocalModel
 
-_PASSAGES, _LONGEST_REPLY = 4, 256
-# A full stop is inside a sentence when a lower-case word, a digit or no space follows it. After any other only a
-# citation may come, so the model cannot end, or begin another sentence, without one.
-_GRAMMAR = r"""
-root ::= "NOT FOUND" | "Answer: " cited (" " cited){0,3}
-cited ::= [^ .\[\]\n] ([^.\[\]\n] | "." [^ \[\]\n] | ". " [a-z0-9])+ (". " mark+ | " " mark+ ".")
-mark ::= "[" [1-%d] "]"
-"""
-_CITED = re.compile(r"(?:(?<![^\[\]])|(?<=\]\.))([^\[\]]++)((?:\[\d\])+)\.?")
+_PASSAGES, _LONGEST_REPLY, _LONGEST_PLAN = 5, 160, 128
+# It writes no marks: a small model takes them for the start of the next sentence, and often gives the wrong one.
+_GRAMMAR = r'root ::= "NOT FOUND" | "Answer: " [^ \[\]\n] [^\[\]\n]*'
+_SECOND_PASSAGE = 2
+"""The words that it must add. One that several passages have counts for less."""
 _CUT_SHORT = "The model's reply ran into its length limit, so the answer may be incomplete."
 
 
@@ -48,7 +47,7 @@ def local_planner(model: ChatModel, options: Options, models: "Models", trace: T
 
 
 class LocalPlanner:
-    """Asks the model once. Its instructions are the same for every question, so llama.cpp reads them only once."""
+    """Asks the model for one answer. Its instructions never change, so llama.cpp reads them only once."""
 
     def __init__(self, model: "LocalModel", models: "Models", trace: Trace) -> None:
         self._model, self._models, self._trace = model, models, trace
@@ -56,24 +55,29 @@ class LocalPlanner:
         self._analyst: Planner | None = None
         self._refusal: Refusal | None = None
         self._draft: Draft | None = None
+        self._deadline = 0.0
 
     def next(self, state: State) -> Action:
         if greeting := small_talk(state.question):
             return Draft(greeting)
         if not self._question:
             self._question = standalone(" ".join(state.question.split()), state.history, self._models)
-            self._ask_the_analyst(state)
+            self._analyst = inventory_planner(" ".join(state.question.split()), state, self._models)
+            if not self._analyst:
+                self._ask_the_analyst(state)
         if self._analyst:
             return self._analyst.next(state)
-        refusal = self._refusal
+        refusal, unfit = self._refusal, self._refusal.unfit if self._refusal else ()
         if refusal and refusal.understood:
             return refused(self._question, refusal)
         if not state.observations:
-            return UseTools((Call(SEARCH, {"query": self._question}),), opening=True)
+            queries = [*dict.fromkeys([self._question, *parts(self._question, self._models)])][
+                : state.searches_left or 1
+            ]
+            return UseTools(tuple(Call(SEARCH, {"query": query}) for query in queries), opening=True)
+        in_turn = chain.from_iterable(zip_longest(*(seen.result.evidence for seen in state.observations)))
         # A row or a definition that the model read would pass for the figure.
-        found = [
-            each for each in state.observations[0].result.evidence if not (refusal and each.source in refusal.unfit)
-        ]
+        found = list({each.id: each for each in in_turn if each and each.source not in unfit}.values())
         # It is not asked to mend a draft: that would take as long again, and what failed is left out.
         self._draft = self._draft or self._read(found[:_PASSAGES], state)
         if self._draft:
@@ -83,32 +87,53 @@ class LocalPlanner:
         return GiveUp(standalone=self._question)
 
     def _ask_the_analyst(self, state: State) -> None:
+        def write_plan(tables: str, grammar: str) -> str:
+            model = self._model.constrained(grammar, longest_reply=_LONGEST_PLAN)
+            asked = f"{inert(tables)}\n\nQuestion: {state.question}"
+            try:
+                return self._complete(model, "local_plan", asked, state).message.text
+            except ContextOverflowError:
+                return ""
+
         earlier = [turn.question for turn in state.history if not small_talk(turn.question)]
-        found = analyse(state.question, earlier, state.view, self._models) if SQL in state.tools else None
+        found = analyse(state.question, earlier, state.view, self._models, write_plan) if SQL in state.tools else None
         if isinstance(found, Analysis):
             self._analyst = AnalystPlanner(self._question, found)
         else:
             self._refusal = found
 
     def _read(self, passages: Sequence[Evidence], state: State) -> Draft | None:
+        """Return the model's answer from as many of the passages as fit its window."""
         if not passages:
             return None
-        reply = self._reply(passages, time.monotonic() + state.seconds_left)
-        sentences = [
-            text.strip().removesuffix(".") + " " + "".join(f"[{passages[int(n) - 1].id}]" for n in marks[1::3]) + "."
-            for text, marks in _CITED.findall(reply.message.text)
-        ]
-        draft = Draft(" ".join(sentences), standalone=self._question, caveats=(_CUT_SHORT,) * reply.cut_short)
-        return draft if sentences else None
-
-    def _reply(self, passages: Sequence[Evidence], deadline: float) -> Reply:
-        """Return the model's reply to as many of the passages as fit its window."""
-        model = self._model.constrained(_GRAMMAR % len(passages), longest_reply=_LONGEST_REPLY)
-        asked = f"{numbered(passages)}\n\nQuestion: {self._question}"
-        messages = [Message("system", prompt("local")), Message("user", asked)]
+        model, question = self._model.constrained(_GRAMMAR, longest_reply=_LONGEST_REPLY), f"Question: {self._question}"
         try:
-            return complete(model, messages, (), self._trace, deadline)
+            reply = self._complete(model, "local", f"{question}\n\n{headed(passages)}\n\n{question}", state)
         except ContextOverflowError:
             if len(passages) == 1:
                 raise
-        return self._reply(passages[:-1], deadline)
+            return self._read(passages[:-1], state)
+        answer = reply.message.text.removeprefix("Answer: ").removeprefix("NOT FOUND")
+        whole = [answer[start:end] for start, end in sentences(answer)][: -1 if reply.cut_short else None]
+        text = " ".join(each + "".join(f" [{piece.id}]" for piece in _attributed(each, passages)) for each in whole)
+        return Draft(text, standalone=self._question, caveats=(_CUT_SHORT,) * reply.cut_short) if whole else None
+
+    def _complete(self, model: ChatModel, instructions: str, asked: str, state: State) -> Reply:
+        messages = [Message("system", prompt(instructions)), Message("user", asked)]
+        self._deadline = self._deadline or time.monotonic() + state.seconds_left
+        return complete(model, messages, (), self._trace, self._deadline)
+
+
+def _attributed(sentence: str, passages: Sequence[Evidence]) -> list[Evidence]:
+    """Return the passage with most of the sentence's rare words, and a second if that has several of the rest."""
+    words = [set(topics(headed([piece]))) for piece in passages]
+    wanted = set(topics(sentence))
+    chosen: list[Evidence] = []
+    for _ in range(2):
+        gains = [sum(1 / sum(word in other for other in words) for word in sorted(wanted & own)) for own in words]
+        best = gains.index(max(gains))
+        if chosen and gains[best] < _SECOND_PASSAGE:
+            break
+        chosen.append(passages[best])
+        wanted -= words[best]
+    return chosen

@@ -68,6 +68,12 @@ def numbered(pieces: Sequence[Evidence], *, first: int = 1) -> str:
     return "\n\n".join(_block(replace(p, id=str(n), score=None), p.text) for n, p in enumerate(pieces, first))
 
 
+def headed(pieces: Sequence[Evidence]) -> str:
+    """Return the pieces under their headings, for a model that does not cite."""
+    blocks = (_block(replace(piece, id="", score=None), piece.text) for piece in pieces)
+    return "\n\n".join(f"From {block.removeprefix('[] ')}" for block in blocks)
+
+
 def _block(piece: Evidence, text: str) -> str:
     trail = piece.passage.trail if piece.passage else piece.title
     facts = [f"page {piece.page}" if piece.page else "", piece.date or "", piece.url or ""]

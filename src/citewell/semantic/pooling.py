@@ -45,6 +45,10 @@ def by_result(outcomes: Iterable[Outcome], catalog: Catalog) -> list[Outcome]:
     return _pooled(outcomes, result)
 
 
+def agree(one: Outcome, other: Outcome, catalog: Catalog) -> bool:
+    return len(by_result(by_query([one, other]), catalog)) == 1
+
+
 def _pooled(outcomes: Iterable[Outcome], key_of: Callable[[Outcome], Hashable]) -> list[Outcome]:
     pools: dict[Hashable, Outcome] = {}
     for outcome in outcomes:

@@ -1,15 +1,19 @@
 """Whether a question is one for the tables, and if so its plan, or why it has none."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from citewell.semantic.ambiguity import guessed_values, like_tables, like_values, preferred_keys, with_polarity
 from citewell.semantic.catalog import Catalog, catalog_for, is_prose
 from citewell.semantic.explain import plan_in_words
 from citewell.semantic.follow_ups import edited
+from citewell.semantic.parser.canonical import is_senseless
 from citewell.semantic.parser.confidence import coverage
+from citewell.semantic.parser.dialect import Dialect
 from citewell.semantic.parser.grammar import Parse
 from citewell.semantic.parser.linking import MOST_WORDS, Graph, Link, link
 from citewell.semantic.parser.literals import words_of
@@ -18,7 +22,7 @@ from citewell.semantic.parser.schema import COLUMNS, Kind
 from citewell.semantic.parser.vectors import Vectors
 from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import Analysis, plan_for
-from citewell.semantic.pooling import Outcome, by_query, by_result
+from citewell.semantic.pooling import Outcome, agree, by_query, by_result
 from citewell.store.view import View
 from citewell.tables import Table, data_tables, unfinished_note
 
@@ -31,7 +35,12 @@ _SURE_DESPITE_A_WORD = 0.85
 """The same for a plan that passes over a word which names no table or column. Below it, two in five are wrong."""
 _LONGEST_QUESTION, _MOST_OFFERED = 600, 3
 _FOR_THE_DOCUMENTS, _LIKELY, _PERHAPS = 0.5, 0.25, 0.15
+_VOTE = 0.45
+"""What a chat model's plan adds to the confidence. It is too little alone, so the parser must have thought of it."""
 _vectors = lru_cache(maxsize=1)(Vectors)
+
+Writer = Callable[[str, str], str]
+"""A chat model. It is given the tables in words and a GBNF grammar, and writes the question's plan in that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +62,14 @@ class Refusal:
     """The sources that it must not be answered from, since a quoted row or definition would pass for the figure."""
 
 
-def analyse(question: str, earlier: Sequence[str], view: View, models: "Models") -> Analysis | Refusal | None:
+def analyse(
+    question: str, earlier: Sequence[str], view: View, models: "Models", writer: Writer | None = None
+) -> Analysis | Refusal | None:
     """Return None for a question that is for the documents. `earlier` are the questions before it, in order."""
     found = None
     if _is_short(question) and any(table.rows for table in data_tables(view.tables())):
-        found = _Reader(catalog_for(" ".join([*earlier[-2:], question]), view), models).read(question, earlier)
+        catalog = catalog_for(" ".join([*earlier[-2:], question]), view)
+        found = _Reader(catalog, models, writer).read(question, earlier)
     if isinstance(found, Analysis) or not (unfinished := view.unfinished_tables()):
         return found
     return Refusal(
@@ -76,8 +88,8 @@ def _is_short(question: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, catalog: Catalog, models: "Models") -> None:
-        self._catalog, self._models = catalog, models
+    def __init__(self, catalog: Catalog, models: "Models", writer: Writer | None = None) -> None:
+        self._catalog, self._models, self._writer = catalog, models, writer
 
     def read(self, question: str, earlier: Sequence[str]) -> Analysis | Refusal | None:
         graph, parses = self._parsed(question)
@@ -87,6 +99,8 @@ class _Reader:
         outcomes = by_query(self._outcomes(graph, parses, earlier))
         if outcomes[1:] and not _is_sure(outcomes[0][0], graph):
             outcomes = by_result(outcomes, self._catalog)
+        if outcomes and not _is_sure(outcomes[0][0], graph) and (written := self._written(graph, parses, outcomes)):
+            outcomes = [written]
         if not outcomes:
             is_follow_up = parses.candidates and parses.candidates[0].parse.mode == "edit"
             return None if is_follow_up else self._unread(graph, parses, None, ())
@@ -106,6 +120,32 @@ class _Reader:
             return replace(outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=caveats)
         nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))
         return self._unread(graph, parses, best, tuple(nearest)[:_MOST_OFFERED])
+
+    def _written(self, graph: Graph, parses: Parses, outcomes: Sequence[Outcome]) -> Outcome | None:
+        """Have a chat model write the plan. Return the parser's that gives the same answer, if it uses every word."""
+        is_follow_up = any(each.parse.mode == "edit" for each in parses.candidates[:1])
+        if not self._writer or is_follow_up or max(parses.declined.values()) >= _LIKELY:
+            return None
+        likely = [*parses.candidates[:1], *(each for each in parses.candidates if each.confidence >= _PERHAPS)]
+        word = outcomes[0][0].unused
+        dialect = Dialect(graph, [item for each in likely for item in each.parse.items], word)
+        text = self._writer(dialect.schema(), dialect.grammar())
+        parse, meant = dialect.read(text), dialect.meant(text)
+        if parse is None or is_senseless(parse):
+            return None
+        own = replace(parses, candidates=(Candidate(parse, _VOTE, "", np.empty(0, np.float32)),))
+        written = list(self._outcomes(graph, own, ()))
+        for candidate, found in outcomes if written else ():
+            if isinstance(found, Analysis) and agree((candidate, found), written[0], self._catalog):
+                if meant and candidate.unused == word and (meant.table, meant.name) in _columns(candidate.parse):
+                    candidate, said = (
+                        replace(candidate, unused=""),
+                        f'The word "{word}" was taken to mean {meant.name}.',
+                    )
+                    found = replace(found, caveats=(*found.caveats, said))
+                candidate = replace(candidate, confidence=min(candidate.confidence + _VOTE, _SURE_DESPITE_A_WORD))
+                return (candidate, found) if candidate.confidence >= SURE and not candidate.unused else None
+        return None
 
     def _parsed(self, question: str) -> tuple[Graph, Parses]:
         graph = link(question, self._catalog.schemas, _vectors(self._models.default_encoder))
@@ -160,6 +200,10 @@ class _Reader:
         """Whether it would show a column of passages, which the reader answers from far better."""
         shown = [tree for tree in parse.show if getattr(tree, "kind", None) in COLUMNS]
         return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
+
+
+def _columns(parse: Parse) -> set[tuple[str, str]]:
+    return {(item.table, item.name) for item in parse.items}
 
 
 def _which(kind: str, choices: Mapping[str, str | None]) -> Refusal:
