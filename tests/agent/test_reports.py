@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 from citewell import Answer, Caller, Citation, NotFoundError, UsageError
 from citewell.agent import report
 from citewell.agent.markdown import to_markdown
+from citewell.agent.render.markup import prose
 from citewell.cli import citewell
 from citewell.testing import ScriptedModel, answer, call, search
 from citewell.text import clean
@@ -138,6 +139,29 @@ def test_no_text_becomes_a_link_an_image_or_html(text, quote, name):
         each for block in MarkdownIt().enable("table").parse(markdown) for each in (block, *(block.children or ()))
     ]
     assert not {token.type for token in tokens} & {"link_open", "image", "html_inline", "html_block"}
+
+
+LINES = [
+    "Up 5 [1].",
+    "## Costs",
+    "- One [1].",
+    "3. Two [1].",
+    "",
+    "| A | B |\n|---|---|\n| a_ | *b* | [1]",
+    "```\nx\n```\n[1]",
+]
+
+
+@given(st.lists(st.sampled_from(LINES), min_size=2, max_size=8))
+def test_the_markdown_of_an_answers_opening_opens_the_markdown_of_the_whole(lines):
+    assert prose("\n".join(lines)).startswith(prose("\n".join(lines[:-1]).rstrip()))
+
+
+def test_a_figure_from_a_join_names_both_tables(library_of, tmp_path):
+    library = library_of(SALES | {"heads.csv": "region,head\nnorth,Ana\nsouth,Bo\n"})
+    found = library.ask("What is the total amount for the region whose head is Bo?")
+    [place] = [line for line in written(tmp_path / "r.md", found)["text"].splitlines() if "(from " in line]
+    assert (found.value, "figures/sales.csv" in place, "heads.csv" in place) == (40, True, True)
 
 
 def test_a_figure_comes_with_its_table_and_a_chart_follows_its_section(library_of, path):

@@ -168,6 +168,14 @@ def test_a_report_may_be_longer_than_an_answer_and_streams_as_it_passes(library)
     assert all(map(result.text.startswith, so_far))
 
 
+def test_a_follow_up_is_planned_from_the_conversation_and_kept_under_its_full_request(library):
+    model = ScriptedModel(plan(LEAVE), NOTE, NOTE, answer(f"Request: Report on leave again.\n1. {LEAVE}"), NOTE, NOTE)
+    chat = library.chat(model=model, strategy="research")
+    chat.ask(REQUEST)
+    again = library.runs.get(chat.ask("Once more, please.").run_id)
+    assert (REQUEST in model.requests[3].text, again.standalone) == (True, "Report on leave again.")
+
+
 def test_research_needs_a_chat_model(library):
     with pytest.raises(UsageError, match="research strategy needs a chat model"):
         library.ask(REQUEST, strategy="research")
