@@ -91,7 +91,9 @@ def test_a_number_that_only_the_plan_gives_is_never_shown_or_calculated_with(lib
     result, _ = research(library, *turns, call("calculate", expression="4321 * 2"), NOTHING, NOTHING, NOTE)
     assert next(step for step in result.steps if step.tool == "calculate").failed
     assert ("4321" in shown(result), "evil" in shown(result)) == (False, False)
-    assert "No answer was found: sub-question 2." in result.text
+    assert result.text.endswith(
+        "found\n\n- No answer was found: sub-question 2.\n- No answer was found: sub-question 3."
+    )
 
 
 def test_sources_that_disagree_reach_the_writer_and_the_caveats(library):

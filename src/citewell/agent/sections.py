@@ -28,7 +28,9 @@ def with_closing(review: Review, lines: Sequence[str], gate: Callable[..., Revie
     """Add a heading and the lines under it. If the draft ends under that very heading, they go on from there."""
     headings = [f"{each.before.strip()} {each.text}" for each in review.kept if _is_heading(each)]
     new = lines[1:] if headings[-1:] == [lines[0]] else lines
-    return _joined(review, gate("", rendered=[(line, "") for line in new]).sentences)
+    closing = gate("", rendered=[(line, "") for line in new]).sentences
+    close_up = len(new) - len(lines) + 2  # From the second item on.
+    return _joined(review, [*closing[:close_up], *(replace(each, before="\n") for each in closing[close_up:])])
 
 
 def _with_plain_headings(section: Review) -> Sequence[Sentence]:

@@ -80,7 +80,7 @@ def not_found(questions: Sequence[str], notes: Sequence[Note], state: State) -> 
 
 def _why_open(note: Note | None) -> str | None:
     if note and note.checked:
-        return "No direct answer was confirmed" if note.checked.text.startswith(NOT_THE_ANSWER) else None
+        return "Only part of an answer passed the checks" if note.checked.text.startswith(NOT_THE_ANSWER) else None
     if note and note.outcome.stop in ("not_found", "answered"):
         return "No answer was found"
     return (
