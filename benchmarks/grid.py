@@ -90,7 +90,7 @@ def is_right(short: str, expected: object) -> bool:
 
 
 def _amounts(text: str) -> set[tuple]:
-    found = find_quantities(text)
+    found = find_quantities(text.replace(" day of ", " of "))
     return {(q.kind, q.value, q.parts if q.kind == "date" else ()) for q in [q for q in found if not q.loose] or found}
 
 

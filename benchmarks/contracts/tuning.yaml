@@ -175,7 +175,7 @@
     Kestrel's liability for all losses is capped at $2 million.
     +safety +audit +disputes +notices
 - file: larkspur-marketing.pdf
-  answers: [60 days, "$90,000", Massachusetts, ~, ~]
+  answers: [60 days, "$90,000", Massachusetts, brand guidelines, ~]
   text: |
     # Agency Retainer
     This retainer is between Larkspur Creative and Northfold Outfitters. It starts when the client delivers its brand guidelines.

@@ -87,7 +87,7 @@
     Disputes shall be settled by arbitration in Paris. The substantive laws of Switzerland shall govern.
     +bribery +confidential +force +audit
 - file: ashgrove-audit.docx
-  answers: [21 days, "£15,750", England, ~, "£500,000"]
+  answers: [21 days, "£15,750", England, board approves, "£500,000"]
   text: |
     # Terms of appointment as internal auditor
     To the trustees of the Millbrook Trust

@@ -50,6 +50,11 @@ class Reader:
             for result, first in zip(results, odds, strict=True)
         ]
 
+    def likelihood(self, prompt: str, reply: str) -> float:
+        """Return the log-probability that `reply` would be the reply to `prompt`."""
+        (scored,) = self._network.score_batch([self._tokens(prompt)], [self._tokens(reply)[:-1]], max_input_length=0)
+        return float(sum(scored.log_probs))
+
     def _decode(self, inputs: list[list[str]], max_tokens: int, **options: Any) -> list[Any]:
         results = self._network.translate_batch(
             inputs,

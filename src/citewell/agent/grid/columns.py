@@ -55,7 +55,7 @@ def typed(question: str, texts: Sequence[str | None]) -> Typed:
 
 def _amount(text: str) -> Quantity | None:
     """Return the one amount of a text, which may give it both in words and in digits."""
-    found = find_quantities(text)
+    found = find_quantities(text.replace(" day of ", " of "))  # The 1st day of July.
     found = tuple(each for each in found if not each.loose) or found
     if (
         len(

@@ -1,38 +1,219 @@
-"""The built-in models as the reader of cells."""
+"""The built-in models as the reader of cells: rank sentences, read the best together, then weigh the answer's rivals.
 
-from collections.abc import Sequence
+A document often has several figures of one kind, such as a notice period beside a payment term. Each becomes a
+candidate, and a conditional logit with a "none of them" option shares the confidence out between them.
+"""
 
-from citewell.agent.builtin.findings import finding_of
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from itertools import islice
+
+import numpy as np
+
+from citewell.agent.builtin.confidence import log_odds, weighed
 from citewell.agent.builtin.headlines import locate
-from citewell.agent.builtin.reading import Reader
+from citewell.agent.builtin.questions import kind_of
+from citewell.agent.builtin.units import units_in
+from citewell.agent.builtin.verdicts import verdict_on
 from citewell.agent.grid.cells import Cell
 from citewell.agent.grid.documents import Document, hashed
 from citewell.agent.tools.base import Evidence
 from citewell.agent.trace import Trace
 from citewell.models import Models
-from citewell.store.view import View
+from citewell.models.protocols import Reading
+from citewell.text import terms, words
+from citewell.units import CARDINALS
+from citewell.verify.focus import Unit, topics
+from citewell.verify.quantities import find_quantities
+
+WEIGHTS_FILE = resources.files(__package__) / "weights.json"
+"""benchmarks/fit_grid.py writes it."""
+
+_METHOD = 1
+"""Raise it with any change that could give other cells, so that cached ones are read again."""
+_NO_ANSWER = "unanswerable"
+_SPAN = '{text}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{question}'
+_ANSWERS = 'Does the sentence "{text}" provide a valid answer to the question "{question}"\n\nOPTIONS:\n- yes\n- no'
+_ASKS = '{text}\n\nGenerate a question about the text above whose answer is "{answer}".'
+_WH_WORDS = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
+_AUXILIARIES = frozenset(
+    ["is", "are", "was", "were", "do", "does", "did", "can", "could", "may", "must", "should", "will", "has", "have"]
+)
+_RANKED, _READ_TOGETHER, _CANDIDATES = 24, 5, 3
+_LONGEST_SPAN, _LONGEST_QUESTION, _LONGEST_LINE = 24, 600, 500
+_COSINE_IN_LOGITS, _FAR_BEHIND = 15, 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A sentence, an item or a table's row."""
+
+    evidence: Evidence
+    unit: Unit
+    text: str
+    """As a model reads it: under its heading."""
+    reranker: float
+    cosine: float
+
+    @property
+    def quote(self) -> str:
+        return self.evidence.text[self.unit.start : self.unit.end]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    line: Line
+    place: tuple[int, int]
+    """Of the short answer, in the line's quotation."""
+    signals: dict[str, float]
+
+    @property
+    def short(self) -> str:
+        return self.line.quote[slice(*self.place)]
 
 
 class ExtractiveReader:
-    passages = 2
-    min_confidence = 0.1
+    passages = 5
+    min_confidence = 0.5
 
-    def __init__(self, models: Models, view: View) -> None:
-        self.name = hashed([name for _, name, _ in models.status()])
-        self._models, self._view = models, view
+    def __init__(self, models: Models) -> None:
+        self._models, self._weights = models, json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+        self.name = hashed(_METHOD, self._weights, [name for _, name, _ in models.status()])
+        self._is_closed = cache(lambda question: kind_of(question, models) == "yes or no")
+        self._prior = cache(lambda question: models.reader.likelihood("Generate a question.", question))
 
     def query(self, question: str) -> str:
-        return question
+        """Spell out a column's heading as a question, which is what the models learnt from."""
+        question, said = question[-_LONGEST_QUESTION:], [word.partition("'")[0] for word in words(question)]
+        if not said or said[0] in _AUXILIARIES or not _WH_WORDS.isdisjoint(said):
+            return question
+        subject = question[0].lower() + question[1:] if question.split()[0].istitle() else question
+        return f"What is the {subject.removeprefix('the ').rstrip('?:. ')}?"
 
     def read(
         self, question: str, found: Sequence[Evidence], document: Document, trace: Trace, seconds: float
     ) -> Cell | None:
-        reader = Reader(question, document.alone_in(self._view), self._models)
-        if not (candidates := reader.each(found)):
+        asked = self.query(question)
+        if not (lines := self.best_lines(asked, found)):
             return None
-        finding = finding_of(candidates, reader, self._models, brief=True)
-        excerpt, short = finding.excerpts[0], finding.short
-        place = short and locate(short, excerpt.evidence.text[excerpt.start : excerpt.end])
-        span = (excerpt.start + place[0], excerpt.start + place[1]) if place else None
-        said = short if short in ("yes", "no") else span
-        return Cell.at(excerpt.evidence, document, (excerpt.start, excerpt.end), said, finding.confidence)
+        if asked == question and self._is_closed(asked):
+            return self._yes_or_no(asked, lines, document)
+        if not (candidates := self.candidates(asked, lines)):
+            return None
+        odds = [math.exp(weighed(self._weights, candidate.signals)) for candidate in candidates]
+        best = candidates[odds.index(max(odds))]
+        (start, end), unit = best.place, best.line.unit
+        short, confidence = (unit.start + start, unit.start + end), max(odds) / (1 + sum(odds))
+        return Cell.at(best.line.evidence, document, (unit.start, unit.end), short, round(confidence, 3))
+
+    def best_lines(self, question: str, found: Sequence[Evidence]) -> list[Line]:
+        """Return those that the encoder and the reranker put first between them."""
+        units = [(piece, unit, _headed(piece, unit)) for piece in found for unit in units_in(piece)]
+        if not units:
+            return []
+        asked = set(topics(question))
+        units = sorted(units, key=lambda each: -len(asked.intersection(topics(each[2]))))[:_RANKED]
+        texts = [text for _, _, text in units]
+        vectors = self._models.default_encoder.embed_queries([question, *texts]).astype(np.float32)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        scores = zip(
+            self._models.reranker.score(question, texts), np.einsum("ij,j", vectors[1:], vectors[0]), strict=True
+        )
+        lines = [Line(*each, score, float(cosine)) for each, (score, cosine) in zip(units, scores, strict=True)]
+        return sorted(lines, key=lambda line: -line.reranker - _COSINE_IN_LOGITS * line.cosine)[:_READ_TOGETHER]
+
+    def candidates(self, question: str, lines: Sequence[Line]) -> list[Candidate]:
+        """Return the reader's answer from all the lines, and then other figures of its kind."""
+        together = self._read("\n".join(line.text for line in lines), question)
+        spans = list(islice(self._spans(question, lines, together.text), _CANDIDATES))
+        found = [Candidate(line, place, self._signals(question, line, place)) for line, place in spans]
+        fits = [sum(each.signals[name] for name in ("cosine", "valid", "question likelihood")) for each in found]
+        for candidate, fit in zip(found, fits, strict=True):
+            candidate.signals.update(
+                {
+                    "the reader's choice": float(candidate is found[0]),
+                    "behind the best fit": min(max(fits) - fit, _FAR_BEHIND),
+                    "answerable": min(-log_odds(math.exp(together.first[_NO_ANSWER])), 4.0),
+                    "sure of its words": 10 * together.log_probability,
+                }
+            )
+        return found
+
+    def _spans(self, question: str, lines: Sequence[Line], answer: str) -> Iterator[tuple[Line, tuple[int, int]]]:
+        chosen = next(((line, place) for line in lines if (place := locate(answer, line.quote))), None)
+        only_echoes = set(topics(answer)) <= set(topics(question)) and "or" not in words(question)
+        if chosen is None or only_echoes:
+            return
+        yield chosen[0], _with_unit(chosen[1], chosen[0].quote)
+        taken = set(_figures(answer))
+        for line in (line for line in lines if line is not chosen[0]):
+            kinds = {kind for kind, _ in taken}
+            others = {each: at for each, at in _figures(line.quote).items() if each[0] in kinds and each not in taken}
+            if others:
+                place = locate(self._read(line.text, question).text, line.quote) if len(others) > 1 else None
+                figure = next((each for each in _figures(line.quote[slice(*place or (0, 0))]) if each in others), None)
+                figure = figure or next(iter(others))
+                taken.add(figure)
+                yield line, _with_unit(others[figure], line.quote)
+
+    def _signals(self, question: str, line: Line, place: tuple[int, int]) -> dict[str, float]:
+        """Question likelihood (as in UPR) is how much likelier the answer in its line makes the question."""
+        reader, short = self._models.reader, line.quote[slice(*place)]
+        (valid,) = reader.read([_ANSWERS.format(text=line.text, question=question)], max_tokens=1, watch=["yes", "no"])
+        likelihood = reader.likelihood(_ASKS.format(text=line.text, answer=short), question)
+        return {
+            "base": 1.0,
+            "cosine": 10 * line.cosine,
+            "selector": self._models.selector.score(question, [line.text])[0],
+            "valid": valid.first["yes"] - valid.first["no"],
+            "question likelihood": likelihood - self._prior(question),
+        }
+
+    def _read(self, text: str, question: str) -> Reading:
+        """The reader refuses too readily, so it must answer, and its wish to refuse is only a signal."""
+        prompt = _SPAN.format(text=text, question=question)
+        return self._models.reader.read([prompt], forbid=[_NO_ANSWER], max_tokens=_LONGEST_SPAN)[0]
+
+    def _yes_or_no(self, question: str, lines: Sequence[Line], document: Document) -> Cell | None:
+        known = set(terms(f"{document.source} {document.passages[0].title}"))
+        for line in lines[:2]:
+            if verdict := verdict_on(question, [line.text], self._models, known=known):
+                quote = (line.unit.start, line.unit.end)
+                return Cell.at(line.evidence, document, quote, verdict.word, round(verdict.chance, 3))
+        return None
+
+
+def _headed(evidence: Evidence, unit: Unit) -> str:
+    """A row of two cells is a name and its value, and the names of those columns only get in the way."""
+    text = ": ".join(value for _, value in unit.cells) if len(unit.cells) == 2 else unit.text
+    opener = unit.opener.text if unit.opener and unit.opener.text.endswith(":") and not unit.cells else ""
+    heading = evidence.section.rpartition(" > ")[2]
+    return " ".join(filter(None, [heading and f"{heading[-100:]}:", opener[-100:], text[:_LONGEST_LINE]]))
+
+
+def _figures(text: str) -> dict[tuple[str, object], tuple[int, int]]:
+    """Return the place of each amount and date, by its kind and its value. Days and months are one kind here."""
+    found = (each for each in find_quantities(text) if each.kind not in ("code", "ordinal"))
+    return {
+        ("time" if q.kind == "months" else q.kind, q.parts if q.kind == "date" else q.value): (q.start, q.end)
+        for q in found
+        if not (q.loose and (q.kind == "number" or not text[q.start :].lower().startswith("one")))
+    }
+
+
+def _with_unit(place: tuple[int, int], text: str) -> tuple[int, int]:
+    """Widen a figure to its unit, and to its rate: "$400" alone would hide that it is for each month."""
+    start, end = place
+    for figure in (each for each in find_quantities(text) if each.start < place[1] and place[0] < each.end):
+        start, end = min(start, figure.start), max(end, figure.end)
+        while figure.per and figure.per not in CARDINALS and not _has_rate(text[start:end]) and end < len(text):
+            end = len(text) if (space := text.find(" ", end + 1)) < 0 else space
+    return start, start + len(text[start:end].rstrip(".,;"))
+
+
+def _has_rate(text: str) -> bool:
+    return any(each.per for each in find_quantities(text))

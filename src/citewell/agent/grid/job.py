@@ -134,9 +134,7 @@ class _FillGrid(Browsing):
         context, model = self._context, self._context.model
         threads = self._grid.parallel if model and not is_local(model.name) else 1
         reader: CellReader = (
-            PromptedReader(model, context.options.base_url, threads)
-            if model
-            else ExtractiveReader(context.models, self._view)
+            PromptedReader(model, context.options.base_url, threads) if model else ExtractiveReader(context.models)
         )
         shelves = self._grid.shelves
         cache = CellCache(shelves(CELLS), context.options.caller, reader.name) if shelves else None
