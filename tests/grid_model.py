@@ -15,7 +15,7 @@ CONTRACTS = {
 def read_the_line(request):
     label = request.text.rpartition("Question: ")[2].rstrip("?")
     line = re.search(rf"^{label}: (.*)", request.text, re.M)
-    return answer(f"QUOTE: [1] {line[0]}\nANSWER: {line[1]}" if line else "NOT FOUND")
+    return answer(f"QUOTE: [1] {line[0]}\nSHORT: {line[1]}" if line else "NOT FOUND")
 
 
 def line_reader():

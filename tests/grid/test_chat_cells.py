@@ -25,10 +25,10 @@ MANY = {f"{number:02}.md": f"# Deal\n\nFee: ${number + 10}\n" for number in rang
 @pytest.mark.parametrize(
     ("reply", "short"),
     [
-        (f"QUOTE: [1] {QUOTE}\nANSWER: thirty (30) days", "thirty (30) days"),
-        (f'**Quote:** "{QUOTE}" [1]\n**Answer:** 30 days.', "thirty (30) days"),
+        (f"QUOTE: [1] {QUOTE}\nSHORT: thirty (30) days", "thirty (30) days"),
+        (f'**Quote:** "{QUOTE}" [1]\n**Short:** 30 days.', "thirty (30) days"),
         ("Either side may leave with a notice of 30 days [1].", "thirty (30) days"),
-        (f"QUOTE: [1] {QUOTE}\nANSWER: 45 days", None),
+        (f"QUOTE: [1] {QUOTE}\nSHORT: 45 days", None),
     ],
 )
 def test_a_cell_holds_only_the_documents_own_words(opened, reply, short):
@@ -41,7 +41,7 @@ def test_a_cell_holds_only_the_documents_own_words(opened, reply, short):
 
 def test_a_quotation_from_another_document_fails_and_is_read_again(opened):
     library = opened(CONTRACTS)
-    borrower = ScriptedModel(answer("QUOTE: [1] Notice: 2 weeks\nANSWER: 2 weeks"), repeat=True)
+    borrower = ScriptedModel(answer("QUOTE: [1] Notice: 2 weeks\nSHORT: 2 weeks"), repeat=True)
     rows = library.grid(["Notice?"], model=borrower)
     assert [row.answers[0].stop for row in rows] == ["model_error", "answered", "model_error"]
     assert all(sum(name in request.text for name in CONTRACTS) == 1 for request in borrower.requests)
@@ -50,13 +50,10 @@ def test_a_quotation_from_another_document_fails_and_is_read_again(opened):
 
 
 def test_each_record_of_a_file_is_a_row_of_its_own(opened):
-    letters = (
-        f"From a@example.com\nSubject: {n}\nMessage-ID: <{n}@example.com>\n\n{b}\n\n"
-        for n, b in enumerate(["Fee: $5", "Hi."])
-    )
-    rows = opened({"mail.mbox": "".join(letters)}).grid(["Fee?"], model=line_reader())
-    assert [(row.source, row.answers[0].short) for row in rows] == [("mail.mbox", "$5"), ("mail.mbox", None)]
-    assert rows[0].label != rows[1].label
+    records = [json.dumps({"id": id, "text": text}) for id, text in (("a", "Terms\nFee: $5"), ("b", "Hello."))]
+    library = opened(CONTRACTS | {"deals.jsonl": "\n".join(records)})
+    rows = library.grid(["Fee?"], model=line_reader(), path="deals.jsonl")
+    assert [(row.label, row.answers[0].short) for row in rows] == [("deals.jsonl#a", "$5"), ("deals.jsonl#b", None)]
 
 
 def test_a_users_check_holds_for_a_cached_cell_too(opened):
@@ -101,7 +98,7 @@ def test_a_rate_limit_holds_back_every_thread(opened):
 
 def test_a_server_that_turns_requests_away_for_a_while_loses_no_cell(opened):
     library, limited = opened({"lease.md": TEXT}), error(429, retry_after=0)
-    with ChatServer(*[limited] * 4, answer(f"QUOTE: [1] {QUOTE}\nANSWER: thirty (30) days")) as server:
+    with ChatServer(*[limited] * 4, answer(f"QUOTE: [1] {QUOTE}\nSHORT: thirty (30) days")) as server:
         assert shorts(library.grid(["Notice?"], **server.options())) == {"lease.md": ["thirty (30) days"]}
 
 

@@ -77,7 +77,7 @@ def command(
     elif rows:
         _show(asked, rows)
     else:
-        note("note: there is no document to ask. Check --path and the dates; a data file gets no row.")
+        note("note: there is no document to ask. Check the folder, --path and the dates.")
     if out:
         export.write(out, asked, rows)
     if causes := [cause for row in rows for answer in row.answers if answer.steps and (cause := failure(answer))]:

@@ -1,12 +1,13 @@
 """The grid as a tool for another program's model: a few rows a call, to spare its time and its window."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from citewell.agent import Answer, AskOptions
-from citewell.agent.grid.documents import row_sources
+from citewell.agent.grid.documents import documents_in
 from citewell.agent.grid.job import GRID, Grid, checked_questions, shown
 from citewell.agent.tools.filters import FILTERS, filters_in
 from citewell.integrations.replies import Reply
@@ -23,7 +24,7 @@ SPEC = ToolSpec(
         "properties": {
             "questions": {"type": "array", "items": {"type": "string"}, "description": "One for each column."},
             **FILTERS,
-            "offset": {"type": "integer", "description": "How many files to skip, to go on with a long grid."},
+            "offset": {"type": "integer", "description": "How many rows to skip, to go on with a long grid."},
         },
         "required": ["questions"],
     },
@@ -45,23 +46,22 @@ class GridRow(BaseModel):
 
 
 class GridRows(Reply):
-    total: int = Field(description="How many files the whole grid covers.")
     rows: list[GridRow]
 
 
 def grid_rows(library: Library, options: AskOptions, arguments: Mapping[str, Any]) -> GridRows:
     questions, filters = checked_questions(arguments["questions"]), filters_in(arguments)
-    sources = row_sources(filters.applied(library._view(options.get("caller"), options.get("at"))))
-    first = max(arguments.get("offset", 0), 0)
+    view = filters.applied(library._view(options.get("caller"), options.get("at")))
+    first = min(max(arguments.get("offset", 0), 0), view.count())
     stop = first + max(_CELLS_AT_ONCE // len(questions), 1)
-    job = Grid(questions, library._store.shelf, sources=sources[first:stop])
+    job = Grid(questions, library._store.shelf, part=(first, stop))
     chat = library.chat(**options | AskOptions(path=filters.path, since=filters.since, until=filters.until))
     rows = [
         GridRow(source=row.source, record=row.record, cells=list(map(_cell, row.answers)))
         for row in job.rows_of(chat._turn(job).answer)
     ]
-    note = f"There are more. To go on, give offset {stop}." if sources[stop:] else ""
-    return GridRows(total=len(sources), rows=rows, note=note)
+    note = f"There are more. To go on, give offset {stop}." if any(islice(documents_in(view), stop, None)) else ""
+    return GridRows(rows=rows, note=note)
 
 
 def _cell(answer: Answer) -> GridCell:

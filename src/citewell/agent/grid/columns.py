@@ -1,9 +1,11 @@
 """A column of short answers as typed values: durations in one unit, money in one currency, dates and numbers."""
 
 import datetime
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from citewell.analysis.results import Value
@@ -17,6 +19,8 @@ _MOST_OF_THEM = 0.6
 _LONGEST_COUNT = 3
 """A text of more words that has a bare number in it, such as an address, is a text."""
 _SIGNS = {"dollars": "$", "euros": "€", "pounds": "£", "yen": "¥", "rupees": "₹", "francs": "CHF"}
+_COUNTRY = re.compile(r"\b([A-Z]{1,2})\$|\b(AU|NZ|CN)[DY]\b")
+"""Tells apart currencies that share a sign."""
 _DAY = UNITS["day"].size
 _DAYS_A_MONTH, _DAYS_A_YEAR = 30, 365
 
@@ -67,7 +71,9 @@ def _amount(text: str) -> Quantity | None:
         != 1
     ):
         return None
-    return max(found, key=lambda each: (each.kind != "number", bool(each.per)))
+    amount = max(found, key=lambda each: (each.kind != "number", bool(each.per)))
+    country = _COUNTRY.search(text) if amount.kind in MONEY and not amount.variety else None
+    return replace(amount, variety=(country[1] or country[2]).lower()) if country else amount
 
 
 def _sort(text: str, amount: Quantity | None) -> str:
@@ -95,7 +101,7 @@ def _durations(amounts: Sequence[Quantity | None]) -> Typed:
         return _numbers([each.value if each else None for each in amounts], "months", "a duration")
     unit = "hour" if any(each.kind == "time" and each.size < _DAY for each in present) else "day"
     notes = [
-        f"has {counted(in_months, 'cell')} in months, at {_DAYS_A_MONTH} days each and {_DAYS_A_YEAR} for twelve."
+        f"has {counted(in_months, 'cell')} in months or years, taken as {_DAYS_A_MONTH} and {_DAYS_A_YEAR} days."
     ] * bool(in_months) + [f"has {counted(working, 'cell')} in working days, counted as days."] * bool(working)
     values = [_seconds(each) / UNITS[unit].size if each else None for each in amounts]
     return _numbers(values, f"{unit}s", "a duration")._replace(notes=tuple(notes))

@@ -44,9 +44,14 @@ class Document:
 
 
 def row_sources(view: View) -> list[str]:
-    """Return the sources that get rows. A data file has thousands of records, and is a table already."""
+    """Return the sources that get rows. The records of data files, which can be very many, get them only if alone."""
     tables = {table.source for table in data_tables(view.tables())}
-    return [source for source in view.sources() if source not in tables]
+    sources = view.sources()
+    return [source for source in sources if source not in tables] or sources
+
+
+def documents_in(view: View) -> Iterator[Document]:
+    return (document for source in row_sources(view) for document in documents_of(view, source))
 
 
 def documents_of(view: View, source: str) -> Iterator[Document]:

@@ -21,12 +21,12 @@ from citewell.agent.builtin.units import units_in
 from citewell.agent.builtin.verdicts import verdict_on
 from citewell.agent.grid.cells import Cell
 from citewell.agent.grid.documents import Document, hashed
+from citewell.agent.grid.spans import with_unit
 from citewell.agent.tools.base import Evidence
 from citewell.agent.trace import Trace
 from citewell.models import Models
 from citewell.models.protocols import Reading
 from citewell.text import terms, words
-from citewell.units import CARDINALS
 from citewell.verify.focus import Unit, topics
 from citewell.verify.quantities import find_quantities
 
@@ -148,7 +148,7 @@ class ExtractiveReader:
         only_echoes = set(topics(answer)) <= set(topics(question)) and "or" not in words(question)
         if chosen is None or only_echoes:
             return
-        yield chosen[0], _with_unit(chosen[1], chosen[0].quote)
+        yield chosen[0], with_unit(chosen[1], chosen[0].quote)
         taken = set(_figures(answer))
         for line in (line for line in lines if line is not chosen[0]):
             kinds = {kind for kind, _ in taken}
@@ -158,7 +158,7 @@ class ExtractiveReader:
                 figure = next((each for each in _figures(line.quote[slice(*place or (0, 0))]) if each in others), None)
                 figure = figure or next(iter(others))
                 taken.add(figure)
-                yield line, _with_unit(others[figure], line.quote)
+                yield line, with_unit(others[figure], line.quote)
 
     def _signals(self, question: str, line: Line, place: tuple[int, int]) -> dict[str, float]:
         """Question likelihood (as in UPR) is how much likelier the answer in its line makes the question."""
@@ -203,17 +203,3 @@ def _figures(text: str) -> dict[tuple[str, object], tuple[int, int]]:
         for q in found
         if not (q.loose and (q.kind == "number" or not text[q.start :].lower().startswith("one")))
     }
-
-
-def _with_unit(place: tuple[int, int], text: str) -> tuple[int, int]:
-    """Widen a figure to its unit, and to its rate: "$400" alone would hide that it is for each month."""
-    start, end = place
-    for figure in (each for each in find_quantities(text) if each.start < place[1] and place[0] < each.end):
-        start, end = min(start, figure.start), max(end, figure.end)
-        while figure.per and figure.per not in CARDINALS and not _has_rate(text[start:end]) and end < len(text):
-            end = len(text) if (space := text.find(" ", end + 1)) < 0 else space
-    return start, start + len(text[start:end].rstrip(".,;"))
-
-
-def _has_rate(text: str) -> bool:
-    return any(each.per for each in find_quantities(text))

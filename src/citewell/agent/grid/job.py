@@ -4,12 +4,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from math import inf
 from typing import Any, ClassVar
 
 from citewell.agent.answer import Answer, Budget
 from citewell.agent.grid.cells import CellCache, CellReader
-from citewell.agent.grid.documents import Document, documents_of, row_sources
+from citewell.agent.grid.documents import Document, documents_in, row_sources
 from citewell.agent.grid.extractive import ExtractiveReader
 from citewell.agent.grid.prompted import PromptedReader
 from citewell.agent.grid.rows import Filled, Filler, Row, is_settled
@@ -46,8 +47,8 @@ class Grid(Job):
     saved_as: str | None = None
     parallel: int = PARALLEL
     on_row: Callable[[Row], object] | None = None
-    sources: Sequence[str] | None = None
-    """Those to ask, where that is not all that pass the filters."""
+    part: tuple[int, int | None] = (0, None)
+    """The start and stop of the rows to fill."""
     rows: list[Row] = field(default_factory=list, init=False)
     """Those that are finished. A step is traced after each one is added."""
 
@@ -63,12 +64,12 @@ class Grid(Job):
         return one_line(f"Grid: {' | '.join(self.questions)}", _TITLE_CHARACTERS)
 
     def stored(self) -> dict[str, Any]:
-        return {"name": self.name, "arguments": {"questions": self.questions, "sources": self.sources}}
+        return {"name": self.name, "arguments": {"questions": self.questions, "part": self.part}}
 
     def set_up(self, context: JobContext) -> Setup:
         if self.shelves and self.saved_as:
             GridShelf(self.shelves(GRIDS)).require_room(self.saved_as, context.options.caller)
-        tool = _FillGrid(self, context, row_sources(context.reach.searched) if self.sources is None else self.sources)
+        tool = _FillGrid(self, context)
         # The user's budget is that of each cell.
         return Setup(_GridPlanner(tool), [tool], Budget(seconds=inf, tokens=sys.maxsize))
 
@@ -97,13 +98,13 @@ def shown(answer: Answer) -> str:
 class _FillGrid(Browsing):
     spec = ToolSpec(GRID, "Put the questions to every document.", {"type": "object", "properties": {}})
 
-    def __init__(self, grid: Grid, context: JobContext, sources: Sequence[str]) -> None:
+    def __init__(self, grid: Grid, context: JobContext) -> None:
         super().__init__(context.reach.searched)
-        self._grid, self._context, self._sources = grid, context, sources
+        self._grid, self._context = grid, context
         self.summary = self.table = ""
 
     def _result(self, arguments: Mapping[str, Any], offset: int) -> ToolResult:
-        grid, tell, total = self._grid, self._context.models.on_progress, len(self._sources)
+        grid, tell, total = self._grid, self._context.models.on_progress, len(row_sources(self._view))
         done: set[str] = set()
         basis: list[str] = []
         stored: Rows = {}
@@ -141,7 +142,7 @@ class _FillGrid(Browsing):
         return Filler(context, reader, cache, threads)
 
     def _documents(self) -> Iterator[Document]:
-        return (document for source in self._sources for document in documents_of(self._view, source))
+        return islice(documents_in(self._view), *self._grid.part)
 
     def _add(self, document: Document, cells: Sequence[Filled], progress: str) -> None:
         trace, answers = self._context.trace, [cell.answer for cell in cells]

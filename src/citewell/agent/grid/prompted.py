@@ -9,6 +9,7 @@ from citewell import verify
 from citewell.agent.builtin.headlines import locate
 from citewell.agent.grid.cells import Cell
 from citewell.agent.grid.documents import Document, hashed
+from citewell.agent.grid.spans import with_unit
 from citewell.agent.metering import complete
 from citewell.agent.prompting import numbered, prompt
 from citewell.agent.tools.base import Evidence
@@ -22,10 +23,10 @@ from citewell.verify import quotes
 from citewell.verify.focus import best_support
 from citewell.verify.quantities import find_quantities
 
-_GRAMMAR = r"""root ::= "NOT FOUND" | "QUOTE: [" [1-%d] "] " [^\n]+ "\nANSWER: " [^\n]+"""
+_GRAMMAR = r"""root ::= "NOT FOUND" | "QUOTE: [" [1-%d] "] " [^\n]+ "\nSHORT: " [^\n]+"""
 _LONGEST_REPLY = 256
 _PASSAGES, _LOCAL_PASSAGES = 8, 3
-_LINE = re.compile(r"^\W{0,4}(QUOTE|ANSWER|SHORT)\W{0,2}:\**(.*)", re.M | re.I)
+_LINE = re.compile(r"^\W{0,4}(QUOTE|SHORT)\W{0,2}:\**(.*)", re.M | re.I)
 _MARK = re.compile(r"\[(\d{1,2})\]")
 _ATTEMPTS, _USUAL_WAIT = 4, 2.0
 _FAILURES_IN_A_ROW = 8
@@ -56,11 +57,11 @@ class PromptedReader:
             raise
         self._failures = []
         lines = {name.upper(): _MARK.sub("", rest).strip(' "“”*') for name, rest in _LINE.findall(text)}
-        if (lines.get("ANSWER") or text).strip(' \n"*').upper().startswith("NOT FOUND"):
+        if (lines.get("SHORT") or text).strip(' \n"*').upper().startswith("NOT FOUND"):
             return None
         cited = [found[int(number) - 1] for number in _MARK.findall(text) if 0 < int(number) <= len(found)]
         passages = {piece.id: verify.Evidence(piece.id, piece.text) for piece in (*cited, *found)}
-        answer = (lines.get("ANSWER") or lines.get("SHORT") or _MARK.sub("", text)).strip().rstrip(".")
+        answer = (lines.get("SHORT") or _MARK.sub("", text)).strip().rstrip(".")
         support = quotes.locate(lines.get("QUOTE", ""), list(passages.values()))
         # A model that rewords its quotation is still believed about an answer that its passage has.
         if not support and cited:
@@ -136,7 +137,7 @@ class Throttle:
 def _place(answer: str, quotation: str) -> tuple[int, int] | None:
     """Return where the quotation has the answer's words, or else its one amount, however that is spelled."""
     if place := locate(answer, quotation):
-        return place
+        return with_unit(place, quotation)
     said = {(q.kind, q.value, q.parts) for q in find_quantities(answer) if not q.loose}
     same = [q for q in find_quantities(quotation) if (q.kind, q.value, q.parts) in said]
-    return (same[0].start, same[0].end) if len(said) == 1 and same else None
+    return with_unit((same[0].start, same[0].end), quotation) if len(said) == 1 and same else None

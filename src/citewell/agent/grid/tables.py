@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from citewell.agent.grid.cells import Cell
 from citewell.agent.grid.columns import Typed, typed
-from citewell.agent.grid.documents import Document, documents_of, label, row_sources
+from citewell.agent.grid.documents import Document, documents_in, label
 from citewell.errors import StoreError
 from citewell.ingest.tabular.parquet import connect, saved
 from citewell.store.grids import Rows, SavedGrid
@@ -29,8 +29,7 @@ class _Entry(NamedTuple):
 
 def grid_table(grid: SavedGrid, rows: Rows, view: View, directory: Path) -> GridTable | None:
     """Return None if `view` holds no document that the grid has read: then not even its questions may show."""
-    documents = (document for source in row_sources(view) for document in documents_of(view, source))
-    lines = [_entries(each, rows.get(each.key) or [UNREAD] * len(grid.questions)) for each in documents]
+    lines = [_entries(each, rows.get(each.key) or [UNREAD] * len(grid.questions)) for each in documents_in(view)]
     if not any(entry.read for line in lines for entry in line):
         return None
     subjects = list(map(_subject, grid.questions))
@@ -41,7 +40,8 @@ def grid_table(grid: SavedGrid, rows: Rows, view: View, directory: Path) -> Grid
     for name, subject, question, entries in zip(names, subjects, grid.questions, zip(*lines, strict=True), strict=True):
         column = typed(question, [entry.text for entry in entries])
         notes = tuple(_notes(name, column, entries, grid.name))
-        columns.append(Column(name=name, header=subject, type=column.type, unit=column.unit, notes=notes))
+        header = f"{subject} ({column.unit})" if column.unit.isalpha() else subject
+        columns.append(Column(name=name, header=header, type=column.type, unit=column.unit, notes=notes))
         values.append(column.values)
         kept = (entry for entry, value in zip(entries, column.values, strict=True) if value is not None)
         quotations += (Quotation(entry.row, name, *entry.place) for entry in kept if entry.place)
