@@ -7,6 +7,21 @@ RULE = "Up to 5 unused days of annual leave may be carried over and must be take
 GROWTH = "What was revenue growth last quarter, and what does revenue mean?"
 
 
+def held(turn, gate):
+    """A model's turn that waits for `gate`."""
+
+    def wait(request):
+        assert gate.wait(600)
+        return turn(request)
+
+    return wait
+
+
+def poll(page):
+    """Come back to the tab, which makes it ask for the server's status at once."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
 def send(page, question):
     box = page.get_by_role("textbox", name="Question")
     box.fill(question)
@@ -26,6 +41,7 @@ def go(page, place):
     if page.viewport_size["width"] < 800:
         page.get_by_role("button", name="Menu").click()
     page.get_by_role("navigation").get_by_role("link", name=place).click()
+    expect(page.locator("#side [aria-current]")).to_contain_text(place)
 
 
 def search(page, query):
@@ -56,3 +72,12 @@ def drop(page, name, content):
 def picture_width(image):
     """Return 0 for an image that is broken."""
     return image.evaluate("image => image.decode().then(() => image.naturalWidth, () => 0)")
+
+
+def clipboard(button):
+    """Press a button that copies, and return what it copied."""
+    page = button.page
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    button.click()
+    expect(page.locator(".toast")).to_contain_text("Copied")
+    return page.evaluate("navigator.clipboard.readText()")

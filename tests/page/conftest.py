@@ -1,15 +1,19 @@
 import os
 import shutil
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 import pytest
 from hashed_fixtures import opened  # noqa: F401
 from ingest_files import pdf
 from playwright.sync_api import expect, sync_playwright
-from served import served
+from served import running
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 
 from citewell import Library
+from citewell.server import create_app
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FLAGS = [
@@ -20,7 +24,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE_MS = 25_000
+PATIENCE_MS = 90_000
 DESK = {"viewport": {"width": 1360, "height": 820}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
@@ -62,12 +66,18 @@ def visit(browser, opened, library_of):  # noqa: F811
     """Serve a library and open the page. The test fails if the page throws, breaks its policy or calls another host.
 
     It asks for the fixtures that open libraries so that they are closed only after the server has stopped.
+    Suggested questions cost seconds, so the page gets none unless they are asked for.
     """
     faults = []
 
-    def open_page(library, *, phone=False, dark=False, **options):
-        url = stack.enter_context(served(library, **options))
-        context = browser.new_context(**(PHONE if phone else DESK), color_scheme="dark" if dark else "light")
+    def open_page(library, *, phone=False, dark=False, suggestions=False, through=nullcontext, **options):
+        app = create_app(library, **{"watch": False} | options)
+        if not suggestions:
+            app.router.routes.insert(0, Route("/api/suggestions", lambda request: JSONResponse([])))
+        url = stack.enter_context(through(stack.enter_context(running(app))))
+        # With no GPU, a spinner takes more of the processor than the server does.
+        look = {"color_scheme": "dark" if dark else "light", "reduced_motion": "reduce"}
+        context = browser.new_context(**(PHONE if phone else DESK), **look)
         stack.callback(context.close)
         context.set_default_timeout(PATIENCE_MS)
         context.expose_function("reportViolation", faults.append)
@@ -75,13 +85,21 @@ def visit(browser, opened, library_of):  # noqa: F811
             "addEventListener('securitypolicyviolation', (e) => reportViolation(e.violatedDirective))"
         )
         page = context.new_page()
-        own = (f"{url}/", f"blob:{url}/", "data:")
+        own = (f"{url}/", "blob:", "data:")
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.goto(url)
+        page.goto(f"{url}/")
         return page
 
     with ExitStack() as stack:
         yield open_page
     assert faults == []
+
+
+@pytest.fixture
+def gates(visit):
+    """Two events for `held`, which are set before the server stops."""
+    yield (events := (threading.Event(), threading.Event()))
+    for event in events:
+        event.set()

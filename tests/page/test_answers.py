@@ -4,21 +4,13 @@ import threading
 
 import pytest
 from agent_scripts import GOOD, QUESTION, good, says
-from page.actions import CARRY, GROWTH, RULE, ask, go, picture_width, send
+from page import actions
+from page.actions import CARRY, GROWTH, RULE, ask, clipboard, go, held, picture_width, send
 from PIL import Image
 from playwright.sync_api import expect
-from served import until
 
 from citewell.errors import ModelError
 from citewell.testing import ScriptedModel, call, search
-
-
-def held(turn, gate):
-    def wait(request):
-        assert gate.wait(120)
-        return turn(request)
-
-    return wait
 
 
 def test_a_citation_opens_its_source_beside_the_answer_with_the_sentence_highlighted(company, visit):
@@ -26,6 +18,7 @@ def test_a_citation_opens_its_source_beside_the_answer_with_the_sentence_highlig
     turn = ask(page, CARRY)
     expect(turn.locator("blockquote")).to_contain_text(RULE)
     expect(turn.locator("footer")).to_contain_text("2 sentences checked against the source")
+    expect(turn.locator("footer")).to_contain_text("the source says this, not that it answers your question")
     turn.locator("blockquote").get_by_role("button", name="Source 1: leave.md").click()
     source = page.get_by_role("complementary", name="Source")
     expect(source.locator("mark")).to_have_text(RULE)
@@ -75,9 +68,35 @@ def test_a_chat_models_table_is_a_table_and_so_is_the_result_that_it_cites(compa
     text = "| District | Stands |\n|---|---|\n| Northbank | 40 [sql#1] |\n| Southbank | 18 [sql#1] |"
     model = ScriptedModel(call("sql", query=sql), says(text))
     turn = ask(visit(company, model=model, strategy="agent"), "How many stands has each district?")
-    expect(turn.locator(".prose > .scroller th")).to_have_text(["District", "Stands"])
-    expect(turn.locator(".prose > .scroller").get_by_role("button", name="Source 1")).to_have_count(2)
+    expect(turn.locator(".prose > .table th")).to_have_text(["District", "Stands"])
+    expect(turn.locator(".prose > .table").get_by_role("button", name="Source 1")).to_have_count(2)
     expect(turn.locator(".computation th")).to_have_text(["district", "stands"])
+    assert (
+        clipboard(turn.get_by_role("button", name="Copy the table")) == "District\tStands\nNorthbank\t40\nSouthbank\t18"
+    )
+
+
+def test_a_chat_models_answer_streams_and_its_list_and_code_are_set_out(opened, visit, gates):
+    def slow_on_the_second(sentence, evidence):
+        assert "restart" not in sentence or gates[0].wait(600)
+
+    steps = "Close the editor first. Then restart the machine.\n\n```\nreboot --now\n```\n"
+    reply = says(
+        "- Close the editor first {0}.\n- Then restart the machine {0}.\n\n```\nreboot --now\n```\n{0}", "Close"
+    )
+    model = ScriptedModel(search("editor"), reply)
+    page = visit(opened({"fix.md": steps}), model=model, strategy="agent", checks=[slow_on_the_second])
+    send(page, "How do I mend the editor?")
+    expect(page.locator(".turn > .prose li")).to_contain_text(["Close the editor first"])
+    gates[0].set()
+    expect(page.locator(".answer .prose li")).to_have_count(2)
+    assert clipboard(page.get_by_role("button", name="Copy the code")) == "reboot --now"
+
+
+def test_quotations_behind_a_figure_are_not_called_a_models_advice(company, visit):
+    turn = ask(visit(company), "What is the average rating?")
+    expect(turn.locator(".prose")).to_contain_text("so leave those out")
+    expect(turn.locator(".own, .caveats")).to_have_count(0)
 
 
 def test_a_refusal_and_a_conflict_do_not_look_like_answers_and_the_refusal_becomes_a_gap(company, visit):
@@ -108,6 +127,7 @@ def test_a_doubtful_answer_says_so_before_it_is_read(company, visit, confidence,
     turn = ask(page, QUESTION)
     expect(turn.locator("footer")).to_contain_text(f"Confidence {confidence:.0%}")
     expect(turn.locator(".answer > :first-child", has_text="Low confidence")).to_have_count(warnings)
+    assert clipboard(turn.get_by_role("button", name="Copy")).count("Low confidence") == warnings
 
 
 def test_a_refusal_opens_the_pages_that_came_closest(company, visit):
@@ -140,7 +160,7 @@ def test_steps_appear_before_the_answer_and_what_no_source_says_is_marked(compan
         gate.set()
     expect(page.locator(".own")).to_have_text("So plan your holidays early. (not from a source)")
     expect(page.locator(".answer footer")).to_contain_text("1 of 2 sentences checked")
-    expect(page.locator(".steps ol")).to_be_hidden()
+    expect(page.locator(".steps .log")).to_be_hidden()
 
 
 def test_a_sentence_that_failed_its_checks_is_nowhere_on_the_page(company, visit):
@@ -148,20 +168,6 @@ def test_a_sentence_that_failed_its_checks_is_nowhere_on_the_page(company, visit
     page = visit(company, model=model, strategy="agent")
     expect(ask(page, QUESTION).locator(".verdict")).to_have_text("No answer passed the checks")
     assert "77 days" not in page.content()
-
-
-def test_stop_cancels_the_run(company, visit):
-    gate = threading.Event()
-    model = ScriptedModel(search("carry over"), held(good(), gate))
-    page = visit(company, model=model, strategy="agent")
-    try:
-        send(page, QUESTION)
-        until(lambda: len(model.requests) == 2)
-        page.get_by_role("button", name="Stop").click()
-        expect(page.get_by_role("button", name="Ask again")).to_be_visible()
-        assert until(company.runs.list)[0].answer.stop == "cancelled"
-    finally:
-        gate.set()
 
 
 def test_a_failed_model_or_a_lost_server_is_not_shown_as_a_refusal_and_can_be_tried_again(company, visit):
@@ -176,12 +182,14 @@ def test_a_failed_model_or_a_lost_server_is_not_shown_as_a_refusal_and_can_be_tr
     expect(page.locator(".turn")).to_have_count(1)
 
 
-def test_a_question_past_the_limit_is_kept_in_the_box_and_not_sent(company, visit):
+def test_a_question_past_the_limit_is_kept_in_the_box_and_a_query_is_refused_in_plain_words(company, visit):
     page = visit(company)
     send(page, "why " * 1001)
     expect(page.get_by_text("A question may have 4,000 characters.")).to_be_visible()
     expect(page.get_by_role("textbox", name="Question")).to_have_value("why " * 1001)
     expect(page.locator(".turn")).to_have_count(0)
+    actions.search(page, "why " * 1001)
+    expect(page.locator("#hits .failure p")).to_have_text("The query is too long. It can have 4,000 characters.")
 
 
 def test_a_conversation_is_listed_can_be_continued_and_can_be_deleted(company, visit):

@@ -2,8 +2,10 @@ import threading
 
 from agent_scripts import CLOSED, GOOD, PAY
 from hashed_library import InProcess
-from page.actions import ask, drop, go, search, sign_in
+from page.actions import ask, drop, go, poll, search, sign_in
 from playwright.sync_api import expect
+
+from citewell import Caller
 
 
 def test_a_token_signs_in_as_its_holder_and_no_script_can_read_it(opened, visit):
@@ -33,7 +35,7 @@ def test_revoking_a_token_takes_what_it_showed_off_the_screen(opened, visit):
     sign_in(page, token)
     expect(search(page, "zanzibar bonus").first).to_contain_text(PAY)
     library.tokens.revoke("hana")
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    poll(page)
     expect(page.get_by_text("You are no longer signed in.")).to_be_visible()
     assert PAY not in page.content()
 
@@ -46,7 +48,7 @@ def test_a_dropped_table_can_be_asked_about_and_removed(opened, visit):
     turn = ask(page, "What is the total amount?")
     expect(turn.get_by_role("cell")).to_have_text("47")
     expect(turn.locator(".computation")).to_contain_text("Computed from sales.csv")
-    expect(turn.locator(".sources")).to_contain_text("Added file")
+    expect(turn.locator(".sources")).to_contain_text("Added by you")
 
     go(page, "Documents")
     page.locator("#tables summary").click()
@@ -83,15 +85,27 @@ def test_the_owner_sees_indexing_and_then_the_files_that_were_skipped(opened, vi
     expect(page.locator("#files li")).to_have_text(["leave.md"])
 
 
-def test_a_long_list_of_files_comes_in_parts_and_can_be_filtered(opened, visit):
-    page = visit(opened({f"note-{number:03}.txt": f"Note {number}." for number in range(120)}))
+def test_a_long_list_of_files_comes_in_parts_is_kept_up_to_date_in_place_and_can_be_filtered(opened, folder, visit):
+    library = opened({f"note-{number:03}.txt": f"Note {number}." for number in range(120)})
+    page = visit(library, watch=True)
     go(page, "Documents")
     expect(page.locator("#files li")).to_have_count(100)
     page.get_by_role("button", name="Show more").click()
     expect(page.locator("#files li")).to_have_count(120)
+    focused = page.get_by_role("button", name="note-100.txt", exact=True)
+    expect(focused).to_be_focused()
+    folder({"setup.exe": b"MZ"})
+    expect(page.get_by_text("1 file skipped")).to_be_visible()
+    library.upload("theirs.md", b"Theirs.", caller=Caller("sam"))
+    folder({"citewell.toml": "[access"})
+    poll(page)
+    expect(page.locator("#index")).to_contain_text("it is not valid TOML")
+    expect(page.locator("#files li")).to_have_count(121)
+    expect(focused).to_be_focused()
+    expect(focused).to_be_in_viewport()
     page.get_by_label("Filter by name").fill("117")
     expect(page.locator("#files li")).to_have_text(["note-117.txt"])
-    page.get_by_role("button", name="note-117.txt").click()
+    page.get_by_role("button", name="note-117.txt", exact=True).click()
     expect(page.locator(".reading")).to_have_text("Note 117.")
 
 
@@ -114,6 +128,16 @@ def test_search_can_keep_to_a_collection_and_says_when_nothing_matches(library_o
     expect(hits).to_have_count(2)
     search(page, "tungsten spectroscopy")
     expect(page.get_by_role("heading", name="Nothing matched")).to_be_visible()
+
+
+def test_a_hit_opens_its_passage_as_it_was_when_the_file_has_been_edited_since(opened, folder, visit):
+    library = opened({"pay.md": f"# Bonus\n\n{PAY}\n"})
+    page = visit(library)
+    expect(hit := search(page, "zanzibar bonus").first).to_contain_text(PAY)
+    folder({"pay.md": f"# Leave\n\n{GOOD}.\n\n# Bonus\n\nThere is none.\n"})
+    library.sync()
+    hit.click()
+    expect(page.locator("#source mark")).to_have_text(PAY)
 
 
 def test_a_long_source_opens_at_the_cited_words_and_grows_with_nothing_lost_or_repeated(opened, visit):

@@ -64,9 +64,19 @@ def test_on_a_phone_no_view_scrolls_sideways_and_every_control_has_a_name(compan
     go(page, "New conversation")
     ask(page, GROWTH).locator(".computation summary").click()
     check(".computation code")
+    # A chart is drawn 768 pixels wide, with labels of 13.
+    assert page.locator(".chart img").bounding_box()["width"] / 768 * 13 >= 11
+    assert page.locator("button.mark").first.bounding_box()["height"] >= 24
     search(page, "parking permit").first.click()
     check(".sheet img")
+    page.go_back()
+    expect(page.locator("#source")).to_be_hidden()
+    check(".hits")
+    page.locator(".hits li").first.click()
     page.get_by_role("button", name="Close the source").click()
+    expect(page.locator("#source")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#query")).to_have_value("")
     go(page, "Gaps")
     check(".gaps")
     go(page, "Documents")

@@ -1,12 +1,14 @@
 // A finished turn: an answer, a conflict, a refusal or a failure, each with its own look.
 
 import { address } from "./api.js";
+import { copying } from "./clipboard.js";
 import { button, h, icon } from "./dom.js";
-import { attempt, toast } from "./notices.js";
 import { prose } from "./prose.js";
+import { computation } from "./query.js";
+import { rating } from "./rating.js";
 import { searchLink } from "./search.js";
 import { openCitation, openDocument } from "./source.js";
-import { computation } from "./tables.js";
+import { scroller } from "./tables.js";
 import { counted, dotted, fileName, origin, within, withoutUploads } from "./words.js";
 
 const REFUSALS = new Map([
@@ -14,31 +16,40 @@ const REFUSALS = new Map([
   ["unsupported", "No answer passed the checks"],
   ["cancelled", "Stopped"],
 ]);
-const DOUBTFUL = 1 / 3;
+export const DOUBTFUL = 1 / 3;
+const LOW = "Low confidence. Check that the source answers your question.";
 const NEAREST = / The nearest (?:page is|pages are) /;
 
 function verdict({ answer, conflicts }) {
   if (answer.stop === "model_error" && answer.abstained) return ["failed", "alert", "The model failed"];
+  if (answer.choices.length) return ["refused", "gap", "That could mean more than one thing"];
   if (answer.abstained) return ["refused", "gap", REFUSALS.get(answer.stop) ?? "No answer was found in time"];
   if (conflicts.length) return ["conflict", "differ", "The sources differ"];
-  if (answer.citations.length && answer.confidence < DOUBTFUL)
-    return ["doubtful", "alert", "Low confidence. Check that the source answers your question."];
-  return ["answered"];
+  return isDoubtful(answer) ? ["doubtful", "alert", LOW] : ["answered"];
 }
+
+const isDoubtful = ({ citations, confidence }) => citations.length > 0 && confidence < DOUBTFUL;
 
 function checks({ answer, claims }) {
   const checked = claims.filter((claim) => claim.supports.length).length;
   const share = checked < claims.length ? `${checked} of ${claims.length} sentences` : counted(checked, "sentence");
+  const several = answer.citations.length > 1;
   return (
-    checked > 0 &&
-    h("p.verdict", icon("check"), `${share} checked against the ${answer.citations.length > 1 ? "sources" : "source"}`)
+    checked > 0 && [
+      h("p.verdict", icon("check"), `${share} checked against the ${several ? "sources" : "source"}`),
+      h(
+        "p.meaning",
+        `The tick means that the ${several ? "sources say" : "source says"} this, not that it answers your question.`,
+      ),
+    ]
   );
 }
 
 export const spoken = (turn) => [verdict(turn)[2], turn.answer.text].filter(Boolean).join(". ");
 
-export function answerOf(turn, { report, again }) {
-  const { answer, claims, conflicts, question } = turn;
+/** A `stored` turn can be rated and has a report. `again` and `choose(choice)` ask anew. */
+export function answerOf(turn, { stored, again, choose }) {
+  const { answer, claims, conflicts, filters } = turn;
   const { citations } = answer;
   const [kind, symbol, label] = verdict(turn);
   const mark = (number, quotation) => {
@@ -53,7 +64,9 @@ export function answerOf(turn, { report, again }) {
   const blocks = answer.abstained ? refusal(turn) : prose(answer.text, { citations, mark, own });
   const figures = [
     answer.charts.map(chart),
-    citations.filter((each) => each.query).map((each) => computation(each, mark(each.number))),
+    citations
+      .filter((each) => each.query)
+      .map((each) => computation(each, mark(each.number), { ...filters, at: answer.version })),
   ];
   // Charts and results follow the opening statement, ahead of the account of how it was reached.
   const opening = blocks.findIndex((block) => !block.matches("h3, .lead") && !block.textContent.endsWith(":")) + 1;
@@ -61,6 +74,7 @@ export function answerOf(turn, { report, again }) {
   return h(
     `div.answer.${kind}`,
     kind === "conflict" ? h("div.differing", heading, sides) : heading,
+    kind === "conflict" && isDoubtful(answer) && h("p.verdict.doubt", icon("alert"), LOW),
     h("div.prose", blocks.slice(0, opening), figures, blocks.slice(opening)),
     caveats.length > 0 &&
       h(
@@ -68,10 +82,34 @@ export function answerOf(turn, { report, again }) {
         { "aria-label": "Caveats" },
         caveats.map((text) => h("li", icon("note"), h("span", text))),
       ),
-    citations.length > 0 && [sources(answer), footer(turn, report)],
-    kind === "refused" && h("a.quiet", { href: searchLink(question) }, icon("search"), "Search for it instead"),
+    citations.length > 0 && [sources(answer), footer(turn, stored)],
+    kind === "refused" && (answer.choices.length ? choose && choices(answer, choose) : waysOn(turn, stored)),
     kind === "failed" && again && button("plain", "Try again", again),
   );
+}
+
+const choices = (answer, choose) =>
+  h(
+    "ul.choices",
+    { "aria-label": "Choices" },
+    answer.choices.map((each) =>
+      h(
+        "li",
+        button("plain", each.label, () => choose(each)),
+      ),
+    ),
+  );
+
+/** A follow-up's own words, such as "And in Paris?", would find nothing. */
+function waysOn(turn, stored) {
+  const { question, standalone, answer } = turn;
+  const searched = answer.steps.find((step) => step.tool === "search_docs" && !step.failed)?.arguments.query;
+  const href = searchLink(standalone === question && typeof searched === "string" ? searched : standalone);
+  const [verdicts, note] = stored && answer.stop !== "cancelled" ? rating(turn) : [];
+  return [
+    h("footer", h("a.quiet", { href }, icon("search"), "Search for it instead"), h("div.actions", verdicts)),
+    note,
+  ];
 }
 
 /** The pages that a refusal names become buttons. */
@@ -92,11 +130,9 @@ const nameOf = (citation) =>
 function citing(selector, citation, version, quotation, content) {
   const label = `Source ${citation.number}: ${[nameOf(citation), detailOf(citation)].filter(Boolean).join(", ")}`;
   const onclick = (event) => openCitation(citation, { version, quotation, opener: event.currentTarget });
-  return h(
-    selector,
-    { type: "button", "aria-label": label, title: label, "aria-controls": "source", onclick },
-    content,
-  );
+  // A button with words on it must be named by those words, for whoever drives it by voice.
+  const name = typeof content === "string" && label;
+  return h(selector, { type: "button", "aria-label": name, title: label, "aria-controls": "source", onclick }, content);
 }
 
 function detailOf(citation) {
@@ -106,6 +142,7 @@ function detailOf(citation) {
 
 function sources({ citations, version }) {
   const content = (each) => [
+    h("span.hidden", "Source"),
     h("span.mark", String(each.number)),
     h("bdi", nameOf(each)),
     h("span.within", detailOf(each)),
@@ -117,29 +154,38 @@ function sources({ citations, version }) {
 function chart({ title, description, svg }) {
   // As an image, nothing in an SVG can run or fetch.
   const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-  return h("figure.chart", h("img", { src, alt: title, width: 768, height: 432 }), h("figcaption", description));
+  return h(
+    "figure.chart",
+    h("p.sideways", "Scroll sideways for the rest of the chart."),
+    scroller("Chart", h("img", { src, alt: title, width: 768, height: 432 })),
+    h("figcaption", description),
+  );
 }
 
-function footer(turn, report) {
+/** Whatever warns the reader here must warn whoever it is pasted to. */
+function asText(answer) {
+  const places = answer.citations.map((each) => `[${each.number}] ${nameOf(each)} ${detailOf(each)}`.trim());
+  return [isDoubtful(answer) && LOW, answer.text, places.join("\n"), ...answer.caveats].filter(Boolean).join("\n\n");
+}
+
+function footer(turn, stored) {
   const { id, answer } = turn;
-  const copy = attempt(async () => {
-    const places = answer.citations.map((each) => `[${each.number}] ${nameOf(each)} ${detailOf(each)}`.trim());
-    await navigator.clipboard.writeText([answer.text, places.join("\n"), ...answer.caveats].join("\n\n"));
-    toast("done", "Copied, with its sources.");
-  });
-  const href = address(`runs/${encodeURIComponent(id)}/report`, { format: "html" });
-  return h(
-    "footer",
-    checks(turn),
-    h(
-      "p.confidence",
-      { title: "An estimate of the chance that the answer is right" },
-      `Confidence ${Math.round(answer.confidence * 100)}%`,
-    ),
-    h(
-      "div.actions",
-      navigator.clipboard && button("quiet", "Copy", copy, "copy"),
-      report && h("a.quiet", { href, download: true }, icon("download"), "Report"),
-    ),
+  const report = (label, format) => {
+    const href = address(`runs/${encodeURIComponent(id)}/report`, { format });
+    return h("a.quiet", { href, download: true }, icon("download"), label);
+  };
+  const [verdicts, note] = stored ? rating(turn) : [];
+  const [checked, meaning] = checks(turn) || [];
+  const confidence = h(
+    "p.confidence",
+    { title: "An estimate of the chance that the answer is right" },
+    `Confidence ${Math.round(answer.confidence * 100)}%`,
   );
+  const actions = h(
+    "div.actions",
+    navigator.clipboard && button("quiet", "Copy", copying(asText(answer), "Copied, with its sources."), "copy"),
+    stored && [report("Report", "html"), report("Word", "docx")],
+    verdicts,
+  );
+  return [h("footer", checked, confidence, meaning, actions), note];
 }

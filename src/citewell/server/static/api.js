@@ -5,10 +5,18 @@ import { sentence } from "./words.js";
 const UNREACHABLE = "The server cannot be reached. Check your connection, and that it is running.";
 let onSignedOut = () => {};
 
+/** The server's mark of whoever the page was loaded for. */
+export let caller = null;
+
 export class ApiError extends Error {
   constructor(message, status = 0) {
     super(sentence(message));
     this.status = status;
+  }
+
+  /** Whether the server itself gave no reply. */
+  get outage() {
+    return !this.status;
   }
 }
 
@@ -24,16 +32,21 @@ export function address(route, query = {}) {
 export async function request(route, { query, json, ...options } = {}) {
   if (json)
     Object.assign(options, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
+      method: options.method ?? "POST",
+      headers: { ...options.headers, "Content-Type": "application/json" },
       body: JSON.stringify(json),
     });
   const response = await fetch(address(route, query), options).catch(() => {
     throw new ApiError(UNREACHABLE);
   });
+  const from = response.headers.get("X-Caller");
+  caller ??= from;
+  // Someone else has signed in, in another tab or at the proxy. Nothing of theirs may land beside what is shown.
+  if (from && from !== caller) await new Promise(() => location.reload());
   if (response.ok) return response;
   if (response.status === 401) onSignedOut();
   const body = await response.json().catch(() => null);
+  if (!body?.error && response.status >= 502) throw new ApiError(UNREACHABLE); // A proxy says so.
   throw new ApiError(body?.error?.message ?? `The server answered with status ${response.status}.`, response.status);
 }
 
@@ -41,21 +54,8 @@ export const get = async (route, query) => (await request(route, { query })).jso
 export const post = async (route, json) => (await request(route, { json })).json();
 export const remove = (route, query) => request(route, { method: "DELETE", query });
 
-/** Ask, calling `onStep` and `onText` as the agent works, and resolve to the turn. Aborting `signal` cancels it. */
-export async function ask(question, conversation, { signal, onStep, onText }) {
-  const response = await request("ask", { json: { question, conversation, stream: true, sentences: true }, signal });
-  let answer;
-  for await (const [name, data] of events(response)) {
-    if (name === "step") onStep(data);
-    else if (name === "text") onText(data.text);
-    else if (name === "answer") answer = data;
-    else if (name === "done") return { ...data, answer };
-    else if (name === "error") throw new ApiError(data.error.message);
-  }
-  throw new ApiError("The connection was lost before the answer came.");
-}
-
-async function* events(response) {
+/** Yield the name and the data of each server-sent event. */
+export async function* events(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let pending = "";
   let name;

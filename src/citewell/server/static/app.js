@@ -4,13 +4,16 @@ import { get, whenSignedOut } from "./api.js";
 import { showConversation, startConversation } from "./conversation.js";
 import { showDocuments, startDocuments } from "./documents.js";
 import { byId, fill, h } from "./dom.js";
+import { showFeedback } from "./feedback.js";
 import { focusView, setMenu, startFrame } from "./frame.js";
 import { showGaps } from "./gaps.js";
+import { showGrid, startGrid } from "./grid.js";
 import { markPlace, startHistory } from "./history.js";
 import { load } from "./notices.js";
+import { enter } from "./place.js";
 import { showSearch, startSearch } from "./search.js";
 import { signedOut, signIn, signOut } from "./session.js";
-import { closeSource } from "./source.js";
+import { hideSource } from "./source.js";
 import { startStatus } from "./status.js";
 import { startUploads } from "./uploads.js";
 import { dotted } from "./words.js";
@@ -19,22 +22,25 @@ const VIEWS = new Map([
   ["ask", showConversation],
   ["search", showSearch],
   ["documents", showDocuments],
+  ["grid", showGrid],
   ["gaps", showGaps],
+  ["feedback", showFeedback],
 ]);
+const OWNERS = ["gaps", "feedback"];
 
 function route(me) {
-  const [, place, query] = location.hash.match(/^#\/(\w*)(?:\?(.*))?/) ?? [];
-  const name = VIEWS.has(place) && (place !== "gaps" || me.owner) ? place : "ask";
+  const [place, query] = enter();
+  const name = VIEWS.has(place) && (!OWNERS.includes(place) || me.owner) ? place : "ask";
   for (const each of VIEWS.keys()) byId(each).hidden = each !== name;
   document.title = dotted(byId(`${name}-title`)?.textContent, me.library, "citewell");
-  closeSource();
+  hideSource();
   setMenu(false);
-  VIEWS.get(name)(new URLSearchParams(query));
+  VIEWS.get(name)(query);
   markPlace();
   focusView();
 }
 
-function start(me) {
+async function start(me) {
   whenSignedOut(signedOut);
   for (const name of document.querySelectorAll(".library")) name.textContent = me.library;
   fill(
@@ -42,10 +48,9 @@ function start(me) {
     h("strong", me.via === "open" ? "Owner" : me.name),
     h("span", me.owner ? "Sees everything" : me.groups.join(", ")),
   );
-  byId("gaps-link").hidden = !me.owner;
+  for (const name of OWNERS) byId(`${name}-link`).hidden = !me.owner;
   byId("sign-out").hidden = me.via !== "cookie";
   byId("sign-out").addEventListener("click", signOut);
-  byId("app").hidden = false;
   for (const part of [
     startFrame,
     startConversation,
@@ -53,9 +58,12 @@ function start(me) {
     startSearch,
     startDocuments,
     startUploads,
-    startStatus,
+    startGrid,
   ])
     part(me);
+  await startStatus(me); // It says whose each upload is.
+  byId("boot").hidden = true;
+  byId("app").hidden = false;
   addEventListener("hashchange", () => route(me));
   // A link to where one already is changes no hash, but should still close the menu and refresh the view.
   document.addEventListener(
@@ -67,6 +75,6 @@ function start(me) {
 
 load(byId("boot"), "Loading…", async () => {
   const known = await get("me").catch((error) => (error.status === 401 ? null : Promise.reject(error)));
-  byId("boot").hidden = true;
-  start(known ?? (await signIn()));
+  byId("boot").hidden = !known;
+  await start(known ?? (await signIn()));
 });

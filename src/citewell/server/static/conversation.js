@@ -1,169 +1,173 @@
-// The thread of questions and answers, and the box to ask in.
+// The thread of questions and answers.
 
 import { answerOf, spoken } from "./answer.js";
-import { ask, get } from "./api.js";
+import { get } from "./api.js";
+import { composeFor, renameDraft, scope, setBusy, setDraft, startComposer } from "./composer.js";
 import { button, byId, fill, h } from "./dom.js";
 import { hear, tell } from "./events.js";
 import { focusView } from "./frame.js";
 import { conversationLink } from "./history.js";
-import { announce, empty, failure, load } from "./notices.js";
-import { searchLink } from "./search.js";
+import { announce, attempt, empty, failure, load } from "./notices.js";
+import { go, rename } from "./place.js";
 import { prose } from "./prose.js";
+import { scopeInWords } from "./scope.js";
 import { Steps } from "./steps.js";
+import { Follower, listTasks, taskLink, titleOf } from "./tasks.js";
+import { startWelcome, suggest, welcome } from "./welcome.js";
 
-const HINT = "Answers can be wrong. Open a citation to read the source.";
-const [turns, box] = ["turns", "question"].map(byId);
-const subjects = h("ul.subjects", { "aria-label": "Subjects to search for" });
+const turns = byId("turns");
 let me;
 let conversation = null;
 let running = null;
+let handedOver = null;
+let opening = null;
 
 export function startConversation(caller) {
   me = caller;
-  byId("composer").addEventListener("submit", submit);
-  byId("stop").addEventListener("click", () => running?.abort());
-  box.addEventListener("input", fit);
-  box.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) submit(event);
-  });
-  hear("status", showSubjects);
+  startComposer(
+    me,
+    ask,
+    attempt(() => running?.stop()),
+  );
+  startWelcome(me, ask);
   hear("deleted", (id) => id === conversation && !byId("ask").hidden && location.replace("#/"));
+  hear("job", (task) => {
+    handedOver = task;
+    go("#/");
+  });
 }
 
 export function showConversation(query) {
-  const wanted = query.get("conversation");
-  if (query.has("q")) {
-    box.value = query.get("q");
-    history.replaceState(null, "", "#/");
-  }
-  if (running && wanted && wanted === conversation) return;
-  running?.abort();
-  conversation = wanted;
+  const [wanted, taskId] = [query.get("conversation"), query.get("task")];
+  if (running && ((wanted && wanted === conversation) || (taskId && taskId === running.task.id))) return;
+  running?.leave();
   setRunning(null);
-  byId("ask").classList.toggle("fresh", !wanted);
-  load(turns, wanted && "Opening the conversation…", wanted ? () => stored(wanted) : async () => welcome()).then(
-    toLatest,
-  );
+  composeFor((conversation = wanted) ?? taskId);
+  scope.value = { path: query.getAll("path") };
+  if (query.has("q")) setDraft(query.get("q"));
+  if (query.has("q") || query.has("path")) rename("#/");
+  const [mine, isNew] = [(opening = Symbol()), !wanted && !taskId];
+  setFresh(isNew && !handedOver);
+  let [content, task] = [welcome(), handedOver];
+  handedOver = null;
+  const open = async () => {
+    if (!isNew) [content, task] = await stored(wanted, taskId, mine);
+    return content;
+  };
+  load(turns, !isNew && "Opening the conversation…", open, () => {
+    opening = null;
+    if (task) run(task);
+    toLatest();
+  });
 }
 
-async function stored(id) {
-  try {
-    const found = await get(`conversations/${encodeURIComponent(id)}`);
-    return found.turns.map((turn) => finished(h("article.turn"), new Steps(), turn));
-  } catch (error) {
-    if (error.status !== 404) throw error;
-    if (conversation === id) conversation = null;
-    return empty("gap", "There is no such conversation", "It may have been deleted. A question here starts a new one.");
-  }
+/** Resolve to a conversation's finished turns, and the task that is to be shown after them. */
+async function stored(wanted, taskId, mine) {
+  const belongs = ({ id, request, running }) => (taskId ? id === taskId : running && request.conversation === wanted);
+  // In this order, a task that ends meanwhile is among one or both.
+  const task = (await listTasks()).find(belongs);
+  const id = wanted ?? task?.request.conversation;
+  const gone = (error) => (error.status === 404 ? null : Promise.reject(error));
+  const found = id && (await get(`conversations/${encodeURIComponent(id)}`).catch(gone));
+  if (opening !== mine) return [];
+  renameDraft((conversation = found?.id ?? null) ?? task?.id ?? null);
+  scope.value = task?.request ?? found?.turns.at(-1).filters ?? {};
+  if (found || task) return [found?.turns.map((turn) => finished(h("article.turn"), new Steps(), turn)), task];
+  if (taskId) return [empty("gap", "That is no longer under way", "If it was answered, it is in your history.")];
+  return [empty("gap", "There is no such conversation", "It may have been deleted. A question here starts a new one.")];
 }
 
-function welcome() {
-  return h(
-    "div.welcome",
-    h("h1", "Ask ", h("bdi", me.library)),
-    h(
-      "p",
-      "Each answer cites its sources and is checked against them. When the documents do not say, you are told so.",
-    ),
-    subjects,
-    me.history && !me.owner && h("p.small", "Your questions are kept, and the library's owner can read them."),
-  );
+function ask(question, options = {}) {
+  if (running || opening) return false;
+  run({ route: "ask", request: { question, ...scope.value, ...options, conversation, sentences: true } });
+  return true;
 }
 
-function showSubjects({ titles, version, indexing }) {
-  const shown = titles.slice(0, 6);
-  const bare = !shown.length && version > 0 && !indexing;
-  const key = JSON.stringify([shown, bare]);
-  if (subjects.dataset.key === key) return;
-  subjects.dataset.key = key;
-  const links = shown.map((title) => h("li", h("a", { href: searchLink(title) }, title)));
-  fill(
-    subjects,
-    bare ? h("li.small", "There are no documents here for you yet. Drop in a file to ask about it.") : links,
-  );
-}
-
-function submit(event) {
-  event.preventDefault();
-  const question = box.value.trim();
-  if (!question || running || excess() > 0 || turns.querySelector(":scope > .loading")) return;
-  box.value = "";
-  run(question);
-}
-
-async function run(question) {
-  const [steps, mine] = [new Steps(), new AbortController()];
-  const turn = h("article.turn.new", { "aria-busy": "true" }, asked(question), steps.element);
-  const soFar = h("div.prose");
-  const onText = (text) => turn.append(fill(soFar, prose(text, { citations: [], mark: () => null, own: [] })));
+async function run(task) {
+  const [steps, mine, soFar] = [new Steps(), new Follower(task), h("div.prose")];
+  const heading = asked(titleOf(task), task.request);
+  const turn = h("article.turn.new", { "aria-busy": "true" }, heading, steps.element);
   if (!turns.querySelector(".turn")) fill(turns);
-  byId("ask").classList.remove("fresh");
+  setFresh(false);
   turns.append(turn);
   setRunning(mine);
   toLatest();
   announce("Working on it.");
-  const again = () => {
+  const again = (error) => () => {
     if (running) return;
     turn.remove();
-    run(question);
+    run({ ...mine.again(error), running: true, request: { ...task.request, conversation } });
     focusView();
   };
   try {
-    const onStep = (step) => steps.add(step);
-    const done = await ask(question, conversation, { signal: mine.signal, onStep, onText });
-    finished(turn, steps, done, again);
-    announce(spoken(done));
-    if (running === mine) remember(done.conversation);
+    const done = await mine.follow({
+      task: () => conversation || begun(mine.task),
+      step: (step) => steps.add(step),
+      text: ({ text }) => turn.append(fill(soFar, prose(text, { citations: [], mark: () => null, own: [] }))),
+    });
+    if (done) {
+      turns.querySelector(`[data-run="${done.id}"]`)?.remove();
+      finished(turn, steps, done, again());
+      remember(done.conversation, task);
+    } else fill(turn, heading, h("p.stopped", "Stopped.", button("quiet", "Ask again", again())));
+    announce(done ? spoken(done) : "Stopped.");
   } catch (error) {
-    if (error.status === 404 && running === mine) {
-      conversation = null;
+    if (mine.left) return;
+    if (error.status === 404 && conversation && !task.id && !(await exists(conversation))) {
+      renameDraft((conversation = null));
       error.message = "This conversation has been deleted. Asking again starts a new one.";
     }
-    const stopped = mine.signal.aborted && h("p.stopped", "Stopped.", button("quiet", "Ask again", again));
-    fill(turn, asked(question), stopped || failure(error, again));
-    if (stopped) announce("Stopped.");
+    fill(turn, heading, failure(error, again(error)));
   }
   turn.removeAttribute("aria-busy");
   if (running === mine) setRunning(null);
-}
-
-const asked = (question) => h("h2.question", { dir: "auto" }, question);
-
-function finished(element, steps, turn, again) {
-  steps.finish(turn.answer);
-  return fill(element, asked(turn.question), steps.element, answerOf(turn, { report: me.history, again }));
-}
-
-function remember(id) {
-  if (!me.history || !id) return;
-  conversation = id;
-  if (!byId("ask").hidden) history.replaceState(null, "", conversationLink(id));
   tell("history");
 }
 
-function setRunning(controller) {
-  if (document.activeElement.matches("#send, #stop")) focusView();
-  running = controller;
-  byId("send").hidden = Boolean(running);
-  byId("stop").hidden = !running;
-  fit();
+const exists = (id) => get(`conversations/${encodeURIComponent(id)}`).catch((error) => error.status !== 404);
+
+function asked(question, filters) {
+  const only = scopeInWords(filters);
+  return [h("h2.question", { dir: "auto" }, question), only && h("p.small", `Only ${only}`)];
+}
+
+function finished(element, steps, turn, again) {
+  const choose = ({ question, path }) => {
+    if (!running) scope.value = { ...turn.filters, path: path ?? turn.filters.path };
+    ask(question);
+  };
+  steps.finish(turn.answer);
+  element.dataset.run = turn.id;
+  const answer = answerOf(turn, { stored: me.history, again, choose });
+  return fill(element, asked(turn.question, turn.filters), steps.element, answer);
+}
+
+/** Until a conversation has an answer, its address is that of its task. */
+function begun(task) {
+  renameDraft(task.id);
+  if (!byId("ask").hidden) rename(taskLink(task));
+}
+
+function remember(id, task) {
+  if (!me.history || !id) return;
+  renameDraft((conversation = id));
+  if (byId("ask").hidden) return;
+  // A task that had ended before it was opened may have been followed by other turns.
+  if (task.running === false) location.replace(conversationLink(id));
+  else rename(conversationLink(id));
+}
+
+function setRunning(follower) {
+  running = follower;
+  setBusy(Boolean(follower));
+}
+
+function setFresh(fresh) {
+  byId("ask").classList.toggle("fresh", fresh);
+  suggest(fresh);
 }
 
 /** A new turn is as tall as the thread, so its question goes to the top and nothing moves as the answer comes. */
 function toLatest() {
   turns.querySelector(".turn:last-child")?.scrollIntoView({ block: "start" });
-}
-
-const excess = () => [...box.value.trim()].length - me.limits.question_characters;
-
-function fit() {
-  const over = excess();
-  const hint =
-    over > 0 ? `Too long. A question may have ${me.limits.question_characters.toLocaleString("en")} characters.` : HINT;
-  if (byId("hint").textContent !== hint) byId("hint").textContent = hint;
-  byId("hint").classList.toggle("wrong", over > 0);
-  byId("send").disabled = over > 0 || !box.value.trim();
-  box.placeholder = conversation ? "Ask a follow-up" : "Ask a question";
-  box.style.height = "";
-  if (box.value) box.style.height = `${box.scrollHeight}px`;
 }

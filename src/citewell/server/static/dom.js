@@ -23,6 +23,19 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** As `fill`, but elements that are there already stay put, and so keep their focus and scroll position. */
+export function keep(element, ...children) {
+  const wanted = children.flat(Infinity).filter(Boolean);
+  const staying = new Set(wanted);
+  for (const child of [...element.childNodes]) if (!staying.has(child)) child.remove();
+  let next = element.firstChild;
+  for (const child of wanted) {
+    if (child === next) next = next.nextSibling;
+    else element.insertBefore(child, next);
+  }
+  return element;
+}
+
 export const byId = (id) => document.getElementById(id);
 
 export function icon(name) {

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-const narrow = matchMedia("(max-width: 52rem)");
+export const narrow = matchMedia("(max-width: 52rem)");
 const touch = matchMedia("(pointer: coarse)");
 const menuIsOpen = () => !byId("shade").hidden;
 
@@ -37,6 +37,6 @@ export function startFrame() {
     if (event.key === "Escape" && !event.target.closest("dialog")) setMenu(false);
     if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select")) return;
     event.preventDefault();
-    (document.querySelector(".view:not([hidden]) :is(input, textarea)") ?? entry()).focus();
+    (document.querySelector(".view:not([hidden]) :is(input, textarea):not(.turn *)") ?? entry()).focus();
   });
 }

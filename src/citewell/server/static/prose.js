@@ -1,8 +1,9 @@
 // An answer's text as elements: the little Markdown that models write, without links, images or HTML.
 
+import { copyButton, inert } from "./clipboard.js";
 import { h } from "./dom.js";
 import { layOut } from "./reading.js";
-import { table } from "./tables.js";
+import { codeBlock, table } from "./tables.js";
 
 const ITEM = /^( *)(?:[-*+•]|(\d{1,4})[.)]) +(.*)/;
 const HEADING = /^#{1,6} +(.*)/;
@@ -28,7 +29,7 @@ export function prose(text, { citations, mark, own }) {
     if (!line.trim()) lines.shift();
     else if (FENCE.test(line)) {
       lines.shift();
-      blocks.push(h("div.code", h("pre", h("code", take((each) => !FENCE.test(each)).join("\n")))));
+      blocks.push(codeBlock(take((each) => !FENCE.test(each)).join("\n")));
       lines.shift();
     } else if (HEADING.test(line)) blocks.push(h("h3", inline(lines.shift().match(HEADING)[1])));
     else if (ITEM.test(line))
@@ -123,5 +124,7 @@ function pipeTable(lines, inline) {
     return texts.map((text) => ({ text: text.replace(/\[\d+\]/g, "").trim(), content: inline(text.trim()) }));
   };
   const rows = lines.filter((line) => !RULE.test(line)).map(cells);
-  return rows.length ? table(rows) : null;
+  // With tabs between its cells, it is pasted into a spreadsheet as a table.
+  const copied = rows.map((row) => row.map(({ text }) => inert(text)).join("\t")).join("\n");
+  return rows.length ? h("div.table", table(rows), copyButton("Copy the table", copied)) : null;
 }

@@ -1,9 +1,10 @@
 // Passages for a query, with no answer written. The query is in the address, so that Back and bookmarks work.
 
-import { post } from "./api.js";
+import { request } from "./api.js";
 import { byId, fill, h } from "./dom.js";
 import { hear } from "./events.js";
 import { announce, empty, load } from "./notices.js";
+import { go, link } from "./place.js";
 import { openDocument } from "./source.js";
 import { counted, dotted, fileName, headingOf, origin, pageName, withoutUploads } from "./words.js";
 
@@ -15,14 +16,12 @@ const COMMON = new Set(
 const [box, collections, hits] = ["query", "collection", "hits"].map(byId);
 let chosen = "";
 
-export const searchLink = (q, collection) => `#/search?${new URLSearchParams(collection ? { q, collection } : { q })}`;
+export const searchLink = (q, collection) => link("search", collection ? { q, collection } : { q });
 
 export function startSearch() {
   const submit = (event) => {
     event.preventDefault();
-    const link = searchLink(box.value.trim(), collections.value);
-    if (link === location.hash) showSearch(new URLSearchParams(link.split("?")[1]));
-    else location.hash = link;
+    go(searchLink(box.value.trim(), collections.value));
   };
   byId("search-form").addEventListener("submit", submit);
   collections.addEventListener("change", submit);
@@ -51,23 +50,25 @@ export function showSearch(parameters) {
         "Find the passage yourself",
         "Search goes by meaning as well as by words, so say it your own way.",
       );
-    const found = await post("search", { query, k: HITS, collection: chosen || null });
+    const response = await request("search", { json: { query, k: HITS, collection: chosen || null } });
+    const [found, version] = [await response.json(), response.headers.get("X-Version")];
     announce(found.length ? counted(found.length, "passage") : "Nothing matched.");
     if (!found.length)
       return empty("search", "Nothing matched", "Try the words that the documents would use, or fewer of them.");
-    const ask = h("a", { href: `#/ask?${new URLSearchParams({ q: query })}` }, "Ask this as a question");
+    const ask = h("a", { href: link("ask", { q: query }) }, "Ask this as a question");
     return [
       h("p.row.small", h("span", `${counted(found.length, "passage")}, best first`), ask),
       h(
         "ol.hits",
-        found.map((each) => hit(each, query)),
+        found.map((each) => hit(each, query, version)),
       ),
     ];
   });
 }
 
-function hit(found, query) {
-  const onclick = (event) => openDocument(found, { passage: found.id }, event.currentTarget);
+/** A passage's id is its place in the file, so it holds only for the version that was searched. */
+function hit(found, query, at) {
+  const onclick = (event) => openDocument(found, { at, passage: found.id }, event.currentTarget);
   return h(
     "li",
     h(

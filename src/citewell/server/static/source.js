@@ -1,9 +1,11 @@
 // The panel beside the answer, which shows where a citation, a hit or a file's name leads.
 
+import { actionsOn } from "./actions.js";
 import { address, get } from "./api.js";
 import { button, byId, fill, h, icon, iconButton, outsideLink } from "./dom.js";
+import { hear } from "./events.js";
 import { CONTEXT, excerpt } from "./excerpt.js";
-import { arrange } from "./frame.js";
+import { arrange, narrow } from "./frame.js";
 import { failure, load } from "./notices.js";
 import { pages } from "./pages.js";
 import { layOut } from "./reading.js";
@@ -12,13 +14,23 @@ import { dotted, fileName, folderOf, headingOf, pageName } from "./words.js";
 
 const panel = byId("source");
 let openedBy = null;
+let shown = null;
 
 document.addEventListener(
   "keydown",
   (event) => event.key === "Escape" && !event.target.closest("dialog") && closeSource(),
 );
 
-export function closeSource() {
+addEventListener("popstate", () => history.state?.source || hideSource());
+hear("removed", (source) => source === shown && closeSource());
+
+/** On a phone the panel is like a page, so it has an entry in the history, and Back closes it. */
+function closeSource() {
+  if (history.state?.source && !panel.hidden) history.back();
+  else hideSource();
+}
+
+export function hideSource() {
   if (panel.hidden) return;
   panel.hidden = true;
   fill(panel);
@@ -27,12 +39,23 @@ export function closeSource() {
   openedBy?.focus();
 }
 
-function open(opener, name, detail, { tools, body }) {
+function open(opener, name, detail, { tools, body, source = null }) {
+  if (narrow.matches && !history.state?.source) history.pushState({ ...history.state, source: true }, "");
+  shown = source;
   openedBy?.removeAttribute("aria-current");
   openedBy = opener;
   opener.setAttribute("aria-current", "true");
-  const heading = h("div", h("h2", { title: name }, name), detail && h("p", { title: detail.textContent ?? detail }, detail));
-  fill(panel, h("header", heading, tools, iconButton("close", "Close the source", closeSource)), body);
+  const heading = h(
+    "div",
+    h("h2", { title: name }, name),
+    detail && h("p", { title: detail.textContent ?? detail }, detail),
+  );
+  fill(
+    panel,
+    h("header", heading, tools, iconButton("close", "Close the source", closeSource)),
+    body,
+    source && footer(source),
+  );
   panel.hidden = false;
   // The view has just become narrower, and its text has moved.
   opener.scrollIntoView({ block: "nearest" });
@@ -40,13 +63,19 @@ function open(opener, name, detail, { tools, body }) {
   body.focus();
 }
 
+const footer = (source) =>
+  h(
+    "footer",
+    actionsOn(source).map(([symbol, label, act]) => button("quiet", label, act, symbol)),
+  );
+
 const scrolling = (...content) =>
   h("div.body.scrolls", { tabindex: 0, role: "document", "aria-label": "Text of the source" }, content);
 
 export function openCitation(citation, { version, quotation, opener }) {
   if (citation.kind === "passage") {
     const [start, end] = narrowed(citation, quotation);
-    return openDocument(citation, { at: version, start, end }, opener, citation.quote);
+    return openDocument(citation, { at: citation.version ?? version, start, end }, opener, citation.quote);
   }
   if (citation.query) {
     const how = [h("h3", "Result"), result(citation), h("h3", isPython(citation) ? "Python" : "SQL"), code(citation)];
@@ -72,10 +101,15 @@ function narrowed({ quote, span }, quotation) {
 export function openDocument(thing, place, opener, quote) {
   const { source } = thing;
   const [tools, body] = [h("div.tools"), scrolling()];
-  const detail = dotted(folderOf(source), pageName(source, thing.page), thing.section != null && headingOf(thing));
-  open(opener, fileName(source), detail, { tools, body });
+  const detail = dotted(
+    folderOf(source),
+    thing.version && `version ${thing.version}`,
+    pageName(source, thing.page),
+    thing.section != null && headingOf(thing),
+  );
+  open(opener, fileName(source), detail, { tools, body, source });
   const toMark = () => body.querySelector("mark")?.scrollIntoView({ block: "center" });
-  load(body, "Opening…", async () => {
+  const read = async () => {
     let found;
     try {
       found = await get("documents/text", { source, ...place, context: CONTEXT });
@@ -89,7 +123,8 @@ export function openDocument(thing, place, opener, quote) {
     const [switches, views] = /\.pdf$/i.test(source) ? pageOrText(found, thing.page, text, toMark) : [null, text];
     fill(tools, switches, download(source));
     return views;
-  }).then(toMark);
+  };
+  load(body, "Opening…", read, toMark);
 }
 
 function pageOrText(found, page, text, onChange) {

@@ -12,12 +12,20 @@ const TOOLS = new Map([
   ["sql", ["table", "Ran a query"]],
   ["python", ["table", "Ran Python"]],
   ["chart", ["chart", "Drew", "title"]],
+  ["plan", ["summary", "Made a plan"]],
+  ["sub_question", ["check", "Looked into", "question"]],
+  ["sources", ["file", "Listed the documents"]],
+  ["read_sources", ["file", "Read", "source"]],
+  ["read_part", ["file", "Read a part"]],
+  ["diff", ["changes", "Compared", "source"]],
+  ["grid", ["table", "Filled the grid"]],
 ]);
 
 export class Steps {
   #summary = h("summary");
-  #list = h("ol");
-  element = h("details.steps", { open: true }, this.#summary, this.#list);
+  #plan = h("ol.plan", { "aria-label": "Plan", hidden: true });
+  #list = h("ol.log");
+  element = h("details.steps", { open: true }, this.#summary, this.#plan, this.#list);
 
   constructor() {
     fill(this.#summary, spinner(), "Working…");
@@ -25,12 +33,29 @@ export class Steps {
 
   add(step) {
     if (step.kind !== "stop") this.#list.append(row(step));
+    const [done, planned] = this.#follow(step) ?? [];
+    if (!planned) return;
+    this.#plan.children[done]?.firstChild.replaceWith(spinner());
+    fill(this.#summary, spinner(), done < planned ? `Question ${done + 1} of ${planned}…` : "Writing the report…");
+  }
+
+  /** Keep up with a plan of research. If `step` moves it on, return how many questions are done, and of how many. */
+  #follow({ tool, arguments: given, summary, failed }) {
+    const item = (question) => h("li", icon("wait"), h("div", h("p", { dir: "auto" }, question)));
+    if (tool === "plan" && Array.isArray(given.questions)) fill(this.#plan, given.questions.map(item)).hidden = false;
+    const finished = tool === "sub_question" && this.#plan.children[given.number - 1];
+    if (finished) {
+      finished.firstChild.replaceWith(icon(failed ? "alert" : "check"));
+      finished.lastChild.append(h("p.outcome", summary));
+    }
+    return finished || tool === "plan" ? [given.number ?? 0, this.#plan.children.length] : null;
   }
 
   finish({ steps, usage }) {
     const shown = steps.filter((step) => step.kind !== "stop");
     const outside = shown.some((step) => step.outside) && h("span.tag", "Sent outside");
     fill(this.#list, shown.map(row));
+    for (const step of shown) this.#follow(step);
     fill(
       this.#summary,
       icon("chevron"),

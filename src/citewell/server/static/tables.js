@@ -1,8 +1,7 @@
 // Tables, and the results of queries.
 
-import { h, icon, iconButton } from "./dom.js";
-import { attempt, toast } from "./notices.js";
-import { withoutUploads } from "./words.js";
+import { copyButton } from "./clipboard.js";
+import { h } from "./dom.js";
 
 const NUMBER = /^[-+−]?[$€£¥]?\d[\d,.]*%?$/;
 const ONE_WORD = /^\S{1,24}$/;
@@ -44,29 +43,24 @@ function rounded(text) {
   return h("span", { title: text }, Math.abs(number) < 1 ? number.toPrecision(4) : number.toFixed(4));
 }
 
+/** `rows` are lists of texts. */
+export const rowsTable = (rows, label) =>
+  table(
+    rows.map((row) => row.map((text) => ({ text, content: rounded(text) }))),
+    label,
+  );
+
 export function result(citation) {
-  const cell = (text) => ({ text, content: rounded(text) });
-  const rows = citation.quote.split("\n").map((line) => line.split(" | ").map(cell));
+  const rows = citation.quote.split("\n").map((line) => line.split(" | "));
   const tabular = !isPython(citation) && rows.length > 1 && rows.every((row) => row.length === rows[0].length);
-  return tabular ? table(rows, "Result of the query") : h("pre.output", citation.quote);
+  return tabular ? rowsTable(rows, "Result of the query") : h("pre.output", citation.quote);
 }
+
+export const codeBlock = (text, painted = text) =>
+  h("div.code", h("pre", h("code", painted)), copyButton("Copy the code", text));
 
 export function code(citation) {
   const painted = (part, place) =>
     place % 2 && part[0] !== '"' ? h(part[0] === "'" ? "span.literal" : "b", part) : part;
-  const copy = attempt(async () => {
-    await navigator.clipboard.writeText(citation.query);
-    toast("done", "Copied.");
-  });
-  const text = isPython(citation) ? citation.query : citation.query.split(SQL_TOKEN).map(painted);
-  return h("div.code", h("pre", h("code", text)), navigator.clipboard && iconButton("copy", "Copy the code", copy));
-}
-
-export function computation(citation, mark) {
-  return h(
-    "figure.computation",
-    h("figcaption", mark, h("span", "Computed from ", h("bdi", withoutUploads(citation.source)))),
-    result(citation),
-    h("details", h("summary", icon("chevron"), isPython(citation) ? "Python" : "SQL"), code(citation)),
-  );
+  return codeBlock(citation.query, isPython(citation) ? undefined : citation.query.split(SQL_TOKEN).map(painted));
 }

@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { byId } from "./dom.js";
 import { tell } from "./events.js";
-import { toast } from "./notices.js";
+import { confirmed, toast } from "./notices.js";
 import { size } from "./words.js";
 
 export function startUploads({ limits }) {
@@ -39,12 +39,22 @@ export function startUploads({ limits }) {
 async function add(file, limit, report) {
   try {
     if (file.size > limit) throw new Error(`It is larger than the limit of ${size(limit)}.`);
-    const body = new FormData();
-    body.append("file", file);
-    const { name } = await (await request("uploads", { method: "POST", body })).json();
-    report("done", `${name} is ready to ask about. Only you and the library's owner can see it.`);
+    const added = await send(file, false).catch(async (error) => {
+      if (error.status !== 409) throw error;
+      const detail = `You have added ${file.name} already. Answers would come from the new file instead.`;
+      return (await confirmed("Replace your file?", detail, "Replace")) && send(file, true);
+    });
+    if (!added) return report("done", `Your earlier ${file.name} is kept.`);
+    const state = added.pending ? "can be asked about, and is still being indexed" : "is ready to ask about";
+    report("done", `${added.name} ${state}. Only you and the library's owner can see it.`);
     tell("documents");
   } catch (error) {
-    report("failed", `${file.name} was not added. ${error.message}`);
+    report("failed", `${file.name} was not added.`, error);
   }
+}
+
+async function send(file, replace) {
+  const body = new FormData();
+  body.append("file", file);
+  return (await request("uploads", { method: "POST", query: { replace }, body })).json();
 }

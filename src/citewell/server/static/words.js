@@ -10,8 +10,16 @@ export const fileName = (source) => source.slice(source.lastIndexOf("/") + 1);
 /** An upload's directory is the server's own affair. */
 export const withoutUploads = (text) => text.replaceAll(/(?<!\S)\.uploads\/[^/\s]+\//g, "");
 
+let uploaders = null;
+
+/** `names` are by directory, or null for a caller who sees no one else's uploads. */
+export const knowUploaders = (names) => (uploaders = names && { ...names, ".uploads/owner/": "you" });
+
 /** An upload may have the name of one of the folder's own files, and must not pass for it. */
-export const origin = (source) => source.startsWith(".uploads/") && "Added file";
+export function origin(source) {
+  const directory = source.slice(0, source.lastIndexOf("/") + 1);
+  return source.startsWith(".uploads/") && `Added by ${uploaders ? (uploaders[directory] ?? "a colleague") : "you"}`;
+}
 
 export const folderOf = (source) => origin(source) || source.slice(0, Math.max(source.lastIndexOf("/"), 0));
 
@@ -26,12 +34,20 @@ export function headingOf({ source, title, section }) {
 }
 
 /** Where in its source a citation or a hit is. */
-export const within = (thing) => dotted(origin(thing.source), pageName(thing.source, thing.page), headingOf(thing));
+export const within = (thing) =>
+  dotted(
+    origin(thing.source),
+    thing.version && `version ${thing.version}`,
+    pageName(thing.source, thing.page),
+    headingOf(thing),
+  );
 
 export function size(bytes) {
   if (bytes >= 1e6) return `${Number((bytes / 1e6).toFixed(1))} MB`;
   return bytes >= 1e3 ? `${Math.round(bytes / 1e3)} kB` : counted(bytes, "byte");
 }
+
+export const dateName = (time) => new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 
 export function dayName(date) {
   const midnight = (moment) => new Date(moment).setHours(0, 0, 0, 0);
