@@ -74,6 +74,8 @@ def test_a_local_source_whose_drive_has_gone_keeps_its_content(opened, tmp_path,
     assert (report.removed, report.sources) == ([], 4)
     assert "last content is kept" in next(each.message for each in report.warnings if each.source == "team")
     assert library.added_sources()[0].state == "down"
+    with pytest.raises(UsageError, match="a rebuild could lose its content"):
+        library.sync(rebuild=True)
 
     written(other, notes(2))
     report = library.sync()

@@ -111,6 +111,15 @@ def guard_deletions(tree: Tree, store: Store, sources_before: int) -> None:
             tree.keep(mount, f"it held {before[mount.name]:,} files and now has {now[mount.name]:,}. {advice}.")
 
 
+def require_all(tree: Tree) -> None:
+    """Refuse to rebuild while a source's last content is only in the index, since a rebuild starts from nothing."""
+    if absent := sorted(tree.unknown & tree.mounts.keys()):
+        raise UsageError(
+            f"the source {absent[0]} cannot be read whole now, so a rebuild could lose its content. "
+            "Refresh or remove it first, or add --accept-deletions."
+        )
+
+
 def require_same_rules(mount: Mount, policy: Policy) -> None:
     """Refuse a local source that has access rules of its own, until the library's rules are as strict."""
     ours = policy.current().config.rules

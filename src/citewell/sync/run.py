@@ -16,7 +16,7 @@ from citewell.store.protocol import EncoderRecord, FileState, Writer
 from citewell.store.uploads import is_upload
 from citewell.sync import embedding, holds, uploads
 from citewell.sync.batches import Batches
-from citewell.sync.mounts import Tree, guard_deletions, listed
+from citewell.sync.mounts import Tree, guard_deletions, listed, require_all
 from citewell.sync.report import Report, Skipped, Warned
 from citewell.sync.update import OUTLINE, UNSEEN, Outlines, Update
 from citewell.sync.workers import Executor
@@ -80,6 +80,8 @@ class Sync:
             listing = self.listing()
             if not accept_deletions:
                 self._refuse_if_emptied(listing, writer)
+                if rebuild:
+                    require_all(listing)
             if accept_access:
                 self.policy.accept()
             files = writer.files()
