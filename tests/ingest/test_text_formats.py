@@ -16,7 +16,7 @@ FRENCH = "Le café coûte 3,50 € à Noël."
         ("It’s £5 – “cheap”.", "cp1252"),
         ("Größe und Maße: 5 m², 20 °C. Informação não disponível.", "cp1252"),
         ("従業員は毎年二十日の有給休暇を取ることができます。申請は上司に提出してください。", "shift_jis"),
-        ("従業員は毎年二十日の有給休暇を取ることができます。申請は上司に提出してください。", "utf-16-le"),
+        ("従業員は毎年二十日の有給休暇を取ることができます。申請は上司に提出してください。\r\n以上。", "utf-16-le"),
         ("員工每年有二十天的年假，請假之前必須先得到主管的同意，並且在系統中登記。", "big5"),
         ("员工每年有二十天的年假，请假之前必须先得到主管的同意，并且在系统中登记。", "gbk"),
         ("직원은 매년 이십일의 유급 휴가를 사용할 수 있습니다. 신청서는 관리자에게 제출하십시오.", "euc_kr"),
@@ -26,7 +26,7 @@ FRENCH = "Le café coûte 3,50 € à Noël."
     ],
 )
 def test_the_encoding_is_detected(text, encoding):
-    assert texts("a.txt", text.encode(encoding)) == [text]
+    assert texts("a.txt", text.encode(encoding)) == [text.replace("\r", "")]
 
 
 def test_an_accent_far_into_a_file_decides_its_encoding():

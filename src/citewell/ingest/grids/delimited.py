@@ -2,23 +2,25 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import listed
 from citewell.ingest.grids.cells import Cell, Sheet, check_cells
 
-SAMPLE_CHARACTERS = 200_000
-SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 20_000
+SAMPLE_LINES = 100
 
-# Where two fit equally well the earlier wins, as commas are also found inside numbers and prose.
-_SEPARATORS = "\t;|,"
 _NO_SEPARATOR = "\x1f"
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_BACKSLASHED_QUOTE = re.compile(r'\\"(?![,;\t|\r\n"]|$)')
+
+
+class Dialect(NamedTuple):
+    separator: str
+    escape: str = ""
 
 
 def delimited_sheet(text: str, warnings: list[str]) -> Sheet:
@@ -26,55 +28,39 @@ def delimited_sheet(text: str, warnings: list[str]) -> Sheet:
     text = text.replace("\0", " ").rstrip("\x1a").replace("\r\r\n", "\n")
     hint = _HINT.match(text)
     text = text[hint.end() :] if hint else text
-    separator = hint[1] if hint else separator_of(text[:SAMPLE_CHARACTERS])
+    dialect = Dialect(hint[1]) if hint else dialect_of(text)
     if '"' not in text:
-        check_cells(text.count(separator))
-    for escape in (None, "\\") if _BACKSLASHED_QUOTE.search(text) else (None,):
-        try:
-            return Sheet("", _cells(_reader(_lines(text), separator, strict=True, escape=escape)))
-        except csv.Error:
-            continue
-    return Sheet("", _cells(_leniently(text, separator, warnings)))
+        check_cells(text.count(dialect.separator))
+    return Sheet("", _cells(_rows(text, dialect, warnings)))
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in _LINE.finditer(text))
+def dialect_of(text: str) -> Dialect:
+    from clevercsv import Detector
+
+    lines = [line[0] for line in islice(_LINE.finditer(text, 0, SAMPLE_CHARACTERS), SAMPLE_LINES)]
+    found = Detector().detect("".join(lines).replace("\0", " "), delimiters=list("\t;|,"))
+    # A list of names has a comma in a few of its values.
+    if not found or not found.delimiter or sum(found.delimiter in line for line in lines) * 3 < len(lines):
+        return Dialect(_NO_SEPARATOR)
+    return Dialect(found.delimiter, "\\" if found.escapechar == "\\" else "")
 
 
-def _reader(lines: Iterable[str], separator: str, *, strict: bool, escape: str | None = None) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict, escapechar=escape)
-
-
-def separator_of(sample: str) -> str:
-    """Return the separator that cuts the most rows into the same number of cells."""
-    shares = {separator: _agreement(sample, separator) for separator in _SEPARATORS}
-    best = max(_SEPARATORS, key=shares.__getitem__)
-    return best if shares[best] else _NO_SEPARATOR
-
-
-def _agreement(sample: str, separator: str) -> float:
-    rows = (row for row in _reader(_lines(sample), separator, strict=False) if any(row))
-    widths = [len(row) for row in islice(rows, SAMPLE_ROWS)]
-    split = Counter(width for width in widths if width > 1)
-    if not split or (widths[0] == 1 and split.total() < len(widths) / 3):
-        return 0.0  # One column, with a comma in a few of its values.
-    return (split.total() + max(split.values())) / len(widths)
-
-
-def _leniently(text: str, separator: str, warnings: list[str]) -> Iterator[list[str]]:
-    """Read a file with faulty quoting so that a quotation mark left open does not swallow the rows below it."""
-    lines = [re.sub(rf'" +(?=[{re.escape(separator)}\r\n]|$)', '"', line) for line in _lines(text)]
+def _rows(text: str, dialect: Dialect, warnings: list[str]) -> Iterator[list[str]]:
+    """Cut the text into records by their quoting, so that a quotation mark left open costs only its own line."""
+    separator = re.escape(dialect.separator)
+    inside = r'(?:[^"\\]++|\\.|"")*+' if dialect.escape else '(?:[^"]++|"")*+'
+    field = rf' *+(?:"{inside}" *+|(?!")[^{separator}\r\n]*+)'
+    record = re.compile(rf"((?:{field}{separator})*+{field})(?:\r\n?|\n|\Z)|[^\r\n]++(?:\r\n?|\n)?", re.DOTALL)
     faulty: list[int] = []
-    at = 0
-    while at < len(lines):
-        reader = csv.reader(lines[at : at + 100], delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            yield next(reader)
-            at += reader.line_num
-        except csv.Error:
-            yield [cell.strip('"\r\n') for cell in lines[at].split(separator)]
-            at += 1
-            faulty.append(at)
+    number = 1
+    for found in record.finditer(text):
+        if found[1] is None:
+            faulty.append(number)
+            yield [cell.strip('"\r\n') for cell in found[0].split(dialect.separator)]
+        elif found[0]:
+            options = {"delimiter": dialect.separator, "escapechar": dialect.escape or None}
+            yield next(csv.reader([found[1]], skipinitialspace=dialect.separator != " ", **options))  # type: ignore[arg-type]
+        number += found[0].count("\n") or 1
     if faulty:
         warnings.append(f"quotation marks do not pair up in line {listed(faulty)}, which was cut at every separator")
 

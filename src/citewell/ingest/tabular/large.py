@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Draft, File, Tabled, heading, paragraph
-from citewell.ingest.encoding import encoding_of
+from citewell.ingest.encoding import decode
 from citewell.ingest.grids import Cell, Sheet, find_tables, shown
 from citewell.ingest.grids import Table as Grid
-from citewell.ingest.grids.delimited import separator_of
+from citewell.ingest.grids.delimited import dialect_of
 from citewell.ingest.metadata import key_of
 from citewell.ingest.profile import MORE_ROWS, MOST_ROWS, profile, rows_text
 from citewell.ingest.tabular.columns import NO_VALUE, Reading, read_columns
@@ -159,12 +159,12 @@ def _trimmed(name: str) -> str:
 
 def _delimited(data: bytes, path: Path) -> Source | None:
     """Write the rows between the header and any totals to `path`, in UTF-8, if the file is one plain table."""
-    if (encoding := encoding_of(data)) not in ("utf-8", "utf-8-sig"):
-        data = data.decode(encoding, "replace").encode()
+    if not data.isascii() or b"\0" in data:
+        data = decode(data).encode()
     lines = list(islice(BytesIO(data), _READ_ROWS + 1))
     if len(lines) <= _READ_ROWS or any(b"\r" in line.rstrip() for line in lines) or _names_access(data):
         return None
-    separator = separator_of(b"".join(lines).decode("utf-8-sig", "replace"))
+    separator = dialect_of(b"".join(lines).decode("utf-8-sig", "replace")).separator
     head = _rows(lines, separator)
     grids = find_tables(Sheet("", head))
     if len(grids) != 1 or len(grids[0].rows) <= MOST_ROWS or grids[0].rows[0] not in head:
