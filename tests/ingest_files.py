@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import tempfile
 import zipfile
 from pathlib import Path
@@ -108,3 +109,40 @@ def typeset(*parts, size=(595, 842)):
     ]
     platypus.SimpleDocTemplate(data, pagesize=size).build(story)
     return data.getvalue()
+
+
+def sample(name):
+    """A file that LibreOffice 7.4 saved from what the tests that use it make with a library."""
+    return (Path(__file__).parent / "ingest" / "samples" / name).read_bytes()
+
+
+def compound_file(tree):
+    """An OLE container of nested dicts of bytes. Each stream is padded to 4,096 bytes, past the small-stream area."""
+    none, end = 0xFFFFFFFF, 0xFFFFFFFE
+    sectors, chains, entries = bytearray(), [], []
+
+    def stored(data):
+        first, count = len(chains), -(-len(data) // 512)
+        sectors.extend(data.ljust(count * 512, b"\0"))
+        chains.extend([*range(first + 1, first + count), end])
+        return first
+
+    def entered(name, content, kind, following=none):
+        entries.append(None)
+        at, child, data = len(entries) - 1, none, b"" if isinstance(content, dict) else content.ljust(4096, b"\0")
+        for inner, value in content.items() if isinstance(content, dict) else ():
+            child = entered(inner, value, 1 if isinstance(value, dict) else 2, child)
+        label = name.encode("utf-16-le")
+        fields = (label, len(label) + 2, kind, 1, none, following, child, stored(data) if data else end, len(data))
+        entries[at] = struct.pack("<64sHBBIII36xIQ", *fields)
+        return at
+
+    entered("Root Entry", tree, 5)
+    directory = stored(b"".join(entries))
+    places = [*range(len(chains), len(chains) + len(chains) // 127 + 1)]
+    table = struct.pack(f"<{len(chains) + len(places)}I", *chains, *[0xFFFFFFFD] * len(places))
+    head = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H10x8I", 0x3E, 3, 0xFFFE, 9, 6, len(places), directory, 0, 4096, end, 0, end, 0
+    )
+    head += struct.pack(f"<{len(places)}I", *places)
+    return head.ljust(512, b"\xff") + sectors + table.ljust(512 * len(places), b"\xff")

@@ -16,6 +16,8 @@ Owners = tuple[tuple[int, int, int], ...]
 """The start and stop of each run of a table's rows, and how many of the source's passages come before its document."""
 LISTED_VALUES = 200
 """A column with no more different values than this has them all in its profile."""
+NOT_COMPUTED = "so it is not added up or compared"
+"""A column's note that has these words gives the reason to refuse any figure that is worked out across its rows."""
 _SHOWN_VALUES = 12
 _RESERVED_WORDS = """
 all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by case cast check collate
@@ -55,6 +57,11 @@ class Column:
     @property
     def numeric(self) -> bool:
         return self.type in ("BIGINT", "DOUBLE")
+
+    @property
+    def obstacle(self) -> str:
+        """Why a sum or a ranking of it would be wrong, or "" if nothing stands in the way."""
+        return next((note for note in self.notes if NOT_COMPUTED in note), "")
 
     @property
     def summary(self) -> str:

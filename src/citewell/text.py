@@ -7,11 +7,13 @@ from functools import lru_cache
 
 LONGEST_TERM = 64
 
+COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufff9-\ufffc]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]")
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
+_EXPONENT = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁺⁻])")  # Folded with nothing between them, 10⁴ would be 104.
 # Latin, Greek and Cyrillic accents, and the optional vowel signs of Hebrew and Arabic.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f]")
 _PLAIN = str.maketrans(
@@ -50,7 +52,7 @@ _local = threading.local()
 
 def clean(text: str) -> str:
     """Return `text` with plain line ends and spaces, and nothing that a store or a terminal would choke on."""
-    text = _CONTROLS.sub(" ", _LINE_ENDS.sub("\n", text))
+    text = _CONTROLS.sub(" ", _LINE_ENDS.sub("\n", COLOURS.sub("", text)))
     if text.isascii():
         return text
     text = _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text))
@@ -62,7 +64,7 @@ def fold(text: str) -> str:
     """Return `text` without case, accents, or differences among dashes and quotation marks."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)))
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", _EXPONENT.sub("^", _INVISIBLE.sub("", text))))
     return unicodedata.normalize("NFC", bare).casefold().translate(_PLAIN)
 
 

@@ -1,7 +1,7 @@
 """What every format is given, and what it gives back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -46,19 +46,35 @@ def listed(numbers: Sequence[int]) -> str:
     return ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else "")
 
 
+def left_out(what: str) -> str:
+    """Return the warning about hidden content. It says how much there is, never what it says."""
+    return f"left out what is hidden ({what}); unhide it to have it read"
+
+
+@dataclass(slots=True)
+class Allowance:
+    """What may still be unpacked from a file. Its members at every depth share it."""
+
+    size: int
+    members: int = limits.MEMBERS
+
+
 @dataclass(frozen=True, slots=True)
 class File:
     name: str
     data: bytes
     warnings: list[str] = field(default_factory=list)
     depth: int = 0
-    """How many messages it is attached within."""
+    """How many archives and messages it lies within."""
     tables_in: Path | None = None
     """The directory for its tables' Parquet files; None if only its text is wanted."""
     tables: list["Tabled"] = field(default_factory=list)
     may_outline: bool = False
     """Whether a large table with prose in it may, for now, be described like one of numbers and codes."""
     outlined: list[Table] = field(default_factory=list)
+    neighbour: Callable[[str], bytes] = lambda _: b""
+    """Gives another file of its export by a relative name, such as `../users.json`, or nothing."""
+    allowance: Allowance | None = None
 
 
 class Link(NamedTuple):
@@ -119,6 +135,17 @@ def paragraph(text: str) -> Block:
     """Line ends in `text` are kept, and each will end a sentence."""
     lines = (" ".join(line.split()) for line in clean(text).split("\n"))
     return Block("paragraph", "\n".join(filter(None, lines)))
+
+
+def comment(text: str, author: str = "", about: str = "") -> Block:
+    """A remark in the margin, labelled so that it does not pass for the document's own words."""
+    text, author, about = one_line(text), one_line(author), one_line(about)
+    label = "Comment" + (author and f" by {author}") + (about and f" on “{about[:120]}”")
+    return Block("paragraph", text and f"{label}: {text}")
+
+
+def tick(ticked: object) -> str:
+    return "[x]" if ticked else "[ ]"
 
 
 def item(text: str, marker: str = "-", depth: int = 0) -> Block:

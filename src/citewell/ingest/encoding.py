@@ -4,6 +4,7 @@ import codecs
 import re
 
 from citewell.ingest.blocks import Unreadable
+from citewell.text import COLOURS
 
 SAMPLE = 200_000
 LEAST_CONFIDENCE = 0.04
@@ -14,14 +15,13 @@ cp1257 cp874 koi8_r iso8859_2 mac_roman cp932 euc_jis_2004 iso2022_jp_2 gb18030 
 _CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
 _TELLING_BYTE = re.compile(rb"[\x80-\xff]|\x1b\$B")
 _WORD = re.compile(rb"\x1b\$B[!-~]*+\x1b\([BJ]|[@-\xff]+")
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _FENCE = re.compile(r"\s*```\w*[ \t]*(?:\r\n?|\n)")
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """Return the text of `data`. What the bytes themselves show counts for more than the `declared` encoding."""
     encoding = _encoding_of(data, declared)
-    return without_colours(data.decode(encoding, "cp1252" if encoding == "utf-8" else "replace").lstrip("\ufeff"))
+    return COLOURS.sub("", data.decode(encoding, "cp1252" if encoding == "utf-8" else "replace").lstrip("\ufeff"))
 
 
 def decode_data(data: bytes) -> str:
@@ -29,10 +29,6 @@ def decode_data(data: bytes) -> str:
     text = decode(data)
     opening = _FENCE.match(text)
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
-
-
-def without_colours(text: str) -> str:
-    return _COLOURS.sub("", text)
 
 
 def _encoding_of(data: bytes, declared: str | None = None) -> str:

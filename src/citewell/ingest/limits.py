@@ -16,7 +16,13 @@ COLUMNS = 1_000
 """Of a table that is computed on. A wider one is only searched."""
 PIXELS = 150_000_000
 NESTING = 200
-ATTACHED_MESSAGES = 10
+CONTAINERS = 10
+"""How deep archives and messages may lie within each other."""
+MEMBERS = 20_000
+"""Files, messages and attachments in one archive or mailbox, at any depth."""
+GROWTH = 200
+"""How many times its own size an archive may unpack to, once that is more than `SMALL_UNPACKED_BYTES`."""
+SMALL_UNPACKED_BYTES = 20 * MEGABYTE
 SECONDS = 600
 TABLES = 1_000
 """Of one document, that are computed on."""

@@ -7,7 +7,8 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, Link, fenced, heading, item, one_line, paragraph, too_deep
+from citewell.ingest.blocks import Block, Link, fenced, heading, item, one_line, paragraph, tick, too_deep
+from citewell.ingest.superscripts import CLOSE, OPEN, settled
 from citewell.ingest.table_headers import Row, table_blocks
 from citewell.struck import with_struck
 
@@ -16,15 +17,17 @@ MOST_OPEN_TAGS = 20_000
 
 _BLOCK_TAGS = """address article aside blockquote body button caption center dd details dialog div dl dt fieldset
 figcaption figure footer form header hgroup hr legend main nav p section summary tbody td textarea tfoot th thead tr"""
-_UNSEEN_TAGS = "audio canvas head iframe noscript object script select style svg template title video annotation rp rt"
+_UNSEEN_TAGS = "audio canvas head iframe noscript object script style svg template title video annotation rp rt"
 BLOCKS, UNSEEN = frozenset(_BLOCK_TAGS.split()), frozenset(_UNSEEN_TAGS.split())
 STRUCK = frozenset(("del", "s", "strike"))
 _STRUCK_STYLE = re.compile(r"text-decoration[\w-]{0,20}\s*:[^;]{0,80}line-through", re.IGNORECASE)
+_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _CLASS_SELECTOR = re.compile(r"\w*\.([\w-]+)")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _UNPAIRED = "a|area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|source|t[dhr]|wbr"
 _PAIRED_TAG = re.compile(rf"<(/?)(?!(?:{_UNPAIRED})\b)[a-z][^<>]*+(?<!/)>", re.IGNORECASE)
+_TYPED_FIELDS = ("text", "number", "date", "time", "email", "tel", "url")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _NOTE_MARK = re.compile(r"\[[^\[\]]{1,20}\]")
 
@@ -40,18 +43,33 @@ def parse(html: str) -> LexborHTMLParser:
         raise too_deep()
     page = LexborHTMLParser(html.encode(errors="replace"))
     page.unwrap_tags(["font"])  # Old editors open one for each line and close none.
-    _strike_classes(page)
+    _apply_classes(page)
     return page
 
 
-def _strike_classes(page: LexborHTMLParser) -> None:
-    """Word processors export struck-out text as a class, which the page's style sheet defines."""
-    rules = (rule.rpartition("{") for sheet in page.css("style") for rule in sheet.text().split("}"))
-    selectors = (one for before, _, body in rules if _STRUCK_STYLE.search(body) for one in before.split(","))
-    names = {found[1] for selector in selectors if (found := _CLASS_SELECTOR.fullmatch(selector.strip()))}
-    for node in page.css("[class]") if names else ():
-        if names.intersection((node.attributes.get("class") or "").split()):
-            node.attrs["style"] = f"{node.attributes.get('style') or ''};text-decoration:line-through"
+def _apply_classes(page: LexborHTMLParser) -> None:
+    """Word processors export struck-out, raised and hidden text as classes, which the page's style sheet defines."""
+    sheets = (sheet.text() for sheet in page.css("style") if "print" not in (sheet.attributes.get("media") or ""))
+    styles: dict[str, str] = {}
+    shown: set[str] = set()
+    conditional = 0
+    for rule in (rule for sheet in sheets for rule in sheet.split("}")):
+        *conditions, selectors, body = ["", *rule.split("{")]
+        conditional = conditional + len(conditions) - 1 if conditions else max(conditional - 1, 0)
+        found = [each[0] for style in (_STRUCK_STYLE, _RAISED_STYLE) if (each := style.search(body))]
+        if hiding := _HIDING_STYLE.search(body):
+            found += [] if conditional else [hiding[0]]  # On paper or on a narrow screen is not everywhere.
+        elif "display" in body or "visibility" in body:
+            shown.update(re.findall(r"\.([\w-]+)", selectors))
+        for selector in selectors.split(",") if found else ():
+            if named := _CLASS_SELECTOR.fullmatch(selector.strip()):
+                styles[named[1]] = ";".join(found)
+    # What another rule shows again is a tab or a fold.
+    styles = {name: _HIDING_STYLE.sub("", style) if name in shown else style for name, style in styles.items()}
+    for node in page.css("[class]") if styles else ():
+        if added := [styles[name] for name in (node.attributes.get("class") or "").split() if name in styles]:
+            own = node.attributes.get("style") or ""
+            node.attrs["style"] = ";".join([own, *(_HIDING_STYLE.sub("", s) if "display" in own else s for s in added)])
 
 
 def node_blocks(node: LexborNode | None, depth: int = 0) -> list[Block]:
@@ -82,7 +100,7 @@ class _Walk:
                 self._element(child, depth + 1)
 
     def flush(self) -> None:
-        text, self._text = with_struck(self._text), []
+        text, self._text = settled(with_struck(self._text)), []
         block = item(text, self._marker, max(0, self._lists - 1)) if self._marker else paragraph(text)
         if block.text:
             self.blocks.append(block._replace(links=tuple(self._links)) if self._links else block)
@@ -98,8 +116,10 @@ class _Walk:
             self._write("\n")
         elif tag == "a":
             self._link(node, depth)
-        elif tag == "sup":
+        elif tag == "sup" or _RAISED_STYLE.search(node.attributes.get("style") or ""):
             self._superscript(node, depth)
+        elif tag in ("input", "select"):
+            self._write(_filled_in(node))
         elif tag in _HEADINGS:
             self._heading(node_blocks(node, depth), _HEADINGS[tag])
         elif tag == "pre":
@@ -138,9 +158,9 @@ class _Walk:
         text = node.text().strip()
         if _NOTE_MARK.fullmatch(text) or node.css_first("a[href*='#']"):
             return  # A page's own [5] would pass for a citation of ours.
-        if text.lstrip("-−").isdigit():
-            self._write("^")  # Or else 10 to the 6th reads as 106.
+        self._write(OPEN)
         self.children(node, depth)
+        self._write(CLOSE)
 
     def _list(self, node: LexborNode, depth: int) -> None:
         self.flush()
@@ -181,6 +201,22 @@ def _verbatim(node: LexborNode, is_struck: bool, depth: int) -> Iterator[tuple[s
 def _leaves_line_open(line: LexborNode) -> bool:
     after = (line.next and line.next.text_content) or ""
     return not (line.text().endswith("\n") or after.startswith("\n") or line.css_first("br"))
+
+
+def _filled_in(field: LexborNode) -> str:
+    """Return what a form's field shows."""
+    if field.tag == "select":
+        return "".join(f" {option.text()} " for option in field.css("option[selected]"))
+    kind = (field.attributes.get("type") or "text").lower()
+    if kind in ("checkbox", "radio") and field.attributes.get("role") != "button":  # That one opens a menu.
+        return f" {tick('checked' in field.attributes)} "
+    return f" {field.attributes.get('value') or ''} " if kind in _TYPED_FIELDS else ""
+
+
+def hidden_parts(node: LexborNode) -> int:
+    """Return how many elements hide words that would otherwise be read."""
+    styled = node.css("[hidden], [style]")
+    return sum(each.tag not in UNSEEN and _is_unseen(each) and " " in each.text().strip() for each in styled)
 
 
 def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:

@@ -4,6 +4,7 @@ import posixpath
 import zipfile
 from collections.abc import Iterator
 from io import BytesIO
+from typing import cast
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -58,6 +59,31 @@ class Package:
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
         return root
+
+    def elements(self, name: str, *tags: str, around: tuple[str, ...] = ()) -> Iterator[Element]:
+        """Yield each of a large part's elements with one of `tags`, and forget it.
+
+        One with a tag in `around` comes when it opens, with no content, and again as "/tag" when it closes.
+        """
+        parser: ElementTree.XMLPullParser[Element] = ElementTree.XMLPullParser(["start", "end"] if around else ["end"])
+        for piece in self.pieces(name):
+            parser.feed(piece)
+            for event, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
+                element.tag = tag = element.tag.rpartition("}")[2]
+                if tag in around:
+                    yield element if event == "start" else Element(f"/{tag}")
+                elif tag in tags and event == "end":
+                    yield element
+                    element.clear()
+
+    def with_parts(self, parts: dict[str, bytes]) -> bytes:
+        """Return the zip with these parts replaced, and its pictures emptied."""
+        copy = BytesIO()
+        with zipfile.ZipFile(copy, "w") as written:
+            for name, part in self._parts.items():
+                is_picture = name.startswith(("word/media/", "pictures/"))
+                written.writestr(part.filename, parts.get(name) or (b"" if is_picture else b"".join(self.pieces(name))))
+        return copy.getvalue()
 
     def related(self, name: str) -> dict[str, tuple[str, str]]:
         """Return the kind and the name of each part that an Office part refers to, by the reference's id."""

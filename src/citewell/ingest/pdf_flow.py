@@ -14,9 +14,9 @@ _TITLE_SIZE = 1.5
 
 
 def with_tables(analysed: list[Placed], sheet: Sheet, tables: list[Found]) -> list[Block]:
-    """Return the page's blocks in reading order. Those in `analysed` stay unless they hold tabled or struck words."""
+    """Return the page's blocks in reading order. Those in `analysed` stay unless some of their words are redone."""
     tabled = frozenset().union(*(found.words for found in tables))
-    redone = [word.box for word in sheet.words if word.struck or word in tabled]
+    redone = [word.box for word in sheet.words if word.struck or word.amended or word in tabled]
     kept = [(box, blocks) for box, blocks in analysed if blocks and not any(map(box.holds, redone))]
     kept = [(box, blocks) for box, blocks in kept if _is_borne_out(blocks, box, sheet)]
     loose = [word for word in sheet.words if word not in tabled and not any(box.holds(word.box) for box, _ in kept)]

@@ -3,18 +3,22 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import liteparse
-from liteparse.types import LayoutBlock
+from liteparse.types import LayoutBlock, ParsedPage
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Block, code, continued, fenced, heading, item, one_line, paragraph, row_line
+from citewell.ingest.pdf_annotations import answers_on, comments_on, without_answers
+from citewell.ingest.pdf_bidi import logical_words, reads_from_right
 from citewell.ingest.pdf_flow import with_tables
+from citewell.ingest.pdf_glyphs import Raised, with_raised
 from citewell.ingest.pdf_margins import EDGE, PAGE_NUMBER, Page
-from citewell.ingest.pdf_tables import Box, Found, Sheet, sheet_of, tables_by_page
+from citewell.ingest.pdf_tables import Box, Found, Sheet, Word, sheet_of, tables_by_page
 from citewell.ingest.prose import LABEL, LIST_MARKER, joined, line_block, prose_blocks
 from citewell.ingest.table_headers import table_blocks
 from citewell.struck import struck
@@ -26,29 +30,64 @@ _STRUCK = re.compile(r"(?<!\\)~~(.+?)(?<!\\)~~")
 _BROKEN_WORD = re.compile(r"\b(\w+)\ufffe(\w+)")
 _COMPOUND = re.compile(r"\b\w++-\w+")
 _PLAIN = str.maketrans("‘’“”–—−", "''\"\"---")
-_BLANK: tuple[list[LayoutBlock], Sheet] = ([], Sheet([], [], []))
 _TWO_NUMBERS = re.compile(r"[^\w\s]*\d[^\s]*(?: [^\w\s]*\d[^\s]*)+")
 
 
-def laid_out(data: bytes, texts: list[str]) -> list[Page]:
-    """Return each page. `texts` is each page's text as PDFium gives it."""
-    compounds = {word.lower() for text in texts for word in _COMPOUND.findall(text)}
-    analysed = cache(partial(_analysed, data))
-    sheets = {number: sheet for number, (_, sheet) in analysed(False).items()}
-    found = dict(zip(sheets, tables_by_page(sheets.values()), strict=True))
+class Surveyed(NamedTuple):
+    """A page as PDFium gives it."""
+
+    text: str
+    raised: Raised
+    glyphs: Sequence[Word] = ()
+    """Only for a page with right-to-left text."""
+
+
+class _Analysed(NamedTuple):
+    parts: list[LayoutBlock] | None
+    """None where the page must be set again from its words: a form, or one that reads from the right."""
+    sheet: Sheet
+    comments: list[Block]
+
+
+_BLANK = _Analysed([], Sheet([], [], []), [])
+
+
+def laid_out(data: bytes, surveyed: list[Surveyed]) -> list[Page]:
+    compounds = {word.lower() for each in surveyed for word in _COMPOUND.findall(each.text)}
+    first = {page.page_num: _analysed(page, surveyed[page.page_num - 1].glyphs) for page in _parsed(data, False)}
+    second = cache(lambda: {page.page_num: page.blocks or [] for page in _parsed(data, True)})
+    found = dict(zip(first, tables_by_page(each.sheet for each in first.values()), strict=True))
+
+    def layouts(number: int, parts: list[LayoutBlock] | None) -> Iterator[list[LayoutBlock]]:
+        if parts is not None:
+            yield parts
+            yield second().get(number, [])
+
     pages: list[Page] = []
-    for number, text in enumerate(texts, 1):
-        layouts = (analysed(margins).get(number, _BLANK)[0] for margins in (False, True))
-        page = (
-            _page(layouts, text, sheets.get(number, _BLANK[1]), found.get(number, [])) if text.strip() else Page([], [])
-        )
+    for number, (text, raised, _) in enumerate(surveyed, 1):
+        parts, sheet, comments = first.get(number, _BLANK)
+        is_filled = text.strip() or any(word.amended for word in sheet.words)
+        page = _page(layouts(number, parts), text, sheet, found.get(number, [])) if is_filled else Page([], [])
         spellings = _spellings(text, compounds)
-        body = [_respelled(block, spellings) for block in page.body]
-        pages.append(page._replace(body=_run_on(pages[-1].body, body) if pages and not found.get(number) else body))
+        body = with_raised([_respelled(block, spellings) for block in page.body], raised)
+        body = _run_on(pages[-1].body, body) if pages and not found.get(number) else body
+        pages.append(page._replace(body=body, comments=comments))
     return pages
 
 
-def _analysed(data: bytes, with_margins: bool) -> dict[int, tuple[list[LayoutBlock], Sheet]]:
+def _analysed(page: ParsedPage, glyphs: Sequence[Word]) -> _Analysed:
+    mirrored, answers = reads_from_right(glyphs), list(answers_on(page))
+
+    def amend(words: list[Word], down: list[Box]) -> list[Word]:
+        words = without_answers(words, page)
+        placed = [word._replace(box=word.box.mirrored()) if mirrored else word for word in answers]
+        return [*(logical_words(glyphs, down, mirrored=mirrored) if glyphs else words), *placed]
+
+    sheet = sheet_of(page, amend, mirrored=mirrored)
+    return _Analysed(None if mirrored or answers else page.blocks or [], sheet, list(comments_on(page, sheet.words)))
+
+
+def _parsed(data: bytes, with_margins: bool) -> list[ParsedPage]:
     parser = liteparse.LiteParse(
         ocr_enabled=False,
         quiet=True,
@@ -61,9 +100,9 @@ def _analysed(data: bytes, with_margins: bool) -> dict[int, tuple[list[LayoutBlo
         emit_word_boxes=not with_margins,
         extract_vector_graphics=not with_margins,
         extract_annotations=not with_margins,
+        extract_form_fields=not with_margins,
     )
-    pages = parser.parse(data).pages
-    return {page.page_num: (page.blocks or [], _BLANK[1] if with_margins else sheet_of(page)) for page in pages}
+    return list(parser.parse(data).pages)
 
 
 def _run_on(before: list[Block], blocks: list[Block]) -> list[Block]:
@@ -77,7 +116,7 @@ def _run_on(before: list[Block], blocks: list[Block]) -> list[Block]:
 def _page(layouts: Iterable[list[LayoutBlock]], text: str, sheet: Sheet, tables: list[Found]) -> Page:
     """Return the first reading that is whole: without the margins, with them, or as plain lines around the tables."""
     breaks = _meant_breaks(text)
-    is_redone = bool(tables) or any(word.struck for word in sheet.words)
+    is_redone = bool(tables) or any(word.struck or word.amended for word in sheet.words)
     for with_margins, parts in enumerate(layouts):
         placed = [(_box(part), list(_blocks(part, breaks))) for part in parts]
         read = [block for _, some in placed for block in some]
@@ -93,7 +132,8 @@ def _page(layouts: Iterable[list[LayoutBlock]], text: str, sheet: Sheet, tables:
             return Page(blocks, [paragraph(line) for line in margins])
     if is_redone:
         blocks = [block for block in with_tables([], sheet, tables) if block.text]
-        if _left_out(blocks, text, tables)[1].total() <= len(text) / 200:
+        # PDFium's own text lacks a form's answers, and is out of order where it reads from the right.
+        if any(word.amended for word in sheet.words) or _left_out(blocks, text, tables)[1].total() <= len(text) / 200:
             return Page(blocks, [])
     return Page([block for block in prose_blocks(text) if block.text], [])
 

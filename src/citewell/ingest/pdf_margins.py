@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewell.ingest.blocks import Block, on_page
@@ -18,6 +19,7 @@ class Page(NamedTuple):
     body: list[Block]
     margins: list[Block]
     """Lines that layout analysis set aside. It takes too much for a header, so only true repeats are dropped."""
+    comments: Sequence[Block] = ()
 
 
 def without_running_lines(pages: list[Page]) -> list[Block]:
@@ -44,7 +46,7 @@ def _keyed(page: Page, number: int) -> list[tuple[Block, set[str]]]:
         at_edge = at < EDGE or at >= len(page.body) - EDGE
         is_line = block.kind != "table" and len(block.text) <= LONGEST_RUNNING_LINE
         keyed.append((block, {block.text, *_counting(block.text, number)} if at_edge and is_line else set()))
-    return keyed
+    return keyed + [(block, set()) for block in on_page(page.comments, number)]
 
 
 def _counting(text: str, page: int) -> list[str]:

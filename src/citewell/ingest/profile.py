@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from citewell.ingest.blocks import row_line
-from citewell.ingest.grids import Cell, Table, shown
+from citewell.ingest.grids import Cell, Figure, Table, shown
 from citewell.ingest.grids.cells import shape_of
 from citewell.text import clean
 
@@ -33,6 +33,9 @@ def profile(header: list[str], rows: Sequence[Sequence[Cell]]) -> str | None:
     for column, name in enumerate(header):
         cells = Counter(row[column] for row in rows if column < len(row) and row[column] != "")
         values = [shown(cell) for cell, _ in cells.most_common()]
+        if len(cells) > EXAMPLES and (figures := _figures(cells)):
+            lines.append(f"{name}: numbers from {figures[0]} to {figures[-1]}")
+            continue
         worded: list[str] = []
         for value in _worded(values):
             worded.append(value)
@@ -40,6 +43,13 @@ def profile(header: list[str], rows: Sequence[Sequence[Cell]]) -> str | None:
                 return None
         lines.append(f"{name}: {_described(values, worded)}")
     return "\n".join(lines)
+
+
+def _figures(cells: Counter[Cell]) -> list[Figure]:
+    """Return a column of formatted numbers in order, or nothing for any other."""
+    figures = [cell for cell in cells if isinstance(cell, Figure) and cell.value is not None]
+    figures += [Figure(shown(cell), cell) for cell in cells if figures and isinstance(cell, int | float)]
+    return sorted(figures, key=lambda figure: figure.value or 0) if len(figures) == len(cells) else []
 
 
 def _worded(values: list[str]) -> Iterator[str]:

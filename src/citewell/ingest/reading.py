@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from citewell.ingest import formats
+from citewell.ingest import formats, limits
 from citewell.ingest.blocks import File, Tabled, Unreadable, one_line
 from citewell.ingest.passages import Cutter, Room
 from citewell.ingest.tabular.embedded import add_tables
 from citewell.tables import Owners, Table
 from citewell.types import Document
 
-READER_VERSION = 11
+READER_VERSION = 12
 """Raise this whenever the same file would give other text or passages, so that indexes read their files again."""
 
 
@@ -38,7 +39,8 @@ def read_file(
 
     With `tables_in`, each of its tables is written to that directory as a Parquet file.
     """
-    file = File(source, _contents(path, source), tables_in=tables_in, may_outline=outline)
+    neighbour = partial(_neighbour, path, source)
+    file = File(source, _contents(path, source), tables_in=tables_in, may_outline=outline, neighbour=neighbour)
     cutter = Cutter(source, Room(count_tokens, max_tokens))
     drafts = formats.read(file)
     documents = {id(draft): document for draft in drafts if (document := cutter.cut(draft)) and document.passages}
@@ -60,6 +62,18 @@ def _owners(tabled: Tabled, documents: Mapping[int, Document]) -> Iterator[tuple
         if key in documents:
             yield start, stop, documents[key].passages[0].number - 1
         start = stop
+
+
+def _neighbour(path: Path, source: str, name: str) -> bytes:
+    """Links are not followed, and a copy that stands alone in a scratch folder has no neighbours."""
+    own, folder = PurePosixPath(source).parts[-2:], path.parent
+    if (name.startswith("../") and len(own) < 2) or path.parts[-len(own) :] != own:
+        return b""
+    other = folder / name
+    try:
+        return b"" if other.is_symlink() or not 0 < other.stat().st_size < limits.JSON_BYTES else other.read_bytes()
+    except OSError:
+        return b""
 
 
 def _contents(path: Path, source: str) -> bytes:

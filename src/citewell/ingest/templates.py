@@ -15,6 +15,8 @@ _MARKS = re.compile(
             r"\{(?::| ?[#.][A-Za-z])[^{}\n]{0,200}\}",  # attribute lists
             r"\[\^[^\[\]\s]{1,40}\](?!:)",  # a footnote's mark
             r":(?:fontawesome|material|octicons|simple)-[a-z0-9-]{1,60}:",  # icons
+            # The id of one of Obsidian's blocks, such as ^k3x9ab.
+            r"(?<![^\n ])\^(?=[a-z-]{0,40}\d|[a-z]{6}\b)(?=\d{0,40}[a-z]|\d{6})[a-z0-9-]{4,40}(?=[ \r]{0,4}$)",
             r"\[\[_?TOC_?\]\]|^\[TOC\]$",
             r"!?\[\[(?P<page>[^\[\]|\n]{1,200})(?:\|(?P<label>[^\[\]\n]{1,200}))?\]\](?!\()",
             r"^\[\^(?P<note>[^\[\]\s]{1,40})\]:",
@@ -28,6 +30,17 @@ _ALERT = re.compile(r"^( *>[ >]*)\[!(\w+)\][+-]?")
 _TIGHT_HEADING = re.compile(r"(#{1,6})([^\W\d_][^#]{0,120})#*")
 _HOLDS_INDENTED = re.compile(r"[ <{]|[-*+:]\s|\d+[.)]\s|\[\^")
 _MODULE_LINE = re.compile(r"(?:import .*['\"];?|export (?:const|default|function) .*)")
+_COMMENT = re.compile(
+    r"^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)(?:.*?(?P=fence)|.*)|^(?: {4}|\t)%%(?![^\n]*%%)|`[^`\n]{1,500}`"
+    r"|(?P<comment>(?<![\d%])%%(?!%).*?%%)",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def without_comments(text: str) -> tuple[str, int]:
+    """Return the text without Obsidian's %% comments %%, and how many there were. Code keeps its own."""
+    count = sum(bool(found["comment"]) for found in _COMMENT.finditer(text)) if "%%" in text else 0
+    return _COMMENT.sub(lambda found: "" if found["comment"] else found[0], text) if count else text, count
 
 
 def without_templates(text: str, *, mdx: bool = False) -> str:

@@ -18,6 +18,8 @@ from citewell.semantic.plan import (
     UnclearError,
     Where,
     aggregates,
+    checks,
+    choices,
     each_aggregate,
     fields_of,
     measured,
@@ -54,6 +56,7 @@ class Ruling:
 
     def apply(self, plan: Plan) -> Plan:
         plan = self._ruled(plan)
+        self._require_comparable(plan)
         for each in plan.aggregates:
             self._require_additive(plan, each)
             if not self.lifted and set(tested(self._included)) & set(tested(each.where)):
@@ -115,6 +118,19 @@ class Ruling:
             return replace(each, plan=self._ruled(each.plan)) if isinstance(each, Among) and each.plan.rank else each
 
         return each_aggregate(amount, lambda each: replace(each, where=tuple(map(ruled, each.where))))
+
+    def _require_comparable(self, plan: Plan) -> None:
+        """Refuse to work across the rows of a column that mixes currencies, or lacks its formulas' results."""
+        across = [each for each in plan.aggregates if not self._is_one_row(each.where)]
+        limited = (each.field for each in checks(plan.common) if each.is_a_limit)
+        ranked = measured(plan.rank.amount) if plan.rank else []
+        for field in (*(field for each in across for field in measured(each)), *limited, *ranked):
+            if field.column.obstacle:
+                raise UnclearError(field.column.obstacle, certain=True)
+
+    def _is_one_row(self, where: Where) -> bool:
+        single = (each for each in choices(where) if len(each.values) == 1)
+        return self._catalog.picks_one_row(where) or any((c.values[0], 1) in c.field.column.common for c in single)
 
     def _require_additive(self, plan: Plan, each: Aggregate) -> None:
         """Refuse to add up averages, a looked-up value once for each row that uses it, or a snapshot's dates."""

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 from citewell.ingest import refusal
 from citewell.ingest.limits import MEGABYTE
+from citewell.ingest.unwanted import SECRET
 from citewell.progress import OnProgress, Progress
 from citewell.sources.credentials import redacted
 from citewell.store.sources import Mount
 from citewell.sync.mounts import is_emptied, is_selected
-from citewell.sync.unwanted import SECRET
 from citewell.sync.walk import is_within, reason_to_leave_out
 
 _FAILURES_IN_A_ROW = 5

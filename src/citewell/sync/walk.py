@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.config import CONFIG_NAME, decode
 from citewell.errors import UsageError
+from citewell.ingest.unwanted import SECRET, is_cache, is_secret
 from citewell.store.sources import MIRRORS
 from citewell.sync.journals import is_companion, pending_changes
 from citewell.sync.report import Skipped
-from citewell.sync.unwanted import SECRET, is_cache, is_secret
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

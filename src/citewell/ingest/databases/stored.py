@@ -76,5 +76,5 @@ def _cell(value: object) -> Cell:
     if isinstance(value, bytes):
         return value.hex() if len(value) <= _LONGEST_BLOB else f"({len(value):,} bytes)"
     if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else ""
+        return "" if math.isnan(value) else float(value)
     return "" if value is None else value if isinstance(value, int | datetime.date) else str(value).strip()

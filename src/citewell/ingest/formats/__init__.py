@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import ACCESS_UNKNOWN, Draft, File, Unreadable, one_line, too_deep
+from citewell.ingest.blocks import ACCESS_UNKNOWN, Draft, File, Unreadable, too_deep
 from citewell.ingest.metadata import mentions_access
 
 _EXTENSIONS = {
@@ -19,7 +19,7 @@ _EXTENSIONS = {
     "yaml_records": "yaml yml",
     "source": """log py pyi js mjs cjs jsx ts tsx vue svelte java kt kts scala groovy gradle c h cc cpp cxx hpp cs fs vb
         go rs rb php swift m mm dart lua pl pm r jl ex exs erl hs ml clj zig sh bash zsh fish ps1 bat cmd sql graphql
-        proto css scss less xml toml ini cfg conf properties tf hcl cmake mk tex bib diff patch srt vtt ics vcf""",
+        proto css scss less xml toml ini cfg conf properties tf hcl cmake mk tex bib diff patch ics vcf""",
     "json_records": "json jsonl ndjson jsonc",
     "notebook": "ipynb",
     "pdf": "pdf",
@@ -27,6 +27,11 @@ _EXTENSIONS = {
     "slides": "pptx pptm ppsx",
     "epub": "epub",
     "mail": "eml",
+    "mailbox": "mbox mbx",
+    "outlook": "msg",
+    "web_archive": "mht mhtml webarchive",
+    "subtitles": "srt vtt",
+    "archive": "zip",
     "sheets": "csv tsv tab psv xlsx xlsm xlsb xls ods",
     "parquet": "parquet",
     "database": "sqlite sqlite3 db duckdb ddb",
@@ -35,17 +40,21 @@ _EXTENSIONS = {
 _BARE_NAMES = {
     "plain": "readme license licence copying notice changelog changes authors contributing install todo",
     "source": "makefile dockerfile jenkinsfile gemfile",
+    "mailbox": "mbox",
 }
 _BY_SUFFIX = {f".{suffix}": module for module, listed in _EXTENSIONS.items() for suffix in listed.split()}
 _BY_NAME = {name: module for module, listed in _BARE_NAMES.items() for name in listed.split()}
 _DATABASES = tuple(suffix for suffix, module in _BY_SUFFIX.items() if module == "database")
-_ALL_TEXT = ("markdown", "plain", "rst", "html", "yaml_records", "source")
+_ALL_TEXT = ("markdown", "plain", "rst", "html", "yaml_records", "source", "subtitles")
 _MAY_NAME_READERS = (*_ALL_TEXT, "json_records", "notebook")
 # Code and data have no front matter of their own, and a rule of dashes in them is no sign of one without a field.
-_CODE_AND_DATA = ("source", "sheets", "json_records")
+_CODE_AND_DATA = ("source", "sheets", "json_records", "subtitles")
 _FRONT_MATTER = re.compile(
     rb"[\s\xef\xbb\xbf\xff\xfe]*+(?:---|\+\+\+)(?:yaml|toml)?[ \t]*[\r\n]"
     rb"(?:\s|#[^\r\n]*+)*+[\"']?\w[\w -]*[\"']? ?[:=\[]"
+)
+_MIME = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?=[\w-]+:)(?:[^\r\n]++\r?\n)*?(?:MIME-Version|Content-Type|Subject):", re.IGNORECASE
 )
 
 
@@ -65,6 +74,19 @@ def refusal(source: str, size: int) -> str | None:
 
 def is_database(name: str) -> bool:
     return name.lower().endswith(_DATABASES)
+
+
+def is_archive(name: str) -> bool:
+    return _module(name) == "archive"
+
+
+def is_picture(name: str) -> bool:
+    return _module(name) == "image"
+
+
+def is_mime(data: bytes) -> bool:
+    """Whether it opens with the headers of a message or of a web archive."""
+    return _MIME.match(data[:16_384]) is not None
 
 
 def read(file: File) -> list[Draft]:
@@ -131,5 +153,6 @@ def _as_unreadable() -> Iterator[None]:
     except MemoryError as error:
         raise Unreadable("there is not enough memory to read it; split it") from error
     except BaseException as error:  # A panic in a parser written in Rust is not an `Exception`.
-        detail = one_line(f"{type(error).__name__}: {error}")[:160]
-        raise Unreadable(f"it is damaged, or is not what its name says ({detail}); save it again") from error
+        if "amplification" in str(error):
+            raise Unreadable("its XML entities pass the parser's limit on amplification") from error
+        raise Unreadable("it is damaged, or is not what its name says; save it again") from error

@@ -4,10 +4,11 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citewell.ingest.blocks import Draft, File, one_line
+from citewell.ingest.blocks import Draft, File, left_out, one_line
 from citewell.ingest.encoding import decode
 from citewell.ingest.front_matter import split_front_matter
-from citewell.ingest.markup import node_blocks, parse
+from citewell.ingest.markup import hidden_parts, node_blocks, parse
+from citewell.text import counted
 
 _CHARSET = re.compile(rb"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _NAVIGATION = "script, style, nav, [role=navigation], [role=search], [role=menu], [role=menubar]"
@@ -24,16 +25,19 @@ def read(file: File) -> list[Draft]:
     title = page.css_first("head title")
     named = one_line(title.text()) if title else draft.title
     _remove_navigation(page)
-    blocks = node_blocks(_content(page))
+    content = _content(page)
+    blocks = node_blocks(content)
+    if content and (hidden := hidden_parts(content)):
+        file.warnings.append(left_out(counted(hidden, "part") + " of the page"))
     top = next((block.text for block in blocks if block.kind == "heading" and block.level == 1), "")
     # A page's title is often its heading and the site's name.
     draft.blocks, draft.title = blocks, top if top and top in named else named
     return [draft]
 
 
-def decode_page(data: bytes) -> str:
+def decode_page(data: bytes, label: str | None = None) -> str:
     declared = _CHARSET.search(data[:4096])
-    return decode(data, declared[1].decode() if declared else None)
+    return decode(data, label or (declared[1].decode() if declared else None))
 
 
 def _remove_navigation(page: LexborHTMLParser) -> None:

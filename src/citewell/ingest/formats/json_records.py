@@ -9,6 +9,7 @@ from typing import Any
 from citewell.ingest import limits
 from citewell.ingest.blocks import ACCESS_UNKNOWN, Draft, File, Tabled, Unreadable, code, listed
 from citewell.ingest.encoding import decode_data
+from citewell.ingest.formats import slack
 from citewell.ingest.formats.sheets import grid_drafts
 from citewell.ingest.grids import Cell, Table
 from citewell.ingest.metadata import key_of, mentions_access, unique_fields
@@ -29,6 +30,15 @@ _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z
 
 
 def read(file: File) -> list[Draft]:
+    drafts = _read(file)
+    if slack.is_private_list(file):
+        file.warnings.append("only the owner may read it, as it lists a Slack export's private conversations")
+        for draft in drafts:
+            draft.access = ()
+    return drafts
+
+
+def _read(file: File) -> list[Draft]:
     text = decode_data(file.data)
     try:
         values = list(_values(text))
@@ -46,6 +56,8 @@ def read(file: File) -> list[Draft]:
 
 def _records(members: list[dict[str, Any]], file: File) -> list[Draft]:
     """Flat records are a table too, unless they are only documents, with an id, a title and a text."""
+    if slack.is_day(members):
+        return slack.read_day(members, file)
     fields = list(dict.fromkeys(name for member in members for name in member))
     header = [name for name in fields if key_of(name) != "access"]
     if all(key_of(name) in TEXT_FIELDS for name in header) or any(
@@ -137,4 +149,7 @@ def _mended(text: str, file: File, error: ValueError) -> list[Draft]:
             raise Unreadable(f"it is not valid JSON ({error}), so {ACCESS_UNKNOWN}; mend it") from None
         file.warnings.append(f"it is not valid JSON ({error}), and was read as text")
         return [Draft([code(text)])]
+    members = [each for value in values if isinstance(value, list) for each in value if isinstance(each, dict)]
+    if slack.is_day(members):
+        return slack.read_day(members, file)
     return [draft for value in values for draft in drafts_of(value)]

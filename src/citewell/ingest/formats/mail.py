@@ -7,10 +7,10 @@ from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 from typing import cast
 
-from citewell.ingest import formats, limits
-from citewell.ingest.blocks import Block, Draft, File, Unreadable, heading, needs_password, one_line, paragraph
+from citewell.ingest.blocks import Block, Draft, File, needs_password, one_line, paragraph
 from citewell.ingest.encoding import decode
 from citewell.ingest.markup import html_blocks
+from citewell.ingest.members import headed, member_of, opened, read_member, spend
 from citewell.ingest.prose import prose_blocks
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
@@ -19,8 +19,7 @@ _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 
 
 def read(file: File) -> list[Draft]:
-    if file.depth > limits.ATTACHED_MESSAGES:
-        raise Unreadable(f"messages are attached more than {limits.ATTACHED_MESSAGES} deep")
+    file = opened(file)
     message = message_from_bytes(file.data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     if message.get_content_type() == "multipart/encrypted" or message.get_param("smime-type") == "enveloped-data":
         raise needs_password()
@@ -30,7 +29,7 @@ def read(file: File) -> list[Draft]:
     for part in _parts(message):
         if name := _attachment_name(part):
             draft.blocks.append(paragraph(f"Attachment: {name}"))
-            attached += _attachment(File(name, _bytes(part), depth=file.depth + 1), draft, file)
+            attached += _attachment(member_of(file, name, _bytes(part)), draft, file)
         elif part.get_content_maintype() == "text":
             draft.blocks += _body(part)
     return [draft, *attached]
@@ -89,16 +88,8 @@ def _body(part: EmailMessage) -> list[Block]:
 
 
 def _attachment(attachment: File, message: Draft, file: File) -> list[Draft]:
-    try:
-        drafts = formats.read(attachment)
-    except Unreadable as error:
-        attachment.warnings.append(f"skipped, as {error.reason}")
-        drafts = []
-    file.warnings.extend(f"attachment {attachment.name}: {warning}" for warning in attachment.warnings)
+    spend(file, members=1)
+    drafts = headed(read_member(file, attachment, f"attachment {attachment.name}"), attachment.name)
     for draft in drafts:
-        lowered = [
-            block._replace(level=block.level + 1) if block.kind == "heading" else block for block in draft.blocks
-        ]
-        draft.blocks = [heading(attachment.name, 1), *lowered]
         draft.title, draft.date = draft.title or message.title, draft.date or message.date
     return drafts

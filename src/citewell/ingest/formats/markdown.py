@@ -10,12 +10,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, Draft, File
+from citewell.ingest.blocks import Block, Draft, File, left_out
 from citewell.ingest.encoding import decode
 from citewell.ingest.front_matter import split_front_matter
 from citewell.ingest.markup import BLOCKS, STRUCK, html_blocks
 from citewell.ingest.prose import LABEL, joined
-from citewell.ingest.templates import without_templates
+from citewell.ingest.templates import without_comments, without_templates
+from citewell.text import counted
 
 _OTHER_TAGS = """a abbr audio b big br cite code col colgroup del em font h1 h2 h3 h4 h5 h6 html i iframe img input ins
 kbd li mark ol picture pre q s samp small source span strike strong sub sup svg table tt u ul var video wbr"""
@@ -30,6 +31,9 @@ _DUNDERS = frozenset((*dir(type), "__main__", "__file__", "__all__", "__version_
 
 def read(file: File) -> list[Draft]:
     draft, body = split_front_matter(decode(file.data), file)
+    body, comments = without_comments(body)
+    if comments:
+        file.warnings.append(left_out(counted(comments, "comment") + " between %% marks"))
     draft.blocks = markdown_blocks(body, mdx=file.name.lower().endswith(".mdx"))
     return [draft]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from citewell.ingest.blocks import Block, Draft, File, code, fenced
-from citewell.ingest.encoding import decode, without_colours
+from citewell.ingest.encoding import decode
 from citewell.ingest.formats.markdown import markdown_blocks
 from citewell.ingest.front_matter import split_front_matter
 
@@ -39,5 +39,5 @@ def _outputs(cell: dict[str, Any]) -> Iterator[Block]:
         elif "ename" in output:
             yield code(f"{output['ename']}: {output.get('evalue', '')}")
         elif not any(kind.startswith("image/") for kind in shown):
-            text = without_colours(_joined(output.get("text") or shown.get("text/plain")))
+            text = _joined(output.get("text") or shown.get("text/plain"))
             yield code(text if len(text) <= LONGEST_OUTPUT else f"{text[:LONGEST_OUTPUT]}\n(output cut short)")

@@ -12,9 +12,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from citewell.ingest import ocr
-from citewell.ingest.blocks import Block, Draft, File, Unreadable, check_pages, listed, needs_password
+from citewell.ingest.blocks import Block, Draft, File, Unreadable, check_pages, left_out, listed, needs_password
 from citewell.ingest.metadata import borne_out
-from citewell.ingest.pdf_layout import laid_out
+from citewell.ingest.pdf_bidi import RIGHT_TO_LEFT
+from citewell.ingest.pdf_glyphs import glyphs_on, raised_on, undrawn_text
+from citewell.ingest.pdf_layout import Surveyed, laid_out
 from citewell.ingest.pdf_margins import Page, without_running_lines
 
 FEWEST_CHARACTERS = 20
@@ -30,8 +32,8 @@ _lock = threading.Lock()
 def read(file: File) -> list[Draft]:
     with _lock, closing(_opened(file.data)) as document:
         check_pages(len(document))
-        texts, scans, turned = _survey(document)
-        pages = laid_out(_saved(document) if turned else file.data, texts)
+        surveyed, scans, changed = _survey(document, file)
+        pages = laid_out(_saved(document) if changed else file.data, surveyed)
         if scans:
             _read_scans(document, scans, pages, file)
         title = document.get_metadata_value("Title")
@@ -48,20 +50,33 @@ def _opened(data: bytes) -> pdfium.PdfDocument:
         raise
 
 
-def _survey(document: pdfium.PdfDocument) -> tuple[list[str], list[int], bool]:
-    """Turn pages upright. Return each page's text, the pages that need OCR, and whether any was turned."""
-    texts, scans, turned = [], [], False
+def _survey(document: pdfium.PdfDocument, file: File) -> tuple[list[Surveyed], list[int], bool]:
+    """Turn pages upright and drop hidden text. Return each page, those that need OCR, and whether any changed."""
+    surveyed, scans, hiding, turned = [], [], [], False
     for index in range(len(document)):
-        with closing(document[index]) as page, closing(page.get_textpage()) as characters:
+        with closing(document[index]) as page:
+            characters = page.get_textpage()
             text = characters.get_text_range()
+            if undrawn := undrawn_text(page, characters, text):
+                characters.close()
+                for part in undrawn:
+                    page.remove_obj(part)
+                    part.close()
+                page.gen_content()
+                hiding.append(index + 1)
+                characters = page.get_textpage()
+                text = characters.get_text_range()
             garbled = len(_NO_LETTER.findall(text)) > max(FEWEST_CHARACTERS, len(text) / 3)
             if garbled or _is_picture(page, len("".join(text.split()))):
                 scans.append(index)
             elif text.strip() and (rotation := _upright_rotation(characters)) != page.get_rotation():
                 page.set_rotation(rotation)
                 turned = True
-            texts.append("" if garbled else text)
-    return texts, scans, turned
+            text = "" if garbled else text
+            glyphs = list(glyphs_on(page, characters)) if RIGHT_TO_LEFT.search(text) else []
+            surveyed.append(Surveyed(text, raised_on(characters, text), glyphs))
+    file.warnings.extend([left_out(f"invisible text on page {listed(hiding)}")] * bool(hiding))
+    return surveyed, scans, turned or bool(hiding)
 
 
 def _upright_rotation(characters: pdfium.PdfTextPage) -> int:
@@ -102,7 +117,7 @@ def _read_scans(document: pdfium.PdfDocument, scans: list[int], pages: list[Page
         found = _scan(document, index)
         # Real text is exact, so OCR takes its place only where it finds clearly more.
         if _size(found) > 1.2 * _size(pages[index].body):
-            pages[index] = Page(found, [])
+            pages[index] = Page(found, [], pages[index].comments)
 
 
 def _scan(document: pdfium.PdfDocument, index: int) -> list[Block]:

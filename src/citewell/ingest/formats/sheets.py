@@ -4,34 +4,67 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from citewell.ingest import formats, limits
+from citewell.ingest import limits
 from citewell.ingest.blocks import Block, Draft, File, Tabled, heading, paragraph, table
-from citewell.ingest.grids import Table, find_tables, read_sheets, shown
+from citewell.ingest.grids import Cell, Table, find_tables, is_markup, read_sheets, shown
+from citewell.ingest.grids.cells import shape_of
 from citewell.ingest.metadata import key_of
 from citewell.ingest.package import OLE, ZIP
 from citewell.ingest.profile import profile, rows_text
 from citewell.ingest.records import record
+from citewell.ingest.tabular.groups import regrouped
 from citewell.ingest.tabular.large import read_delimited
 from citewell.ingest.tabular.small import add_table, header_of
 
-_WEB_PAGE = re.compile(rb"[\s\xef\xbb\xbf]*<(?:!doctype|html|table|meta|head)", re.IGNORECASE)
+_LONGEST_COVER = 20
 _DEFAULT_NAME = re.compile(r"(?:sheet|tabelle|feuille?|hoja|foglio|blad|planilha|лист) ?\d*", re.IGNORECASE)
 _RAGGED = "some rows have more or fewer cells than the header, so values may be under the wrong name"
 _DOUBTFUL = "The first row was taken for the names of the columns, and is not counted. It may be data."
 
 
 def read(file: File) -> Iterator[Draft]:
-    if _WEB_PAGE.match(file.data):  # Web applications export HTML as .xls.
-        yield from formats.read_as("html", file)
-        return
-    large = file.tables_in and len(file.data) > limits.LARGE_TABLE_BYTES and not file.data.startswith((ZIP, OLE))
+    large = file.tables_in and len(file.data) > limits.LARGE_TABLE_BYTES
+    large = large and not file.data.startswith((ZIP, OLE)) and not is_markup(file.data)
     if large and (drafts := read_delimited(file)):
         yield from drafts
         return
-    sheets = [(sheet.name, tables) for sheet in read_sheets(file) if (tables := find_tables(sheet))]
-    for name, tables in sheets:
+    sheets = [(sheet, tables) for sheet in read_sheets(file) if (tables := find_tables(sheet)) or sheet.comments]
+    has_data = not all(_is_cover(found) for _, tables in sheets for found in tables)
+    for sheet, tables in sheets:
+        name = "" if len(sheets) == 1 and _DEFAULT_NAME.fullmatch(sheet.name) else sheet.name
+        is_cover = has_data and all(map(_is_cover, tables))
         for found in tables:
-            yield from grid_drafts(file, found, "" if len(sheets) == 1 and _DEFAULT_NAME.fullmatch(name) else name)
+            if is_cover:
+                yield Draft([heading(name, 1), *_cover_lines(found)])
+            else:
+                yield from grid_drafts(file, regrouped(replace(found, caveats=sheet.caveats)), name)
+        if sheet.comments:
+            # A comment quotes its row, which may be closed.
+            restricted = any("access" in map(key_of, header_of(found)) for found in tables)
+            yield Draft([heading(name, 1), *sheet.comments], access=() if restricted else None)
+
+
+def _all_rows(found: Table) -> list[list[Cell]]:
+    return [[*found.header], *found.rows] if found.header else found.rows
+
+
+def _is_cover(found: Table) -> bool:
+    """Whether it is a few remarks, or labels with values of all sorts ("Prepared by", "Date"), rather than data."""
+    rows = _all_rows(found)
+    if len(rows) > _LONGEST_COVER or any(len(row) > 2 or "access" in map(key_of, row) for row in rows):
+        return False
+    shapes = [shape_of(row[1]) for row in found.rows if len(row) > 1 and row[1] != ""]
+    if not shapes:
+        return all(shape_of(row[0]) == "text" for row in rows) and any(shown(row[0]).count(" ") > 1 for row in rows)
+    labelled = all(shown(row[0]).endswith(":") for row in rows if len(row) > 1 and row[1] != "")
+    is_mixed = 3 * max(map(shapes.count, shapes)) <= 2 * len(shapes) and 2 * shapes.count("number") <= len(shapes)
+    return labelled or (is_mixed and all(shape_of(row[0]) == "text" for row in rows))
+
+
+def _cover_lines(found: Table) -> list[Block]:
+    rows = ([shown(cell) for cell in row if cell != ""] for row in _all_rows(found))
+    lines = (f"{row[0].rstrip(':')}: {row[1]}" if len(row) > 1 else "".join(row) for row in rows)
+    return [paragraph("\n".join([*found.titles, *lines, *found.notes]))]
 
 
 def grid_drafts(file: File, found: Table, sheet: str) -> Iterator[Draft]:

@@ -10,14 +10,18 @@ from citewell.ingest.blocks import (
     File,
     Unreadable,
     check_pages,
+    comment,
     heading,
     item,
+    left_out,
+    listed,
     on_page,
     paragraph,
     table,
 )
 from citewell.ingest.metadata import borne_out
 from citewell.ingest.package import Package
+from citewell.ingest.superscripts import raised, settled
 from citewell.ingest.table_headers import Row, table_blocks
 from citewell.struck import with_struck
 
@@ -35,7 +39,25 @@ def read(file: File) -> list[Draft]:
         raise Unreadable("it is not a PowerPoint file, though its name says so")
     slides = [parts[_reference(slide)][1] for slide in presentation.findall("sldIdLst/sldId")]
     check_pages(len(slides))
-    blocks = [block for number, name in enumerate(slides, 1) for block in on_page(_slide(package, name), number)]
+    authors = {
+        author.get("id"): author.get("name", "")
+        for kind, part in parts.values()
+        for author in (package.xml(part) if kind in ("commentAuthors", "authors") else ())
+    }
+    blocks: list[Block] = []
+    hidden: list[int] = []
+    veiled: list[int] = []
+    for number, name in enumerate(slides, 1):
+        slide = package.xml(name)
+        if slide.get("show") in ("0", "false"):
+            hidden.append(number)
+            continue
+        unseen = _remove_hidden(slide)
+        veiled += [number] * bool(unseen)
+        parts = {key: part for key, part in package.related(name).items() if key not in unseen}
+        blocks += on_page(_slide(package, slide, list(parts.values()), authors), number)
+    for what, numbers in (("slide", hidden), ("shapes on slide", veiled)):
+        file.warnings.extend([left_out(f"{what} {listed(numbers)}")] * bool(numbers))
     return [Draft(blocks, borne_out(package.title(), blocks))]
 
 
@@ -43,16 +65,34 @@ def _reference(element: Element) -> str:
     return next(value for name, value in element.attrib.items() if name.endswith("}id"))
 
 
-def _slide(package: Package, name: str) -> list[Block]:
-    blocks = [block for block in _shapes(package.xml(name)) if block.text]
+def _remove_hidden(slide: Element) -> set[str]:
+    """Empty the shapes that are hidden. Return the ids of the parts that they refer to, and "" if they had text."""
+    unseen: set[str] = set()
+    for shape in [
+        shape for shape in slide.iter() if any(own.get("hidden") in _TRUE for own in shape.findall("*/cNvPr"))
+    ]:
+        unseen |= {value for part in shape.iter() for key, value in part.attrib.items() if "relationships}" in key}
+        unseen |= {""} if _text(shape).strip() else set()
+        shape.clear()
+    return unseen
+
+
+def _slide(
+    package: Package, slide: Element, parts: list[tuple[str, str]], authors: dict[str | None, str]
+) -> list[Block]:
+    blocks = [block for block in _shapes(slide) if block.text]
     blocks.sort(key=lambda block: block.kind != "heading")
     if not blocks or blocks[0].kind != "heading":
         blocks.insert(0, heading("", 1))  # Or the slide would fall under the title of the one before.
-    for kind, part in sorted(package.related(name).values(), key=lambda related: related[0] == "notesSlide"):
+    for kind, part in sorted(parts, key=lambda related: related[0] == "notesSlide"):
         if kind == "diagramData":
             blocks += [item(_text(line)) for line in package.xml(part).iter("p")]
         elif kind == "chart":
             blocks += _chart(package.xml(part))
+        elif kind == "comments":
+            for each in (each for each in package.xml(part).iter() if each.tag in ("cm", "reply")):
+                text = each.findtext("text") or " ".join(map(_text, each.findall("txBody")))
+                blocks.append(comment(text, authors.get(each.get("authorId"), "")))
         elif kind == "notesSlide" and (notes := _notes(package.xml(part))):
             blocks.append(paragraph(f"Notes: {notes}"))
     return blocks
@@ -94,11 +134,14 @@ def _shape(shape: Element) -> Iterator[Block]:
 
 
 def _text(element: Element) -> str:
-    return with_struck(
-        (run.findtext("t", "") if run.tag in ("r", "fld") else "\n", _is_struck(run))
-        for run in element.iter()
-        if run.tag in ("r", "fld", "br", "p")
-    )
+    runs = (run for run in element.iter() if run.tag in ("r", "fld", "br", "p"))
+    return settled(with_struck((_written(run), _is_struck(run)) for run in runs))
+
+
+def _written(run: Element) -> str:
+    text = run.findtext("t", "") if run.tag in ("r", "fld") else "\n"
+    is_raised = any(not style.get("baseline", "0").startswith(("0", "-")) for style in run.findall("rPr"))
+    return raised(text) if is_raised and run.tag != "br" else text
 
 
 def _is_struck(run: Element) -> bool:

@@ -1,7 +1,8 @@
 """Word, OpenDocument and RTF documents, and the presentations that are not PPTX."""
 
 import re
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterator, Mapping
 
 import anydoc
 
@@ -12,14 +13,19 @@ from citewell.ingest.blocks import (
     File,
     Link,
     Unreadable,
+    comment,
     fenced,
     heading,
     item,
+    left_out,
     needs_password,
     paragraph,
 )
 from citewell.ingest.metadata import borne_out
-from citewell.ingest.package import ZIP, Package, refuse_encrypted_office
+from citewell.ingest.office import doc, docx, open_document, rtf
+from citewell.ingest.office.marks import COMMENT, Rewritten
+from citewell.ingest.package import OLE, ZIP, Package, refuse_encrypted_office
+from citewell.ingest.superscripts import settled
 from citewell.ingest.table_headers import Row, table_blocks
 from citewell.struck import with_struck
 
@@ -32,18 +38,35 @@ _MARGIN_TAGS = ("t", "tab", "ptab")
 def read(file: File) -> list[Draft]:
     if file.data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):  # Web applications export HTML as .doc.
         return formats.read_as("html", file)
+    if formats.is_mime(file.data):
+        return formats.read_as("web_archive", file)
     refuse_encrypted_office(file.data)
-    package = Package(file.data) if file.data.startswith(ZIP) else None
+    data, hidden, stand_ins, comments = _rewritten(file)
+    file.warnings.extend(map(left_out, hidden))
+    package = Package(data) if data.startswith(ZIP) else None
     try:
-        document = anydoc.to_document(file.data)
+        document = anydoc.to_document(data)
     except anydoc.EncryptedError:
         raise needs_password() from None
     except anydoc.ResourceLimitError as error:
         raise Unreadable(f"it is past a limit of the document reader ({error}); split it") from None
-    blocks = _Converter(document).blocks()
+    blocks = [*_Converter(document, stand_ins).blocks(), *map(comment, comments)]
     if package is None:
         return [Draft(blocks)]
     return [Draft([*blocks, *_margins(package)], borne_out(package.title(), blocks))]
+
+
+def _rewritten(file: File) -> Rewritten:
+    data = file.data
+    if data.startswith(OLE):
+        try:
+            return doc.rewritten(data)
+        except (OSError, IndexError, ValueError, struct.error):  # The converter is more forgiving.
+            file.warnings.append("its hidden text, raised text and comments cannot be told apart; save it as DOCX")
+    if not data.startswith(ZIP):
+        return rtf.rewritten(data) if data.startswith(b"{\\rtf") else Rewritten(data)
+    package = Package(data)
+    return open_document.rewritten(package) if "content.xml" in package.names else docx.rewritten(package, data)
 
 
 def _margins(package: Package) -> list[Block]:
@@ -56,14 +79,15 @@ def _margins(package: Package) -> list[Block]:
         if line.find(".//p") is None
     )
     worded = dict.fromkeys(line for line in lines if re.search(r"[^\W\d]", re.sub(r"(?i)\b(?:page|of)\b", "", line)))
-    return [paragraph("\n".join(worded))]
+    return [paragraph(settled("\n".join(worded)))]
 
 
 class _Converter:
-    def __init__(self, document: anydoc.Document) -> None:
-        self._document = document
+    def __init__(self, document: anydoc.Document, stand_ins: Mapping[int, str]) -> None:
+        self._document, self._stand_ins = document, stand_ins
         self._notes = {note.id: note for note in document.notes}
         self._cited: list[str] = []
+        self._comments: list[Block] = []
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
@@ -82,6 +106,8 @@ class _Converter:
         for name in cited:
             if (note := self._notes.pop(name, None)) and (text := self._flat(note.blocks)):
                 yield paragraph(f"Note: {text}")
+        comments, self._comments = self._comments, []
+        yield from comments
 
     def _all(self, parts: list[anydoc.Block], depth: int = 0) -> list[Block]:
         return [block for part in parts for block in self._convert(part, depth) if block.text]
@@ -103,7 +129,7 @@ class _Converter:
         elif part.blocks is not None:
             yield from self._all(part.blocks, depth)
         elif part.text:
-            yield fenced(part.text)
+            yield fenced(settled(COMMENT.sub("", part.text)))
 
     def _items(self, listed: anydoc.List, depth: int) -> Iterator[Block]:
         for number, entry in enumerate(listed.items, listed.start):
@@ -128,7 +154,17 @@ class _Converter:
         yield from table_blocks(rows, grid.header_rows or None)
 
     def _inline(self, pieces: list[anydoc.Inline], links: list[Link]) -> str:
-        return with_struck((self._piece(piece, links), bool(piece.style and piece.style.strike)) for piece in pieces)
+        runs = [(self._piece(piece, links), bool(piece.style and piece.style.strike)) for piece in pieces]
+        return settled(with_struck(self._without_comments(runs)))
+
+    def _without_comments(self, runs: list[tuple[str, bool]]) -> Iterator[tuple[str, bool]]:
+        """A comment follows its paragraph, as a note does. It may lie across several runs."""
+        found = list(COMMENT.finditer("".join(text for text, _ in runs)))
+        self._comments += [comment(settled(each[2]), each[1]) for each in found]
+        inside, start = {at for each in found for at in range(*each.span())}, 0
+        for text, gone in runs:
+            yield "".join(c for at, c in enumerate(text, start) if at not in inside) if inside else text, gone
+            start += len(text)
 
     def _piece(self, piece: anydoc.Inline, links: list[Link]) -> str:
         if piece.kind == "link":
@@ -140,7 +176,7 @@ class _Converter:
             self._cited.append(piece.note_id or "")
         if piece.kind == "checkbox":
             return "[x] " if piece.checked else "[ ] "
-        return "\n" if piece.kind == "line_break" else piece.text or ""
+        return "\n" if piece.kind == "line_break" else (piece.text or "").translate(self._stand_ins)
 
 
 def _marker(family: str, number: int) -> str:

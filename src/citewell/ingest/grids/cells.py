@@ -2,12 +2,29 @@
 
 import datetime
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Unreadable
+from citewell.ingest.blocks import Block, Unreadable
 
-Cell = str | int | float | bool | datetime.date | datetime.time | datetime.timedelta
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A workbook's number under a format. It is read as the sheet shows it, and computed on at its full precision."""
+
+    text: str
+    value: float | None
+    unit: str = ""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+UNSAVED = Figure("(formula with no saved result)", None)
+
+Cell = str | Figure | int | float | bool | datetime.date | datetime.time | datetime.timedelta
 """A workbook's cell keeps its type. Delimited text gives strings. An empty cell is ""."""
 Shape = Literal["empty", "year", "number", "date", "text"]
 
@@ -20,6 +37,33 @@ class Sheet(NamedTuple):
     name: str
     rows: list[list[Cell]]
     """They may differ in length. An empty row is kept, as it may part two tables."""
+    comments: Sequence[Block] = ()
+    caveats: tuple[str, ...] = ()
+    """For whatever is computed from its tables."""
+
+
+class Look(NamedTuple):
+    """What a workbook shows at a place, counted from 0, besides the bare value that its reader gives."""
+
+    sheet: str
+    row: int
+    column: int
+    code: str = ""
+    """Its number format."""
+    text: str = ""
+    """Its text with struck-out and raised parts marked, or its number as shown."""
+    struck: bool = False
+    unsaved: bool = False
+    comment: tuple[str, str] | None = None
+    """The text and its author."""
+
+
+class Hidden(NamedTuple):
+    """Rows or columns that someone hid. Those that are only filtered or folded away are one click from being read."""
+
+    sheet: str
+    rows: range = range(0)
+    columns: range = range(0)
 
 
 def check_cells(count: int) -> None:
@@ -44,6 +88,8 @@ def shown(cell: Cell) -> str:
 
 
 def shape_of(cell: Cell) -> Shape:
+    if isinstance(cell, Figure):
+        return "number" if cell.value is None else shape_of(cell.value)
     text = shown(cell)
     if not text:
         return "empty"

@@ -28,6 +28,8 @@ class Table:
     """How many rows have more or fewer cells than the header had."""
     doubtful: bool = False
     """Whether nothing but its place tells the header from a row of data."""
+    caveats: tuple[str, ...] = ()
+    """Sentences on how its rows were read, for whatever is computed from them."""
 
 
 def find_tables(sheet: Sheet) -> list[Table]:

@@ -1,39 +1,55 @@
 """XLSX, XLS and ODS workbooks."""
 
 import re
+from collections.abc import Iterator
 from io import BytesIO
 from xml.parsers import expat
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from citewell.ingest.blocks import needs_password
-from citewell.ingest.grids.cells import Cell, Sheet, check_cells, shown
-from citewell.ingest.grids.strikes import Strikes, strikes_in
+from citewell.ingest.blocks import left_out, needs_password
+from citewell.ingest.grids.cells import Hidden, Look, Sheet, check_cells
+from citewell.ingest.grids.ods_looks import ods_looks
+from citewell.ingest.grids.shown_sheet import ShownSheet
+from citewell.ingest.grids.xlsx_looks import xlsx_looks
 from citewell.ingest.package import ZIP, Package, refuse_encrypted_office
-from citewell.struck import struck
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c\s[^<>]*?\br=[\"']([A-Z]{1,3})(\d{1,10})[\"'][^<>]*(?<!/)>(?!</)")
 
 
-def workbook_sheets(data: bytes) -> list[Sheet]:
+def workbook_sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
     refuse_encrypted_office(data)
-    strikes: dict[str, Strikes] = {}
-    if data.startswith(ZIP):
-        package = Package(data)
+    package = Package(data) if data.startswith(ZIP) else None
+    if package:
         if "content.xml" in package.names:
             check_cells(_repeated_extent(package))
         check_cells(sum(_extent(package, name) for name in package.names if name.endswith(".xml")))
-        strikes = strikes_in(package)
+    sheets: dict[str, ShownSheet] = {}
     try:
         with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
-            names = [
-                sheet.name
-                for sheet in book.sheets_metadata
-                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible != SheetVisibleEnum.VeryHidden
-            ]
-            return [Sheet(name, _rows(book.get_sheet_by_name(name), strikes.get(name, {}))) for name in names]
+            for each in (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet):
+                if each.visible == SheetVisibleEnum.Visible:
+                    sheets[each.name] = ShownSheet(book.get_sheet_by_name(each.name))
+                else:
+                    warnings.append(left_out(f"the sheet “{each.name}”"))
     except PasswordError:
         raise needs_password() from None
+    for look in _looks(data, package, list(sheets), warnings):
+        if look.sheet in sheets:
+            sheets[look.sheet].apply(look)
+    return [sheet.finished(warnings) for sheet in sheets.values()]
+
+
+def _looks(data: bytes, package: Package | None, names: list[str], warnings: list[str]) -> Iterator[Look | Hidden]:
+    if package:
+        yield from (ods_looks if "content.xml" in package.names else xlsx_looks)(package, names)
+        return
+    from citewell.ingest.grids.xls_looks import xls_looks
+
+    try:
+        yield from xls_looks(data, names)
+    except Exception:  # This reader is stricter than the one that has given the values.
+        warnings.append("its number formats, fonts and comments cannot be read; save it as XLSX")
 
 
 def _extent(package: Package, part: str) -> int:
@@ -71,23 +87,3 @@ def _repeated_extent(package: Package) -> int:
     for piece in package.pieces("content.xml"):
         parser.Parse(piece)
     return total + height * width
-
-
-def _rows(sheet: CalamineSheet, strikes: Strikes) -> list[list[Cell]]:
-    if sheet.start is None:
-        return []
-    check_cells(sheet.height * sheet.width)
-    rows: list[list[Cell]] = sheet.to_python()
-    for row in rows:
-        row[:] = [cell.strip() if isinstance(cell, str) else cell for cell in row]
-    top, left = sheet.start
-    for (down, across), marked in strikes.items():
-        if 0 <= down - top < len(rows) and 0 <= across - left < len(rows[0]):
-            rows[down - top][across - left] = marked or struck(shown(rows[down - top][across - left]))
-    # A value merged down a column belongs to each of its rows.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
-            for row in rows[first - top + 1 : last - top + 1]:
-                if any(cell != "" for cell in row):
-                    row[column - left] = rows[first - top][column - left]
-    return rows

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -46,6 +46,9 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    def mirrored(self) -> "Box":
+        return self._replace(left=-self.right, right=-self.left)
+
     def holds(self, other: "Box") -> bool:
         """Whether the middle of `other` is inside."""
         return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
@@ -67,6 +70,8 @@ class Word(NamedTuple):
     box: Box
     bold: bool = False
     struck: bool = False
+    amended: bool = False
+    """Whether layout analysis lacks it, or has it out of order."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +130,10 @@ class Sheet(NamedTuple):
     """The words that are not level, such as a stamp up the margin. They are in no line."""
 
 
-def sheet_of(page: ParsedPage) -> Sheet:
+def sheet_of(
+    page: ParsedPage, amend: Callable[[list[Word], list[Box]], list[Word]], *, mirrored: bool = False
+) -> Sheet:
+    """`amend` is given the level words and the upright rules, and returns the words to use, mirrored if need be."""
     drawn = page.vector_graphics.lines if page.vector_graphics else []
     boxes = list(_strokes(drawn))
     across = _merged(box for box in boxes if box.height < 1 < box.width)
@@ -144,6 +152,9 @@ def sheet_of(page: ParsedPage) -> Sheet:
         if r
     ]
     words, turned = ([word for word, is_level in pieces if is_level == wanted] for wanted in (True, False))
+    words = amend(words, down)
+    if mirrored:
+        across, down, marked = ([box.mirrored() for box in boxes] for boxes in (across, down[::-1], marked))
     return Sheet(_with_strikes(words, across, marked), across, down, turned)
 
 

@@ -11,22 +11,24 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from citewell.ingest.blocks import one_line
-from citewell.ingest.grids import Cell, shown
+from citewell.ingest.grids import UNSAVED, Cell, Figure, shown
 from citewell.ingest.tabular.dates import Dated, date_in
-from citewell.ingest.tabular.numbers import Mark, Written, number_in
-from citewell.tables import LISTED_VALUES, Column, simple_names
+from citewell.ingest.tabular.numbers import Mark, Written, currency_in, number_in, unit_key
+from citewell.tables import LISTED_VALUES, NOT_COMPUTED, Column, simple_names
 from citewell.text import clean
 
 T = TypeVar("T")
 
 NO_VALUE = ("n/a", "na", "n.a.", "nan", "null", "none", "nil", "-", "--", "–", "—", "?", ".", "..", "\\n", "#n/a")
 """What stands for a missing number or date. In a column of words it is a word: NA may be North America."""
+_INFINITE = re.compile(r"(?i)[-+]?(?:inf(?:inity)?|∞)")
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _IDENTIFIER = re.compile(r"'?0\d+|\+\d[\d ]{7,}|\d{16,}")
 _UNIT = re.compile(r"[(\[]([^()\[\]]{1,12})[)\]]$|([%$€£¥])")
 _DAY_FIRST, _MONTH_FIRST = re.compile(r"(?i)\bdd?[-/.]mm?\b"), re.compile(r"(?i)(?<![-/.])\bmm?[-/.]dd?\b")
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
 _AMOUNT = re.compile(r"(?<![\w.,])\d{1,3}(?:(?:[.,]\d{3}){2,5}|(?:[.,]\d{3})?[.,]\d\d)(?![\w]|[.,]\d)")
+_RECALCULATE = "open the file in a spreadsheet and save it"
 _DATE_NAME = re.compile(r"(?:^|_)(?:date|day|dt|fecha)(?:_|$)|datum$")
 _SERIAL_DATE, _DAY_ZERO = re.compile(r"[2-5]\d{4}"), datetime.date(1899, 12, 30)
 
@@ -84,6 +86,14 @@ class _Cells:
         return _commonest(date.order for date in self._dates.values())
 
     def reading(self, habits: Habits) -> Reading:
+        column, values = self._reading(habits)
+        if unsaved := self._counts.get(UNSAVED):
+            cause = f"{column.header} has formulas that were saved without their results"
+            note = f"{cause}, {NOT_COMPUTED} ({unsaved:,}, shown as “{UNSAVED}”). To change that, {_RECALCULATE}."
+            column = replace(column, type=column.type if self._filled else "DOUBLE", notes=(*column.notes, note))
+        return Reading(column, values)
+
+    def _reading(self, habits: Habits) -> Reading:
         if self._dates:
             return self._as_dates(habits)
         if self._numbers:
@@ -116,13 +126,13 @@ class _Cells:
         for cell in self._filled:
             if value := read(cell):
                 found[cell] = value
-            elif (spare := spare - self._counts[cell]) < 0:
+            elif not _is_infinite(cell) and (spare := spare - self._counts[cell]) < 0:
                 return {}
         return found
 
     def _as_words(self) -> Reading:
         """In a column of a few categories, north is North: a filter on one spelling would lose the other's rows."""
-        values = {cell: clean(shown(cell)).strip() for cell in self._counts}
+        values = {cell: clean(shown(cell)).strip() for cell in self._counts if cell != UNSAVED}
         if len(values) > LISTED_VALUES:
             return Reading(self._blank, values)
         usual: dict[str, str] = {}
@@ -145,12 +155,33 @@ class _Cells:
                 "To change that, add (decimal comma) to its header."
             )
         units = {number.unit for number in numbers.values()}
-        if len(units - {""}) > 1 or units == {"", "%"}:
+        kinds = {unit_key(unit) for unit in units} - {""}
+        if len(kinds) > 1:
+            what = "currencies" if all(map(currency_in, units - {""})) else "units"
+            notes.append(f"{self._blank.header} mixes {what}, {NOT_COMPUTED} (“{', '.join(sorted(units - {''}))}”).")
+        elif units == {"", "%"}:
             notes.append(f"{self._blank.header} mixes units (“{', '.join(sorted(u or 'none' for u in units))}”).")
+        notes += self._signed_by_side(values)
         whole = all(float(value).is_integer() and abs(float(value)) < 2**53 for value in values.values())
-        unit = next(iter(units - {""})) if len(units - {""}) == 1 else unit_in(self._blank.header)
+        unit = min(units - {""}, key=lambda unit: (len(unit), unit)) if len(kinds) == 1 else unit_in(self._blank.header)
         column = replace(self._blank, type="BIGINT" if whole else "DOUBLE", unit=unit, notes=tuple(notes))
         return Reading(column, {cell: str(int(float(value))) for cell, value in values.items()} if whole else values)
+
+    def _signed_by_side(self, values: dict[Cell, str]) -> list[str]:
+        """Make negative the amounts that an account marks as going the other way, and return the note on that."""
+        sides, header = (
+            {number.side for cell, number in self._numbers.items() if float(values[cell])},
+            self._blank.header,
+        )
+        if len(sides) == 3:
+            return [f"{header} has amounts marked CR, amounts marked DR and amounts with no mark, {NOT_COMPUTED}."]
+        if len(sides) < 2:
+            return [f"All amounts in {header} are marked {side}, and count as positive." for side in sides if side]
+        negative = "CR" if "CR" in sides else "DR"
+        values |= {
+            cell: f"-{values[cell].lstrip('-')}" for cell, each in self._numbers.items() if each.side == negative
+        }
+        return [f"In {header}, amounts marked {negative} count as negative, and the others as positive."]
 
     def _as_dates(self, habits: Habits) -> Reading:
         day_first, dates = self.day_first if self.day_first is not None else habits.day_first, self._dates
@@ -187,17 +218,23 @@ class _Cells:
 def _is_placeholder(cell: Cell) -> bool:
     if isinstance(cell, str):
         return not cell or cell.lower() in NO_VALUE or bool(cell[0] == "#" and _FORMULA_ERROR.fullmatch(cell))
-    return isinstance(cell, float) and not math.isfinite(cell)
+    return cell == UNSAVED or (isinstance(cell, float) and math.isnan(cell))
+
+
+def _is_infinite(cell: Cell) -> bool:
+    return bool(_INFINITE.fullmatch(cell)) if isinstance(cell, str) else isinstance(cell, float) and math.isinf(cell)
 
 
 def _number(cell: Cell) -> Written | None:
     if isinstance(cell, str):
         return number_in(cell)
-    return Written(repr(cell), repr(cell)) if type(cell) in (int, float) else None
+    if isinstance(cell, Figure):
+        return Written(repr(cell.value), repr(cell.value), cell.unit)
+    return Written(repr(cell), repr(cell)) if type(cell) in (int, float) and not _is_infinite(cell) else None
 
 
 def _date(cell: Cell) -> Dated | None:
-    return date_in(shown(cell))
+    return None if isinstance(cell, Figure) else date_in(shown(cell))
 
 
 def _date_or_its_number(cell: Cell) -> Dated | None:

@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Draft, File, Tabled, one_line
+from citewell.ingest.grids import Table as Grid
 from citewell.ingest.layout import Placed, lay_out
 from citewell.ingest.table_headers import is_figure
 from citewell.ingest.tabular.columns import mark_in, read_columns
+from citewell.ingest.tabular.groups import regrouped
 from citewell.ingest.tabular.numbers import Mark
 from citewell.ingest.tabular.small import aside_notes, written
 from citewell.ingest.tabular.totals import set_aside
@@ -46,6 +48,8 @@ def _tables_in(blocks: Sequence[Placed]) -> list[list[Placed]]:
 
 def _typed(file: File, parts: list[Placed], document: Document, mark: Mark | None) -> Table | None:
     header, rows = _grouped(parts[0].block.rows[0], [row for part in parts for row in part.block.rows[1:]])
+    grid = regrouped(Grid([], header, [[*row] for row in rows], []))
+    header, rows = grid.header or header, [list(map(str, row)) for row in grid.rows]
     aside = set_aside(rows, len(header))
     kept = [row for at, row in enumerate(rows) if at not in aside]
     if len(kept) < 2 or len(header) > limits.COLUMNS:
@@ -67,7 +71,7 @@ def _typed(file: File, parts: list[Placed], document: Document, mark: Mark | Non
         title=parts[0].block.caption,
         rows=0,
         columns=tuple(map(_noting_bounds, (each.column for each in readings), printed, columns)),
-        notes=aside_notes([rows[at] for at in sorted(aside)]),
+        notes=aside_notes([rows[at] for at in sorted(aside)]) + grid.caveats,
         place=Place(own[0].number, own[-1].number, own[0].page, own[-1].page),
     )
     values = (map(each.values.get, cells) for each, cells in zip(readings, columns, strict=True))
@@ -80,6 +84,8 @@ def _grouped(names: Sequence[str], printed: Sequence[Sequence[str]]) -> tuple[li
     cells = [[*map(_plain, row), *[""] * len(header)][: len(header)] for row in printed]
     # In a narrow table, a label alone may as well be a row whose value is missing.
     heads = [not any(row[1:]) and (len(header) > 2 or row[0].endswith(":")) for row in cells]
+    if not any(row[0] for row, is_heading in zip(cells, heads, strict=True) if not is_heading):
+        return header, list(filter(any, cells))  # The labels have a column of their own.
     rows, group = [], ""
     for row, is_heading in zip(cells, heads, strict=True):
         group = row[0].rstrip(":") if is_heading and row[0] else group

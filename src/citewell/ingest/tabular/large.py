@@ -21,6 +21,7 @@ from citewell.ingest.grids.delimited import dialect_of
 from citewell.ingest.metadata import key_of
 from citewell.ingest.profile import MORE_ROWS, MOST_ROWS, profile, rows_text
 from citewell.ingest.tabular.columns import NO_VALUE, Reading, read_columns
+from citewell.ingest.tabular.groups import regrouped
 from citewell.ingest.tabular.parquet import connect, saved
 from citewell.ingest.tabular.small import as_relation, aside_notes, csv_relation, header_of, outline
 from citewell.ingest.tabular.totals import set_aside
@@ -143,7 +144,7 @@ def _select(source: Source, readings: Sequence[Reading], odd: set[int], scratch:
                 f"if(c{at} <> floor(c{at}) OR abs(c{at}) > 9e15, error('column c{at}'), c{at}::BIGINT)",
             )
         elif column.type == "DOUBLE":
-            kind, item = "DOUBLE", f"if(isfinite(c{at}), c{at}, NULL)"
+            kind, item = "DOUBLE", f"if(isinf(c{at}), error('column c{at}'), nullif(c{at}, 'nan'::DOUBLE))"
         elif column.type != "VARCHAR":
             kind, item = column.type, f"c{at}"
         types.append(kind)
@@ -169,7 +170,8 @@ def _delimited(data: bytes, path: Path) -> Source | None:
     grids = find_tables(Sheet("", head))
     if len(grids) != 1 or len(grids[0].rows) <= MOST_ROWS or grids[0].rows[0] not in head:
         return None
-    grid = grids[0]
+    if regrouped(grid := grids[0]) is not grid:
+        return None
     width, start = len(header_of(grid)), sum(map(len, lines[: head.index(grid.rows[0])]))
     reach = sum(map(len, lines)) * _PROBE_LINES // len(lines)
     probes = (data[at : at + reach].splitlines()[1:-1] for at in range(start, len(data), len(data) // _PROBES))

@@ -11,7 +11,8 @@ from citewell.ingest.blocks import Draft, File, Tabled, one_line
 from citewell.ingest.grids import Cell, shown
 from citewell.ingest.grids import Table as Grid
 from citewell.ingest.metadata import key_of
-from citewell.ingest.tabular.columns import read_columns
+from citewell.ingest.tabular.columns import Reading, read_columns
+from citewell.ingest.tabular.numbers import currency_in
 from citewell.ingest.tabular.parquet import connect, saved
 from citewell.ingest.tabular.totals import set_aside
 from citewell.struck import OPENING, without_struck
@@ -41,11 +42,22 @@ def add_table(file: File, grid: Grid, sheet: str, drafts: Sequence[Draft]) -> No
         return
     columns = [[rows[at][place] for at in kept] for place in range(len(places))]
     readings = read_columns([header[at] for at in places], [Counter(cells) for cells in columns])
-    notes = aside_notes([rows[at] for at in sorted(aside)]) + (_STRUCK,) * bool(amended)
+    notes = aside_notes([rows[at] for at in sorted(aside)]) + (_STRUCK,) * bool(amended) + grid.caveats
+    notes += tuple(filter(None, map(_telling_note, readings)))
     table = outline(file, grid, sheet, tuple(reading.column for reading in readings), notes)
     values = zip(*(map(each.values.get, cells) for each, cells in zip(readings, columns, strict=True)), strict=True)
     if whole := written(file, table, values):
         file.tables.append(Tabled(whole, [drafts[at] for at in kept]))
+
+
+def _telling_note(reading: Reading) -> str:
+    """Return a caveat if the column says what each row's amounts are, which a sum would not heed."""
+    values = set(reading.values.values()) - {""} if reading.column.type == "VARCHAR" else set()
+    if len(values) > 1 and all(currency_in(value) == value for value in values):
+        return f"Its rows are in several currencies, by {reading.column.header}, and no amount is converted."
+    if {value.upper() for value in values} == {"CR", "DR"}:
+        return f"Its rows are credits and debits, by {reading.column.header}, and no amount is given a sign for that."
+    return ""
 
 
 def _is_struck(cell: Cell) -> bool:

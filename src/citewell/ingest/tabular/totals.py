@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from citewell.ingest.grids import Cell, shown
+from citewell.ingest.grids import UNSAVED, Cell, Figure, shown
 from citewell.ingest.tabular.numbers import number_in
 from citewell.text import fold
 
@@ -36,6 +36,8 @@ def set_aside(rows: Sequence[Row], width: int, *, sample: bool = False) -> set[i
     """
     named = _naming_columns(rows, width)
     aside = {at for at, row in enumerate(rows) if width > 2 and _is_remark(row, at, len(rows))}
+    if rows and UNSAVED in rows[-1] and set(rows[-1]) <= {"", UNSAVED}:
+        aside.add(len(rows) - 1)
     labels = {at: label for at, row in enumerate(rows) if at not in aside and (label := _label(row))}
     repeats = Counter(labels.values())
     labelled = {at for at, label in labels.items() if repeats[label] == 1 or says_total(label)}
@@ -53,7 +55,8 @@ def set_aside(rows: Sequence[Row], width: int, *, sample: bool = False) -> set[i
         near = (_Sums(rows[before + 1 : at], width), whole, _Sums(rows[at + 1 : after], width))
         sparse = sum(_cell(row, column) != "" for column in named) <= min(1, len(named) - 1)
         closes = last and says_total(next(cell for cell in row if cell != ""))
-        if any(sums.match(row) for sums in near) or closes or (sparse and _label_fits(row, last)):
+        unsaved = UNSAVED in row and sparse  # Its sum cannot be checked.
+        if any(sums.match(row) for sums in near) or unsaved or closes or (sparse and _label_fits(row, last)):
             aside.add(at)
     return aside
 
@@ -69,18 +72,22 @@ def _cell(row: Row, column: int) -> Cell:
 def _naming_columns(rows: Sequence[Row], width: int) -> list[int]:
     """Return the columns that nearly always hold something other than a number."""
     sample = rows[:: max(1, len(rows) // 200)]
-    worded = (sum(_cell(row, at) != "" and not _amounts(row[at]) for row in sample) for at in range(width))
+    worded = (
+        sum(_cell(row, at) not in ("", UNSAVED) and not amounts_in(row[at]) for row in sample) for at in range(width)
+    )
     return [at for at, count in enumerate(worded) if count >= 0.7 * len(sample)]
 
 
 def _is_remark(row: Row, at: int, count: int) -> bool:
     """Whether it is a line such as "Source: accounts" at the foot, rather than a record with one field."""
     filled = [cell for cell in row if cell != ""] if at >= count - 5 else []
-    return len(filled) == 1 and bool(re.search(r"^[*#]|: |(?: \S+){2}", shown(filled[0]))) and not _amounts(filled[0])
+    return len(filled) == 1 and bool(re.search(r"^[*#]|: |(?: \S+){2}", shown(filled[0]))) and not amounts_in(filled[0])
 
 
-def _amounts(cell: Cell) -> tuple[float, float] | None:
+def amounts_in(cell: Cell) -> tuple[float, float] | None:
     """Return a cell's number under each decimal mark."""
+    if isinstance(cell, Figure):
+        return None if cell.value is None else (cell.value, cell.value)
     if not isinstance(cell, str):
         return (cell, cell) if isinstance(cell, int | float) else None
     number = number_in(cell)
@@ -96,7 +103,7 @@ class _Sums:
 
     def match(self, row: Row) -> bool:
         """Whether at least half of the row's figures are these sums. A rate or a price has none."""
-        figures = {at: amounts for at, cell in enumerate(row[: self._width]) if (amounts := _amounts(cell))}
+        figures = {at: amounts for at, cell in enumerate(row[: self._width]) if (amounts := amounts_in(cell))}
         equal = [
             any(math.isclose(a, b, rel_tol=1e-6, abs_tol=0.011) for a, b in zip(amounts, self._of(at), strict=True))
             for at, amounts in figures.items()
@@ -108,6 +115,6 @@ class _Sums:
 
     def _of(self, column: int) -> list[float]:
         if column not in self._known:
-            amounts = [each for row in self._rows if (each := _amounts(_cell(row, column)))]
+            amounts = [each for row in self._rows if (each := amounts_in(_cell(row, column)))]
             self._known[column] = [sum(each[mark] for each in amounts) for mark in (0, 1)]
         return self._known[column]

@@ -1,0 +1,67 @@
+"""The files inside an archive, a mailbox or a message. They belong to its source, and so are under its access rule."""
+
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+
+from citewell.ingest import formats, limits
+from citewell.ingest.blocks import Allowance, Draft, File, Unreadable, heading
+from citewell.ingest.package import ZIP
+
+
+class Overgrown(Unreadable):
+    """The members together pass a limit, so the whole container is skipped."""
+
+
+def opened(container: File) -> File:
+    """Return the container with an allowance, if it does not share one already."""
+    if container.depth > limits.CONTAINERS:
+        raise Unreadable(f"archives and messages lie more than the limit of {limits.CONTAINERS} deep in each other")
+    size = min(max(len(container.data) * limits.GROWTH, limits.SMALL_UNPACKED_BYTES), limits.UNPACKED_BYTES)
+    return container if container.allowance else replace(container, allowance=Allowance(size))
+
+
+def spend(container: File, *, members: int = 0, size: int = 0) -> None:
+    assert container.allowance
+    container.allowance.members -= members
+    container.allowance.size -= size
+    if container.allowance.members < 0:
+        raise Overgrown(f"it holds more than the limit of {limits.MEMBERS:,} files or messages; split it")
+    if container.allowance.size < 0:
+        most = f"{limits.GROWTH} times its size or {limits.UNPACKED_BYTES // limits.MEGABYTE:,} MB"
+        raise Overgrown(f"it unpacks to more than the limit of {most}; unpack what you need")
+
+
+def member_of(container: File, name: str, data: bytes) -> File:
+    return File(name, data, depth=container.depth + 1, allowance=container.allowance)
+
+
+def read_member(container: File, member: File, label: str) -> list[Draft]:
+    """Return a member's documents. One that cannot be read costs only itself, with a warning under `label`."""
+    try:
+        if member.data.startswith(ZIP) and not formats.is_archive(member.name):
+            spend(container, size=_unpacked_size(member.data))
+        drafts = formats.read(member)
+    except Overgrown:
+        raise
+    except Unreadable as error:
+        member.warnings.append(f"skipped, as {error.reason}")
+        member.tables.clear()
+        drafts = []
+    container.warnings.extend(f"{label}: {warning}" for warning in member.warnings)
+    return drafts
+
+
+def headed(drafts: list[Draft], name: str) -> list[Draft]:
+    """Put a member's name above its documents, where it is searched and cited as their section."""
+    for draft in drafts:
+        lowered = (each._replace(level=each.level + 1) if each.kind == "heading" else each for each in draft.blocks)
+        draft.blocks = [heading(name, 1), *lowered]
+    return drafts
+
+
+def _unpacked_size(data: bytes) -> int:
+    try:
+        return sum(part.file_size for part in zipfile.ZipFile(BytesIO(data)).infolist())
+    except zipfile.BadZipFile:  # Its own reader says that it is damaged.
+        return 0
