@@ -107,7 +107,7 @@ export function openDocument(thing, place, opener, quote) {
     pageName(source, thing.page),
     thing.section != null && headingOf(thing),
   );
-  open(opener, fileName(source), detail, { tools, body, source });
+  open(opener, fileName(source), thing.url ? outsideLink(thing.url) : detail, { tools, body, source });
   const toMark = () => body.querySelector("mark")?.scrollIntoView({ block: "center" });
   const read = async () => {
     let found;
