@@ -154,3 +154,12 @@ def test_a_sentence_with_no_mark_is_held_to_what_the_rest_cites():
 )
 def test_what_passes_reads_cleanly(draft, text):
     assert shown("What is the hotel limit?", draft) == text
+
+
+def test_a_citation_covers_all_that_the_verifier_quoted_from_its_passage():
+    def quotes_twice(doubts, answer, question):
+        return [Opinion(True, ("You can carry over up to 5 days", "Carried days expire on 31 March"))] * len(doubts)
+
+    draft = "You may carry 5 days over with approval, and they expire on 31 March [L]."
+    (support,) = review(draft, EVIDENCE, question="", models=Models(), verifier=quotes_twice).supports
+    assert "5 days" in support.quote and "31 March" in support.quote

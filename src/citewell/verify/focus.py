@@ -101,11 +101,12 @@ def supports_for(
     """Return a quotation from each cited piece that has to do with the claim. A needless citation is dropped."""
     about = claim if len(topics(claim)) > 1 else f"{claim} {question}"
     supports = {piece: best_support(about, piece) for piece in cited}
-    for found in quoted:
-        if len(found.quote) > _TELLING:
-            supports[found.evidence] = found
-    wanted = set(topics(about))
-    bearing = [s for s in supports.values() if s in quoted or wanted & set(topics(f"{s.evidence.trail} {s.quote}"))]
+    telling = [found for found in quoted if len(found.quote) > _TELLING]
+    for piece in {found.evidence for found in telling}:
+        own = [found for found in telling if found.evidence == piece]
+        supports[piece] = Support(piece, min(each.start for each in own), max(each.end for each in own))
+    wanted, sure = set(topics(about)), [*quoted, *(supports[found.evidence] for found in telling)]
+    bearing = [s for s in supports.values() if s in sure or wanted & set(topics(f"{s.evidence.trail} {s.quote}"))]
     return tuple(bearing or supports.values())
 
 
