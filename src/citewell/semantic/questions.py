@@ -134,18 +134,17 @@ class _Reader:
         if parse is None or is_senseless(parse):
             return None
         own = replace(parses, candidates=(Candidate(parse, _VOTE, "", np.empty(0, np.float32)),))
-        written = list(self._outcomes(graph, own, ()))
-        for candidate, found in outcomes if written else ():
-            if isinstance(found, Analysis) and agree((candidate, found), written[0], self._catalog):
-                if meant and candidate.unused == word and (meant.table, meant.name) in _columns(candidate.parse):
-                    candidate, said = (
-                        replace(candidate, unused=""),
-                        f'The word "{word}" was taken to mean {meant.name}.',
-                    )
-                    found = replace(found, caveats=(*found.caveats, said))
-                candidate = replace(candidate, confidence=min(candidate.confidence + _VOTE, _SURE_DESPITE_A_WORD))
-                return (candidate, found) if candidate.confidence >= SURE and not candidate.unused else None
-        return None
+        written = next(self._outcomes(graph, own, ()), None)
+        candidate, found = next((o for o in outcomes if written and agree(o, written, self._catalog)), (None, None))
+        if not (candidate and isinstance(found, Analysis)):
+            return None
+        used = [(item.table, item.name) for item in candidate.parse.items]
+        if meant and candidate.unused == word and (meant.table, meant.name) in used:
+            found = replace(found, caveats=(*found.caveats, f'The word "{word}" was taken to mean {meant.name}.'))
+        elif candidate.unused:
+            return None
+        confidence = min(candidate.confidence + _VOTE, _SURE_DESPITE_A_WORD)
+        return (replace(candidate, confidence=confidence, unused=""), found) if confidence >= SURE else None
 
     def _parsed(self, question: str) -> tuple[Graph, Parses]:
         graph = link(question, self._catalog.schemas, _vectors(self._models.default_encoder))
@@ -200,10 +199,6 @@ class _Reader:
         """Whether it would show a column of passages, which the reader answers from far better."""
         shown = [tree for tree in parse.show if getattr(tree, "kind", None) in COLUMNS]
         return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
-
-
-def _columns(parse: Parse) -> set[tuple[str, str]]:
-    return {(item.table, item.name) for item in parse.items}
 
 
 def _which(kind: str, choices: Mapping[str, str | None]) -> Refusal:

@@ -30,7 +30,7 @@ def schemas(tables: Sequence[Table]) -> str:
     full = "; ".join(table.schema for table in tables)
     if len(full) > _SCHEMA_CHARACTERS and len(data := data_tables(tables)) < len(tables) > 1:
         # Documents may hold hundreds, which must not crowd out the data files.
-        return f"{schemas(data)}; and those inside documents, which `{TABLES}` lists".lstrip("; ")
+        return f"{schemas(data)}; and ".removeprefix("; and ") + f"those inside documents, which `{TABLES}` lists"
     return one_line(full if len(full) <= _SCHEMA_CHARACTERS or len(tables) == 1 else _names(tables), _SCHEMA_CHARACTERS)
 
 
