@@ -45,14 +45,16 @@ def as_shown(number: float, text: str) -> Cell:
         return number
     if re.fullmatch(r"0\d+", text):
         return text
-    written = number_in(text)
+    return Figure(text, number, _unit(number, text) if text.strip("0123456789,.-() ") else "")
+
+
+def _unit(number: float, text: str) -> str:
+    if currency := currency_in(text):
+        return currency
     # "1.2 M" is shown for 1,200,000, so its word is no unit of the value.
+    written = number_in(text)
     is_whole = written and any(math.isclose(float(written.under(mark)), number, abs_tol=0.5) for mark in (".", ","))
-    return Figure(
-        text,
-        number,
-        "%" if "%" in text and is_whole else currency_in(text) or (written.unit if written and is_whole else ""),
-    )
+    return written.unit if written and is_whole else ""
 
 
 @lru_cache(maxsize=1000)
