@@ -96,7 +96,8 @@ class Follower:
             self._library._on_progress(progress)
 
         try:
-            self._library._embed(None, self._stop, note, None if self.watching else is_upload)
+            if not self._library._store.read_only:
+                self._library._embed(None, stop, note, None if self.watching else is_upload)
         finally:
             self._embedding = None
 

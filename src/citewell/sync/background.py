@@ -14,7 +14,7 @@ _log = logging.getLogger("citewell")
 
 
 class Embedder:
-    """Calls `embed` with an event that stops it, each time that it is woken, and again after a fault."""
+    """Calls `embed`, with an event that stops it, when it is woken or after a fault. Waking it starts it afresh."""
 
     def __init__(self, embed: Callable[[threading.Event], object]) -> None:
         self.problem: str | None = None
@@ -42,11 +42,13 @@ class Embedder:
             self._thread.join(stop_seconds)
 
     def _work(self) -> None:
-        while self._woken.wait() and not self._stop.is_set():
+        while self._woken.wait():
             self._woken.clear()
+            if self._stop.is_set():
+                return
             self.busy = True
             try:
-                self._embed(self._stop)
+                self._embed(self._woken)
                 self.problem = None
             except Exception as error:
                 if str(error) != self.problem and not self._stop.is_set():
@@ -55,5 +57,3 @@ class Embedder:
                 self._stop.wait(_SECONDS_AFTER_A_FAULT)
                 self._woken.set()
             self.busy = False
-            if self._stop.is_set():  # Its waking may have been cleared.
-                return
