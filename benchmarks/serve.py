@@ -73,8 +73,9 @@ class Client:
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self._last_used = 0.0
 
-    def send(self, path: str, text: str, tally: Tally) -> None:
-        body, started = json.dumps({"query" if path == "/api/search" else "question": text}), time.perf_counter()
+    def send(self, path: str, text: str, tally: Tally, **options: object) -> None:
+        body = json.dumps({"query" if path == "/api/search" else "question": text, **options})
+        started = time.perf_counter()
         if started - self._last_used > IDLE_SECONDS:  # The server may have closed it.
             self._connection.close()
         self._connection.request("POST", path, body, self._headers)
@@ -135,7 +136,7 @@ class Bench:
             ]
             for count in (1, 2 * cores())
         }
-        ways["server"] = [lambda query, c=c: c.send("/api/search", query, tally) for c in self.clients]
+        ways["server"] = [lambda query, c=c: c.send("/api/search", query, tally, rerank=True) for c in self.clients]
         rounds = [{name: rate(jobs, queries) for name, jobs in ways.items()} for _ in range(ROUNDS)]
         rates = {name: statistics.median(each[name] for each in rounds) for name in ways}
         for name, median in rates.items():

@@ -165,3 +165,26 @@ def test_callers_who_ask_at_once_each_get_their_own_view(serve, office):
     with ThreadPoolExecutor(8) as pool:
         seen = list(pool.map(lambda caller: {tuple(found(caller, "bonus pool")) for _ in range(5)}, callers))
     assert seen == [{()}, {("hr/pay.md",)}] * 4
+
+
+def test_searches_that_queue_up_skip_the_reranker_and_say_so_unless_they_insist(serve, office, monkeypatch):
+    def waiting(*arguments, rerank, **options):
+        go.wait(60)
+        used.append(rerank)
+        return []
+
+    def reranked(**more):
+        return owner.post("/api/search", json={"query": "leave", **more}).headers["X-Reranked"]
+
+    monkeypatch.setenv("CITEWELL_THREADS", "1")
+    monkeypatch.setattr("citewell.server.lanes.LONG_WAIT_SECONDS", 0)
+    monkeypatch.setattr(office, "search", waiting)
+    go, used, owner = threading.Event(), [], serve(office)()
+    with ThreadPoolExecutor(16) as pool:
+        replies = [pool.submit(reranked, **{"rerank": True} if at % 2 else {}) for at in range(16)]
+        until(lambda: 'lane="searches"} 16' in owner.get("/metrics").text)
+        go.set()
+    said = [reply.result() for reply in replies]
+    assert (set(said[1::2]), said.count("false")) == ({"true"}, used.count(False))
+    assert "false" in said
+    assert reranked() == "true"

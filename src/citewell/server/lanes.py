@@ -14,6 +14,7 @@ from citewell.server.problems import later
 from citewell.settings import cores
 
 T = TypeVar("T")
+LONG_WAIT_SECONDS = 1.0
 _LONGEST_RETRY_SECONDS = 60
 
 
@@ -39,6 +40,10 @@ class Lane:
     def depth(self) -> int:
         with self._lock:
             return self._held.total()
+
+    def is_behind(self, queued_at: float) -> bool:
+        """Whether work that was queued at this `time.monotonic` has waited long, with much more behind it."""
+        return time.monotonic() - queued_at > LONG_WAIT_SECONDS and self.depth > 2 * self._workers
 
     def submit(self, who: str, work: Callable[[], T]) -> "asyncio.Future[T]":
         """Queue `work`, or refuse it at once. Cancelling frees its place, or if it has started, does so at its end."""

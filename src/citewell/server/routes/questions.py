@@ -1,5 +1,6 @@
 """Search, find and ask."""
 
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import fields
@@ -46,6 +47,7 @@ class SearchRequest(FilteredRequest):
     k: int = Field(5, ge=1, le=MOST_HITS, description="How many hits to return at most.")
     collection: CollectionName = None
     mode: Literal["hybrid", "keyword", "semantic"] = "hybrid"
+    rerank: bool | None = Field(None, description="By default true, unless many searches are waiting.")
     at: Version = None
 
 
@@ -70,14 +72,21 @@ class AskRequest(FilteredRequest):
 
 @router.post("/search", response_model=list[Hit])
 async def search(visit: Visiting, body: SearchRequest) -> Response:
-    """Find the passages that best match a query. No good match is an empty list. X-Version says which was read."""
+    """Find the passages that best match a query. No good match is an empty list. X-Version says which was read.
+
+    Under load, a search that does not give `rerank` may skip the reranker. X-Reranked says whether it was used.
+    """
+    queued_at = time.monotonic()
 
     def work() -> Response:
         visit.require_index()
         version = visit.view(body.at).version
+        if body.rerank is None:
+            body.rerank = not visit.lanes.searches.is_behind(queued_at)
         hits = visit.library.search(**body.model_dump(exclude={"at"}), at=version or None, caller=visit.caller)
         visit.service.metrics.search(len(hits))
-        return Response(to_json(hits), headers={"X-Version": str(version)}, media_type="application/json")
+        headers = {"X-Version": str(version), "X-Reranked": str(body.rerank).lower()}
+        return Response(to_json(hits), headers=headers, media_type="application/json")
 
     return await visit.queue(work, visit.lanes.searches)
 
