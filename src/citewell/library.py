@@ -231,8 +231,8 @@ class Library:
     def pending(self, *, caller: Caller | None = None) -> list[str]:
         """Return those of the caller's sources that are not wholly embedded, and their uploads that are being read."""
         view, own = self._view(caller, None), prefix_of(caller) if caller else UPLOADS
-        uploads = (source for source in self._store.shelf("uploads").listing() if source.startswith(own))
-        return sorted([*view.pending_sources(), *(each for each in uploads if not view.in_source(each, limit=1))])
+        uploads = {source for source in self._store.shelf("uploads").listing() if source.startswith(own)}
+        return sorted([*view.pending_sources(), *(uploads and uploads.difference(view.sources()))])
 
     def watch(
         self,

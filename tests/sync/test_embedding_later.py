@@ -255,3 +255,13 @@ def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still
 def test_a_time_that_is_no_time_is_a_mistake(opened, seconds):
     with pytest.raises(UsageError, match="number of seconds"):
         opened(sync=False).sync(embed_seconds=seconds)
+
+
+def test_an_executor_that_works_ahead_embeds_each_text_once(opened):
+    class Ahead(InProcess):
+        batches_ahead = 2
+
+    encoder = HashingEncoder()
+    library = opened({"a.jsonl": records(700), "b.jsonl": records(500)}, sync=False, encoder=encoder, executor=Ahead())
+    report = library.sync()
+    assert (report.embedded, len(encoder.embedded), report.pending) == (700, 700, 0)
