@@ -251,6 +251,13 @@ def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still
     assert {"a.md", "oslo.md", "pay.md"}.isdisjoint(found(library, "zebra", caller=ANA))
 
 
+def test_a_name_that_runs_words_together_is_named_and_a_year_alone_is_not(opened):
+    executor, names = InProcess(), ["a.md", "b_2022.md", "NORTHWIND_2021.md", "NORTHWIND_2022.md"]
+    library = opened(dict.fromkeys(names, "Text."), sync=False, executor=executor)
+    library._sync.run(HashingEncoder(), embed_seconds=0, haste=Haste(question="What was North Wind's profit in 2022?"))
+    assert executor.read == ["NORTHWIND_2022.md", "NORTHWIND_2021.md", "a.md", "b_2022.md"]
+
+
 @pytest.mark.parametrize("seconds", [-1, "3", True, float("nan")])
 def test_a_time_that_is_no_time_is_a_mistake(opened, seconds):
     with pytest.raises(UsageError, match="number of seconds"):

@@ -13,7 +13,7 @@ from citewell.sync.batches import Batches
 from citewell.sync.jobs import Failed, Job, Outcome, Read
 from citewell.sync.walk import Entry, Listing
 from citewell.sync.workers import Executor
-from citewell.text import terms
+from citewell.text import STOP_WORDS, name_key
 
 if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
@@ -42,7 +42,7 @@ class Update:
         outlines: Outlines = "replace",
         question: str = "",
     ) -> None:
-        self._outlines, self._asked = outlines, set(terms(question))
+        self._outlines, self._asked = outlines, set(name_key(question).split()) - STOP_WORDS
         self._listing, self._files, self._encoder = listing, files, encoder
         self._batches, self._on_progress = batches, on_progress
         self._ocr = ocr_available()
@@ -75,9 +75,14 @@ class Update:
 
     def _turn(self, source: str) -> tuple[bool, int, int, str]:
         """Changed files go first, since they may be closed now; then those that the question names; large ones last."""
-        named = len(self._asked.intersection(terms(source))) if self._asked else 0
         size = self._listing.files[source].size
-        return not self._has_changed(source), -named, size if size > _LARGE_BYTES else 0, source
+        return not self._has_changed(source), -self._naming(source), size if size > _LARGE_BYTES else 0, source
+
+    def _naming(self, source: str) -> int:
+        """Return how much of a path is in the question. Names run words together, and a year alone names nothing."""
+        path = name_key(source) if self._asked else ""
+        found = [word for word in self._asked if len(word) > 2 and word in path]
+        return sum(map(len, found)) if any(map(str.isalpha, found)) else 0
 
     def _has_changed(self, source: str) -> bool:
         known = self._files.get(source)
