@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import click
@@ -96,9 +97,10 @@ def test_a_pattern_reaches_its_command_as_typed_on_windows(monkeypatch, tmp_path
     (tmp_path / "here.md").touch()
     monkeypatch.chdir(tmp_path)
     seen = []
-    monkeypatch.setattr(click.core, "os", SimpleNamespace(**{**vars(os), "name": "nt"}))
+    for module in (click.core, citewell.cli):
+        monkeypatch.setattr(module, "os", SimpleNamespace(**{**vars(os), "name": "nt"}))
     monkeypatch.setattr(search.command, "callback", lambda **flags: seen.append((flags["queries"], flags["path"])))
-    monkeypatch.setattr(sys, "argv", ["citewell", "search", "$HOME", "--path", "*.md"])
+    monkeypatch.setattr(sys, "argv", ["citewell", "search", "$HOME", "~/a", "--path", "*.md"])
     with pytest.raises(SystemExit):
         main()
-    assert seen == [(("$HOME",), "*.md")]
+    assert seen == [(("$HOME", str(Path.home() / "a")), "*.md")]

@@ -11,7 +11,7 @@ import click
 from citewell.cli.interrupts import Terminated, ending_promptly
 from citewell.cli.output import plain
 from citewell.errors import CitewellError, UsageError
-from citewell.settings import setting
+from citewell.settings import expanded, setting
 
 COMMANDS = (
     "ask",
@@ -70,7 +70,7 @@ def main() -> NoReturn:
             stream.reconfigure(errors="replace")  # A console that lacks a character must not lose the answer.
     try:
         with ending_promptly():
-            sys.exit(citewell.main(prog_name="citewell", standalone_mode=False, windows_expand_args=False) or 0)
+            sys.exit(citewell.main(_arguments(), prog_name="citewell", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         sys.exit(0)
@@ -89,6 +89,11 @@ def main() -> NoReturn:
         if setting("debug"):
             raise
         _fail(f"{type(error).__name__}: {error} (set CITEWELL_DEBUG=1 for the traceback)", 1)
+
+
+def _arguments() -> list[str]:
+    """Left to read them itself on Windows, click would expand patterns too. No shell there spells out `~`."""
+    return [str(expanded(each)) if os.name == "nt" and each[:2] in ("~/", "~\\") else each for each in sys.argv[1:]]
 
 
 def _fail(message: str, status: int) -> NoReturn:
