@@ -31,9 +31,9 @@ def require_none_in(address: str, kind: str) -> None:
     over_http = "http" in parts.scheme and "@" in parts.netloc
     # A password with a slash in it ends the host early, and so seems to be a port.
     has_password = parts.password is not None or re.match(r"[^:/]+://[^:/@\[]*:(?!\d*(?:[/?#]|$))[^@]*@", address)
-    has_password = has_password or (kind == "postgresql" and "@" in parts.path)
+    spills_over = kind == "postgresql" and "@" in parts.path
     named = (name for name, _ in parse_qsl(parts.query, keep_blank_values=True) if name != "sslkey")
-    if over_http or has_password or any(map(_NAMES_A_SECRET.search, named)):
+    if over_http or has_password or spills_over or any(map(_NAMES_A_SECRET.search, named)):
         raise refusal(kind)
 
 
