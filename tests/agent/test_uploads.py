@@ -1,6 +1,9 @@
 """An upload is named as one, and never passes for one of the folder's files."""
 
+import io
 import json
+
+from openpyxl import Workbook
 
 from citewell import Caller
 from citewell.agent.record import to_json
@@ -43,6 +46,18 @@ def test_two_uploads_of_one_name_are_choices_by_whose_they_are_and_each_choice_g
     assert figures == {"orders.csv (uploaded by sam)": 112, "orders.csv (uploaded by ana)": 212}
     # A server of the last release shares the index, and refuses a field that it does not know.
     assert "choices" not in json.loads(to_json(library.runs.get("last")))["answer"]
+
+
+def test_sheets_of_one_workbook_are_choices_that_a_path_cannot_tell_apart(library_of):
+    book = Workbook()
+    for sheet, first in ((book.active, 100), (book.create_sheet(), 200)):
+        sheet.title = "north" if first == 100 else "south"
+        for row in (["order", "amount"], ["A1", first], ["A2", 5], ["A3", 7]):
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    library = library_of({"orders.xlsx": content.getvalue()})
+    choices = library.ask("What is the total amount?").choices
+    assert [(each.path, library.ask(each.question).value) for each in choices] == [(None, 112), (None, 212)]
 
 
 def test_an_upload_from_before_names_were_kept_goes_by_its_token_or_as_a_colleagues(library_of):

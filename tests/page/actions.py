@@ -34,6 +34,7 @@ def ask(page, question):
     turn = page.locator(".turn").last
     expect(turn.locator(".question")).to_have_text(question)
     expect(turn).not_to_have_attribute("aria-busy", "true")
+    expect(page.locator("#history .spinner")).to_have_count(0)
     return turn
 
 

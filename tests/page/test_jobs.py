@@ -90,7 +90,7 @@ def test_a_grid_fills_in_live_through_a_reload_and_can_be_sorted_filtered_opened
     gates[0].set()
     expect(page.locator("#grid-progress")).to_have_text("4 documents.")
     for order in (["€900", "€1,200", "€15,000"], ["€15,000", "€1,200", "€900"]):
-        page.get_by_role("button", name="What is the annual fee?").click()
+        page.get_by_role("button", name="What is the annual fee?", exact=True).click()
         expect(cells).to_have_text([*order, "Not found"])
     page.get_by_label("Filter the rows").fill("BOLT")
     expect(cells).to_have_text(["€900"])

@@ -65,7 +65,9 @@ def problem_of(error: Exception, *, owner: bool) -> Problem:
 
 def _first_mistake(error: RequestValidationError) -> str:
     mistake = error.errors()[0]
-    place = ".".join(map(str, mistake["loc"][1:]))
+    # For a field of several types, pydantic also names the type that it tried.
+    parts = map(str, mistake["loc"][1:])
+    place = ".".join(part for part in parts if not part.startswith(("constrained-", "list[")))
     if not place or mistake["type"] == "json_invalid":
         return "the body must be a JSON object, sent with Content-Type: application/json."
     if mistake["type"] == "string_too_long":
