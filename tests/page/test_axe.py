@@ -15,7 +15,7 @@ FAULTS = """async () => {
         .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
 }"""
 # Each colour scheme and each width is seen once. For the pictures, so is every pair of them.
-SCREENS = [(False, False), (True, True), *([(False, True), (True, False)] if PICTURES else [])]
+SCREENS = [(False, True), (True, False), *([(False, False), (True, True)] if PICTURES else [])]
 
 pytestmark = pytest.mark.skipif(not AXE, reason="CITEWELL_TEST_AXE does not name axe-core's axe.min.js")
 
