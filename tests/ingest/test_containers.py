@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ingest_files import compound_file, document, read, skipped, texts, zipped
 
-from citewell import Caller
+from citewell import Caller, NotFoundError
 from citewell.ingest import limits
 
 __all__ = ["opened"]
@@ -161,3 +161,21 @@ def test_a_slack_export_has_names_and_threads_and_keeps_private_talk_to_the_owne
     assert thread.split() == staff[staff.index("Ann Reed (") : staff.index("Bo Lund (09:01")].split()
     assert [word for word in ("Marker", "layoffs", "joined") if word in staff] == []
     assert everything().count("Marker") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.zip", zipped({"a.md": "Hello.", "id_rsa": "Marker"})),
+        ("a.zip", zipped({"a.md": "Hello.", ".env": "KEY=Marker"})),
+        ("a.mbox", b"From -\nSubject: A\n\nHello.\n\nFrom -\nX-Mozilla-Status: 0009\nSubject: B\n\nMarker\n"),
+    ],
+    ids=["secret", "hidden", "deleted"],
+)
+def test_what_was_left_out_of_a_container_is_not_handed_over_with_its_original(opened, name, content):
+    library, ann = opened({name: content}), Caller("ann")
+    assert "Marker" not in library.read(name, caller=ann)
+    with pytest.raises(NotFoundError):
+        library.original(name, caller=ann)
+    assert library.original(name) == content
+    assert library.original(library.upload(name, content, caller=ann), caller=ann) == content

@@ -16,6 +16,7 @@ from typing import Any
 from citewell.config import CollectionRule, Config, Rule
 from citewell.errors import NotFoundError
 from citewell.ingest import ACCESS_UNKNOWN
+from citewell.ingest.formats import is_container
 from citewell.store.protocol import Hold, Move, Settings
 from citewell.store.sources import Mount
 from citewell.store.uploads import is_upload
@@ -111,9 +112,9 @@ def moves_among(revisions: Iterable[tuple[str, str, int, int | None]], number: i
     return [move for move in found if move.old and move.new]
 
 
-def hides_a_part(warnings: Iterable[str]) -> bool:
-    """Whether a file was read without some part whose readers are unknown. Its original still has that part."""
-    return any(ACCESS_UNKNOWN in warning for warning in warnings)
+def hides_a_part(source: str, warnings: Iterable[str]) -> bool:
+    """Whether a file may have been read without a part that is not for callers. Its original still has that part."""
+    return (is_container(source) and not is_upload(source)) or any(ACCESS_UNKNOWN in warning for warning in warnings)
 
 
 def patterns_for(path: str | tuple[str, ...]) -> tuple[str, ...]:

@@ -80,6 +80,11 @@ def is_archive(name: str) -> bool:
     return _module(name) == "archive"
 
 
+def is_container(name: str) -> bool:
+    """Whether it is an archive or a mailbox, which holds more than is read: hidden files, secrets, deleted mail."""
+    return _module(name) in ("archive", "mailbox")
+
+
 def is_picture(name: str) -> bool:
     return _module(name) == "image"
 

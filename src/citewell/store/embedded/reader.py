@@ -154,7 +154,7 @@ class EmbeddedView:
                  WHERE source = ? AND problem IS NULL AND removed IS NULL AND complete"""
         for digest, warnings, first, stop in self._database.rows(sql, _storable(source)):
             whole = first in self._scope.keys and not (Ranges([(first, stop)]) - self._scope.keys).size
-            if whole and (self._owner or not shared.hides_a_part(json.loads(warnings or "[]"))):
+            if whole and (self._owner or not shared.hides_a_part(source, json.loads(warnings or "[]"))):
                 return str(digest)
         return None
 

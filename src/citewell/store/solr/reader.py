@@ -117,7 +117,7 @@ class SolrView:
         said = ["kind:file", self._files, among("source_token", [source])]
         for file in map(entries.filed, self._scope.docs.found(said, entries.FILE_FIELDS, 1, sort="added desc")):
             if file.state and file.revision and not file.state.problem:
-                if not self._owner and shared.hides_a_part(file.state.warnings):
+                if not self._owner and shared.hides_a_part(source, file.state.warnings):
                     return None
                 chosen = among("revision", [file.revision])
                 for doc in self._scope.stream(chosen, kind="revision", fields=entries.REVISION_FIELDS, sort=""):
