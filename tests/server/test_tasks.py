@@ -65,3 +65,21 @@ def test_a_task_is_replayed_only_as_long_as_its_run_would_be_shown(opened, serve
     folder(change)
     library.sync()
     assert sam.get("/api/runs").json() == [] and sam.get(address).status_code == 404
+
+
+@pytest.mark.parametrize("loss", ["pruned", "closed"])
+def test_a_task_that_quotes_an_old_version_goes_with_that_text(opened, serve, folder, loss):
+    library = opened({"quokka.md": PAY, "a.md": "Hello.", "citewell.toml": CLOSED["citewell.toml"]})
+    (folder({}) / "quokka.md").unlink()
+    library.sync()
+    sam = serve(library)(library.tokens.add("sam"))
+    reply = sam.post("/api/diff", json={"source": ".", "stream": True}, headers={"Prefer": "respond-async"})
+    address = f"/api/tasks/{events(reply.text)[0][1]['id']}"
+    assert "900 euros" in sam.get(address).text
+    if loss == "pruned":
+        library.prune()
+    else:
+        folder({"hr/quokka.md": PAY})
+        library.sync()
+    assert sam.get("/api/runs").json() == []
+    assert sam.get(address).status_code == 404

@@ -181,6 +181,7 @@ class EventStream(Response):
 
 
 def _finished(visit: Visit, run: Run) -> Turn:
+    visit.finished.append(run)
     visit.service.metrics.answer(run.answer.stop, run.answer.abstained)
     if run.answer.stop == "model_error":
         _log.error("error: run %s failed: %s", run.id, run.answer.steps[-1].reason)

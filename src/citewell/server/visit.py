@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple, TypeVar
 from fastapi import Depends, Request
 from starlette.responses import Response
 
-from citewell.agent import AskOptions
+from citewell.agent import AskOptions, Run
 from citewell.agent.record import to_json
 from citewell.config import Rule
 from citewell.errors import NotFoundError
@@ -45,12 +45,16 @@ class Seen(NamedTuple):
     version: int
     passages: int
     rules: tuple[Rule, ...]
+    runs: list[Run]
+    """Those of the request, as they end. They may quote other versions."""
 
 
 @dataclass(frozen=True, slots=True)
 class Visit:
     service: Service
     identity: Identity
+    finished: list[Run] = field(default_factory=list, compare=False)
+    """The runs that this request has made so far."""
 
     @property
     def library(self) -> Library:
@@ -76,14 +80,17 @@ class Visit:
         if self.owner:
             return None
         view = self.view(at)
-        return Seen(view.version, view.count(), self.library._policy.for_callers().applied.rules)
+        return Seen(view.version, view.count(), self.library._policy.for_callers().applied.rules, self.finished)
 
     def still_sees(self, access: object) -> bool:
-        """Whether the rules are the same, and nothing of that version has been closed to the caller since."""
+        """Whether the rules are the same, and nothing of that version or those runs has been closed to the caller."""
+        if not isinstance(access, Seen):
+            return True
         try:
-            return not isinstance(access, Seen) or access == self.access(access.version or None)
+            same = access._replace(runs=self.finished) == self.access(access.version or None)
         except NotFoundError:
             return False
+        return same and all(any(self.library.runs._shown([run], self.caller, {})) for run in access.runs)
 
     def require_owner(self) -> None:
         if not self.owner:
