@@ -6,9 +6,10 @@ import threading
 import weakref
 from dataclasses import replace
 
+from citewell.errors import NotFoundError
 from citewell.store import Store, View
 from citewell.store.filters import Filters
-from citewell.store.grids import CELLS, GRIDS, GridShelf, SavedGrid
+from citewell.store.grids import CELLS, GRIDS, TABLE_FILES, GridShelf, SavedGrid
 from citewell.tables import GridTable, Table, simple_names
 from citewell.types import Caller
 
@@ -21,7 +22,7 @@ class Grids:
     def __init__(self, store: Store) -> None:
         self._store, self._shelf = store, GridShelf(store.shelf(GRIDS))
         # The tables' files are the only copy of a grid's words, and go with the process or at a prune.
-        self._directory = store.home / "citewell-grid-tables" / secrets.token_hex(8)
+        self._directory = store.home / TABLE_FILES / secrets.token_hex(8)
         self._close = weakref.finalize(self, shutil.rmtree, self._directory, ignore_errors=True)
         self._made: dict[object, GridTable | None] = {}
         self._lock = threading.Lock()
@@ -34,24 +35,28 @@ class Grids:
         """Delete one of the caller's own grids."""
         self._shelf.remove(name, caller)
 
-    def _tables(self, caller: Caller | None, view: View) -> list[Table]:
+    def _tables(self, caller: Caller | None, whole: View, view: View) -> list[Table]:
+        """Return the tables of `view`, which is all or a part of the caller's `whole` view."""
         offered = self._shelf.offered(caller).items()
-        tables = [table for key, digest in offered if (table := self._table(key, digest, caller, view))]
+        tables = [table for key, digest in offered if (table := self._table(key, digest, caller, whole, view))]
         taken = [table.name for table in view.tables()] if tables else []
         wanted = [f"{table.name}_grid" if table.name in taken else table.name for table in tables]
         names = simple_names([*taken, *wanted], "grid")[len(taken) :]
         return [replace(table, name=name) for table, name in zip(tables, names, strict=True)]
 
-    def _table(self, key: str, digest: str, caller: Caller | None, view: View) -> GridTable | None:
-        from citewell.agent.grid.documents import hashed
+    def _table(self, key: str, digest: str, caller: Caller | None, whole: View, view: View) -> GridTable | None:
+        from citewell.agent.grid.documents import digest_of_part
         from citewell.agent.grid.tables import grid_table
 
         if (stored := self._shelf.read(key)) is None:
             return None
         grid, rows = stored
-        view = Filters(grid.path, grid.since, grid.until).applied(view)
+        try:
+            whole, view = map(Filters(grid.path, grid.since, grid.until, grid.collection).applied, (whole, view))
+        except NotFoundError:  # Nothing of its collection is in view.
+            return None
         # Rules can change while the version stays, and then the sources or the number of passages do too.
-        seen = (digest, caller, view.version, view.count(), hashed(view.sources()))
+        seen = (digest, caller, view.version, view.count(), digest_of_part(view, whole))
         with self._lock:
             table = self._made.get(seen)
             if seen not in self._made or (table and not table.file.exists()):

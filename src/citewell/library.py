@@ -568,7 +568,8 @@ class Library:
             self._told[caller is None] = notice
             if notice:
                 _log.warning("warning: %s", notice)
-        return self._store.view(caller, at, in_force.applied).with_tables(partial(self._grids._tables, caller))
+        view = self._store.view(caller, at, in_force.applied)
+        return view.with_tables(partial(self._grids._tables, caller, view))
 
     def _embed(
         self,

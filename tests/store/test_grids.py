@@ -7,6 +7,7 @@ from grid_model import CONTRACTS, QUESTIONS, line_reader, shorts
 from hashed_fixtures import embedded_only, on_both_stores
 
 from citewell import Caller, NotFoundError, UsageError
+from citewell.analysis import query
 
 __all__ = ["on_both_stores"]
 
@@ -135,3 +136,33 @@ def test_a_grid_is_one_run_that_a_caller_loses_with_any_of_its_documents(opened,
     assert not library.runs.rerun(run.id, model=line_reader()).changed
     folder({"citewell.toml": '[access]\n"cedar.md" = ["hr"]\n'})
     assert library.runs.list(caller=SAM) == []
+
+
+@embedded_only
+def test_a_grids_table_is_not_read_with_a_folder_that_holds_its_index(opened, folder):
+    inner = opened(root=folder({"team/zed.md": SECRET["hr/zed.md"]}) / "team", index="folder/kept")
+    asked(inner, name="terms")
+    assert inner.sql("SELECT fee FROM terms").rows == [(77777,)]
+    assert opened().sources() == ["team/zed.md"]
+
+
+@embedded_only
+def test_dates_choose_among_the_rows_of_one_file(opened):
+    box = "".join(f"From -\nSubject: A\nDate: 4 Mar {year} 09:00 +0000\n\nFee: ${year}\n\n" for year in (2023, 2025))
+    library = opened({"a.mbox": box})
+    asked(library, ["Fee?"], name="terms")
+
+    def fees(**dates):
+        return list(query(library._view(None, None).narrowed(**dates), "SELECT fee FROM terms").rows)
+
+    assert (fees(until="2024-01-01"), fees(since="2024-01-01")) == ([(2023,)], [(2025,)])
+
+
+@embedded_only
+def test_a_grid_of_a_collection_has_no_other_rows(opened):
+    library = opened(
+        CONTRACTS | {"citewell.toml": '[collections.a]\npaths = ["acme.md"]\n[access]\n"acme.md" = ["hr"]'}
+    )
+    asked(library, name="terms", collection="a")
+    assert library.sql("SELECT document FROM terms").rows == [("acme.md",)]
+    assert library.tables(caller=SAM) == []

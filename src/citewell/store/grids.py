@@ -13,6 +13,8 @@ from citewell.types import Caller
 
 GRIDS, CELLS = "grids", "cells"
 """The shelves of saved grids and of the cache of cells."""
+TABLE_FILES = "citewell-grid-tables"
+"""The directory in a store's `home` that has the files of the grids' tables, and so documents' words."""
 MOST_GRIDS = 50
 
 

@@ -9,6 +9,8 @@ from citewell.types import Caller
 
 # The walk leaves out hidden folders, so no file of the folder has such a source.
 UPLOADS = ".uploads/"
+INCOMING = "citewell-incoming"
+"""The directory in a store's `home` that has an upload's file while it is read."""
 UPLOADERS = "uploaders"
 """The shelf whose keys are the names of all who have uploaded. A source holds only a hash of the name."""
 

@@ -11,7 +11,7 @@ from citewell.errors import UsageError
 from citewell.ingest import refusal
 from citewell.store import Store
 from citewell.store.shelf import Shelf, Stored
-from citewell.store.uploads import prefix_of
+from citewell.store.uploads import INCOMING, prefix_of
 from citewell.sync.walk import Entry, Listing
 from citewell.types import Caller
 
@@ -56,7 +56,7 @@ class _Shelved(Listing):
 @contextmanager
 def listed(store: Store) -> Iterator[Listing]:
     """Yield the uploads. Each becomes a file only if it must be read. The caller is the store's one writer."""
-    shelf, scratch = store.shelf("uploads"), store.home / "citewell-incoming"
+    shelf, scratch = store.shelf("uploads"), store.home / INCOMING
     files = {source: Entry(size, digest, True) for source, (size, digest) in shelf.listing().items()}
     try:
         if files:

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from citewell.config import CONFIG_NAME, decode
 from citewell.errors import UsageError
 from citewell.ingest.unwanted import SECRET, is_cache, is_secret
+from citewell.store.grids import TABLE_FILES
 from citewell.store.sources import MIRRORS
+from citewell.store.uploads import INCOMING
 from citewell.sync.journals import is_companion, pending_changes
 from citewell.sync.report import Skipped
 
@@ -26,7 +28,7 @@ _FOLDERS = {
     **dict.fromkeys((".git", ".hg", ".svn", ".bzr", "_darcs"), "version control"),
     **dict.fromkeys(("node_modules", "bower_components", "site-packages", "__pycache__"), "dependencies"),
     **dict.fromkeys(("$recycle.bin", "#recycle", "@eadir", "__macosx", "system volume information"), "system files"),
-    MIRRORS: "citewell's own",
+    **dict.fromkeys((MIRRORS, TABLE_FILES, INCOMING), "citewell's own"),
 }
 _CACHES = "caches"
 # What a folder is, by something that is in it.

@@ -59,6 +59,14 @@ def documents_of(view: View, source: str) -> Iterator[Document]:
         yield Document(tuple(passages))
 
 
+def digest_of_part(part: View, whole: View) -> str:
+    """Hash which documents of `whole` are in `part`. They are read only if dates have cut a source of several."""
+    sources, count = part.sources(), part.count()
+    if count == whole.count() or count == whole.narrowed(until=_BEFORE_ALL, also=frozenset(sources)).count():
+        return hashed(sources)
+    return hashed([document.key for document in documents_in(part)])
+
+
 def label(source: str, record: str | None) -> str:
     return source if record is None else f"{source}#{record}"
 
