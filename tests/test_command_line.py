@@ -104,3 +104,12 @@ def test_a_pattern_reaches_its_command_as_typed_on_windows(monkeypatch, tmp_path
     with pytest.raises(SystemExit):
         main()
     assert seen == [(("$HOME", str(Path.home() / "a")), "*.md")]
+
+
+def test_diff_takes_paths_as_the_shell_completes_them_and_is_replayed_and_reported(run, folder, tmp_path):
+    root, report = folder({"a.md": "The fee is $5.", "b.md": "The fee is $6."}), tmp_path / "report.md"
+    status, out, _ = run("diff", root / "a.md", "b.md", "--in", root, "--json", "--report", report)
+    assert (status, json.loads(out)["short"]) == (0, "1 change")
+    assert '"$5" became "$6"' in report.read_text()
+    assert "the answer is the same" in run("replay", "last", "--rerun", "--in", root)[1]
+    assert run("summarize", "c.md", "--in", root)[0] == 2

@@ -9,7 +9,7 @@ from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
-from typing import Unpack
+from typing import Any, Unpack
 from urllib.parse import urlsplit
 
 from citewell.agent import memory, reporting, spans, strategies
@@ -24,8 +24,9 @@ from citewell.agent.loop import Loop, Outcome
 from citewell.agent.model_planner import ModelPlanner
 from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Desk, Options, checked_question
 from citewell.agent.planner import State
+from citewell.agent.planners.handover import RESEARCH, handed_over
 from citewell.agent.planners.research import research_loop
-from citewell.agent.reach import Reach, reach_of
+from citewell.agent.reach import reach_of
 from citewell.agent.record import Run, from_json, tables_named, to_json
 from citewell.agent.render.stream import is_final_text
 from citewell.agent.tools.base import Evidence
@@ -99,7 +100,12 @@ class Chat:
 
     def _run(self, question: str, job: Job | None, trace: Trace) -> Run:
         started = time.monotonic()
-        loop = self._job_loop(question, job, trace) if job else self._loop(question, trace)
+        context = self._context(trace)
+        chosen = job or handed_over(question, self._runs, context)
+        job = chosen if isinstance(chosen, Job) else None
+        if chosen == RESEARCH:
+            context = self._context(trace, strategy=RESEARCH, routing=None)
+        loop = self._job_loop(question, job, context) if job else self._loop(question, context)
         attributes = {"agent.name": "citewell", "conversation.id": self.id}
         attributes |= spans.model_attributes(self._model.name if self._model else "citewell:built-in")
         with spans.span("invoke_agent", "citewell", attributes) as span:
@@ -120,12 +126,11 @@ class Chat:
             spans.add_answer(span, question, answer)
         return replace(self._record(loop, outcome, answer), job=job.stored() if job else None)
 
-    def _loop(self, question: str, trace: Trace) -> Loop:
-        options, model, models = self._options, self._model, self._desk.models
-        options = replace(options, budget=fitted(options.budget, model))
+    def _loop(self, question: str, context: JobContext) -> Loop:
+        options, model, models, trace = context.options, context.model, context.models, context.trace
+        reach = context.reach
         if local := model and local_planner(model, options, models, trace):
             model = None  # It calls the built-in planner's tools.
-        reach = reach_of(self._desk.view(options.caller, options.at), options.filters)
         view = reach.readable
         history, kept = memory.recall(self._runs, view)
         strategy = strategies.choose(options, question, reach.searched, model, follow_up=bool(history))
@@ -145,7 +150,6 @@ class Chat:
         )
         state.min_confidence = options.min_confidence
         if model and strategy.name == "research":
-            context = self._context(options, reach, trace)
             return research_loop(state, context, tools, self._verifier)
         planner = ModelPlanner(model, trace, opening=strategy.opening) if model else local or BuiltinPlanner(models)
         return Loop(
@@ -159,38 +163,34 @@ class Chat:
             reflect=strategy.reflect,
         )
 
-    def _job_loop(self, question: str, job: Job, trace: Trace) -> Loop:
+    def _job_loop(self, question: str, job: Job, context: JobContext) -> Loop:
         from citewell.models.local.model import LocalModel
 
-        model, models = self._model, self._desk.models
-        options = replace(self._options, budget=fitted(self._options.budget, model))
-        reach = reach_of(self._desk.view(options.caller, options.at), options.filters)
-        if isinstance(model, LocalModel):
-            model.prepare()
-        setup = job.set_up(self._context(options, reach, trace))
+        options, setup = context.options, job.set_up(context)
+        if isinstance(context.model, LocalModel) and setup.tools:
+            context.model.prepare()
         tools = {tool.spec.name: tool for tool in setup.tools}
-        state = State(question=question, view=reach.readable, tools=tools, budget=setup.budget or options.budget)
+        budget = setup.budget or options.budget
+        state = State(question=question, view=context.reach.readable, tools=tools, budget=budget)
         state.min_confidence = options.min_confidence
         if setup.sources:
             basis = tuple(map(of_source, setup.sources))
             state.evidence["job#0"] = Evidence(kind="tool", id="job#0", text="", basis=basis)
-        return Loop(setup.planner, state, trace, models, checks=options.checks, verifier=self._verifier)
+        return Loop(setup.planner, state, context.trace, context.models, checks=options.checks, verifier=self._verifier)
 
     def _require(self, job: Job) -> None:
         """Raise now what would keep the job from starting."""
-        options = self._options
-        job.set_up(
-            self._context(options, reach_of(self._desk.view(options.caller, options.at), options.filters), Trace())
-        )
+        job.set_up(self._context(Trace()))
 
-    def _context(self, options: Options, reach: Reach, trace: Trace) -> JobContext:
-        view_at, models = partial(self._desk.view, options.caller), self._desk.models
+    def _context(self, trace: Trace, **changed: Any) -> JobContext:
+        options = replace(self._options, budget=fitted(self._options.budget, self._model), **changed)
+        view_at = partial(self._desk.view, options.caller)
         return JobContext(
             options=options,
-            reach=reach,
+            reach=reach_of(view_at(options.at), options.filters),
             view_at=view_at,
             versions=self._desk.versions,
-            models=models,
+            models=self._desk.models,
             model=self._model,
             trace=trace,
         )

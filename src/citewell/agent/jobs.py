@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from citewell.agent.answer import Budget
+from citewell.agent.answer import Budget, Choice
 from citewell.agent.options import Options
 from citewell.agent.planner import Action, GiveUp, Planner, State
 from citewell.agent.reach import Reach
@@ -39,7 +39,7 @@ class JobContext:
     """They name sources that the caller may not see."""
     models: "Models"
     model: ChatModel | None
-    """A local one is ready to reply."""
+    """A local one is made ready once the job is set up."""
     trace: Trace
 
 
@@ -80,9 +80,10 @@ class Refusing:
     """The planner of a job that has nothing to do but say why."""
 
     text: str
+    choices: tuple[Choice, ...] = ()
 
     def next(self, state: State) -> Action:
-        return GiveUp(text=self.text)
+        return GiveUp(text=self.text, choices=self.choices)
 
 
 def stored_job(stored: Mapping[str, Any] | None) -> Job | None:

@@ -12,9 +12,9 @@ from citewell.agent.builtin.findings import Finding
 from citewell.agent.builtin.inquiry import Inquiry, Steps
 from citewell.agent.builtin.inventory import inventory_planner
 from citewell.agent.builtin.messages import without_courtesies
-from citewell.agent.builtin.questions import parts, small_talk, standalone, topic_to_summarise
+from citewell.agent.builtin.questions import parts, small_talk, standalone
 from citewell.agent.builtin.quoting import written
-from citewell.agent.builtin.routes import compare, cross, summarise
+from citewell.agent.builtin.routes import compare, cross
 from citewell.agent.planner import Action, Draft, GiveUp, Planner, Quote, State
 from citewell.agent.tools.tables import SQL
 from citewell.agent.wording import one_line
@@ -97,8 +97,6 @@ class BuiltinPlanner:
         question = self._question
         if clause := (yield from quote_clause(question, inquiry)):
             return {question: clause}
-        if topic := topic_to_summarise(question):
-            return {question: (yield from summarise(topic, inquiry))}
         if state.searches_left > 1 and len(halves := parts(question, self._models)) > 1:
             yield from inquiry.search(halves, "Look for each part of the question.")
             first = yield from inquiry.look_up(halves[0], brief=True)

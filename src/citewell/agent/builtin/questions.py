@@ -57,10 +57,6 @@ _DEFINITION = re.compile(
     r"|what does (.{1,40}) (?:mean|stand for).*",
     re.I,
 )
-_SUMMARISE = re.compile(
-    r"(?:(?:please|can you|could you) )*(?:summari[sz]e|sum up|(?:give me )?(?:an? )?(?:summary|overview) of) (.+?)\W*",
-    re.I,
-)
 
 
 def small_talk(question: str) -> str | None:
@@ -86,11 +82,6 @@ def kind_of(question: str, models: "Models") -> Kind:
 def term_to_define(question: str) -> str | None:
     found = _DEFINITION.fullmatch(question)
     return found[1] or found[2] if found else None
-
-
-def topic_to_summarise(question: str) -> str | None:
-    found = _SUMMARISE.fullmatch(question)
-    return found[1] if found else None
 
 
 def last_sentence(question: str) -> str:

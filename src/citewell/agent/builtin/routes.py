@@ -1,24 +1,18 @@
-"""Questions that one search cannot answer: comparisons, bridges and summaries."""
+"""Questions that one search cannot answer: comparisons and bridges."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from citewell.agent.builtin.bridges import bridge_in
 from citewell.agent.builtin.comparisons import Comparison, life_span, verdict
 from citewell.agent.builtin.findings import Finding, gist
 from citewell.agent.builtin.inquiry import WEAK, Inquiry, Steps, about
-from citewell.agent.builtin.quoting import Excerpt, around
-from citewell.agent.builtin.units import units_in
 from citewell.agent.tools.base import Evidence
 from citewell.text import name_key
-from citewell.verify.focus import Unit, topics
-from citewell.verify.quantities import find_quantities
+from citewell.verify.focus import topics
 
 _MOST_BRIDGES = 2
 _LONGEST_NAME = 8
-_KEY_SENTENCES = 6
 _FROM_BRACKETS = 0.9
 """The confidence in dates that stand in brackets after a name."""
 
@@ -69,47 +63,6 @@ def cross(question: str, inquiry: Inquiry) -> Steps[Finding | None]:
     for link in links:
         finding = finding and finding.resting_on(link)
     return finding
-
-
-def summarise(topic: str, inquiry: Inquiry) -> Steps[Finding | None]:
-    """Quote the key sentence of each section of the page, or of the part of it that `topic` names."""
-    (hits,) = yield from inquiry.search([topic], "Find the page.")
-    if not hits:
-        return None
-    best, named = hits[0], set(topics(topic))
-    is_record = best.passage is not None and best.passage.record is not None
-    page = (yield from inquiry.read(best.id if is_record else best.source, "Read it.")) or [best]
-    shares = [len(named & set(topics(f"{each.source} {each.title} {each.section}"))) for each in (*page, best)]
-    kept = [each for each, share in zip(page, shares, strict=False) if share >= shares[-1]] or [best]
-    sections = [list(passages) for _, passages in groupby(kept, key=lambda passage: passage.section)]
-    each = max(_KEY_SENTENCES // len(sections), 1)
-    excerpts = [excerpt for passages in sections for excerpt in _key_sentences(passages, each)][:_KEY_SENTENCES]
-    caveat = f"These are key sentences from {best.source}, quoted as they stand."
-    fit = max(best.score or 0, shares[-1] / max(len(named), 1) * _FROM_BRACKETS)
-    return Finding(None, tuple(excerpts), fit, caveats=(caveat,)) if excerpts else None
-
-
-def _key_sentences(passages: Sequence[Evidence], count: int) -> list[Excerpt]:
-    """Return those that open the section, give a figure or lay down a rule, in their own order."""
-    units = [(passage, unit) for passage in passages for unit in units_in(passage) if _says_something(unit)]
-
-    def weight(place: int) -> float:
-        text = units[place][1].text
-        figure = any(not quantity.loose for quantity in find_quantities(text))
-        return (
-            1.5 * (place == 0)
-            + figure
-            + bool(re.search(r"\b(?:must|never|required?)\b", text))
-            - 2 * text.endswith(":")
-        )
-
-    chosen = sorted(sorted(range(len(units)), key=lambda place: -weight(place))[:count])
-    return [around(units[place][0], [units[place][1]], 0, length=0) for place in chosen]
-
-
-def _says_something(unit: Unit) -> bool:
-    heads_table = " | " in unit.evidence.text[unit.start : unit.end] and not unit.cells
-    return len(unit.text.split()) > 3 and not heads_table
 
 
 def _measured(

@@ -25,7 +25,7 @@ _SURE_BOILERPLATE = 0.7
 _LEAD, _LEAD_SENTENCES, _IS_CONTENT = 0.7, 5, 0.35
 """What the first sentences after the front matter gain."""
 _SAME_PART, _SAME_SECTION, _REDUNDANT, _ALIKE, _DUPLICATE = 0.1, 0.12, 1.5, 0.55, 0.85
-_SAME_DOCUMENT, _SAME_FOLDER, _LONG_DOCUMENT, _IN_BOILERPLATE = 1.0, 0.03, 0.1, -0.7
+_SAME_DOCUMENT, _SAME_FOLDER, _LONG_DOCUMENT, _IN_BOILERPLATE = 1.0, 0.03, 0.1, -0.5
 _WITHIN = 1.2
 """How far below the best sentence a score may be."""
 
@@ -93,12 +93,12 @@ def _scores(
     under = {role: each[places] * has_heading for role, each in _HEADINGS.chances(embedded([*headings])).items()}
     roles = _SENTENCES.chances(vectors)
     boilerplate = 1 - (1 - roles["boilerplate"]) * (1 - under["boilerplate"] ** 2)
-    scores = np.array([candidate.score for candidate in shortlist], np.float32)
-    scores += _KEY * roles["key"] + _KEY_HEADING * under["key"] + _BOILERPLATE * boilerplate
+    first_scores = np.array([candidate.score for candidate in shortlist], np.float32)
+    scores: Vectors = first_scores + _KEY * roles["key"] + _KEY_HEADING * under["key"] + _BOILERPLATE * boilerplate
     around = np.concatenate([[boilerplate[rows].mean()] * len(rows) for rows in _grouped(shortlist, id)])
     scores += _IN_BOILERPLATE * around
     for rows in _grouped(shortlist, document_of):
-        counts = scores[rows] > _IS_CONTENT
+        counts = (boilerplate[rows] < _IS_CONTENT) & (first_scores[rows] > _IS_CONTENT)
         scores[rows] += lead * counts * np.exp((1 - np.cumsum(counts)) / _LEAD_SENTENCES)
         mean = np.average(vectors[rows], axis=0, weights=1.001 - boilerplate[rows])
         scores[rows] += _CENTRAL * (vectors[rows] @ mean) / np.linalg.norm(mean)
