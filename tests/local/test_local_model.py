@@ -210,3 +210,9 @@ def test_a_gguf_file_on_the_hub_is_fetched_by_its_path(monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     assert connect("local:me/models@v1/q4/small.gguf").prepare() == tmp_path / "commit/q4/small.gguf"
     assert asked == [("me/models", "q4/small.gguf", "v1")]
+
+
+def test_where_its_answer_fails_the_checks_the_passage_is_quoted(library_of, writes):
+    sent = writes("Answer: The ferry leaves at 11.")
+    result = library_of({"ferry.md": FILES["ferry.md"]}).ask("When does the ferry leave?", model=SMALL)
+    assert ("leaves at 7" in result.text, "11" in result.text, len(sent)) == (True, False, 1)

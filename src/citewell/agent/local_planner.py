@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
 from citewell.agent.analyst import AnalystPlanner, refused
+from citewell.agent.builtin import BuiltinPlanner
 from citewell.agent.builtin.inventory import inventory_planner
 from citewell.agent.builtin.questions import parts, small_talk, standalone
 from citewell.agent.metering import complete
@@ -20,6 +21,7 @@ from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Messa
 from citewell.semantic.planning import Analysis
 from citewell.semantic.questions import Refusal, analyse
 from citewell.text import sentences
+from citewell.verify.figures import missing_numbers
 from citewell.verify.focus import topics
 
 if TYPE_CHECKING:
@@ -55,6 +57,7 @@ class LocalPlanner:
         self._analyst: Planner | None = None
         self._refusal: Refusal | None = None
         self._draft: Draft | None = None
+        self._quoting: Planner | None = None
         self._deadline = 0.0
 
     def next(self, state: State) -> Action:
@@ -71,14 +74,17 @@ class LocalPlanner:
         if refusal and refusal.understood:
             return refused(self._question, refusal)
         if not state.observations:
-            queries = [*dict.fromkeys([self._question, *parts(self._question, self._models)])][
-                : state.searches_left or 1
-            ]
-            return UseTools(tuple(Call(SEARCH, {"query": query}) for query in queries), opening=True)
+            queries = list(dict.fromkeys([self._question, *parts(self._question, self._models)]))
+            calls = (Call(SEARCH, {"query": query}) for query in queries[: state.searches_left or 1])
+            return UseTools(tuple(calls), opening=True)
         in_turn = chain.from_iterable(zip_longest(*(seen.result.evidence for seen in state.observations)))
         # A row or a definition that the model read would pass for the figure.
         found = list({each.id: each for each in in_turn if each and each.source not in unfit}.values())
-        # It is not asked to mend a draft: that would take as long again, and what failed is left out.
+        if self._draft and (self._quoting or any(self._draft.text.startswith(said) for said, _ in state.rejected)):
+            # Its answer failed, and a second would take as long again. The built-in planner may have one to quote.
+            self._quoting = self._quoting or BuiltinPlanner(self._models)
+            action = self._quoting.next(state)
+            return self._draft if isinstance(action, GiveUp) else action
         self._draft = self._draft or self._read(found[:_PASSAGES], state)
         if self._draft:
             return self._draft
@@ -125,15 +131,17 @@ class LocalPlanner:
 
 
 def _attributed(sentence: str, passages: Sequence[Evidence]) -> list[Evidence]:
-    """Return the passage with most of the sentence's rare words, and a second if that has several of the rest."""
-    words = [set(topics(headed([piece]))) for piece in passages]
+    """Return the passage with most of the sentence's rare words, and a second if it adds several, or a number."""
+    words = {piece.id: set(topics(headed([piece]))) for piece in passages}
     wanted = set(topics(sentence))
-    chosen: list[Evidence] = []
-    for _ in range(2):
-        gains = [sum(1 / sum(word in other for other in words) for word in sorted(wanted & own)) for own in words]
-        best = gains.index(max(gains))
-        if chosen and gains[best] < _SECOND_PASSAGE:
-            break
-        chosen.append(passages[best])
-        wanted -= words[best]
-    return chosen
+
+    def gain(piece: Evidence) -> float:
+        return sum(1 / sum(word in own for own in words.values()) for word in sorted(wanted & words[piece.id]))
+
+    first = max(passages, key=gain)
+    wanted -= words[first.id]
+    if missing_numbers(sentence, [headed([first])]):
+        seconds = [piece for piece in passages if not missing_numbers(sentence, [headed([first, piece])])]
+    else:
+        seconds = [piece for piece in passages if gain(piece) >= _SECOND_PASSAGE]
+    return [first, *sorted(seconds, key=gain, reverse=True)[:1]]

@@ -39,7 +39,8 @@ class Inquiry:
 
     def __init__(self, state: State, models: Models) -> None:
         self._state, self._models = state, models
-        self._found: dict[tuple[str, ...], list[Evidence]] = {}
+        searched = (seen for seen in state.observations if seen.call.tool == SEARCH)
+        self._found = {("", *words(seen.call.arguments["query"])): list(seen.result.evidence) for seen in searched}
 
     def can_search(self, times: int = 1, *, turns: int = 1) -> bool:
         """Whether that many searches, over that many turns, leave a turn for the draft and one to mend it."""
