@@ -2,9 +2,11 @@
 
 import secrets
 import shutil
+import tempfile
 import threading
 import weakref
 from dataclasses import replace
+from pathlib import Path
 
 from citewell.errors import NotFoundError
 from citewell.store import Store, View
@@ -22,7 +24,9 @@ class Grids:
     def __init__(self, store: Store) -> None:
         self._store, self._shelf = store, GridShelf(store.shelf(GRIDS))
         # The tables' files are the only copy of a grid's words, and go with the process or at a prune.
-        self._directory = store.home / TABLE_FILES / secrets.token_hex(8)
+        self._every_process = store.home / TABLE_FILES
+        parent = Path(tempfile.gettempdir()) if store.read_only else self._every_process
+        self._directory = parent / f"citewell-{secrets.token_hex(8)}"
         self._close = weakref.finalize(self, shutil.rmtree, self._directory, ignore_errors=True)
         self._made: dict[object, GridTable | None] = {}
         self._lock = threading.Lock()
@@ -71,7 +75,7 @@ class Grids:
 
     def _prune(self, view: View) -> None:
         """Delete every process's files of tables, and the cached cells of documents that are not in `view`."""
-        shutil.rmtree(self._directory.parent, ignore_errors=True)
+        shutil.rmtree(self._every_process, ignore_errors=True)
         if (cells := self._store.shelf(CELLS)).listing():
             from citewell.agent.grid.cells import sweep
 

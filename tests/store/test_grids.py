@@ -117,6 +117,14 @@ def test_a_prune_leaves_nothing_of_a_removed_document(opened, folder):
 
 
 @embedded_only
+def test_a_cache_that_cannot_be_written_costs_no_cell(opened, caplog):
+    library = opened(CONTRACTS)
+    (opened.location() / "cells.new").mkdir()
+    assert asked(library, ["Fee?"], parallel=1)[1]["cedar.md"] == ["$4,000"]
+    assert caplog.text.count("not cached") == 1
+
+
+@embedded_only
 def test_a_file_keeps_its_tables_name_and_gets_no_row(opened):
     library = opened(CONTRACTS | {"terms.csv": "a,b\n1,2\n3,4\n"})
     assert list(asked(library, name="terms")[1]) == list(CONTRACTS)

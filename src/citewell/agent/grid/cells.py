@@ -1,15 +1,19 @@
 """What was read for one cell, and the cache of it. A cell holds places in a document and none of its words."""
 
 import json
-from collections.abc import Sequence
+import logging
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol, Self
 
 from citewell.agent.grid.documents import Document, documents_of, hashed
 from citewell.agent.tools.base import Evidence
 from citewell.agent.trace import Trace
+from citewell.errors import StoreError
 from citewell.store.shelf import Shelf
 from citewell.store.view import View
 from citewell.types import Caller
+
+_log = logging.getLogger("citewell")
 
 
 class Cell(NamedTuple):
@@ -72,8 +76,10 @@ class CellReader(Protocol):
 class CellCache:
     """One caller's cells, by the document's content, the question and the reader."""
 
-    def __init__(self, shelf: Shelf, caller: Caller | None, reader: str) -> None:
-        self._shelf, self._whose = shelf, (caller and caller.name, reader)
+    def __init__(self, shelf: Shelf, caller: Caller | None, reader: str, pending: Collection[str]) -> None:
+        """The `pending` sources are not embedded yet, so search may miss what it will later find in them."""
+        self._shelf, self._whose, self._pending = shelf, (caller and caller.name, reader), pending
+        self._writable = True
 
     def __getitem__(self, place: tuple[Document, str]) -> Cell | None:
         """Return None for a cell that was found to be empty, and raise KeyError for one that was never read."""
@@ -82,7 +88,13 @@ class CellCache:
         return Cell.from_json(json.loads(stored)["cell"])
 
     def __setitem__(self, place: tuple[Document, str], cell: Cell | None) -> None:
-        self._shelf.put(self._key(*place), json.dumps({"source": hashed(place[0].source), "cell": cell}).encode())
+        source = place[0].source
+        try:
+            if self._writable and source not in self._pending:
+                self._shelf.put(self._key(*place), json.dumps({"source": hashed(source), "cell": cell}).encode())
+        except StoreError as error:
+            self._writable = False
+            _log.warning("warning: the grid's cells are not cached: %s", error)
 
     def _key(self, document: Document, question: str) -> str:
         return f"{document.digest}/{hashed(self._whose, question)}"

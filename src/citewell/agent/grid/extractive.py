@@ -45,6 +45,7 @@ _AUXILIARIES = frozenset(
 )
 _RANKED, _READ_TOGETHER, _CANDIDATES = 24, 5, 3
 _LONGEST_SPAN, _LONGEST_QUESTION, _LONGEST_LINE = 24, 600, 500
+_CLAUSE_NUMBER = 2
 _COSINE_IN_LOGITS, _FAR_BEHIND = 15, 4.0
 
 
@@ -78,7 +79,7 @@ class Candidate:
 
 class ExtractiveReader:
     passages = 5
-    min_confidence = 0.5
+    min_confidence = 0.55
 
     def __init__(self, models: Models) -> None:
         self._models, self._weights = models, json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
@@ -129,12 +130,17 @@ class ExtractiveReader:
     def candidates(self, question: str, lines: Sequence[Line]) -> list[Candidate]:
         """Return the reader's answer from all the lines, and then other figures of its kind."""
         together = self._read("\n".join(line.text for line in lines), question)
+        if not any(locate(together.text, line.quote) for line in lines if len(together.text) > _CLAUSE_NUMBER):
+            together = self._read(lines[0].unit.text[:_LONGEST_LINE], question)  # It may have given a heading.
         spans = list(islice(self._spans(question, lines, together.text), _CANDIDATES))
         found = [Candidate(line, place, self._signals(question, line, place)) for line, place in spans]
         fits = [sum(each.signals[name] for name in ("cosine", "valid", "question likelihood")) for each in found]
         for candidate, fit in zip(found, fits, strict=True):
+            rivals = [(each, other) for each, other in zip(found, fits, strict=True) if each is not candidate]
             candidate.signals.update(
                 {
+                    "a valid rival": max([0.0, *(each.signals["valid"] for each, _ in rivals)]),
+                    "rivals behind": min([_FAR_BEHIND, *(max(fits) - other for _, other in rivals)]),
                     "the reader's choice": float(candidate is found[0]),
                     "behind the best fit": min(max(fits) - fit, _FAR_BEHIND),
                     "answerable": min(-log_odds(math.exp(together.first[_NO_ANSWER])), 4.0),

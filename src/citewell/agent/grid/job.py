@@ -137,8 +137,8 @@ class _FillGrid(Browsing):
         reader: CellReader = (
             PromptedReader(model, context.options.base_url, threads) if model else ExtractiveReader(context.models)
         )
-        shelves = self._grid.shelves
-        cache = CellCache(shelves(CELLS), context.options.caller, reader.name) if shelves else None
+        shelves, pending = self._grid.shelves, frozenset(self._view.pending_sources())
+        cache = CellCache(shelves(CELLS), context.options.caller, reader.name, pending) if shelves else None
         return Filler(context, reader, cache, threads)
 
     def _documents(self) -> Iterator[Document]:
