@@ -132,6 +132,8 @@ class ExtractiveReader:
         together = self._read("\n".join(line.text for line in lines), question)
         if not any(locate(together.text, line.quote) for line in lines if len(together.text) > _CLAUSE_NUMBER):
             together = self._read(lines[0].unit.text[:_LONGEST_LINE], question)  # It may have given a heading.
+        if question.startswith("What is the ") and _echoes(together.text, question):  # It may be a person's role.
+            together = self._read("\n".join(line.text for line in lines), question.replace("What", "Who", 1))
         spans = list(islice(self._spans(question, lines, together.text), _CANDIDATES))
         found = [Candidate(line, place, self._signals(question, line, place)) for line, place in spans]
         fits = [sum(each.signals[name] for name in ("cosine", "valid", "question likelihood")) for each in found]
@@ -151,8 +153,7 @@ class ExtractiveReader:
 
     def _spans(self, question: str, lines: Sequence[Line], answer: str) -> Iterator[tuple[Line, tuple[int, int]]]:
         chosen = next(((line, place) for line in lines if (place := locate(answer, line.quote))), None)
-        only_echoes = set(topics(answer)) <= set(topics(question)) and "or" not in words(question)
-        if chosen is None or only_echoes:
+        if chosen is None or _echoes(answer, question):
             return
         yield chosen[0], with_unit(chosen[1], chosen[0].quote)
         taken = set(_figures(answer))
@@ -199,6 +200,15 @@ def _headed(evidence: Evidence, unit: Unit) -> str:
     opener = unit.opener.text if unit.opener and unit.opener.text.endswith(":") and not unit.cells else ""
     heading = evidence.section.rpartition(" > ")[2]
     return " ".join(filter(None, [heading and f"{heading[-100:]}:", opener[-100:], text[:_LONGEST_LINE]]))
+
+
+def _echoes(answer: str, question: str) -> bool:
+    """Whether it only names what was asked for, as "CEO" or "Chief Executive Officer" does the chief executive."""
+    said, asked = set(topics(answer)), topics(question)
+    if _figures(answer) or "or" in words(question):
+        return False
+    abbreviates = answer.isupper() and answer.lower().startswith("".join(term[0] for term in asked))
+    return said <= set(asked) or (len(asked) > 1 and (abbreviates or said >= set(asked)))
 
 
 def _figures(text: str) -> dict[tuple[str, object], tuple[int, int]]:
