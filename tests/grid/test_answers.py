@@ -31,6 +31,11 @@ def test_a_rate_stays_with_its_amount_and_a_closed_question_gets_a_verdict(libra
     assert shorts(library.grid(["Rent?", "Are pets allowed?"])) == {"a.md": ["$900 per month", "no"]}
 
 
+def test_a_role_is_answered_with_a_name_or_not_at_all(library_of):
+    library = library_of({"a.md": "Sales rose, said Ada Marsh, Chief Executive Officer.", "b.md": "Ask the CEO."})
+    assert shorts(library.grid(["Chief executive?"])) == {"a.md": ["Ada Marsh"], "b.md": [None]}
+
+
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     root = tmp_path_factory.mktemp("contracts")

@@ -33,7 +33,7 @@ from citewell.verify.quantities import find_quantities
 WEIGHTS_FILE = resources.files(__package__) / "weights.json"
 """benchmarks/fit_grid.py writes it."""
 
-_METHOD = 1
+_METHOD = 2
 """Raise it with any change that could give other cells, so that cached ones are read again."""
 _NO_ANSWER = "unanswerable"
 _SPAN = '{text}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{question}'
