@@ -95,7 +95,7 @@ class _Reader:
             return [Rule("doubt", _targets(phrase) or (Target(),), ())] if phrase.find(OUT) else []
         found: list[Rule] = []
         for at, clause in enumerate(phrase.split(";|, so")):
-            said = clause.split(rf"{REASON}|, which(?! .*{OUT})")[0]
+            said = clause.split(rf"{REASON}|, which(?! .{{0,300}}{OUT})")[0]
             # The first thing that a column's entry says explains that column.
             instructs = not self._figures and said.find(rf"{OUT} .{{0,300}}(?:{_FIGURES})")
             explains = statement.describes and not at and not instructs
