@@ -56,7 +56,8 @@ class Grids:
             return None
         grid, rows = stored
         try:
-            whole, view = map(Filters(grid.path, grid.since, grid.until, grid.collection).applied, (whole, view))
+            filters = Filters.of(grid.path, grid.since, grid.until, grid.collection)
+            whole, view = filters.applied(whole), filters.applied(view)
         except NotFoundError:  # Nothing of its collection is in view.
             return None
         # Rules can change while the version stays, and then the sources or the number of passages do too.

@@ -2,12 +2,15 @@ import threading
 
 import pytest
 from agent_scripts import CLOSED, GOOD, PAY, says, shown
+from hashed_fixtures import opened
 from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Budget, Caller, Library, ModelError, NotFoundError, UsageError
 from citewell.agent.planners.research.plan import MOST_QUESTIONS, questions_in
 from citewell.testing import ScriptedModel, answer, call
+
+__all__ = ["opened"]
 
 REQUEST = "Write a report on leave, sales and parking."
 LEAVE, SALES, PARKING = "How many days of leave can be carried over?", "What are sales by region?", "Where can I park?"
@@ -27,8 +30,8 @@ def library(tmp_path_factory):
     for source, text in FILES.items():
         (root / "folder" / source).parent.mkdir(parents=True, exist_ok=True)
         (root / "folder" / source).write_text(text)
-    with Library.open(root / "folder", index=root / "index") as opened:
-        yield opened
+    with Library.open(root / "folder", index=root / "index") as indexed:
+        yield indexed
 
 
 def plan(*questions):
@@ -188,3 +191,14 @@ def test_any_reply_gives_a_few_distinct_sub_questions_of_one_line(lines):
     questions = questions_in("\n".join(marker + text for marker, text in lines))
     assert len(set(questions)) == len(questions) <= MOST_QUESTIONS
     assert all(question and question.splitlines() == [question] for question in questions)
+
+
+def test_a_run_is_lost_with_a_page_that_a_sub_question_only_came_near(opened, folder):
+    notes = {f"{number}.md": f"Leave form {number}." for number in range(150)}  # They fill the list of sources.
+    library, sam = opened(notes | {"zz.md": f"# Quokka scheme\n\n{PAY}"}), Caller("sam")
+    turns = plan("Which forms are there?"), call("search_docs", query="bicycle parking", path="zz.md"), NOTHING
+    _, model = research(library, *turns, request="Write a report on leave forms.", caller=sam)
+    assert ["Quokka" in request.text for request in model.requests] == [False, False, True]
+    assert len(library.runs.list(caller=sam)) == 1
+    folder({"citewell.toml": '[access]\n"zz.md" = ["hr"]\n'})
+    assert library.runs.list(caller=sam) == []

@@ -197,7 +197,7 @@ class Chat:
 
     def _record(self, loop: Loop, outcome: Outcome, answer: Answer) -> Run:
         state, options = loop.state, self._options
-        shown = {piece.id: piece for piece in reporting.nearest(state)} | state.evidence
+        shown = {piece.id: piece for piece in (*reporting.nearest(state), *state.near_misses)} | state.evidence
         return Run(
             id=answer.run_id,
             conversation=self.id,

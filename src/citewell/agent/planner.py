@@ -118,6 +118,8 @@ class State:
     """One for each call that the planner has made, in order, even if it failed or was over budget."""
     evidence: dict[str, Evidence] = field(default_factory=dict)
     """All that may be cited, by id: what this run found, and what earlier turns cited."""
+    near_misses: list[Evidence] = field(default_factory=list)
+    """What searches in vain came closest with, in its parts too. A model is told their titles."""
     rejected: tuple[tuple[str, str], ...] = ()
     """The sentences of the last draft that failed, each with the reason. A planner gets one chance to mend them."""
     under_review: bool = False

@@ -73,6 +73,7 @@ class Toolbox:
             raise
         self._results[key] = result
         self._state.observations.append(Observation(call, result))
+        self._whole.near_misses += result.nearest
         self._trace.add(
             **step,
             arguments=_traced(call.arguments),
