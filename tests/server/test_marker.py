@@ -122,7 +122,8 @@ class Visitor:
         self.model.shown.clear()
         headers = {"Authorization": f"Bearer {self.token}"}
         reply = self.overheard["http"].request(method, self.urls[server] + path, headers=headers, **options)
-        shown = [(request.text, request.tools) for request in self.model.shown]
+        # A grid sends its requests from several threads, in no fixed order.
+        shown = sorted(((request.text, request.tools) for request in self.model.shown), key=str)
         return f"{reply.status_code} {reply.headers.get('Content-Disposition')} {reply.text} {shown}"
 
     def get(self, path, **params):
