@@ -178,3 +178,16 @@ def test_another_librarys_copies_are_not_read_with_a_folder_that_holds_its_index
     inner = opened(root=folder({"team/a.md": "Notes."}) / "team", index="folder/kept")
     inner.add_source("wiki", site.url)
     assert opened().sources() == ["team/a.md"]
+
+
+def test_a_rule_that_a_local_source_gains_later_closes_what_was_indexed(opened, folder, tmp_path):
+    share = written(tmp_path / "share", {"pay.md": "Bands.", "menu.md": "Soup."})
+    library = opened({"a.md": "Hello."})
+    library.add_source("team", share)
+    before = library.versions()[-1].number
+    written(share, {"citewell.toml": '[access]\n"pay.md" = ["hr"]\n'})
+    library.sync()
+    assert library.sources(caller=SAM) == library.sources(caller=SAM, at=before) == ["a.md"]
+    folder({"citewell.toml": '[access]\n"/team/pay.md" = ["hr"]\n"/team/**/pay.md" = ["hr"]\n'})
+    library.sync()
+    assert library.sources(caller=SAM) == ["a.md", "team/menu.md"]

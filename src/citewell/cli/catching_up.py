@@ -30,32 +30,32 @@ def wholly(library: "Library") -> "Report":
 
 
 def for_search(library: "Library") -> "Report":
-    deadline = time.monotonic() + SECONDS
+    deadline = _deadline(library, SECONDS)
     return _embedded(library, _read(library), deadline, helps=lambda: True)
 
 
 def for_text(library: "Library") -> "Report":
     """For a command that uses no vectors."""
-    deadline = time.monotonic() + SECONDS
+    deadline = _deadline(library, SECONDS)
     return _embedded(library, _read(library), deadline)
 
 
 def for_tables(library: "Library") -> "Report":
     """For a command that uses neither vectors nor the passages of a table's rows."""
-    deadline = time.monotonic() + SECONDS
+    deadline = _deadline(library, SECONDS)
     return _embedded(library, _read(library, rows=False), deadline)
 
 
 def for_chat(library: "Library") -> "Report":
     """The rest is embedded behind the conversation, so there is nothing to tell."""
-    deadline, report = time.monotonic() + CHAT_SECONDS, _read(library)
+    deadline, report = _deadline(library, CHAT_SECONDS), _read(library)
     _embed(library, report, deadline, helps=lambda: False)
     return report
 
 
 def for_question(question: str, options: "AskOptions", library: "Library") -> "Report":
     """A first indexing stops at the deadline even if files are unread, and at once if tables alone have the answer."""
-    deadline = time.monotonic() + SECONDS
+    deadline = _deadline(library, SECONDS)
 
     @cache
     def needs_passages() -> bool:
@@ -72,6 +72,11 @@ def for_question(question: str, options: "AskOptions", library: "Library") -> "R
     if report.partial and time.monotonic() < deadline and needs_passages():
         report = _read(library, deadline=deadline, question=question)
     return _embedded(library, report, deadline, helps=needs_passages)
+
+
+def _deadline(library: "Library", seconds: float) -> float:
+    library._encoder_for_sync()  # Its download is no part of the time.
+    return time.monotonic() + seconds
 
 
 def _read(library: "Library", *, rows: bool = True, deadline: float | None = None, question: str = "") -> "Report":

@@ -30,6 +30,8 @@ class Tree(Listing):
     parts: dict[str, Listing] = field(default_factory=dict)
     mounts: dict[str, Mount] = field(default_factory=dict)
     warnings: list[Warned] = field(default_factory=list)
+    closed: set[str] = field(default_factory=set)
+    """The local sources whose own access rules are stricter than the library's, or cannot be read."""
 
     def path(self, source: str) -> Path:
         name, _, rest = source.partition("/")
@@ -57,6 +59,9 @@ class Tree(Listing):
         self.unknown.add(mount.name)
         self.warnings.append(Warned(mount.name, f"{why} {_KEPT}"))
 
+    def closes(self, source: str) -> bool:
+        return source.partition("/")[0] in self.closed
+
     def count(self, sources: Iterable[str]) -> Counter[str]:
         """Return how many of `sources` each added source has, and the folder under the empty name."""
         names = (source.partition("/")[0] for source in sources)
@@ -72,7 +77,9 @@ def listed(store: Store, policy: Policy) -> Tree:
     for mount in present:
         if mount.kind == LOCAL:
             try:
+                tree.closed.add(mount.name)
                 require_same_rules(mount, policy)
+                tree.closed.remove(mount.name)
                 tree.attach(mount, walk(mount.root(store.home), besides=besides))
             except UsageError as error:
                 tree.keep(mount, str(error))

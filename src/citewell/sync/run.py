@@ -12,7 +12,7 @@ from citewell.config import Config, matches
 from citewell.errors import CitewellError, UsageError
 from citewell.progress import OnProgress, Progress, silent
 from citewell.store import Policy, Store, Version, View
-from citewell.store.protocol import EncoderRecord, FileState, Writer
+from citewell.store.protocol import EncoderRecord, FileState, Hold, Writer
 from citewell.store.uploads import is_upload
 from citewell.sync import embedding, holds, uploads
 from citewell.sync.batches import Batches
@@ -85,6 +85,7 @@ class Sync:
             if accept_access:
                 self.policy.accept()
             files = writer.files()
+            self.policy.hold({Hold(source, (), False) for source in files if listing.closes(source)})
             in_force = self.policy.current(strict=not (files or writer.sources_before()))
             first = not (rebuild or self._has_whole_version())
             if resumed := first and bool(files):
@@ -121,7 +122,8 @@ class Sync:
                 else:
                     writer.checkpoint(in_force.config.rules)
             # Only now do readers have the mended file's own `access`.
-            self.policy.release(holds.mended(self.store.settings().holds, files))
+            mended = holds.mended(self.store.settings().holds, files)
+            self.policy.release({each for each in mended if not listing.closes(each.source)})
             report = self._report(listing, files, version, batches.embedded)
         if not report.pending or embed_seconds == 0:
             return report
