@@ -45,7 +45,7 @@ def test_a_models_answer_is_shown_with_the_words_that_support_it(citewell):
 
 def test_json_is_alone_on_standard_output_even_with_a_trace(citewell):
     status, out, err = citewell("ask", QUESTION, "--json", "--trace")
-    fields = "text short value abstained confidence citations caveats charts stop steps usage version run_id"
+    fields = "text short value abstained confidence citations caveats charts stop steps usage version run_id choices"
     assert (status, list(json.loads(out))) == (0, fields.split())
     assert list(json.loads(out)["citations"][0]) == [
         "number",
@@ -59,6 +59,7 @@ def test_json_is_alone_on_standard_output_even_with_a_trace(citewell):
         "quote",
         "span",
         "query",
+        "version",
     ]
     assert "1. search_docs(query=" in err
 

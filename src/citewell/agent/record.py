@@ -120,16 +120,19 @@ def _plain(value: object) -> object:
         return base64.b64encode(value).decode()
     if isinstance(value, datetime.date):
         return value.isoformat()
-    if isinstance(value, Evidence | Citation):
-        return {name: each for name, each in _fields(value).items() if each is not None or name != "version"}
     if isinstance(value, Run):
         # Servers that share an index are upgraded one by one, and older ones refuse a field that they do not know.
         answer = {name: each for name, each in _fields(value.answer).items() if each or name != "choices"}
-        named = _fields(value) | {"answer": answer}
+        answer["citations"] = list(map(_as_stored, value.answer.citations))
+        named = _fields(value) | {"answer": answer, "evidence": list(map(_as_stored, value.evidence))}
         return {name: each for name, each in named.items() if each is not None or name not in _OPTIONAL}
     if is_dataclass(value):
         return _fields(value)
     return float(value)  # type: ignore[arg-type]  # A score from numpy.
+
+
+def _as_stored(piece: Evidence | Citation) -> dict[str, Any]:
+    return {name: each for name, each in _fields(piece).items() if each is not None or name != "version"}
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -120,6 +120,8 @@ class _Choice:
             return None
         if self._paths or not (request.span("name") or self._focus):
             return _Declined(_WHICH)
+        if request.words[-1] == "?":  # A question about a subject that is no document has an answer of its own.
+            return None
         return Summarize.of(EVERYTHING, request.said(request.span("name", "kind", "focus")))
 
     def changes(self) -> Job | None:
