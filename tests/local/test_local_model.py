@@ -79,7 +79,7 @@ def test_a_folder_is_converted_once_with_progress(copied):
     told = []
     first, second = (connect(f"local:{copied}", on_progress=told.append).prepare() for _ in range(2))
     assert (first, [each.done == each.total for each in told].count(True), told[0].done) == (second, 1, 0)
-    assert sorted(path.suffix for path in first.parent.iterdir() if path.suffix != ".lock") == [".gguf"]
+    assert sorted(path.suffix for path in first.parent.iterdir() if path.suffix != ".lock") == [".crc", ".gguf"]
 
 
 def test_granites_four_multipliers_are_carried_over(copied):

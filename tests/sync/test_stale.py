@@ -43,7 +43,7 @@ def test_an_answer_that_cites_kept_content_has_a_caveat(opened, kind, source, ti
     place = {"url": None, "section": "", "page": None, "span": None}
     cited = Citation(number=1, kind=kind, id="x", source=source, title=title, quote="20", **place)
     checked = SimpleNamespace(text="20 [1]", short="20", value=None, confidence=1, citations=[cited], caveats=[])
-    outcome = SimpleNamespace(checked=checked, answered=True, caveats=[], stop="answered")
+    outcome = SimpleNamespace(checked=checked, answered=True, caveats=[], choices=[], stop="answered")
     state = SimpleNamespace(view=opened(BROKEN)._view(None, None), observations=[])
     caveats = to_answer(outcome, state, steps=[], usage=Usage(), run_id="r").caveats
     assert [caveat.partition(",")[0] for caveat in caveats] == ["a.jsonl cannot be read now"] * warned
