@@ -156,4 +156,4 @@ def test_control_characters_in_a_files_name_reach_no_reply(serve, opened):
     client = serve(library, model=model, strategy="agent")()
     for _ in ("an answer", "a refusal"):
         reply = client.post("/v1/chat/completions", json={"messages": [QUESTION]}).json()
-        assert "le [2Jave # x.md" in reply["choices"][0]["message"]["content"]
+        assert "leave # x.md" in reply["choices"][0]["message"]["content"]
