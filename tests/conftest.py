@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,20 @@ def folder(tmp_path):
         return root
 
     return write
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run a command in this process, and return its status, output and errors."""
+    from citewell.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["citewell", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture

@@ -16,17 +16,6 @@ from citewell.cli import main, search
 HEAVY = {"ctranslate2", "duckdb", "huggingface_hub", "matplotlib", "numpy", "openai", "tantivy", "tokenizers"}
 
 
-@pytest.fixture
-def run(capsys, monkeypatch):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["citewell", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *capsys.readouterr()
-
-    return run
-
-
 def test_help_loads_no_heavy_package():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "citewell", "--help"], capture_output=True, text=True

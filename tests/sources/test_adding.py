@@ -9,20 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Library, NotFoundError, UsageError
-from citewell.cli import main
 from citewell.sources.credentials import redacted
 from citewell.sources.options import mount_of
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["citewell", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(

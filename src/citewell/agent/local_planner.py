@@ -77,14 +77,14 @@ class LocalPlanner:
             queries = list(dict.fromkeys([self._question, *parts(self._question, self._models)]))
             calls = (Call(SEARCH, {"query": query}) for query in queries[: state.searches_left or 1])
             return UseTools(tuple(calls), opening=True)
-        in_turn = chain.from_iterable(zip_longest(*(seen.result.evidence for seen in state.observations)))
-        # A row or a definition that the model read would pass for the figure.
-        found = list({each.id: each for each in in_turn if each and each.source not in unfit}.values())
         if self._draft and (self._quoting or any(self._draft.text.startswith(said) for said, _ in state.rejected)):
             # Its answer failed, and a second would take as long again. The built-in planner may have one to quote.
             self._quoting = self._quoting or BuiltinPlanner(self._models)
             action = self._quoting.next(state)
             return self._draft if isinstance(action, GiveUp) else action
+        in_turn = chain.from_iterable(zip_longest(*(seen.result.evidence for seen in state.observations)))
+        # A row or a definition that the model read would pass for the figure.
+        found = list({each.id: each for each in in_turn if each and each.source not in unfit}.values())
         self._draft = self._draft or self._read(found[:_PASSAGES], state)
         if self._draft:
             return self._draft
