@@ -35,13 +35,13 @@ def bytes_by_ending(nodes: Path, collection: str) -> Counter[str]:
 
 
 def costs(library: Library, nodes: Path, name: str) -> dict[str, float]:
-    for docs in (library._store._docs, library._store._shelf):
+    for docs in (library._store._docs, library._store._blobs):
         docs.update({"commit": {}})  # Until then, small segments are only in memory.
     sizes, passages = bytes_by_ending(nodes, name), library.versions()[-1].passages
     parts = {part: sum(sizes[ending] for ending in endings.split()) for part, endings in SEARCHED.items()}
-    searched, shelf = sum(parts.values()), bytes_by_ending(nodes, f"{name}.shelf").total()
+    searched, blobs = sum(parts.values()), bytes_by_ending(nodes, f"{name}.shelf").total()
     parts |= {"all that is searched": searched, "text and sentence vectors": sizes.total() - searched}
-    parts |= {"originals and tables": shelf, "all on disk": sizes.total() + shelf}
+    parts |= {"originals and tables": blobs, "all on disk": sizes.total() + blobs}
     return {"passages": passages} | {f"bytes a passage: {part}": round(size / passages) for part, size in parts.items()}
 
 

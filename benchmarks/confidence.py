@@ -5,7 +5,7 @@
 Each SET under --data holds corpus/, and cases.jsonl (facts or sources that the answer must have; none for a question
 that must be refused) or queries.jsonl (short answers; rows marked split=train if there are any, else the last ones).
 Each set in turn is left out, and its questions are counted by their confidence. Yes and no are fitted on
-closed_questions.yaml. --write puts the weights that were fitted on everything in agent/builtin/weights.json.
+closed_questions.yaml. --write puts the weights fitted on all sets in agent/planners/extractive/weights.json.
 """
 
 import argparse
@@ -19,15 +19,15 @@ import numpy as np
 import yaml
 
 from citewell import Library
-from citewell.agent.builtin import confidence, verdicts
-from citewell.agent.builtin.bridges import bridge_in
-from citewell.agent.builtin.comparisons import comparison_in
-from citewell.agent.builtin.findings import excerpt_of
-from citewell.agent.builtin.inquiry import READ_FIRST, linked, worth_reading
-from citewell.agent.builtin.messages import without_courtesies
-from citewell.agent.builtin.questions import parts, standalone
-from citewell.agent.builtin.reading import Reader
-from citewell.agent.planner import Turn
+from citewell.agent.planners.base import Turn
+from citewell.agent.planners.extractive import confidence, yes_no
+from citewell.agent.planners.extractive.comparisons import comparison_in
+from citewell.agent.planners.extractive.findings import excerpt_of
+from citewell.agent.planners.extractive.multihop import bridge_in
+from citewell.agent.planners.extractive.pasted_messages import without_courtesies
+from citewell.agent.planners.extractive.questions import parts, standalone
+from citewell.agent.planners.extractive.reading import PassageReader
+from citewell.agent.planners.extractive.retrieve_read import READ_FIRST, linked, worth_reading
 from citewell.agent.tools.documents import SearchDocs
 from citewell.models import Models
 from citewell.text import name_key
@@ -95,7 +95,7 @@ def questions_of(folder, index, limit):
         for case in cases_of(folder, limit):
             for question in (asked := questions_in(case)):
                 hits = SearchDocs(view, MODELS).run({"query": question}, seconds=60).evidence
-                reader, chain = Reader(question, view, MODELS), linked(hits)
+                reader, chain = PassageReader(question, view, MODELS), linked(hits)
                 found = [reader.together(chain)] if chain else []
                 if not chain or "evidence" in case:
                     found += reader.each(worth_reading(hits, READ_FIRST))
@@ -145,7 +145,7 @@ def fit_verdicts(folds=5):
     statements = yaml.safe_load(Path(__file__).with_name("closed_questions.yaml").read_text(encoding="utf-8"))
     kinds = ("open", "entailed", "denied")
     groups = [
-        [(verdicts.signals_of(q, each["text"], MODELS), kinds.index(k)) for k in kinds for q in each.get(k, ())]
+        [(yes_no.signals_of(q, each["text"], MODELS), kinds.index(k)) for k in kinds for q in each.get(k, ())]
         for each in statements
     ]
     tally = Counter()
@@ -153,7 +153,7 @@ def fit_verdicts(folds=5):
         weights = fit([row for at, group in enumerate(groups) if at % folds != fold for row in group], 3)
         for signals, label in (row for group in groups[fold::folds] for row in group):
             odds = np.exp([0, *(confidence.weighed(each, signals) for each in weights)])
-            said = int(odds.argmax()) if odds.max() / odds.sum() >= verdicts.ENTAILED else 0
+            said = int(odds.argmax()) if odds.max() / odds.sum() >= yes_no.ENTAILED else 0
             tally[f"{kinds[label]}: {('no verdict', 'yes', 'no')[said]}"] += 1
     print(*(f"{name} {count}" for name, count in sorted(tally.items())), sep=", ")
     return dict(zip(("yes", "no"), fit([row for group in groups for row in group], 3), strict=True))

@@ -6,7 +6,7 @@ python benchmarks/encodings_saved.py        # the texts are model-written
 from collections.abc import Iterator
 
 from citewell.ingest import Unreadable
-from citewell.ingest.encoding import decode
+from citewell.ingest.text.encoding import decode
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 TEXTS = {

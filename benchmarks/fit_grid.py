@@ -17,9 +17,9 @@ import grid
 import numpy as np
 
 from citewell import Library
-from citewell.agent.grid import extractive
-from citewell.agent.grid.documents import documents_of
-from citewell.agent.grid.planner import SearchDocument
+from citewell.agent.planners.grid import extractive
+from citewell.agent.planners.grid.documents import documents_of
+from citewell.agent.planners.grid.planner import SearchDocument
 
 Example = list[tuple[dict[str, float], bool]]
 """One cell's candidates, each with whether it is right."""

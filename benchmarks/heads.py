@@ -20,7 +20,7 @@ import numpy as np
 import yaml
 
 import citewell
-from citewell.agent.builtin import inventory_questions as reading
+from citewell.agent.planners.extractive import inventory_questions as reading
 from citewell.ingest.editions import RETIRED
 from citewell.models import Models
 from citewell.search.supersession import SURE_NOTICE
@@ -103,7 +103,7 @@ def fit(vectors: np.ndarray, labels: list[str], penalty: float) -> dict[str, np.
     return {"classes": np.array(classes), "weights": scaled, "bias": weights[-1] - mean @ scaled}
 
 
-class Fitted(reading.Head):
+class Fitted(reading.LinearHead):
     def __init__(self, stored: dict[str, np.ndarray]) -> None:
         self._stored = stored
 
@@ -123,8 +123,8 @@ def fit_inventory(examples: list[Example], *, write: bool) -> None:
     features = np.stack([reading.features(embed(one.words), tagger) for one in train])
     intents = Fitted(fit(features, [one.label for one in train], 1e-4))
     if write:
-        tagger.write("agent/builtin/inventory_roles.npz")
-        intents.write("agent/builtin/inventory_intents.npz")
+        tagger.write("agent/planners/extractive/inventory_roles.npz")
+        intents.write("agent/planners/extractive/inventory_intents.npz")
     tally: Counter[tuple[str, str]] = Counter()
     for one in (one for one in examples if one.held_out):
         intent, roles = reading.classified(embed(one.words), tagger, intents)

@@ -20,7 +20,7 @@ def empty_solr(name):
 
     address = parse(f"solr://{NODES}/{name}")
     with closing(Client(address)) as client, suppress(MissingError):
-        for collection in (address.shelf, address.name):
+        for collection in (address.blobs, address.name):
             Docs(client, collection).delete("*:*", softCommit="true")
     return str(address)
 
@@ -73,7 +73,7 @@ class Opener:
 def _opener(request, folder, tmp_path, monkeypatch):
     opener = Opener(folder, tmp_path, solr=getattr(request, "param", None) == "solr")
     if opener.solr:
-        monkeypatch.setattr("citewell.store.solr.erasing.GRACE_SECONDS", 0.1)
+        monkeypatch.setattr("citewell.store.solr.gc.GRACE_SECONDS", 0.1)
     yield opener
     for library in opener.libraries:
         library.close()

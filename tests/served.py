@@ -5,7 +5,8 @@ import threading
 import time
 from contextlib import contextmanager
 
-from citewell.server import create_app, listening
+from citewell.server import create_app
+from citewell.server import listener as listening
 
 
 @contextmanager

@@ -14,9 +14,9 @@ from ingest_files import read
 from citewell import UsageError, config, dates, text
 from citewell.agent.tools.calculate import calculate
 from citewell.ingest import Unreadable
-from citewell.ingest.tabular.dates import date_in
-from citewell.ingest.tabular.numbers import number_in
-from citewell.models.chat import drift, text_protocol
+from citewell.ingest.tables.dates import date_in
+from citewell.ingest.tables.numbers import number_in
+from citewell.models.chat import output_parsing, text_protocol
 from citewell.models.chat.protocol import ToolSpec
 from citewell.search import query
 from citewell.search.phrase import Phrase
@@ -91,7 +91,13 @@ PARSERS = {
     "query": (lambda said: (query.parts_of(said), query.phrases_in(said), query.codes_in(said)), ()),
     "phrase": (lambda said: text.fold(said).strip() and list(Phrase(said[:200]).spans(said)), ()),
     "draft": (lambda said: draft.parse(said, ["1"]), ()),
-    "reply": (lambda said: (text_protocol.read(said, TOOLS), drift.calls_in(drift.without_thinking(said), TOOLS)), ()),
+    "reply": (
+        lambda said: (
+            text_protocol.read(said, TOOLS),
+            output_parsing.calls_in(output_parsing.without_thinking(said), TOOLS),
+        ),
+        (),
+    ),
     "rules": (lambda said: config.parse(said.encode()), UsageError),
     "pattern": (lambda said: (Filters.of(said), config.matches(said, "a/b.md")), UsageError),
     "day": (lambda said: Filters.of(None, said, said), UsageError),

@@ -7,11 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from test_command_line import run
 
-from citewell.cli import catching_up
-
-__all__ = ["run"]
+from citewell.cli import indexing
 
 RULES = {"citewell.toml": '[access]\n"hr/**" = ["hr"]'}
 LEAVE = "# Leave\n\nYou can carry over 5 days of leave.\n"
@@ -34,7 +31,7 @@ cli.main()
 @pytest.fixture
 def no_time(monkeypatch):
     for name in ("SECONDS", "_TRIAL_SECONDS", "_LEAST_SECONDS"):
-        monkeypatch.setattr(catching_up, name, 0)
+        monkeypatch.setattr(indexing, name, 0)
 
 
 def test_ask_answers_before_embedding_with_a_caveat_for_those_whom_it_concerns(run, folder, no_time):

@@ -8,7 +8,7 @@ from citewell.semantic.parser.canonical import canonical
 from citewell.semantic.parser.confidence import coverage, sigmoid, word_inputs
 from citewell.semantic.parser.grammar import parse
 from citewell.semantic.parser.linking import tells
-from citewell.semantic.parser.parser import DECLINES, Candidate, Parses
+from citewell.semantic.parser.parser import DECLINES, Parses, PlanCandidate
 from examples import Linked
 
 
@@ -33,7 +33,7 @@ def content_weights(examples: Sequence[Linked]) -> np.ndarray:
     return logistic(np.hstack([words, np.ones((len(words), 1), np.float32)]), np.concatenate(labels), 50.0)
 
 
-def is_right(candidate: Candidate, example: Linked) -> bool:
+def is_right(candidate: PlanCandidate, example: Linked) -> bool:
     return canonical(candidate.parse, example.graph) == canonical(parse(example.tokens), example.graph)
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from written import Example
 
 from citewell.semantic.parser.grammar import END, KEYWORDS, SYMBOLS, Token, allowed_after
-from citewell.semantic.parser.linking import Graph, Link, link, strength, tells
+from citewell.semantic.parser.linking import Graph, SchemaLink, link, strength, tells
 from citewell.semantic.parser.network import LONGEST_PLAN
-from citewell.semantic.parser.schema import COLUMNS, Item, Kind, TableSchema
+from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind, TableSchema
 from citewell.semantic.parser.vectors import Vectors
 
 _HELD_OUT, _WITH_OTHERS, _WITHOUT_AN_ITEM, _ELSEWHERE = 0.09, 0.06, 0.1, 0.03
@@ -54,8 +54,8 @@ def linked(examples: Sequence[Example], origin: str, others: Sequence[Example], 
             yield from (_link(each, "ablated", vectors) for each in _without_an_item(example, own.graph, chance))
         if apart and own.tokens[0] != "edit" and chance.random() < (0.4 if own.tokens[0] == "search" else _ELSEWHERE):
             elsewhere = _link(Example(example.group, apart, example.question, ("search", END)), "elsewhere", vectors)
-            named = [item.kind != Kind.TABLE and not item.literal for item in elsewhere.graph.items]
-            if own.tokens[0] == "search" or not elsewhere.graph.links[:, named, Link.WHOLE].any():
+            named = [item.kind != ItemKind.TABLE and not item.literal for item in elsewhere.graph.items]
+            if own.tokens[0] == "search" or not elsewhere.graph.links[:, named, SchemaLink.WHOLE].any():
                 yield elsewhere
 
 
@@ -77,19 +77,21 @@ def _prefixes(tokens: Sequence[Token]) -> list[Sequence[Token]]:
 
 def _without_an_item(example: Example, graph: Graph, chance: random.Random) -> Iterator[Example]:
     """Take from the tables something that a word plainly asks for, so that the right answer is to name that word."""
-    kinds = {*COLUMNS, Kind.VALUE, Kind.MEASURE, Kind.SEGMENT} - {Kind.DATE, Kind.ID, Kind.REF}
+    kinds = {*COLUMNS, ItemKind.VALUE, ItemKind.MEASURE, ItemKind.SEGMENT} - {ItemKind.DATE, ItemKind.ID, ItemKind.REF}
     used = [token for token in example.tokens if isinstance(token, Item) and token.kind in kinds]
     if not used:
         return
     lost = chance.choice(used)
-    whole_column = lost.kind != Kind.VALUE or chance.random() < 0.6
+    whole_column = lost.kind != ItemKind.VALUE or chance.random() < 0.6
 
     def goes(item: Item) -> bool:
         return item == lost or (whole_column and (item.table, item.name) == (lost.table, lost.name))
 
     links = graph.links.astype(np.float32)
     own = strength(links)[:, graph.items.index(lost)]
-    rest = links[:, [not goes(item) for item in graph.items]][..., [Link.WHOLE, Link.PART]].max(axis=(1, 2), initial=0)
+    rest = links[:, [not goes(item) for item in graph.items]][..., [SchemaLink.WHOLE, SchemaLink.PART]].max(
+        axis=(1, 2), initial=0
+    )
     places = [at for at, word in enumerate(graph.words) if tells(word.text) and own[at] >= 0.5 and not rest[at]]
     if places:
         schemas = tuple(

@@ -11,12 +11,12 @@ from sqlglot import exp
 from written import Example, UnfitError, literals_in, word_at
 
 from citewell.ingest.blocks import Unreadable
-from citewell.ingest.reading import read_file
+from citewell.ingest.parse import read_file
 from citewell.semantic.catalog import entry_of
 from citewell.semantic.joins import foreign_keys
 from citewell.semantic.parser.grammar import END, Token, UnfinishedError, parse
 from citewell.semantic.parser.literals import key_of
-from citewell.semantic.parser.schema import Item, Kind, TableSchema
+from citewell.semantic.parser.schema import Item, ItemKind, TableSchema
 from citewell.tables import Table, simple_names
 
 _AGGREGATES = {exp.Sum: "sum", exp.Avg: "avg", exp.Min: "min", exp.Max: "max"}
@@ -185,7 +185,7 @@ class _Converter:
         text = f"-{right.this.name}" if isinstance(right, exp.Neg) else right.name
         if text.lower() == "null":
             return [*left, "missing"]
-        if isinstance(column, Item) and column.kind == Kind.FLAG and sign == "=":
+        if isinstance(column, Item) and column.kind == ItemKind.FLAG and sign == "=":
             return [column, "yes" if text.lower() in ("1", "y", "yes", "true", "t") else "no"]
         try:
             return [*left, sign, self._literal(text)]
@@ -200,7 +200,7 @@ class _Converter:
         held = self._schemas[_bare(column.table)].by_column.get(column.name, [])
         value = next((each for each in held if key_of(each.cell) == key_of(text)), None)
         if value is None:
-            value = Item(Kind.VALUE, column.table, column.name, text, names=(text,))
+            value = Item(ItemKind.VALUE, column.table, column.name, text, names=(text,))
             self._added.append(value)
         return value
 

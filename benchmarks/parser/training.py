@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from citewell.semantic.parser import network
 from citewell.semantic.parser.grammar import KEYWORDS, SYMBOLS
-from citewell.semantic.parser.linking import RELATIONS, TRAITS, Link
+from citewell.semantic.parser.linking import RELATIONS, TRAITS, SchemaLink
 from citewell.semantic.parser.network import HEADS, NEVER, WIDTH, Backend, Network, batched
 from examples import Linked
 
@@ -82,7 +82,7 @@ def train(examples: Sequence[Linked], checked: Sequence[Linked], *, epochs: int,
 
 def _initial(dimensions: int) -> dict[str, torch.Tensor]:
     shapes = {"word": (2 * dimensions, WIDTH), "item": (dimensions, WIDTH), "traits": (TRAITS, WIDTH)}
-    shapes |= {"link_in": (len(Link), 24), "link_out": (24, 1 + 2 * HEADS), "keyword": (WIDTH, len(KEYWORDS))}
+    shapes |= {"link_in": (len(SchemaLink), 24), "link_out": (24, 1 + 2 * HEADS), "keyword": (WIDTH, len(KEYWORDS))}
     shapes |= dict.fromkeys(("asked", "keys", "pointed", "look", "point"), (WIDTH, WIDTH))
     shapes |= {"encoder.beside": (4 * WIDTH, WIDTH), "encoder.spelled": (WIDTH, WIDTH), "places": (5, 1 + HEADS)}
     layers = [f"encoder{n}" for n in range(network.ENCODER_LAYERS)]

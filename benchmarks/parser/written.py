@@ -7,7 +7,7 @@ from pathlib import Path
 
 from citewell.semantic.parser.grammar import AGGREGATES, END, KEYWORDS, SIGNS, Token, UnfinishedError, parse
 from citewell.semantic.parser.literals import find_literals, words_of
-from citewell.semantic.parser.schema import COLUMNS, Item, Kind, TableSchema
+from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind, TableSchema
 
 _TOKEN = re.compile(r"\{[^}]*\}|\[[^\]]*\]|[\w.]+='.*?'(?= |$)|\S+")
 
@@ -39,12 +39,12 @@ def read(path: Path, faults: list[str]) -> Iterator[Example]:
 
 def literals_in(question: str) -> list[Item]:
     found = find_literals(question, words_of(question))
-    return [Item(Kind.PERIOD if literal.period else Kind.NUMERAL, literal=literal) for literal in found]
+    return [Item(ItemKind.PERIOD if literal.period else ItemKind.NUMERAL, literal=literal) for literal in found]
 
 
 def word_at(question: str, text: str) -> Item:
     start = _place(question, text)
-    return Item(Kind.WORD, word=next(word for word in words_of(question) if word.end > start))
+    return Item(ItemKind.WORD, word=next(word for word in words_of(question) if word.end > start))
 
 
 def _place(question: str, text: str) -> int:
@@ -63,17 +63,19 @@ def _schemas(lines: list[str]) -> tuple[TableSchema, ...]:
         first, second, rest = (*head.split(" ", 2), "", "")[:3]
         if first == "table" and not line[0].isspace():
             table = second.rstrip(":")
-            tables[table] = Item(Kind.TABLE, table, table, names=(table,), description=head.partition(":")[2].strip())
+            tables[table] = Item(
+                ItemKind.TABLE, table, table, names=(table,), description=head.partition(":")[2].strip()
+            )
         elif first in ("measure", "segment") and not line[0].isspace():
-            items.append(Item(Kind(f"<{first}>"), second, rest, names=(rest, *others), description=description))
+            items.append(Item(ItemKind(f"<{first}>"), second, rest, names=(rest, *others), description=description))
         elif f"<{second}>" in COLUMNS:
-            column = Item(Kind(f"<{second}>"), table, first, names=(first, *others), description=description)
+            column = Item(ItemKind(f"<{second}>"), table, first, names=(first, *others), description=description)
             items += _with_values(column, rest)
     return tuple(
         TableSchema(
             own,
-            tuple(item for item in items if item.table == name and item.kind != Kind.VALUE),
-            tuple(item for item in items if item.table == name and item.kind == Kind.VALUE),
+            tuple(item for item in items if item.table == name and item.kind != ItemKind.VALUE),
+            tuple(item for item in items if item.table == name and item.kind == ItemKind.VALUE),
         )
         for name, own in tables.items()
     )
@@ -81,14 +83,14 @@ def _schemas(lines: list[str]) -> tuple[TableSchema, ...]:
 
 def _with_values(column: Item, written: str) -> Iterator[Item]:
     bounds = re.fullmatch(r"(-?[\d.]*\d)\.\.(-?[\d.]*\d)", written)
-    parent = written.partition(".")[0] if column.kind == Kind.REF else ""
+    parent = written.partition(".")[0] if column.kind == ItemKind.REF else ""
     cells = {each.strip().lower() for each in written.split(";")}
-    column = replace(column, kind=Kind.FLAG) if len(cells) <= 3 and {"yes", "no"} <= cells else column
+    column = replace(column, kind=ItemKind.FLAG) if len(cells) <= 3 and {"yes", "no"} <= cells else column
     yield replace(column, refers_to=parent, bounds=(float(bounds[1]), float(bounds[2])) if bounds else None)
-    if column.kind in (Kind.NAME, Kind.TEXT, Kind.ID):
+    if column.kind in (ItemKind.NAME, ItemKind.TEXT, ItemKind.ID):
         for cell, _, label in (each.strip().partition("=") for each in written.split(";") if each.strip()):
             names = (label,) if label and cell.isdigit() else (label, cell) if label else (cell,)
-            yield Item(Kind.VALUE, column.table, column.name, cell, names=names)
+            yield Item(ItemKind.VALUE, column.table, column.name, cell, names=names)
 
 
 def _tokens(question: str, plan: str, schemas: tuple[TableSchema, ...]) -> tuple[Token, ...]:
@@ -99,11 +101,13 @@ def _tokens(question: str, plan: str, schemas: tuple[TableSchema, ...]) -> tuple
             tokens += _from_question(question, text[1:-1], tokens)
         elif text in KEYWORDS and _is_keyword(text, said[at + 1 :], schemas):
             tokens.append(text)
-        elif text.lower().endswith(("='yes'", "='no'")) and _named(text.partition("=")[0], schemas).kind == Kind.FLAG:
+        elif (
+            text.lower().endswith(("='yes'", "='no'")) and _named(text.partition("=")[0], schemas).kind == ItemKind.FLAG
+        ):
             tokens += [_named(text.partition("=")[0], schemas), text.lower().split("'")[1]]
         else:
             item = _named(text, schemas)
-            tokens = tokens[:-1] if item.kind == Kind.MEASURE and tokens[-1:] == ["sum"] else tokens
+            tokens = tokens[:-1] if item.kind == ItemKind.MEASURE and tokens[-1:] == ["sum"] else tokens
             repeated = len(tokens) > 2 and tokens[-1] in AGGREGATES and tokens[-2] in SIGNS and tokens[-3] == item
             tokens += [] if repeated else [item]
     parse([*tokens, END])
@@ -121,8 +125,8 @@ def _is_keyword(text: str, after: list[str], schemas: tuple[TableSchema, ...]) -
         if text in ("share", "count")
         else (
             following in columns
-            and columns[following].kind == Kind.DATE
-            and columns[text].kind in (Kind.DATE, Kind.NUMBER)
+            and columns[following].kind == ItemKind.DATE
+            and columns[text].kind in (ItemKind.DATE, ItemKind.NUMBER)
         )
     )
 

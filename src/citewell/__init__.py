@@ -8,8 +8,8 @@ from citewell.types import Caller, Hit, Match
 
 if TYPE_CHECKING:
     from citewell.agent import Answer, Budget, Citation, Step
-    from citewell.analysis import Chart
     from citewell.library import Library
+    from citewell.sandbox import Chart
     from citewell.verify import Verdict, check_claim
 
 __all__ = [
@@ -36,7 +36,7 @@ __all__ = [
 _HOMES = {
     "Answer": "agent",
     "Budget": "agent",
-    "Chart": "analysis",
+    "Chart": "sandbox",
     "Citation": "agent",
     "Library": "library",
     "Step": "agent",

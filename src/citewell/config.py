@@ -19,17 +19,17 @@ LARGEST_CONFIG = 1_000_000
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Rule:
+class AccessRule:
     """To see a source that matches `pattern`, a caller needs one of `groups`."""
 
     pattern: str
     groups: tuple[str, ...]
 
-    def implies(self, other: "Rule") -> bool:
+    def implies(self, other: "AccessRule") -> bool:
         """Whether this rule keeps out everyone whom `other` keeps out."""
         return _steps(self.pattern) in (_steps(other.pattern), _steps("**")) and set(self.groups) <= set(other.groups)
 
-    def below(self, folder: str) -> list["Rule"]:
+    def below(self, folder: str) -> list["AccessRule"]:
         """Return rules that say the same of the sources in `folder`, to a library that has that folder as its top."""
         names, steps = _names(self.pattern), _steps(self.pattern)
         reached = {0}
@@ -37,12 +37,12 @@ class Rule:
             if len(steps) in reached:
                 break
             reached = {after for at in reached for after in _advanced(steps, at, name)}
-        return [Rule("/" + "/".join(names[at:] or ["**"]), self.groups) for at in sorted(reached)]
+        return [AccessRule("/" + "/".join(names[at:] or ["**"]), self.groups) for at in sorted(reached)]
 
-    def under(self, folder: str) -> "Rule":
+    def under(self, folder: str) -> "AccessRule":
         """Return the rule that says the same to a library that has these sources in `folder`."""
         names = (name for name, same in groupby(_names(self.pattern)) for _ in ([name] if name == "**" else same))
-        return Rule(f"{folder}/{'/'.join(names) or '**'}", self.groups)
+        return AccessRule(f"{folder}/{'/'.join(names) or '**'}", self.groups)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class Config:
     """What a `citewell.toml` says."""
 
     collections: tuple[CollectionRule, ...] = ()
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[AccessRule, ...] = ()
     definitions: tuple[tuple[str, str], ...] = ()
     """Each term with its entry as JSON. Only the tables can tell whether an entry makes sense."""
 
@@ -76,14 +76,14 @@ class Config:
     def from_table(cls, table: Mapping[str, Any]) -> "Config":
         return cls(
             tuple(CollectionRule(name, tuple(paths), *rest) for name, paths, *rest in table["collections"]),
-            tuple(Rule(pattern, tuple(groups)) for pattern, groups in table["rules"]),
+            tuple(AccessRule(pattern, tuple(groups)) for pattern, groups in table["rules"]),
             tuple((term, entry) for term, entry in table.get("definitions", ())),
         )
 
 
-def strictest(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+def strictest(rules: Iterable[AccessRule]) -> tuple[AccessRule, ...]:
     """Return rules that keep out whoever any of `rules` keeps out, in a fixed order and with none to spare."""
-    kept: list[Rule] = []
+    kept: list[AccessRule] = []
     for rule in sorted(set(rules)):
         if not any(other.implies(rule) for other in kept):
             kept = [*(other for other in kept if not rule.implies(other)), rule]
@@ -101,7 +101,7 @@ def parse(content: bytes) -> Config:
     _only(table, "the file", "access", "collections", "definitions")
     access, collections = _table(table.get("access", {}), "access"), _table(table.get("collections", {}), "collections")
     rules = (
-        Rule(_pattern(pattern), tuple(sorted(set(_strings(groups, f"the access rule {pattern!r}")))))
+        AccessRule(_pattern(pattern), tuple(sorted(set(_strings(groups, f"the access rule {pattern!r}")))))
         for pattern, groups in access.items()
     )
     definitions = tuple(

@@ -11,7 +11,7 @@ from pathlib import Path
 from citewell.errors import NotFoundError
 from citewell.store import Store, View
 from citewell.store.filters import Filters
-from citewell.store.grids import CELLS, GRIDS, TABLE_FILES, GridShelf, SavedGrid
+from citewell.store.grids import CELLS, GRIDS, TABLE_FILES, GridStore, SavedGrid
 from citewell.tables import GridTable, Table, simple_names
 from citewell.types import Caller
 
@@ -22,7 +22,7 @@ class Grids:
     """The owner's grids are tables for everyone, and a caller's for that caller alone."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._shelf = store, GridShelf(store.shelf(GRIDS))
+        self._store, self._blobs = store, GridStore(store.blobs(GRIDS))
         # The tables' files are the only copy of a grid's words, and go with the process or at a prune.
         self._every_process = store.home / TABLE_FILES
         parent = Path(tempfile.gettempdir()) if store.read_only else self._every_process
@@ -33,15 +33,15 @@ class Grids:
 
     def get(self, name: str, *, caller: Caller | None = None) -> SavedGrid:
         """Return the questions and filters of one of the caller's own grids."""
-        return self._shelf.get(name, caller)
+        return self._blobs.get(name, caller)
 
     def remove(self, name: str, *, caller: Caller | None = None) -> None:
         """Delete one of the caller's own grids."""
-        self._shelf.remove(name, caller)
+        self._blobs.remove(name, caller)
 
     def _tables(self, caller: Caller | None, whole: View, view: View) -> list[Table]:
         """Return the tables of `view`, which is all or a part of the caller's `whole` view."""
-        offered = self._shelf.offered(caller).items()
+        offered = self._blobs.offered(caller).items()
         tables = [table for key, digest in offered if (table := self._table(key, digest, caller, whole, view))]
         taken = [table.name for table in view.tables()] if tables else []
         wanted = [f"{table.name}_grid" if table.name in taken else table.name for table in tables]
@@ -49,10 +49,10 @@ class Grids:
         return [replace(table, name=name) for table, name in zip(tables, names, strict=True)]
 
     def _table(self, key: str, digest: str, caller: Caller | None, whole: View, view: View) -> GridTable | None:
-        from citewell.agent.grid.documents import digest_of_part
-        from citewell.agent.grid.tables import grid_table
+        from citewell.agent.planners.grid.documents import digest_of_part
+        from citewell.agent.planners.grid.tables import grid_table
 
-        if (stored := self._shelf.read(key)) is None:
+        if (stored := self._blobs.read(key)) is None:
             return None
         grid, rows = stored
         try:
@@ -77,7 +77,7 @@ class Grids:
     def _prune(self, view: View) -> None:
         """Delete every process's files of tables, and the cached cells of documents that are not in `view`."""
         shutil.rmtree(self._every_process, ignore_errors=True)
-        if (cells := self._store.shelf(CELLS)).listing():
-            from citewell.agent.grid.cells import sweep
+        if (cells := self._store.blobs(CELLS)).listing():
+            from citewell.agent.planners.grid.cells import sweep
 
             sweep(cells, view)

@@ -40,8 +40,8 @@ from citewell.tables import Column
 from citewell.types import Caller, Hit, Match
 
 if TYPE_CHECKING:
-    from citewell import agent, analysis, verify
-    from citewell.agent.grid.rows import Row
+    from citewell import agent, sandbox, verify
+    from citewell.agent.planners.grid.rows import Row
     from citewell.models.protocols import Encoder
     from citewell.store.copying import Copied
     from citewell.sync.workers import Rows
@@ -231,7 +231,7 @@ class Library:
     def pending(self, *, caller: Caller | None = None) -> list[str]:
         """Return those of the caller's sources that are not wholly embedded, and their uploads that are being read."""
         view, own = self._view(caller, None), prefix_of(caller) if caller else UPLOADS
-        uploads = {source for source in self._store.shelf("uploads").listing() if source.startswith(own)}
+        uploads = {source for source in self._store.blobs("uploads").listing() if source.startswith(own)}
         return sorted([*view.pending_sources(), *(uploads and uploads.difference(view.sources()))])
 
     def watch(
@@ -367,7 +367,7 @@ class Library:
         self._view(caller, None)
         if not isinstance(name, str) or not isinstance(content, bytes):
             raise UsageError("an upload is a file's name and its bytes.")
-        note_uploader(self._store.shelf(UPLOADERS), caller)
+        note_uploader(self._store.blobs(UPLOADERS), caller)
         uploader, cancel = Uploader(self._sync, self._adopted_models().encoder, caller), cancel or threading.Event()
         return uploader.add(name, content, embed_seconds=_seconds(embed_seconds), cancelled=cancel.is_set)
 
@@ -393,9 +393,9 @@ class Library:
             for t in view.tables()
         ]
 
-    def sql(self, query: str, *, caller: Caller | None = None, at: int | None = None) -> "analysis.QueryResult":
+    def sql(self, query: str, *, caller: Caller | None = None, at: int | None = None) -> "sandbox.QueryResult":
         """Run one SELECT statement, in DuckDB's SQL, over the rows that `caller` may read."""
-        from citewell.analysis import user_query
+        from citewell.sandbox import user_query
 
         return user_query(self._view(caller, at), query)
 
@@ -416,16 +416,16 @@ class Library:
 
         Cells that were read before are not read again. Once `cancel` is set, the rows finished so far are returned.
         """
-        from citewell.agent.grid.job import Grid
+        from citewell.agent.planners.grid.job import GridJob
 
-        job = Grid(questions, self._store.shelf, name, parallel, on_row)
+        job = GridJob(questions, self._store.blobs, name, parallel, on_row)
         return job.rows_of(self.chat(**options)._turn(job).answer)
 
     def chat(self, **options: "Unpack[agent.AskOptions]") -> "agent.Chat":
         """Start a conversation, whose `ask` remembers earlier turns."""
         from citewell.agent import Chat
 
-        return Chat(self._desk(), **options)
+        return Chat(self._deps(), **options)
 
     def summarize(
         self, source: str | Path, *, focus: str | None = None, **options: "Unpack[agent.AskOptions]"
@@ -476,7 +476,7 @@ class Library:
         """The stored runs of earlier questions."""
         from citewell.agent import Runs
 
-        return Runs(self._desk())
+        return Runs(self._deps())
 
     @property
     def grids(self) -> Grids:
@@ -488,7 +488,7 @@ class Library:
     def tokens(self) -> Tokens:
         """The tokens that a server of this library accepts."""
         self._require_open()
-        return Tokens(self._store.shelf("tokens"))
+        return Tokens(self._store.blobs("tokens"))
 
     def versions(self) -> list[Version]:
         """Return the versions that are kept, oldest first."""
@@ -511,7 +511,7 @@ class Library:
 
         Nothing is read again, and only rows that have no vector here are embedded. This library stays as it is.
         """
-        from citewell.agent.record import from_json
+        from citewell.agent.runs.record import from_json
         from citewell.store.copying import copy
 
         def about(body: str) -> tuple[str, str, Caller | None, int]:
@@ -527,7 +527,7 @@ class Library:
 
     def doctor(self) -> Checkup:
         """Check the whole index, repair what can be derived again, and say what was skipped. Downloads nothing."""
-        from citewell.analysis.python import obstacle
+        from citewell.sandbox.python import obstacle
 
         self._require_open()
         health, models, report = self._store.check(), self._adopted_models(), None
@@ -607,18 +607,18 @@ class Library:
                     self._models, self._adopted = self._models.with_encoder(recorded.name), recorded.name
         return self._models
 
-    def _desk(self) -> "agent.Desk":
-        from citewell.agent import Desk
-        from citewell.agent.origins import with_origins
+    def _deps(self) -> "agent.AgentDeps":
+        from citewell.agent import AgentDeps
+        from citewell.agent.render.origins import with_origins
 
         models = self._adopted_models()
         view = partial(self._view_for, models)
-        return Desk(
+        return AgentDeps(
             view=view,
             models=models,
             runs=self._store.runs,
             versions=self._store.versions,
-            shelf=self._store.shelf,
+            blobs=self._store.blobs,
             folder=self.folder,
             uploaders=self._uploaders,
             original=partial(original, self._store),
@@ -626,7 +626,7 @@ class Library:
         )
 
     def _uploaders(self) -> dict[str, str]:
-        return uploaders(self._store.shelf(UPLOADERS), (token.name for token in self.tokens.list()))
+        return uploaders(self._store.blobs(UPLOADERS), (token.name for token in self.tokens.list()))
 
     def _can_sync(self) -> bool:
         """Whether the index can be written. If not, say once that it is used as it is."""

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from citewell import Budget
 from citewell.agent import Chat
-from citewell.agent.wording import without_marks
+from citewell.agent.render.messages import without_marks
 from citewell.errors import ModelError, UsageError
 from citewell.store.runs import RunStore
 from citewell.testing import ScriptedModel, answer, call, search
@@ -52,8 +52,8 @@ class Altered:
 
 
 def chat_on(library, home, **members):
-    desk = replace(library._desk(), view=lambda *who: Altered(library._view(*who), **members), runs=RunStore(home))
-    return Chat(desk)
+    deps = replace(library._deps(), view=lambda *who: Altered(library._view(*who), **members), runs=RunStore(home))
+    return Chat(deps)
 
 
 def test_a_partial_index_adds_a_caveat(handbook, tmp_path):

@@ -11,11 +11,11 @@ from mcp import Client
 from served import served
 
 from citewell import Caller, Library, UsageError
-from citewell.agent.record import to_json
-from citewell.analysis.python import obstacle
+from citewell.agent.runs.record import to_json
 from citewell.cli import citewell
 from citewell.integrations.mcp import build_server
 from citewell.integrations.retrieval import Retrieval
+from citewell.sandbox.python import obstacle
 from citewell.testing import ScriptedModel, answer, call, search
 
 QUESTION = "When does the ferry leave?"
@@ -145,7 +145,7 @@ def test_http(pages):
 
 
 def test_mcp(pages, monkeypatch):
-    monkeypatch.setattr("citewell.integrations.offers.SOURCES_AT_ONCE", 2)
+    monkeypatch.setattr("citewell.integrations.mcp.tools.SOURCES_AT_ONCE", 2)
 
     async def called(tool, **arguments):
         async with Client(build_server(pages, lambda context: None)) as client:

@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from citewell import Answer, Caller, Citation, NotFoundError, UsageError
-from citewell.agent import report
-from citewell.agent.markdown import to_markdown
+from citewell.agent.render import export
+from citewell.agent.render.markdown import to_markdown
 from citewell.agent.render.markup import prose
 from citewell.cli import citewell
 from citewell.testing import ScriptedModel, answer, call, search
@@ -73,7 +73,7 @@ def path(request, tmp_path):
 
 
 def written(path, result, question="Why?"):
-    report.write(path, question, result)
+    export.write(path, question, result)
     return contents(path)
 
 

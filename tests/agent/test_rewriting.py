@@ -3,7 +3,7 @@
 import pytest
 from agent_scripts import says
 
-from citewell.agent.partial import NOT_THE_ANSWER
+from citewell.agent.drafts.partial import NOT_THE_ANSWER
 from citewell.testing import ScriptedModel, answer, call
 
 FILES = {

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from citewell import Caller
 from citewell.agent.tools.arguments import fit
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.testing import ScriptedModel, answer, call, search
@@ -34,7 +34,9 @@ class Outside:
 
     def run(self, arguments, *, seconds):
         self.sent.append(arguments["query"])
-        return ToolResult(evidence=(Evidence(kind="web", text=self._text, title="Rivers", url="http://localhost/r"),))
+        return ToolResult(
+            evidence=(ToolEvidence(kind="web", text=self._text, title="Rivers", url="http://localhost/r"),)
+        )
 
 
 def test_the_search_tool_is_described_by_what_this_caller_may_see(library_of):

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Budget, Caller
-from citewell.agent.verifying import _opinions
+from citewell.agent.drafts.verifier import _opinions
 from citewell.cli import main
 from citewell.errors import ModelError, UsageError
 from citewell.testing import ScriptedModel, answer, call

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Library
-from citewell.agent.builtin.headlines import locate, with_its_measure
-from citewell.agent.builtin.verdicts import missing_name
+from citewell.agent.planners.extractive.headlines import locate, with_its_measure
+from citewell.agent.planners.extractive.yes_no import missing_name
 
 FILES = {
     "tls.md": "# Skiff\n\nSkiff is a mail server that supports TLS 1.2.\n\n## Storage\n\nSkiff supports NFS.",

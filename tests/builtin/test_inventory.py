@@ -3,7 +3,7 @@
 import pytest
 
 from citewell import Caller, Library
-from citewell.agent.builtin.inventory_questions import inventory_question
+from citewell.agent.planners.extractive.inventory_questions import inventory_question
 from citewell.models import Models
 
 FILES = {

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Library
-from citewell.agent.builtin.messages import without_courtesies
-from citewell.agent.builtin.quoting import around, written
-from citewell.agent.builtin.units import units_in
-from citewell.agent.markdown import to_markdown
-from citewell.agent.tools.base import Evidence
+from citewell.agent.planners.extractive.pasted_messages import without_courtesies
+from citewell.agent.planners.extractive.quoting import around, written
+from citewell.agent.planners.extractive.segments import units_in
+from citewell.agent.render.markdown import to_markdown
+from citewell.agent.tools.base import ToolEvidence
 from citewell.cli import main
 from citewell.models import Models
 
@@ -95,7 +95,7 @@ LINES = ["Do this:", "It works. Or not.", "- one", "  - two", "1. step", "a | b"
 
 @given(st.lists(st.sampled_from(LINES), min_size=1, max_size=8), st.sampled_from([0, 20, 400]), st.booleans())
 def test_all_that_is_written_is_in_the_passage(lines, length, whole):
-    passage = Evidence(kind="passage", id="a#1", source="a.md", text="\n".join(lines).replace("```\nx", "\n```\nx"))
+    passage = ToolEvidence(kind="passage", id="a#1", source="a.md", text="\n".join(lines).replace("```\nx", "\n```\nx"))
     units = units_in(passage)
     for anchor, unit in enumerate(units):
         excerpt = around(passage, units, anchor, length=length, whole=whole)

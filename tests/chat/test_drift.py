@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from citewell.models.chat import Message, ToolCall, ToolSpec, text_protocol
 from citewell.models.chat.arguments import make_call
-from citewell.models.chat.drift import without_thinking
+from citewell.models.chat.output_parsing import without_thinking
 
 
 def tool(name, *arguments):

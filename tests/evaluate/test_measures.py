@@ -6,7 +6,7 @@ import pytest
 
 from citewell import Hit
 from citewell.evaluate.facts import leads_with_another, states
-from citewell.evaluate.retrieval import Place, score_search
+from citewell.evaluate.retrieval import ExpectedPlace, score_search
 from citewell.evaluate.stats import amount, paired_difference, share, sign_test
 
 
@@ -45,10 +45,12 @@ def test_a_lead_with_the_wrong_amount_is_caught():
 
 def test_retrieval_counts_each_expected_source_once():
     hits = [Hit(f"{source}#{rank}", source, None, "", "", None, "", 1) for rank, source in enumerate("xaab", 1)]
-    scores = score_search(hits, [Place("a"), Place("b", frozenset({"b#4"})), Place("b", frozenset({"b#9"}))], k=5)
+    scores = score_search(
+        hits, [ExpectedPlace("a"), ExpectedPlace("b", frozenset({"b#4"})), ExpectedPlace("b", frozenset({"b#9"}))], k=5
+    )
     gain, ideal = 1 / math.log2(3) + 1 / math.log2(5), 1 + 1 / math.log2(3) + 1 / 2
     assert scores == pytest.approx({"recall": 2 / 3, "precision": 3 / 5, "mrr": 1 / 2, "ndcg": gain / ideal})
-    assert set(score_search([], [Place("a")], k=5).values()) == {0}
+    assert set(score_search([], [ExpectedPlace("a")], k=5).values()) == {0}
 
 
 def test_intervals_match_their_formulas():

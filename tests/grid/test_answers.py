@@ -9,7 +9,7 @@ from ingest_files import pdf
 
 from citewell import Caller, Library
 from citewell.cli import citewell
-from citewell.integrations.grid import grid_rows
+from citewell.integrations.mcp.grid import grid_rows
 from citewell.testing import ScriptedModel, answer, call
 
 CLOSED = {"hr/zed.md": "# Zed\n\nNotice: 200 days\n\nFee: $70,000\n", "citewell.toml": '[access]\n"hr/**" = ["hr"]\n'}

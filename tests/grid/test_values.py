@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Answer, Citation
-from citewell.agent.grid.columns import typed
-from citewell.agent.grid.export import encoded
-from citewell.agent.grid.rows import Row
+from citewell.agent.planners.grid.columns import typed
+from citewell.agent.planners.grid.export import encoded
+from citewell.agent.planners.grid.rows import Row
 
 
 @pytest.mark.parametrize(

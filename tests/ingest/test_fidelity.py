@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ingest_files import document, pdf, saved, set_lines, workbook
 
 from citewell import Caller
-from citewell.struck import without_struck
+from citewell.strikethrough import without_struck
 
 
 def current(source, content):

@@ -144,8 +144,8 @@ def test_pages_that_ocr_has_no_time_for_are_named(monkeypatch):
 
 
 def test_scanned_columns_are_read_one_after_the_other():
-    lines = [ocr.Line("Title", 100, 0, 700, 20)]
+    lines = [ocr.OcrLine("Title", 100, 0, 700, 20)]
     for left, text in ((0, LEFT), (420, RIGHT)):
         wrapped = enumerate(textwrap.wrap(text, 45))
-        lines += [ocr.Line(line, left, 50 + 22 * at, left + 8 * len(line), 70 + 22 * at) for at, line in wrapped]
+        lines += [ocr.OcrLine(line, left, 50 + 22 * at, left + 8 * len(line), 70 + 22 * at) for at, line in wrapped]
     assert [block.text for block in ocr.line_blocks(lines) if block.text] == ["Title", LEFT.strip(), RIGHT.strip()]

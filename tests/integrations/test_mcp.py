@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from mcp import Client, MCPError
 
 from citewell import Caller, CitewellError, Library, ModelError, UsageError
-from citewell.analysis.python import obstacle
 from citewell.integrations.mcp import build_server
+from citewell.sandbox.python import obstacle
 from citewell.testing import ScriptedModel, answer, search
 
 pytestmark = pytest.mark.anyio

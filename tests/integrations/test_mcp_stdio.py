@@ -15,7 +15,7 @@ from mcp.client.stdio import stdio_client
 from mcp.shared.memory import create_client_server_memory_streams
 
 from citewell import Caller
-from citewell.integrations import stdio
+from citewell.integrations.mcp import stdio
 
 pytestmark = pytest.mark.anyio
 
@@ -110,7 +110,7 @@ async def test_an_index_that_is_missing_or_behind_never_passes_for_the_whole_fol
             hashed_library(company_folder) as library,
             FileLock(library._store.home / "citewell.lock") as lock,
         ):
-            connection = stdio.Connection(library, None, {}, watch=True)
+            connection = stdio.StdioConnection(library, None, {}, watch=True)
             async with in_process(connection) as client:
                 assert expected in (await client.call_tool("read", {"id": "leave.md"})).content[0].text
                 lock.release()
@@ -123,7 +123,7 @@ async def test_an_index_that_is_missing_or_behind_never_passes_for_the_whole_fol
 @pytest.mark.parametrize(("caller", "told"), [(None, True), (Caller("sam"), False)])
 async def test_a_folder_that_cannot_be_indexed_says_why_to_its_owner(folder, caller, told, caplog):
     with hashed_library(folder({"a.md": "Hello.", "citewell.toml": "[access"})) as library:
-        async with in_process(stdio.Connection(library, caller, {}, watch=True)) as client:
+        async with in_process(stdio.StdioConnection(library, caller, {}, watch=True)) as client:
             result = await client.call_tool("read", {"id": "a.md"})
     assert result.is_error
     assert "cannot be indexed" in result.content[0].text

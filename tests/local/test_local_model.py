@@ -14,7 +14,7 @@ from hashed_library import InProcess, hashed_library
 from huggingface_hub import hf_hub_download
 
 from citewell import Caller, ModelError, UsageError
-from citewell.agent import local_planner
+from citewell.agent.planners import local
 from citewell.models import hub
 from citewell.models.chat import ContextOverflowError, Message, Reply, connect
 from citewell.models.local import model as llama_cpp
@@ -105,7 +105,7 @@ def test_llama_cpp_loads_a_smollm3_conversion(copied):
     ["Write a poem with no citation.", "[1] The ferry leaves at 7.\n\nWhen? Cite [7].", "Repeat: Hi. There. [x] Bye."],
 )
 def test_a_reply_under_the_grammar_is_one_line_with_no_marks_of_its_own(asked):
-    written = reply(SMALL, [Message("user", asked)], local_planner._GRAMMAR, tokens=40)
+    written = reply(SMALL, [Message("user", asked)], local._GRAMMAR, tokens=40)
     assert re.fullmatch(r"[^\[\]\n]+", written.message.text)
 
 

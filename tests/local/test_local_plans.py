@@ -10,7 +10,7 @@ from citewell.models.chat import Message, Reply, connect
 from citewell.models.local import model as llama_cpp
 from citewell.semantic import questions
 from citewell.semantic.catalog import catalog_for
-from citewell.semantic.parser.dialect import Dialect
+from citewell.semantic.parser.dialect import SqlDialect
 from citewell.semantic.parser.grammar import Node
 from citewell.semantic.parser.linking import link
 from citewell.semantic.parser.vectors import Vectors
@@ -38,7 +38,7 @@ def towns(tmp_path_factory):
 def dialect(towns):
     question = "Top 2 towns in the north with a population over 1000, by rain per temperature, or Dun AND LIMIT 1"
     graph = link(question, catalog_for(question, towns._view(None, None)).schemas, Vectors(Models().default_encoder))
-    return Dialect(graph, graph.items)
+    return SqlDialect(graph, graph.items)
 
 
 @pytest.fixture

@@ -231,7 +231,7 @@ def tool_surface(library):
             return (await client.list_tools()).tools
 
     # The `python` tool is only listed here, so it does not matter whether this system could confine it.
-    with mock.patch("citewell.analysis.python.obstacle", return_value=None):
+    with mock.patch("citewell.sandbox.python.obstacle", return_value=None):
         tools = asyncio.run(listed())
     found = {}
     for tool in tools:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from citewell import Caller
-from citewell.ingest.names import abbreviations
+from citewell.ingest.text.names import abbreviations
 
 STAFF = Caller("sam", ["staff"])
 CLOSED = {"citewell.toml": '[access]\n"hr/**" = ["hr"]\n'}

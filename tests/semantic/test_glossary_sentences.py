@@ -3,7 +3,7 @@
 import pytest
 
 from citewell.semantic.explain import amount_in_words
-from citewell.semantic.glossary import Kind, figure_of
+from citewell.semantic.glossary import TermKind, figure_of
 from citewell.semantic.plan import Aggregate, UnclearError
 from citewell.semantic.rules import Rulebook, scaled
 
@@ -177,7 +177,7 @@ def test_only_a_number_that_stands_for_nothing_is_left_out(glossary, page):
 @pytest.mark.parametrize("page", UNREAD)
 def test_a_definition_with_unknown_words_gives_a_term_that_cannot_be_used(glossary, page):
     [term] = glossary(page).terms
-    assert term.kind == Kind.UNUSABLE
+    assert term.kind == TermKind.UNUSABLE
     assert page in term.fault
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from citewell import Library
-from citewell.agent.analyst.findings import finding_of
-from citewell.analysis import query
+from citewell.agent.planners.analyst.findings import finding_of
+from citewell.sandbox import query
 from citewell.semantic.catalog import catalog_for
 from citewell.semantic.explain import plan_in_words
 from citewell.semantic.follow_ups import edited
 from citewell.semantic.parser.grammar import END, KEYWORDS, allowed_after, parse, symbol
 from citewell.semantic.parser.literals import find_literals, words_of
-from citewell.semantic.parser.schema import Item, Kind
+from citewell.semantic.parser.schema import Item, ItemKind
 from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import plan_for
 from citewell.semantic.sql import compile_plan
@@ -45,9 +45,10 @@ def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, se
     catalog = catalog_for("", view)
     tokens = [*KEYWORDS, *(item for s in catalog.schemas for item in (s.table, *s.items, *s.values[-6:]))]
     tokens += [
-        Item(Kind.PERIOD if each.period else Kind.NUMERAL, literal=each) for each in find_literals(QUESTION, words)
+        Item(ItemKind.PERIOD if each.period else ItemKind.NUMERAL, literal=each)
+        for each in find_literals(QUESTION, words)
     ]
-    tokens += [Item(Kind.WORD, word=words[1])]
+    tokens += [Item(ItemKind.WORD, word=words[1])]
     ran = 0
     for _ in range(250):
         parsed = any_plan(chance, tokens, chance.choice(["show", "show", "show", "whether"]))

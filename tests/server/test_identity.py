@@ -6,8 +6,8 @@ from starlette.requests import HTTPConnection
 
 from citewell import UsageError
 from citewell.server import create_app
+from citewell.server.errors import Problem
 from citewell.server.identity import _name_in
-from citewell.server.problems import Problem
 
 
 def sources(client):

@@ -9,9 +9,9 @@ import pytest
 from hashed_library import InProcess
 from served import until
 
-from citewell.integrations import following
+from citewell.integrations import background_sync
 from citewell.server import guard
-from citewell.server.lanes import Lane
+from citewell.server.queues import WorkQueue
 from citewell.testing import ScriptedModel, search
 
 QUESTION = {"question": "Can I carry over leave?", "stream": True}
@@ -69,18 +69,18 @@ def test_a_client_that_leaves_cancels_its_run(serve, office, stuck, path, body):
 
 def test_callers_take_turns_and_work_that_was_given_up_never_runs():
     async def scenario():
-        lane, order = Lane("searches", workers=1, room=9, share=9), []
-        async with lane.turn("first"):
+        queue, order = WorkQueue("searches", workers=1, room=9, share=9), []
+        async with queue.turn("first"):
             jobs = {
-                name: lane.submit(name[0], lambda name=name: order.append(name))
+                name: queue.submit(name[0], lambda name=name: order.append(name))
                 for name in ("a1", "a2", "a3", "a4", "b1")
             }
             jobs.pop("a2").cancel()
             await asyncio.sleep(0)
-            assert lane.depth == 5
+            assert queue.depth == 5
         await asyncio.gather(*jobs.values())
-        lane.close()
-        return order, lane.depth
+        queue.close()
+        return order, queue.depth
 
     assert asyncio.run(scenario()) == (["a1", "b1", "a3", "a4"], 0)
 
@@ -118,7 +118,7 @@ def test_the_server_follows_the_folder(serve, opened, folder):
 
 
 def test_it_serves_during_a_long_first_index_and_says_so(serve, opened, monkeypatch):
-    monkeypatch.setattr(following, "FIRST_SYNC_SECONDS", 0)
+    monkeypatch.setattr(background_sync, "FIRST_SYNC_SECONDS", 0)
     go = threading.Event()
     library = opened({"a.md": "Apples are red."}, sync=False, executor=InProcess(before_file=lambda: go.wait(60)))
     client = serve(library, watch=True)
@@ -177,7 +177,7 @@ def test_searches_that_queue_up_skip_the_reranker_and_say_so_unless_they_insist(
         return owner.post("/api/search", json={"query": "leave", **more}).headers["X-Reranked"]
 
     monkeypatch.setenv("CITEWELL_THREADS", "1")
-    monkeypatch.setattr("citewell.server.lanes.LONG_WAIT_SECONDS", 0)
+    monkeypatch.setattr("citewell.server.queues.LONG_WAIT_SECONDS", 0)
     monkeypatch.setattr(office, "search", waiting)
     go, used, owner = threading.Event(), [], serve(office)()
     with ThreadPoolExecutor(16) as pool:

@@ -20,10 +20,10 @@ from mcp.client.streamable_http import streamable_http_client
 from served import events, served
 
 from citewell import Caller
-from citewell.agent.toolbox import OWN_TOOLS
+from citewell.agent.tools.executor import OWN_TOOLS
 from citewell.agent.tools.tables import TABLE_TOOLS
-from citewell.analysis.python import obstacle
 from citewell.models.chat.protocol import Reply
+from citewell.sandbox.python import obstacle
 from citewell.server import create_app
 from citewell.store.uploads import prefix_of
 from citewell.testing import Request, answer, call

@@ -126,7 +126,7 @@ def test_pruning_leaves_no_trace_in_solrs_files_and_stops_its_readers(opened, fo
     assert holding()
     assert library.prune() == [1]
     assert holding() == []
-    assert [library._store._shelf.count([f"kind:{kind}"]) for kind in ("originals", "tables")] == [2, 0]
+    assert [library._store._blobs.count([f"kind:{kind}"]) for kind in ("originals", "tables")] == [2, 0]
     with pytest.raises(StoreError, match="erased meanwhile"):
         old.by_keywords({"xqzzyk": 1}, k=1)
 

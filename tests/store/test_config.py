@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import UsageError
-from citewell.config import Rule, matches, parse, strictest
+from citewell.config import AccessRule, matches, parse, strictest
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_pattern_full_of_stars_is_quick():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_file_reads_the_same_however_it_was_saved(encoding):
     config = parse('[access]\r\n"hr/**" = "hr"\r\n[collections."é"]\r\npaths = ["a/**"]\r\n'.encode(encoding))
-    assert config.rules == (Rule("hr/**", ("hr",)),)
+    assert config.rules == (AccessRule("hr/**", ("hr",)),)
     assert [(each.name, each.paths) for each in config.collections] == [("é", ("a/**",))]
 
 
@@ -81,7 +81,9 @@ def test_anything_unknown_is_refused_by_name(text, named):
 
 
 GROUPS = st.sets(st.sampled_from("abc"))
-RULES = st.builds(Rule, st.sampled_from(["**", "x/**", "X/**", "/x", "x/y/**", "*.md"]), GROUPS.map(sorted).map(tuple))
+RULES = st.builds(
+    AccessRule, st.sampled_from(["**", "x/**", "X/**", "/x", "x/y/**", "*.md"]), GROUPS.map(sorted).map(tuple)
+)
 
 
 @given(st.lists(RULES), GROUPS, st.sampled_from(["x/y/a.md", "x/a.txt", "b.md", "b.txt"]))
@@ -98,7 +100,7 @@ STEPS = st.sampled_from(["hr", "pay", "*", "**", "*.md", "**.pdf"])
 
 @given(st.sampled_from(["", "/"]), *(st.lists(each, min_size=1, max_size=3) for each in (STEPS, NAMES, NAMES)))
 def test_a_rule_says_the_same_from_inside_a_subfolder(anchor, steps, above, within):
-    rule, folder, source = Rule(anchor + "/".join(steps), ("hr",)), "/".join(above), "/".join(within)
+    rule, folder, source = AccessRule(anchor + "/".join(steps), ("hr",)), "/".join(above), "/".join(within)
     assert any(matches(each.pattern, source) for each in rule.below(folder)) == matches(
         rule.pattern, f"{folder}/{source}"
     )

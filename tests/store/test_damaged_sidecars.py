@@ -4,7 +4,7 @@ import pytest
 from hashed_library import found
 
 from citewell import StoreError
-from citewell.store.shelf import SHELVES
+from citewell.store.blobs import SHELVES
 
 HARMS = {
     "emptied": lambda content: b"",
@@ -57,7 +57,7 @@ def test_a_changed_byte_does_not_change_what_a_token_may_see(library, tmp_path):
 
 def test_every_shelf_is_checked_and_none_is_read_as_a_document(library, opened, tmp_path):
     for name in SHELVES:
-        library._store.shelf(name).put("key", b"value")
+        library._store.blobs(name).put("key", b"value")
         (tmp_path / "index" / f"{name}.db").write_bytes(b"")
     assert len(library._store.check().problems) == len(SHELVES)
     around = opened(root=tmp_path / "index", index="other").sync()

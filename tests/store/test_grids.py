@@ -7,7 +7,7 @@ from grid_model import CONTRACTS, QUESTIONS, line_reader, shorts
 from hashed_fixtures import embedded_only, on_both_stores
 
 from citewell import Caller, NotFoundError, UsageError
-from citewell.analysis import query
+from citewell.sandbox import query
 
 __all__ = ["on_both_stores"]
 

@@ -49,14 +49,14 @@ def test_the_oldest_runs_make_room(opened, monkeypatch, limit, value):
 
 
 def test_a_shelf_gives_back_what_it_was_given(opened, monkeypatch):
-    monkeypatch.setattr("citewell.store.solr.shelf.PART", 1000)
+    monkeypatch.setattr("citewell.store.solr.blobs.PART", 1000)
     store, dice = opened(sync=False)._store, random.Random(0)
-    shelf, values = store.shelf("uploads"), {"a,b": b"", 'é "${x}" *': dice.randbytes(2500), "c": b"short"}
-    shelf.put("c", dice.randbytes(3000))
+    blobs, values = store.blobs("uploads"), {"a,b": b"", 'é "${x}" *': dice.randbytes(2500), "c": b"short"}
+    blobs.put("c", dice.randbytes(3000))
     for key, value in values.items():
-        shelf.put(key, value)
-    assert {key: shelf.get(key) for key in values} == values
-    shelf.delete("a,b")
+        blobs.put(key, value)
+    assert {key: blobs.get(key) for key in values} == values
+    blobs.delete("a,b")
     del values["a,b"]
-    assert shelf.listing() == {key: (len(value), hashlib.sha256(value).hexdigest()) for key, value in values.items()}
-    assert (shelf.get("a,b"), store.shelf("tokens").get("c")) == (None, None)
+    assert blobs.listing() == {key: (len(value), hashlib.sha256(value).hexdigest()) for key, value in values.items()}
+    assert (blobs.get("a,b"), store.blobs("tokens").get("c")) == (None, None)

@@ -13,8 +13,8 @@ def test_a_token_names_its_caller_after_a_rebuild_and_is_not_stored(opened):
     assert library.tokens.identify(secret).caller == Caller("ana", ["hr"])
     assert library.tokens.identify(owners).caller is None
     assert [library.tokens.identify(wrong) for wrong in (secret[:-1], "", "made", "\ud800")] == [None] * 4
-    shelf = library._store.shelf("tokens")
-    assert not any(secret in f"{key} {shelf.get(key)}" for key in shelf.listing())
+    blobs = library._store.blobs("tokens")
+    assert not any(secret in f"{key} {blobs.get(key)}" for key in blobs.listing())
 
 
 def test_revoking_the_last_token_does_not_undo_that_one_was_made(opened):

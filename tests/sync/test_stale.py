@@ -9,7 +9,7 @@ from hashed_fixtures import on_both_stores
 
 from citewell import Caller, Citation
 from citewell.agent.answer import Usage
-from citewell.agent.reporting import to_answer
+from citewell.agent.render.build_answer import to_answer
 from citewell.cli.options import open_library
 from citewell.testing import ScriptedModel, answer
 

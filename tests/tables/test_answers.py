@@ -8,11 +8,11 @@ from chat_server import PROVIDERS, ChatServer, error
 from click.testing import CliRunner
 
 from citewell import Caller, Library, NotFoundError, UsageError, verify
-from citewell.agent import report
-from citewell.analysis import python
+from citewell.agent.render import export
 from citewell.cli.ask import command as ask_command
 from citewell.cli.tables import command as tables_command
 from citewell.models import Models
+from citewell.sandbox import python
 from citewell.testing import ScriptedModel, answer, call
 
 ODD = "<script>$5 ![x](y) $9"
@@ -176,7 +176,7 @@ def test_a_corrected_chart_replaces_the_first_and_cells_stay_text_in_reports(sho
     assert chart.description.startswith("A bar chart of net_rev by plan. The highest is 1,500 (Pro)")
     assert ODD in ElementTree.fromstring(chart.svg).itertext()
     for name in ("r.html", "r.md"):
-        report.write(tmp_path / name, f"What about {ODD}?", found)
+        export.write(tmp_path / name, f"What about {ODD}?", found)
     page, markdown = (tmp_path / "r.html").read_text(), (tmp_path / "r.md").read_text()
     assert "<script" not in page
     assert all(part in page for part in ("data:image/svg+xml", '<a href="#source-1">[1]</a>', "GROUP BY 1"))
@@ -205,4 +205,4 @@ def test_the_command_line_lists_tables_and_writes_reports_outside_the_folder(sho
     assert json.loads(done.stdout)["charts"][0]["png"].startswith("iVBOR")
     assert "## Queries" in (tmp_path / "r.md").read_text()
     with pytest.raises(UsageError, match="never writes"):
-        report.check_path(shop.folder / "r.md", shop.folder)
+        export.check_path(shop.folder / "r.md", shop.folder)

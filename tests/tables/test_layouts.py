@@ -9,9 +9,9 @@ from ingest_files import count_tokens, sample, saved, workbook
 
 from citewell import Library
 from citewell.ingest import read_file
-from citewell.ingest.grids.number_formats import formatted
-from citewell.ingest.tabular.numbers import number_in
-from citewell.ingest.tabular.parquet import connect, rows_of
+from citewell.ingest.tables.number_formats import formatted
+from citewell.ingest.tables.numbers import number_in
+from citewell.ingest.tables.parquet import connect, rows_of
 
 
 @pytest.fixture

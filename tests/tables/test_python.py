@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from citewell import Caller, UsageError
-from citewell.analysis import QueryError, confinement, python
+from citewell.sandbox import QueryError, confinement, python
 
 FILES = {"staff.csv": "id,bonus,access\n1,10,hr\n2,7000,board\n3,20,hr\n", "notes.md": "Zanzibar"}
 confined = pytest.mark.skipif(bool(python.obstacle()), reason=f"no Python tool here: {python.obstacle()}")

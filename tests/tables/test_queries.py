@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from citewell import Caller
-from citewell.analysis import QueryError, query
+from citewell.sandbox import QueryError, query
 
 GUEST, HR = Caller("guest"), Caller("ann", ["hr"])
 FILES = {
@@ -50,7 +50,7 @@ def test_statements_that_write_or_reach_outside_are_refused_and_the_next_works(o
 
 
 def test_the_engine_itself_refuses_what_the_parser_would(opened, tmp_path):
-    from citewell.analysis.engine import execute
+    from citewell.sandbox.engine import execute
 
     pay, sales, staff = opened(FILES)._view(HR, None).tables()
     for sql in (f"FROM '{pay.file}'", f"FROM '{staff.file}'", "DROP VIEW sales", f"COPY sales TO '{tmp_path}/x'"):
@@ -130,7 +130,7 @@ def test_doctor_finds_a_damaged_table_and_a_rebuild_mends_it(opened):
 
 
 def test_a_folder_without_tables_imports_neither_duckdb_nor_matplotlib():
-    code = "import sys, citewell.library, citewell.agent.equipment, citewell.ingest.formats.json_records as r;"
+    code = "import sys, citewell.library, citewell.agent.tools.registry, citewell.ingest.formats.json_records as r;"
     code += 'r.read(r.File(\'a.jsonl\', b\'{"text": "a"}\\n{"text": "b"}\', tables_in=\'.\'));'
     code += "print({'duckdb', 'matplotlib', 'pandas'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from ingest_files import count_tokens, open_document, saved, workbook
 
 from citewell.ingest import limits, read_file
-from citewell.ingest.tabular.dates import date_in
-from citewell.ingest.tabular.numbers import number_in
-from citewell.ingest.tabular.parquet import connect, rows_of
+from citewell.ingest.tables.dates import date_in
+from citewell.ingest.tables.numbers import number_in
+from citewell.ingest.tables.parquet import connect, rows_of
 from citewell.tables import simple_names
 
 HEADER = ["Order date", "Region", "Postcode", "Unit Price (€)", "Discount"]

@@ -1,6 +1,6 @@
 import pytest
 
-from citewell.analysis.statement import parse, table_names
+from citewell.sandbox.statement import parse, table_names
 
 
 @pytest.mark.parametrize(

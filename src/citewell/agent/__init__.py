@@ -2,8 +2,8 @@
 
 from citewell.agent.answer import Answer, Budget, Citation, Step
 from citewell.agent.chat import Chat
-from citewell.agent.options import AskOptions, Desk
-from citewell.agent.record import Run
-from citewell.agent.runs import Runs
+from citewell.agent.options import AgentDeps, AskOptions
+from citewell.agent.runs.history import Runs
+from citewell.agent.runs.record import Run
 
-__all__ = ["Answer", "AskOptions", "Budget", "Chat", "Citation", "Desk", "Run", "Runs", "Step"]
+__all__ = ["AgentDeps", "Answer", "AskOptions", "Budget", "Chat", "Citation", "Run", "Runs", "Step"]

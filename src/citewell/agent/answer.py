@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from citewell.agent.tools.base import EvidenceKind
-from citewell.analysis.results import Chart
 from citewell.errors import UsageError
+from citewell.sandbox.results import Chart
 
 Stop = Literal["answered", "not_found", "unsupported", "repeated_call", "out_of_budget", "model_error", "cancelled"]
 

@@ -12,27 +12,29 @@ from itertools import islice
 from typing import Any, Unpack
 from urllib.parse import urlsplit
 
-from citewell.agent import memory, reporting, spans, strategies
 from citewell.agent.answer import Answer, Usage
 from citewell.agent.budgets import fitted
-from citewell.agent.builtin import BuiltinPlanner
-from citewell.agent.equipment import added_tools, tools_of_run
-from citewell.agent.grid.citing import with_grid_cells
-from citewell.agent.jobs import Job, JobContext
-from citewell.agent.local_planner import local_planner
 from citewell.agent.loop import Loop, Outcome
-from citewell.agent.model_planner import ModelPlanner
-from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Desk, Options, checked_question
-from citewell.agent.planner import State
+from citewell.agent.options import QUESTION_CHARACTERS, AgentDeps, AskOptions, Options, checked_question
+from citewell.agent.planners import strategies
+from citewell.agent.planners.base import State
+from citewell.agent.planners.chat_model import ModelPlanner
+from citewell.agent.planners.extractive import BuiltinPlanner
+from citewell.agent.planners.grid.citing import with_grid_cells
 from citewell.agent.planners.handover import RESEARCH, handed_over
+from citewell.agent.planners.jobs import Job, JobContext
+from citewell.agent.planners.local import local_planner
 from citewell.agent.planners.research import research_loop
-from citewell.agent.reach import reach_of
-from citewell.agent.record import Run, from_json, tables_named, to_json
+from citewell.agent.render import build_answer
 from citewell.agent.render.stream import is_final_text
-from citewell.agent.tools.base import Evidence
+from citewell.agent.render.upload_labels import with_uploads_named
+from citewell.agent.runs import memory, telemetry
+from citewell.agent.runs.record import Run, from_json, tables_named, to_json
+from citewell.agent.runs.trace import OnStep, OnText, Trace
+from citewell.agent.tools.availability import reach_of
+from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import of_source
-from citewell.agent.trace import OnStep, OnText, Trace
-from citewell.agent.uploads import with_uploads_named
+from citewell.agent.tools.registry import added_tools, tools_of_run
 from citewell.errors import NotFoundError, StoreError, UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.progress import OnProgress, silent
@@ -45,16 +47,16 @@ _log = logging.getLogger("citewell")
 class Chat:
     """Remembers earlier turns, for one caller. Each question sees the folder and its rules as they are by then."""
 
-    def __init__(self, desk: Desk, **options: Unpack[AskOptions]) -> None:
+    def __init__(self, deps: AgentDeps, **options: Unpack[AskOptions]) -> None:
         known = [field.name for field in fields(Options)]
         for name in options.keys() - known:
             raise UsageError(f"there is no option {name!r}. The options are: {', '.join(known)}.")
-        self._desk = desk
+        self._deps = deps
         self._options = Options(**options)
-        self._model = _connect(self._options, desk.models.on_progress)
-        self._verifier = _verifier(self._options, self._model, desk.models.on_progress)
+        self._model = _connect(self._options, deps.models.on_progress)
+        self._verifier = _verifier(self._options, self._model, deps.models.on_progress)
         self._added = added_tools(self._options)
-        self._store = desk.runs
+        self._store = deps.runs
         self._lock = threading.Lock()
         earlier = [] if self._options.resume is None else self._load(self._options.resume)
         self._runs: list[Run] = []
@@ -107,9 +109,9 @@ class Chat:
             context = self._context(trace, strategy=RESEARCH, routing=None)
         loop = self._job_loop(question, job, context) if job else self._loop(question, context)
         attributes = {"agent.name": "citewell", "conversation.id": self.id}
-        attributes |= spans.model_attributes(self._model.name if self._model else "citewell:built-in")
-        with spans.span("invoke_agent", "citewell", attributes) as span:
-            outcome = reporting.with_superseded_sources(loop.run(), loop.state, self._desk.models)
+        attributes |= telemetry.model_attributes(self._model.name if self._model else "citewell:built-in")
+        with telemetry.span("invoke_agent", "citewell", attributes) as span:
+            outcome = build_answer.with_superseded_sources(loop.run(), loop.state, self._deps.models)
             outcome = with_grid_cells(outcome, loop.state)
             usage = Usage(
                 steps=loop.turns + trace.delegated_steps,
@@ -118,12 +120,12 @@ class Chat:
                 output_tokens=trace.output_tokens,
                 seconds=round(time.monotonic() - started, 3),
             )
-            answer = reporting.to_answer(
+            answer = build_answer.to_answer(
                 outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self._options.filters
             )
-            answer = self._desk.with_origins(answer)
-            answer = with_uploads_named(answer, loop.state.view, self._options.caller, self._desk.uploaders)
-            spans.add_answer(span, question, answer)
+            answer = self._deps.with_origins(answer)
+            answer = with_uploads_named(answer, loop.state.view, self._options.caller, self._deps.uploaders)
+            telemetry.add_answer(span, question, answer)
         return replace(self._record(loop, outcome, answer), job=job.stored() if job else None)
 
     def _loop(self, question: str, context: JobContext) -> Loop:
@@ -143,7 +145,7 @@ class Chat:
             models=models,
             model=model,
             trace=trace,
-            original=self._desk.original,
+            original=self._deps.original,
         )
         state = State(
             question=question, view=view, tools=tools(), budget=options.budget, history=history, evidence=kept
@@ -175,7 +177,7 @@ class Chat:
         state.min_confidence = options.min_confidence
         if setup.sources:
             basis = tuple(map(of_source, setup.sources))
-            state.evidence["job#0"] = Evidence(kind="tool", id="job#0", text="", basis=basis)
+            state.evidence["job#0"] = ToolEvidence(kind="tool", id="job#0", text="", basis=basis)
         return Loop(setup.planner, state, context.trace, context.models, checks=options.checks, verifier=self._verifier)
 
     def _require(self, job: Job) -> None:
@@ -184,20 +186,20 @@ class Chat:
 
     def _context(self, trace: Trace, **changed: Any) -> JobContext:
         options = replace(self._options, budget=fitted(self._options.budget, self._model), **changed)
-        view_at = partial(self._desk.view, options.caller)
+        view_at = partial(self._deps.view, options.caller)
         return JobContext(
             options=options,
             reach=reach_of(view_at(options.at), options.filters),
             view_at=view_at,
-            versions=self._desk.versions,
-            models=self._desk.models,
+            versions=self._deps.versions,
+            models=self._deps.models,
             model=self._model,
             trace=trace,
         )
 
     def _record(self, loop: Loop, outcome: Outcome, answer: Answer) -> Run:
         state, options = loop.state, self._options
-        shown = {piece.id: piece for piece in (*reporting.nearest(state), *state.near_misses)} | state.evidence
+        shown = {piece.id: piece for piece in (*build_answer.nearest(state), *state.near_misses)} | state.evidence
         return Run(
             id=answer.run_id,
             conversation=self.id,

@@ -8,14 +8,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from citewell.agent.answer import Choice, Stop
-from citewell.agent.checking import Checked, check
-from citewell.agent.disagreement import with_other_side
-from citewell.agent.planner import Action, Draft, GiveUp, Planner, State, UseTools
-from citewell.agent.toolbox import Toolbox
-from citewell.agent.trace import Trace
-from citewell.agent.verifying import ModelVerifier
-from citewell.agent.waiting import CancelledError, OutOfTimeError
-from citewell.agent.wording import one_line, too_unsure
+from citewell.agent.drafts.checking import CheckedDraft, check
+from citewell.agent.drafts.conflicts import with_other_side
+from citewell.agent.drafts.verifier import ModelVerifier
+from citewell.agent.planners.base import Action, Draft, GiveUp, Planner, State, UseTools
+from citewell.agent.render.messages import one_line, too_unsure
+from citewell.agent.runs.trace import Trace
+from citewell.agent.tools.executor import ToolExecutor
+from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError
 from citewell.errors import CitewellError
 from citewell.models.chat.protocol import ChatModel
 from citewell.text import counted
@@ -39,7 +39,7 @@ class Outcome:
     """How a run ended. `checked` may hold an answer whatever `stop` is, except for `cancelled` and `model_error`."""
 
     stop: Stop
-    checked: Checked | None = None
+    checked: CheckedDraft | None = None
     caveats: tuple[str, ...] = ()
     """For `model_error`, the cause."""
     refusal: str = ""
@@ -74,7 +74,7 @@ class Loop:
         agent: str | None = None,
     ) -> None:
         self.state = state
-        self.tools = Toolbox(state, trace, agent)
+        self.tools = ToolExecutor(state, trace, agent)
         self.turns = 0
         self.standalone = state.question
         self._planner = planner
@@ -84,7 +84,7 @@ class Loop:
         self._search_once = search_once
         self._reflect = reflect
         self._agent = agent
-        self._best: Checked | None = None
+        self._best: CheckedDraft | None = None
         self._sent_back = False
         self._tokens_before = trace.tokens
         self._tokens_of_last_turn = 0
@@ -197,7 +197,7 @@ class Loop:
             return None
         return Outcome("answered" if self._best and self._best.text else "unsupported", self._best)
 
-    def _check(self, draft: Draft) -> Checked:
+    def _check(self, draft: Draft) -> CheckedDraft:
         if self.state.under_review:
             self._trace.add(kind="critique", summary="nothing to search for", agent=self._agent)
         # What a critique or a line of confidence may yet take back is not streamed.
@@ -219,7 +219,7 @@ class Loop:
         )
         return checked
 
-    def _goes_back(self, checked: Checked) -> bool:
+    def _goes_back(self, checked: CheckedDraft) -> bool:
         """Send a draft back once for its failures, and once for a critique if the strategy has one."""
         state = self.state
         state.rejected, state.under_review = (), False

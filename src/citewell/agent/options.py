@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from citewell.agent.answer import Answer, Budget
 from citewell.agent.budgets import DefaultBudget
-from citewell.agent.routing import NEED_A_MODEL, STRATEGIES, load_routing
+from citewell.agent.planners.routing import NEED_A_MODEL, STRATEGIES, load_routing
+from citewell.agent.runs.trace import Approve, OnStep, OnText
 from citewell.agent.tools.base import Tool
-from citewell.agent.trace import Approve, OnStep, OnText
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.settings import setting
+from citewell.store.blobs import BlobStore
 from citewell.store.filters import Day, Filters, Paths
 from citewell.store.protocol import Version
 from citewell.store.runs import RunLog
-from citewell.store.shelf import Shelf
 from citewell.store.view import View
 from citewell.text import clean
 from citewell.types import Caller
@@ -31,13 +31,13 @@ QUESTION_CHARACTERS = 4000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Desk:
+class AgentDeps:
     """What a library lends its agent."""
 
     view: Callable[[Caller | None, int | None], View]
     models: "Models"
     runs: RunLog
-    shelf: Callable[[str], Shelf]
+    blobs: Callable[[str], BlobStore]
     uploaders: Callable[[], Mapping[str, str]] = dict
     """Returns the name of whoever has each directory of uploads. Only the owner may be told."""
     original: Callable[[View, str], bytes] | None = None

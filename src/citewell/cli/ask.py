@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from citewell.cli import catching_up
-from citewell.cli.asking import (
+from citewell.cli import indexing
+from citewell.cli.agent_options import (
     collection_option,
     failure,
     model_options,
@@ -46,7 +46,7 @@ def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> 
     Options(**options)
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
-    catch_up = partial(catching_up.for_question, question, options)
+    catch_up = partial(indexing.for_question, question, options)
     with open_library(catch_up=catch_up, **flags) as library, live.asking():
         if report:
             check_path(report, library.folder)

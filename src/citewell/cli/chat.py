@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up, interrupts
-from citewell.cli.asking import (
+from citewell.cli import indexing, interrupts
+from citewell.cli.agent_options import (
     collection_option,
     failure,
     model_options,
@@ -48,7 +48,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     """
     from citewell.agent.options import Options
     from citewell.agent.render.export import check_path
-    from citewell.sync.background import FOREGROUND_SECONDS, Embedder
+    from citewell.sync.embedder import FOREGROUND_SECONDS, Embedder
 
     streams = wants_stream(flags, as_json=as_json)
     options = take_ask_options(flags)
@@ -61,7 +61,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     options["resume"] = resume
     answers: list[Answer] = []
     with (
-        open_library(catch_up=catching_up.for_chat, **flags) as library,
+        open_library(catch_up=indexing.for_chat, **flags) as library,
         Embedder(lambda stop: library.embed(stop=stop, on_progress=silent)).running() as embedder,
     ):
         if report:

@@ -69,7 +69,7 @@ def _prose(argument: str | None) -> str:
 
 def _decoded(data: bytes, name: str) -> str:
     from citewell.ingest import Unreadable
-    from citewell.ingest.encoding import decode
+    from citewell.ingest.text.encoding import decode
 
     if len(data) > _MOST_BYTES:
         raise UsageError(f"{name} is larger than {_MOST_BYTES:,} bytes. Check it in parts.")

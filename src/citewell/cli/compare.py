@@ -5,9 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
-from citewell.cli.asking import model_options, names_in, take_ask_options
-from citewell.cli.evaluating import load_suite, require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
+from citewell.cli import indexing
+from citewell.cli.agent_options import model_options, names_in, take_ask_options
+from citewell.cli.eval_options import (
+    load_suite,
+    require_writable,
+    say_notes,
+    say_table,
+    stopped_by_ctrl_c,
+    suite_options,
+)
 from citewell.cli.options import caller_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, say, say_json
 from citewell.settings import expanded
@@ -45,7 +52,7 @@ def command(
     targets = [target for target in (html, save_routing) if target]
     for target in targets:
         require_writable(target, flags["folder"])
-    with open_library(catch_up=catching_up.wholly, **flags) as library, stopped_by_ctrl_c() as cancel:
+    with open_library(catch_up=indexing.wholly, **flags) as library, stopped_by_ctrl_c() as cancel:
         for target in targets:  # With only --index, the folder was not known before.
             require_writable(target, library.folder)
         options["cancel"] = cancel

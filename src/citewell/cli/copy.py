@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import in_option, index_options, json_option, no_sync_option, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.text import counted
@@ -22,7 +22,7 @@ def command(address: str, as_json: bool, **where: Any) -> None:
     ADDRESS is that of a new library, as in solr://HOST:8983/NAME. It gets the current version, the access rules,
     original files, tokens, uploads and runs. An interrupted copy goes on where it stopped.
     """
-    with open_library(catch_up=catching_up.wholly, **where) as library:
+    with open_library(catch_up=indexing.wholly, **where) as library:
         copied = library.copy_to(address)
     if as_json:
         say_json(copied)

@@ -37,9 +37,9 @@ def command(as_json: bool, no_sync: bool, **where: Any) -> None:
 
 
 def _models_alone(as_json: bool, folder: None, index: None, config: str | None, **chosen: Any) -> None:
-    from citewell.analysis.python import obstacle
     from citewell.library import checked
     from citewell.models import Models
+    from citewell.sandbox.python import obstacle
 
     models, damage = checked(Models(**chosen))
     problems = list(damage.values())
@@ -53,8 +53,8 @@ def _models_alone(as_json: bool, folder: None, index: None, config: str | None, 
 
 
 def _models(models: list["ModelStatus"], problems: list[str]) -> list[str]:
-    from citewell.analysis.python import obstacle
     from citewell.ingest import ocr_available
+    from citewell.sandbox.python import obstacle
 
     ocr = "installed" if ocr_available() else "not installed, so scans are skipped: pip install 'citewell[ocr]'"
     python = f"not offered to chat models: {why}" if (why := obstacle()) else "confined by Landlock and seccomp"

@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
-from citewell.cli.asking import model_options, take_ask_options
-from citewell.cli.evaluating import load_suite, require_writable, say_notes, say_table, stopped_by_ctrl_c, suite_options
+from citewell.cli import indexing
+from citewell.cli.agent_options import model_options, take_ask_options
+from citewell.cli.eval_options import (
+    load_suite,
+    require_writable,
+    say_notes,
+    say_table,
+    stopped_by_ctrl_c,
+    suite_options,
+)
 from citewell.cli.options import caller_options, json_option, library_options, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.errors import UsageError
@@ -63,7 +70,7 @@ def command(path: str, sample: int | None, draft: bool, suggest: bool, as_json: 
         _draft(path, sample or 20, options, flags, as_json=as_json)
         return 0
     suite = load_suite(path, sample)
-    with open_library(catch_up=catching_up.wholly, **flags) as library, stopped_by_ctrl_c() as cancel:
+    with open_library(catch_up=indexing.wholly, **flags) as library, stopped_by_ctrl_c() as cancel:
         options["cancel"] = cancel
         if suggest:
             (say_json if as_json else _show_suggestion)(suggest_min_confidence(library, suite, **options))
@@ -86,7 +93,7 @@ def _draft(path: str, size: int, options: "AskOptions", where: dict[str, Any], *
         raise UsageError(f"{path} already exists. Give the draft another name.")
     require_writable(path, where["folder"])
     given: dict[str, Any] = {name: options.get(name) for name in ("model", "base_url", "caller", "at")}
-    with open_library(catch_up=catching_up.wholly, **where) as library:
+    with open_library(catch_up=indexing.wholly, **where) as library:
         require_writable(path, library.folder)  # With only --index, the folder was not known before.
         suite = draft_suite(library, size=size, **given)
     suite.save(path)
@@ -99,7 +106,7 @@ def _draft(path: str, size: int, options: "AskOptions", where: dict[str, Any], *
 
 
 def _show(report: "Report") -> None:
-    from citewell.agent.wording import one_line
+    from citewell.agent.render.messages import one_line
     from citewell.evaluate.report import METRICS, figure, interval
 
     for result in (result for result in report.results if not result.passed):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.errors import UsageError
@@ -14,7 +14,7 @@ from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell import Library
-    from citewell.agent.feedback import Feedback
+    from citewell.agent.runs.feedback import Feedback
 
 
 @click.command("feedback")
@@ -44,7 +44,7 @@ def command(
     if out and out.exists():
         raise UsageError(f"{out} exists, and may have been edited. Name a new file.")
     where["no_sync"] |= caller is None
-    with open_library(catch_up=catching_up.for_text, **where) as library:
+    with open_library(catch_up=indexing.for_text, **where) as library:
         result: object
         if run is not None and right is not None:
             result = library.runs.rate(run, right=right, note=note, expected=expected, caller=caller)
@@ -73,7 +73,7 @@ def _write(library: "Library", caller: Caller | None, out: Path) -> int:
 
 
 def _lines(feedback: "Feedback") -> str:
-    from citewell.agent.wording import one_line
+    from citewell.agent.render.messages import one_line
 
     run, rating = feedback.run, feedback.rating
     who = f"  ({one_line(run.caller.name, 30)})" if run.caller else ""

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.text import counted
@@ -38,7 +38,7 @@ def command(
     # Indexing can take minutes, so a slip is reported before it.
     checked_text(text)
     filters = Filters.of(path, since, until)
-    with open_library(catch_up=catching_up.for_text, **where) as library:
+    with open_library(catch_up=indexing.for_text, **where) as library:
         matches = library.find(text, path=path, since=since, until=until, caller=caller, at=at)
         view = library._view(caller, at)
         if as_json:

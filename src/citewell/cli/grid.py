@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
-from citewell.cli.asking import failure, model_options, record_option, take_ask_options
+from citewell.cli import indexing
+from citewell.cli.agent_options import failure, model_options, record_option, take_ask_options
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, plain, say_json
 from citewell.errors import ModelError, UsageError
 from citewell.text import counted
 
 if TYPE_CHECKING:
-    from citewell.agent.grid.rows import Row
+    from citewell.agent.planners.grid.rows import Row
 
 _CELL_CHARACTERS, _PIPED_WIDTH = 160, 1000
 
@@ -47,9 +47,9 @@ def command(
     \b
         citewell grid "Notice period?" "Annual fee?" --in contracts --out terms.xlsx
     """
-    from citewell.agent.grid import export
-    from citewell.agent.grid.job import checked_questions
     from citewell.agent.options import Options
+    from citewell.agent.planners.grid import export
+    from citewell.agent.planners.grid.job import checked_questions
 
     options = take_ask_options(flags)
     # Indexing can take minutes, so a slip is reported before it.
@@ -61,7 +61,7 @@ def command(
     Options(**options)
     if out:
         export.check_path(out, flags["folder"] and Path(flags["folder"]))
-    with open_library(catch_up=catching_up.wholly, **flags) as library:
+    with open_library(catch_up=indexing.wholly, **flags) as library:
         if out:
             export.check_path(out, library.folder)
         if name and remove:
@@ -87,8 +87,8 @@ def command(
 def _show(questions: Sequence[str], rows: "Sequence[Row]") -> None:
     from rich import box, console, table, text
 
-    from citewell.agent.grid.job import shown
-    from citewell.agent.wording import one_line
+    from citewell.agent.planners.grid.job import shown
+    from citewell.agent.render.messages import one_line
 
     def cell(words: str) -> text.Text:
         return text.Text(plain(one_line(words, _CELL_CHARACTERS)))

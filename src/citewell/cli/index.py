@@ -63,7 +63,7 @@ def command(
     if not names_a_library(folder, where["index"]):
         raise UsageError("name the folder, as in `citewell index FOLDER`.")
     with open_library(folder, no_sync=True, **where) as library:
-        from citewell.sync.background import FOREGROUND_SECONDS
+        from citewell.sync.embedder import FOREGROUND_SECONDS
 
         if not watch:
             library._sources.refresh(only_due=True)
@@ -108,7 +108,7 @@ def remarks(report: "Report", *, most: int | None) -> list[str]:
 
 def _follow(library: "Library", first: "Report", *, poll: bool, as_json: bool) -> None:
     """Print each report that has news: as JSON, one object a line."""
-    from citewell.sync.background import FOREGROUND_SECONDS, Embedder
+    from citewell.sync.embedder import FOREGROUND_SECONDS, Embedder
 
     said: set[str] = set()
     version = None

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.asking import failure, model_options, record_option, show_answer, take_ask_options
+from citewell.cli.agent_options import failure, model_options, record_option, show_answer, take_ask_options
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, together
 from citewell.cli.output import say_json
 from citewell.errors import ModelError
 
 if TYPE_CHECKING:
-    from citewell.agent.jobs import Job
+    from citewell.agent.planners.jobs import Job
 
 job_options = together(
     filter_options,
@@ -38,7 +38,7 @@ def as_source(name: str, folder: str | None) -> str:
 
 def run_job(job: "Job", report: Path | None, as_json: bool, **flags: Any) -> None:
     from citewell.agent.options import Options
-    from citewell.agent.report import check_path, write
+    from citewell.agent.render.export import check_path, write
 
     options = take_ask_options(flags)
     # Indexing can take minutes, so a slip is reported before it.

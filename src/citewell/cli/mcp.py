@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from citewell.cli.asking import model_options, record_option, take_ask_options
+from citewell.cli.agent_options import model_options, record_option, take_ask_options
 from citewell.cli.options import caller_options, follows, library_options, open_library
 from citewell.cli.output import note
 from citewell.errors import UsageError
@@ -28,10 +28,10 @@ def command(folder: str | None, no_sync: bool, **flags: Any) -> None:
         raise UsageError("--approve reads standard input, which MCP uses. Approve calls in your MCP client instead.")
     options = take_ask_options(flags)
     with open_library(folder, no_sync=True, **flags) as library:
-        from citewell.integrations.stdio import Connection
+        from citewell.integrations.mcp.stdio import StdioConnection
 
         caller = options.pop("caller", None)
-        connection = Connection(library, caller, options, watch=not no_sync and follows(library, folder))
+        connection = StdioConnection(library, caller, options, watch=not no_sync and follows(library, folder))
         if os.isatty(0):
             note("Waiting for an MCP client on standard input. Ctrl-C stops.")
         # A read of standard input cannot be interrupted, and an index outlives any end of its process.

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.output import note, progress_bars
 from citewell.errors import UsageError
 from citewell.settings import READERS
@@ -119,7 +119,7 @@ def open_library(
     folder: str | None,
     *,
     no_sync: bool = False,
-    catch_up: Callable[["Library"], "Report"] = catching_up.for_search,
+    catch_up: Callable[["Library"], "Report"] = indexing.for_search,
     **options: Any,
 ) -> Iterator["Library"]:
     """Open the library that the flags name, `catch_up` with its folder, and show the progress of long work."""

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.asking import describe, failure, model_options, show_answer, take_ask_options
+from citewell.cli.agent_options import describe, failure, model_options, show_answer, take_ask_options
 from citewell.cli.options import filter_options, group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.errors import ModelError
 
 if TYPE_CHECKING:
     from citewell.agent import Run
-    from citewell.agent.runs import Rerun
+    from citewell.agent.runs.history import Rerun
 
 
 @click.command("replay")
@@ -42,7 +42,7 @@ def command(id: str, rerun: bool, as_json: bool, **flags: Any) -> None:
 
 
 def _show_run(run: "Run") -> None:
-    from citewell.agent.wording import one_line, without_marks
+    from citewell.agent.render.messages import one_line, without_marks
 
     say(f"Run {run.id} at {run.time}, version {run.answer.version}, {run.model or 'built-in models'}")
     if run.filters:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.types import Caller
@@ -28,7 +28,7 @@ def command(id: str, file: Path, conversation: bool, caller: Caller | None, as_j
     check_path(file)
     # A caller's view of old runs depends on today's rules, which a sync brings in. The owner's does not.
     where["no_sync"] |= caller is None
-    with open_library(catch_up=catching_up.for_text, **where) as library:
+    with open_library(catch_up=indexing.for_text, **where) as library:
         library.runs.report(id, file, conversation=conversation, caller=caller)
     if as_json:
         say_json({"file": file})

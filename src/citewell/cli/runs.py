@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.errors import UsageError
@@ -14,7 +14,7 @@ from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell.agent import Run
-    from citewell.agent.gaps import Gap
+    from citewell.agent.runs.gaps import Gap
 
 _WORDINGS = 5
 
@@ -38,7 +38,7 @@ def command(
         raise UsageError("only the owner dismisses a gap. Leave out --group.")
     # Gaps and a caller's view of old runs depend on today's files and rules, which a sync brings in.
     where["no_sync"] |= caller is None and not gaps
-    with open_library(catch_up=catching_up.for_text, **where) as library:
+    with open_library(catch_up=indexing.for_text, **where) as library:
         result: object
         if erase is not None:
             erased = library.runs.erase(None if erase == "all" else erase, caller=caller)
@@ -59,7 +59,7 @@ def command(
 
 
 def _line(run: "Run") -> str:
-    from citewell.agent.wording import one_line
+    from citewell.agent.render.messages import one_line
 
     when = datetime.fromisoformat(run.time).astimezone()
     who = f"  ({one_line(run.caller.name, 30)})" if run.caller else ""
@@ -67,7 +67,7 @@ def _line(run: "Run") -> str:
 
 
 def _gap(gap: "Gap") -> str:
-    from citewell.agent.wording import one_line
+    from citewell.agent.render.messages import one_line
 
     lines = [f"{counted(len(gap.runs), 'run')}: {one_line(gap.topic, 100)}"]
     lines += [f"  also: {one_line(wording, 100)}" for wording in gap.questions[1:][:_WORDINGS]]

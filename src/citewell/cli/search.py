@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, option
 from citewell.cli.output import note, place, say, say_json
 from citewell.types import Caller, Hit
@@ -50,7 +50,7 @@ def command(
     from citewell.store.filters import Filters
 
     filters = Filters.of(path, since, until)
-    catch_up = catching_up.for_text if mode == "keyword" else catching_up.for_search
+    catch_up = indexing.for_text if mode == "keyword" else indexing.for_search
     with open_library(catch_up=catch_up, **where) as library:
         scope: dict[str, Any] = {"caller": caller, "at": at, **asdict(filters), "collection": collection}
         hits = library.search(

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from citewell.cli.asking import model_options, record_option, take_ask_options
+from citewell.cli.agent_options import model_options, record_option, take_ask_options
 from citewell.cli.options import follows, library_options, open_library, option
 from citewell.cli.output import note, say
 from citewell.errors import UsageError
@@ -42,7 +42,7 @@ def command(
         raise UsageError("a server has nobody to ask for approval. Leave out --approve, or the tools that need it.")
     options = take_ask_options(flags)
     with open_library(no_sync=True, **flags) as library:
-        from citewell.server import create_app, listening
+        from citewell.server import create_app, listener
         from citewell.server.identity import is_local
 
         has_tokens, local = library.tokens.ever_made(), is_local(host)
@@ -63,10 +63,10 @@ def command(
             answers=answers,
             **options,
         )
-        with listening.bound(host, port) as socket:
-            say(f"Serving {library.folder if library.has_folder else library.index} at {listening.address_of(socket)}")
+        with listener.bound(host, port) as socket:
+            say(f"Serving {library.folder if library.has_folder else library.index} at {listener.address_of(socket)}")
             if not (closed or allow_host):
                 note("Anyone on this machine is the owner. To ask for tokens, make one: `citewell token add NAME`.")
             elif not (trusted_proxy or library.tokens.list()):
                 note("Nobody can sign in yet. Make a token: `citewell token add NAME`.")
-            listening.run(app, socket, library)
+            listener.run(app, socket, library)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import caller_options, json_option, library_options, open_library
 from citewell.cli.output import note, plain, say, say_json
 from citewell.text import counted
 
 if TYPE_CHECKING:
-    from citewell.analysis import QueryResult
+    from citewell.sandbox import QueryResult
     from citewell.types import Caller
 
 _WIDEST_PADDING = 60
@@ -28,7 +28,7 @@ def command(query: str, caller: "Caller | None", at: int | None, as_json: bool, 
 
     `citewell tables` shows the names of the tables and of their columns.
     """
-    with open_library(catch_up=catching_up.for_tables, **where) as library:
+    with open_library(catch_up=indexing.for_tables, **where) as library:
         result = library.sql(query, caller=caller, at=at)
     if as_json:
         say_json(result)
@@ -44,7 +44,7 @@ def _aligned(result: "QueryResult") -> Iterator[str]:
     """Yield the header, a rule and a line for each row, with numbers to the right."""
     from rich.cells import cell_len
 
-    from citewell.analysis.results import shown
+    from citewell.sandbox.results import shown
 
     columns = []
     for at, name in enumerate(result.columns):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.asking import show_answer
+from citewell.cli.agent_options import show_answer
 from citewell.cli.output import plain
 
 if TYPE_CHECKING:

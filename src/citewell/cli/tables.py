@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import caller_options, json_option, library_options, open_library
 from citewell.cli.output import note, place, say, say_json
 from citewell.errors import NotFoundError
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @json_option
 def command(name: str | None, caller: "Caller | None", at: int | None, as_json: bool, **where: Any) -> None:
     """Show each table's profile, and the definitions that were understood for it."""
-    with open_library(catch_up=catching_up.for_tables, **where) as library:
+    with open_library(catch_up=indexing.for_tables, **where) as library:
         tables = library.tables(caller=caller, at=at)
         if cause := unfinished_note(library._view(caller, at).unfinished_tables()):
             note(f"note: {cause}")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli import catching_up
+from citewell.cli import indexing
 from citewell.cli.options import folder_option, index_options, json_option, no_sync_option, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.errors import UsageError
@@ -31,7 +31,7 @@ def command(prune: bool, keep: int | None, as_json: bool, **where: Any) -> None:
     """
     if keep is not None and not prune:
         raise UsageError("--keep says how many versions --prune keeps. Give both.")
-    with open_library(catch_up=catching_up.for_text, **where) as library:
+    with open_library(catch_up=indexing.for_text, **where) as library:
         if prune:
             erased = library.prune(keep=keep or 1)
             (note if as_json else say)(f"Erased {counted(len(erased), 'version')}.")

@@ -5,7 +5,7 @@ from citewell.evaluate.drafting import draft_suite
 from citewell.evaluate.feedback import feedback_suite
 from citewell.evaluate.refusal import suggest_min_confidence
 from citewell.evaluate.report import Report
-from citewell.evaluate.running import run_suite
+from citewell.evaluate.runner import run_suite
 from citewell.evaluate.suite import Case, Suite
 
 __all__ = [

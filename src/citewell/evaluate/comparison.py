@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions
-from citewell.agent.routing import NEED_A_MODEL, Routing, question_type
+from citewell.agent.planners.routing import NEED_A_MODEL, Routing, question_type
 from citewell.errors import UsageError
 from citewell.evaluate.report import Report
-from citewell.evaluate.running import run_each_way
+from citewell.evaluate.runner import run_each_way
 from citewell.evaluate.stats import SIGNIFICANCE, Estimate, paired_difference, share, sign_test
 from citewell.evaluate.suite import Suite, as_suite
 from citewell.library import Library

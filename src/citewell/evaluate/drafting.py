@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
 from citewell.errors import UsageError
-from citewell.evaluate.consulting import chat_model, consult
 from citewell.evaluate.facts import states
+from citewell.evaluate.prompting import chat_model, consult
 from citewell.evaluate.suite import Case, Suite
 from citewell.library import Library
 from citewell.models.chat import ChatModel
@@ -48,7 +48,7 @@ def draft_suite(
     for passage in islice(_spread(library._view(caller, at), size * _TRIES_A_CASE), size * _TRIES_A_CASE):
         library._on_progress(Progress("Drafting", len(cases), size, "cases"))
         if writer is None:
-            case = case_by_reader(library._desk().models.reader, passage)
+            case = case_by_reader(library._deps().models.reader, passage)
         else:
             refusals = sum(case.refuse for case in cases.values())
             case = _by_chat_model(writer, passage, refuse=refusals < (len(cases) + 1) // _ONE_REFUSAL_IN)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from citewell.agent import Run
 from citewell.errors import ModelError
-from citewell.evaluate.consulting import consult
+from citewell.evaluate.prompting import consult
 from citewell.evaluate.scoring import Result, before_and_after
 from citewell.models.chat import ChatModel
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions
-from citewell.evaluate.running import run_suite
+from citewell.evaluate.runner import run_suite
 from citewell.evaluate.scoring import Result
 from citewell.evaluate.suite import Suite
 from citewell.library import Library
@@ -17,7 +17,7 @@ _FEW = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Threshold:
     """What one setting would have made of the suite."""
 
     min_confidence: float
@@ -32,7 +32,7 @@ class Suggestion:
     """The best setting, or None if the suite cannot tell, and what others would do."""
 
     min_confidence: float | None
-    lines: Sequence[Line]
+    lines: Sequence[Threshold]
     notes: Sequence[str]
 
 
@@ -64,8 +64,10 @@ def _middle(low: float, high: float) -> float:
     return round((low + high) / 2, 2 if high - low > 0.02 else 4)
 
 
-def _line(results: Sequence[Result], setting: float) -> Line:
+def _line(results: Sequence[Result], setting: float) -> Threshold:
     finished = [result for result in results if result.outcome != "error"]
     outcomes = [each.outcome if each.answer.confidence >= setting else "refused" for each in finished]
     refusals = [each.case.refuse for each, outcome in zip(finished, outcomes, strict=True) if outcome == "refused"]
-    return Line(setting, outcomes.count("right"), outcomes.count("wrong"), refusals.count(False), refusals.count(True))
+    return Threshold(
+        setting, outcomes.count("right"), outcomes.count("wrong"), refusals.count(False), refusals.count(True)
+    )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from citewell.agent import Answer, Run, Step
-from citewell.agent.toolbox import RESEARCH, SEARCHES
 from citewell.agent.tools.documents import READ_ALL, SEARCH
+from citewell.agent.tools.executor import RESEARCH, SEARCHES
 from citewell.agent.tools.tables import SQL
 from citewell.evaluate.facts import leads_with_another, states
-from citewell.evaluate.retrieval import Place
+from citewell.evaluate.retrieval import ExpectedPlace
 from citewell.evaluate.suite import Case
 
 Outcome = Literal["right", "wrong", "refused", "error"]
@@ -34,7 +34,7 @@ class Result:
     answer: Answer
 
 
-def score_run(case: Case, expected: Sequence[Place], answer: Answer, run: Run | None) -> Result:
+def score_run(case: Case, expected: Sequence[ExpectedPlace], answer: Answer, run: Run | None) -> Result:
     """Return the result. A run that failed leaves only its `answer`."""
     cites = any(place.holds(cited.source, cited.id) for place in expected for cited in answer.citations)
     miscited = ["it cites none of the expected sources"] if expected and not cites and not answer.abstained else []

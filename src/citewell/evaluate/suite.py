@@ -12,10 +12,10 @@ from typing import Any
 import yaml
 
 from citewell.agent.options import checked_question
-from citewell.agent.routing import question_type
-from citewell.agent.wording import one_line
+from citewell.agent.planners.routing import question_type
+from citewell.agent.render.messages import one_line
 from citewell.errors import UsageError
-from citewell.evaluate.suite_files import JSON_SUFFIXES, Entry, SlipError, read_values
+from citewell.evaluate.suite_files import JSON_SUFFIXES, SlipError, SuiteNode, read_values
 from citewell.settings import expanded
 from citewell.text import clean
 
@@ -145,26 +145,26 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str) -> str:
     return f"Did you mean `{close[0]}`?" if close else otherwise
 
 
-def _entries(values: Iterable[Any]) -> Iterator[Entry]:
+def _entries(values: Iterable[Any]) -> Iterator[SuiteNode]:
     """Yield the cases, and any heading that they come under, from a list, a mapping with `cases`, or a stream."""
     for value in values:
         members = value if isinstance(value, list) else [value]
-        if isinstance(value, Entry) and "cases" in value:
+        if isinstance(value, SuiteNode) and "cases" in value:
             _require_keys(value, ("cases", "written_by"))
             members = [value, *(cases if isinstance(cases := value.pop("cases"), list) else [cases])]
         for member in filter(None, members):
-            if not isinstance(member, Entry):
+            if not isinstance(member, SuiteNode):
                 found = repr(one_line(member, 60)) if isinstance(member, str) else "a list or a lone value"
                 raise SlipError(f"expected a case with `question: ...`, and found {found}.")
             yield member
 
 
-def _author(entry: Entry) -> str:
+def _author(entry: SuiteNode) -> str:
     author = entry.pop("written_by", None)
     return one_line(author, 200) if isinstance(author, str) else ""
 
 
-def _case(entry: Entry, number: int) -> Case:
+def _case(entry: SuiteNode, number: int) -> Case:
     try:
         _require_keys(entry, (*_KEYS, *(word for word, key in _SYNONYMS.items() if key not in entry)))
         if "question" not in entry:
@@ -174,7 +174,7 @@ def _case(entry: Entry, number: int) -> Case:
         raise SlipError(f"case {number}: {error}", getattr(error, "line", 0) or entry.line) from None
 
 
-def _require_keys(entry: Entry, known: Sequence[str]) -> None:
+def _require_keys(entry: SuiteNode, known: Sequence[str]) -> None:
     for key in (key for key in entry if key not in known):
         meant = [name for name in (*known, "cases") if name not in _SYNONYMS and name not in entry]
         advice = did_you_mean(key, meant, f"Use: {', '.join(name for name in known if name not in _SYNONYMS)}.")

@@ -11,7 +11,7 @@ import yaml
 
 from citewell.errors import UsageError
 from citewell.ingest import Unreadable
-from citewell.ingest.encoding import decode_data
+from citewell.ingest.text.encoding import decode_data
 from citewell.text import clean
 
 MOST_BYTES = 2_000_000
@@ -29,7 +29,7 @@ class SlipError(Exception):
         self.line = line
 
 
-class Entry(dict[str, Any]):
+class SuiteNode(dict[str, Any]):
     """A mapping whose keys are spelled one way."""
 
     def __init__(self, pairs: Iterable[tuple[str, Any]], line: int = 0) -> None:
@@ -68,7 +68,7 @@ def _json_values(text: str) -> Iterator[Any]:
     text = _STRING_OR_EXTRA.sub(lambda found: found[1] or "", text)
     at, line = 0, 1
     # An array has no line for each of its cases, which are then named by their number.
-    decoder = json.JSONDecoder(object_pairs_hook=Entry, parse_float=str, parse_int=str, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=SuiteNode, parse_float=str, parse_int=str, strict=False)
     while (gap := _BETWEEN_RECORDS.match(text, at)) and gap.end() < len(text):
         line += gap[0].count("\n")
         try:
@@ -78,7 +78,7 @@ def _json_values(text: str) -> Iterator[Any]:
             raise SlipError(f"this is not JSON: {error.msg}.", error.lineno if error.colno > 1 else line) from None
         except SlipError as slip:
             raise SlipError(str(slip), line) from None
-        if isinstance(value, Entry):
+        if isinstance(value, SuiteNode):
             value.line = line
         line += text.count("\n", gap.end(), at)
         yield value
@@ -122,12 +122,12 @@ class _Yaml:
                 raise SlipError(message, first.end_mark.line + 1)
         return [self._value(member, depth) for member in node.value]
 
-    def _mapping(self, node: Any, depth: int) -> Entry:
-        entry = Entry((), node.start_mark.line + 1)
+    def _mapping(self, node: Any, depth: int) -> SuiteNode:
+        entry = SuiteNode((), node.start_mark.line + 1)
         for key, value in node.value:
             name = key.value if isinstance(key.value, str) else "?"
             entry.put(name, self._value(value, depth), key.start_mark.line + 1)
         inherited = entry.pop("<<", None)
-        for name in inherited.keys() - entry.keys() if isinstance(inherited, Entry) else ():
+        for name in inherited.keys() - entry.keys() if isinstance(inherited, SuiteNode) else ():
             entry[name] = inherited[name]
         return entry

@@ -100,7 +100,7 @@ class Block(NamedTuple):
 
 
 @dataclass(slots=True)
-class Draft:
+class ParsedDocument:
     """A document before it is laid out and cut."""
 
     blocks: list[Block]
@@ -118,7 +118,7 @@ class Tabled(NamedTuple):
     """A table, with the document that each row belongs to, or one document for them all."""
 
     table: Table
-    drafts: Sequence[Draft]
+    drafts: Sequence[ParsedDocument]
 
 
 def one_line(text: str) -> str:

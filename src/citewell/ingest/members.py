@@ -5,8 +5,8 @@ from dataclasses import replace
 from io import BytesIO
 
 from citewell.ingest import formats, limits
-from citewell.ingest.blocks import Allowance, Draft, File, Unreadable, heading
-from citewell.ingest.package import ZIP
+from citewell.ingest.blocks import Allowance, File, ParsedDocument, Unreadable, heading
+from citewell.ingest.office.package import ZIP
 
 
 class Overgrown(Unreadable):
@@ -36,7 +36,7 @@ def member_of(container: File, name: str, data: bytes) -> File:
     return File(name, data, depth=container.depth + 1, allowance=container.allowance)
 
 
-def read_member(container: File, member: File, label: str) -> list[Draft]:
+def read_member(container: File, member: File, label: str) -> list[ParsedDocument]:
     """Return a member's documents. One that cannot be read costs only itself, with a warning under `label`."""
     try:
         if member.data.startswith(ZIP) and not formats.is_archive(member.name):
@@ -52,7 +52,7 @@ def read_member(container: File, member: File, label: str) -> list[Draft]:
     return drafts
 
 
-def headed(drafts: list[Draft], name: str) -> list[Draft]:
+def headed(drafts: list[ParsedDocument], name: str) -> list[ParsedDocument]:
     """Put a member's name above its documents, where it is searched and cited as their section."""
     for draft in drafts:
         lowered = (each._replace(level=each.level + 1) if each.kind == "heading" else each for each in draft.blocks)

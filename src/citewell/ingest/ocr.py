@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Block, Unreadable
-from citewell.ingest.prose import prose_blocks
+from citewell.ingest.text.prose import prose_blocks
 from citewell.settings import cores
 
 NEEDS_OCR = 'OCR, which comes with the `ocr` extra: pip install "citewell[ocr]"'
@@ -23,7 +23,7 @@ SECONDS = limits.SECONDS * 0.8
 _lock = threading.Lock()
 
 
-class Line(NamedTuple):
+class OcrLine(NamedTuple):
     text: str
     left: float
     top: float
@@ -41,11 +41,13 @@ def picture_blocks(pixels: Any) -> list[Block]:
         found = _engine()(pixels)
     if not found.txts:
         return []
-    lines = [Line(text, *box.min(axis=0), *box.max(axis=0)) for text, box in zip(found.txts, found.boxes, strict=True)]
+    lines = [
+        OcrLine(text, *box.min(axis=0), *box.max(axis=0)) for text, box in zip(found.txts, found.boxes, strict=True)
+    ]
     return line_blocks(lines)
 
 
-def line_blocks(lines: list[Line]) -> list[Block]:
+def line_blocks(lines: list[OcrLine]) -> list[Block]:
     """Put recognised lines in reading order."""
     return prose_blocks("\n\n".join(_column_text(column) for column in _columns(lines)))
 
@@ -67,13 +69,13 @@ def _engine() -> Any:
     return rapidocr.RapidOCR(params=settings)
 
 
-def _columns(lines: list[Line]) -> Iterator[list[Line]]:
+def _columns(lines: list[OcrLine]) -> Iterator[list[OcrLine]]:
     """Split at a gutter with prose on both sides. Lines that cross it, such as a title, keep their place."""
     gutter = _gutter(lines)
     if gutter is None:
         yield lines
         return
-    band: list[Line] = []
+    band: list[OcrLine] = []
     for line in [*sorted(lines, key=lambda line: line.top), None]:
         if line is not None and not line.left < gutter < line.right:
             band.append(line)
@@ -84,7 +86,7 @@ def _columns(lines: list[Line]) -> Iterator[list[Line]]:
         band = []
 
 
-def _gutter(lines: list[Line]) -> float | None:
+def _gutter(lines: list[OcrLine]) -> float | None:
     for edge in sorted({line.left + (line.bottom - line.top) / 4 for line in lines}):
         left, right = [line for line in lines if line.right <= edge], [line for line in lines if line.right > edge]
         beside = [line for line in right if line.left >= edge - (line.bottom - line.top) * 2]
@@ -96,8 +98,8 @@ def _gutter(lines: list[Line]) -> float | None:
     return None
 
 
-def _column_text(lines: list[Line]) -> str:
-    rows: list[list[Line]] = []
+def _column_text(lines: list[OcrLine]) -> str:
+    rows: list[list[OcrLine]] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
         if rows and (line.top + line.bottom) / 2 < rows[-1][0].bottom:
             rows[-1].append(line)
@@ -112,6 +114,6 @@ def _column_text(lines: list[Line]) -> str:
     return "".join(parts)
 
 
-def _row_text(row: list[Line]) -> str:
+def _row_text(row: list[OcrLine]) -> str:
     gaps = (" | " if b.left - a.right > 1.5 * (a.bottom - a.top) else " " for a, b in pairwise(row))
     return "".join(gap + line.text for gap, line in zip(["", *gaps], row, strict=True))

@@ -9,9 +9,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict
 
-from citewell.agent.prompting import Page
-from citewell.agent.tools.base import Evidence
-from citewell.agent.wording import PARTIAL, PENDING
+from citewell.agent.planners.prompting import Page
+from citewell.agent.render.messages import PARTIAL, PENDING
+from citewell.agent.tools.base import ToolEvidence
 from citewell.errors import CitewellError, UsageError
 from citewell.integrations.failures import is_mistake, told
 from citewell.library import Library
@@ -150,8 +150,8 @@ def _place(library: Where, index: str | Path | None) -> tuple[Path | None, str]:
     return folder, str(index if "://" in str(index) else index_directory(folder, index))
 
 
-def _evidence(hit: Hit) -> Evidence:
+def _evidence(hit: Hit) -> ToolEvidence:
     title = hit.section or hit.title
-    return Evidence(
+    return ToolEvidence(
         kind="passage", id=hit.id, text=hit.text, source=hit.source, title=title, page=hit.page, score=hit.score
     )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Head:
+class LinearHead:
     """A softmax regression, read from a package's file when it is first used."""
 
     def __init__(self, package: str, file: str) -> None:

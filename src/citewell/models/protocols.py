@@ -51,7 +51,7 @@ class TokenEncoder(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReaderOutput:
     """What the reader made of a prompt."""
 
     text: str

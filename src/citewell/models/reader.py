@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from citewell.models.prepare import Card
-from citewell.models.protocols import Reading
+from citewell.models.protocols import ReaderOutput
 from citewell.models.runtime import ctranslate2
 from citewell.models.tokens import Tokenizer
 from citewell.settings import cores
@@ -30,7 +30,7 @@ class Reader:
 
     def read(
         self, prompts: Sequence[str], *, max_tokens: int = 32, forbid: Sequence[str] = (), watch: Sequence[str] = ()
-    ) -> list[Reading]:
+    ) -> list[ReaderOutput]:
         """Reply to each prompt, never beginning with a word in `forbid`.
 
         Words are told apart by their first token. A prompt past LONGEST_PROMPT tokens loses its middle. A reply that
@@ -46,7 +46,7 @@ class Reader:
             for at, result in zip(again, redone, strict=True):
                 results[at] = result
         return [
-            Reading(self._tokenizer.decode(list(map(int, result.hypotheses[0]))).strip(), result.scores[0], first)
+            ReaderOutput(self._tokenizer.decode(list(map(int, result.hypotheses[0]))).strip(), result.scores[0], first)
             for result, first in zip(results, odds, strict=True)
         ]
 

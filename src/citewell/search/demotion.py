@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from citewell.ingest.editions import RETIRED, STAGES, edition_of
 from citewell.models import Models
-from citewell.search.named import OTHER_PERIOD
+from citewell.search.document_names import OTHER_PERIOD
 from citewell.search.ranking import Ranked, Ranking
 from citewell.search.supersession import Superseded, label_of, superseded
 from citewell.text import name_key

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from citewell.errors import UsageError
-from citewell.ingest.profile import MORE_ROWS, OPENING_WORDS
-from citewell.ingest.records import ID_FIELDS
+from citewell.ingest.tables.profile import MORE_ROWS, OPENING_WORDS
+from citewell.ingest.text.records import ID_FIELDS
 from citewell.search.phrase import Phrase
 from citewell.store.view import DocumentText, View
 from citewell.tables import data_tables

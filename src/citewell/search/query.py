@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from citewell.dates import iso_days, split_periods
-from citewell.ingest.names import LONGEST_NAME
+from citewell.ingest.text.names import LONGEST_NAME
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, name_key, terms_of, words
 

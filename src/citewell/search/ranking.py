@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from citewell.models import Models
 from citewell.search.candidates import Candidate, Pool
 from citewell.search.clauses import clause_span, clauses_in
+from citewell.search.document_names import NamedDocuments
 from citewell.search.duplicates import distinct
-from citewell.search.meaning import Closeness, Meaning
-from citewell.search.named import NamedDocuments
 from citewell.search.query import Query, capitalised_runs, codes_in, idf, name_runs, phrases_in
+from citewell.search.similarity import Closeness, Meaning
 from citewell.search.weights import Signals, Weights, contributions, log_odds
 from citewell.text import name_key, terms
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from citewell.errors import UsageError
 from citewell.models import Models
-from citewell.search.found import Found
 from citewell.search.query import Query, parts_of
-from citewell.search.search import Chance, Search
+from citewell.search.results import RankedPassage
+from citewell.search.spelling import expanded, mended
+from citewell.search.state import Chance, Search
 from citewell.search.weights import FITTED, Weights, contributions, probability
-from citewell.search.wording import expanded, mended
 from citewell.store.view import View
 from citewell.text import clean, words
 
@@ -35,7 +35,7 @@ class Searcher:
         rerank: bool = True,
         follow: bool = True,
         weak: bool = False,
-    ) -> list[Found]:
+    ) -> list[RankedPassage]:
         """Return the best passages for one query or several. With `weak`, return the nearest however poor they are."""
         best = self.run(query, k=k, mode=mode, rerank=rerank, follow=follow).top()
         any_good = any(map(_is_good, best))
@@ -88,7 +88,7 @@ def _is_good(chance: Chance) -> bool:
     return 2 * sum(term in chance.candidate.terms for term in query.weights) > len(query.weights)
 
 
-def _found(chance: Chance, good: bool) -> Found:
+def _found(chance: Chance, good: bool) -> RankedPassage:
     score, lead = probability(chance.odds), chance.lead
     why: dict[str, float | str] = {"searched for": chance.ranking.query.text}
     why |= {name: part for name, part in chance.ranked.why.items() if part}
@@ -98,4 +98,4 @@ def _found(chance: Chance, good: bool) -> Found:
         if lead.mention:
             via = lead.hit.passage.id
             why["followed"] = lead.mention
-    return Found(chance.candidate.passage, score, via, why, good)
+    return RankedPassage(chance.candidate.passage, score, via, why, good)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from citewell.dates import Period
 from citewell.ingest.editions import RETIRED, Edition
 from citewell.ingest.facets import MAY_BE_RETIRED, OPENING, editions_of, families_of, successor_facet
-from citewell.ingest.links import resolve
+from citewell.ingest.text.links import resolve
 from citewell.models import Models
-from citewell.models.heads import Head
+from citewell.models.heads import LinearHead
 from citewell.search.query import name_runs
 from citewell.store.uploads import is_upload
 from citewell.store.view import View
@@ -18,7 +18,7 @@ from citewell.text import name_key, sentences, terms, words
 from citewell.types import Passage
 
 _MOST_EDITIONS, _LONGEST_SERIES = 50, 6
-_NOTICE = Head("citewell.search", "notices.npz")
+_NOTICE = LinearHead("citewell.search", "notices.npz")
 SURE_NOTICE = 0.8
 _STATUS = "|".join(sorted(RETIRED))
 _FIELD = re.compile(

@@ -7,8 +7,8 @@ import numpy as np
 
 from citewell.semantic.catalog import Catalog
 from citewell.semantic.parser.grammar import Parse, leaves
-from citewell.semantic.parser.linking import Graph, Link
-from citewell.semantic.parser.schema import Item, Kind, TableSchema
+from citewell.semantic.parser.linking import Graph, SchemaLink
+from citewell.semantic.parser.schema import Item, ItemKind, TableSchema
 from citewell.semantic.plan import Field
 from citewell.semantic.rules import log_odds
 
@@ -27,15 +27,15 @@ _CATEGORIES = 9
 
 def like_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
     """Return the tables that each have all that a one-table plan uses, if the question does not tell them apart."""
-    used = [item for item in parse.items if item.table and item.kind != Kind.TABLE]
+    used = [item for item in parse.items if item.table and item.kind != ItemKind.TABLE]
     if parse.mode == "edit" or not used or len({item.table for item in parse.items} - {""}) > 1:
         return []
     own, joined = used[0].table, {name for join in catalog.joins for name in (join.key.table, join.to.table)}
     apart = [schema for schema in catalog.schemas if schema.table.name == own or not {schema.table.name, own} <= joined]
     named = {
-        item.table: float(graph.links[:, at, Link.COVERED].max())
+        item.table: float(graph.links[:, at, SchemaLink.COVERED].max())
         for at, item in enumerate(graph.items)
-        if item.kind == Kind.TABLE
+        if item.kind == ItemKind.TABLE
     }
     fitting = [schema.table.name for schema in apart if all(_has(schema, item) for item in used)]
     rivals = [name for name in fitting if named.get(name, 0) >= named.get(own, 0)]
@@ -44,8 +44,8 @@ def like_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
 
 def guessed_values(parse: Parse, graph: Graph) -> list[Item]:
     """Return the plan's values that the question does not spell."""
-    unspelled = (item for at, item in enumerate(graph.items) if not graph.links[:, at, Link.WHOLE].any())
-    return [item for item in unspelled if item.kind == Kind.VALUE and item in parse.items]
+    unspelled = (item for at, item in enumerate(graph.items) if not graph.links[:, at, SchemaLink.WHOLE].any())
+    return [item for item in unspelled if item.kind == ItemKind.VALUE and item in parse.items]
 
 
 def like_values(parse: Parse, graph: Graph, catalog: Catalog, models: "Models") -> tuple[Item, Item] | None:
@@ -61,9 +61,9 @@ def like_values(parse: Parse, graph: Graph, catalog: Catalog, models: "Models") 
 
 def preferred_keys(graph: Graph, catalog: Catalog) -> frozenset[Field]:
     """Return the foreign keys that the question speaks of more than of any other between the same tables."""
-    said = dict(zip(graph.items, graph.links[..., [Link.COVERED, Link.RARE]].sum(axis=(0, 2)), strict=True))
+    said = dict(zip(graph.items, graph.links[..., [SchemaLink.COVERED, SchemaLink.RARE]].sum(axis=(0, 2)), strict=True))
     scores = {
-        join: said.get(Item(Kind.REF, join.to.table, join.to.name), 0) + 0.1 * (join.to.name == join.key.name)
+        join: said.get(Item(ItemKind.REF, join.to.table, join.to.name), 0) + 0.1 * (join.to.name == join.key.name)
         for join in catalog.joins
     }
     return frozenset(
@@ -81,12 +81,12 @@ def preferred_keys(graph: Graph, catalog: Catalog) -> frozenset[Field]:
 def with_polarity(parse: Parse, graph: Graph, models: "Models") -> Parse:
     """Let the reader, which knows more of the world than the parser, say whether the best is the highest."""
     wanted = {"best", "worst"}.intersection(word.text.lower() for word in graph.words)
-    ranked = next((item for item in leaves(parse.rank) if item.kind in (Kind.NUMBER, Kind.MEASURE)), None)
+    ranked = next((item for item in leaves(parse.rank) if item.kind in (ItemKind.NUMBER, ItemKind.MEASURE)), None)
     if len(wanted) != 1 or ranked is None or parse.order not in ("highest", "lowest"):
         return parse
     links = graph.links[:, graph.items.index(ranked)]
-    partly = links[:, [Link.PART, Link.DESCRIBED]].any(axis=1)
-    places = np.flatnonzero(links[:, Link.WHOLE]).tolist() or np.flatnonzero(partly).tolist()
+    partly = links[:, [SchemaLink.PART, SchemaLink.DESCRIBED]].any(axis=1)
+    places = np.flatnonzero(links[:, SchemaLink.WHOLE]).tolist() or np.flatnonzero(partly).tolist()
     if not places or len(places) < places[-1] - places[0] - 1:
         return parse
     name = graph.question[graph.words[places[0]].start : graph.words[places[-1]].end].replace("_", " ")

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from citewell.semantic.catalog import Catalog, Entry
-from citewell.semantic.glossary import Source
+from citewell.semantic.catalog import Catalog, CatalogTable
+from citewell.semantic.glossary import Provenance
 from citewell.semantic.plan import (
     Aggregate,
     Among,
@@ -39,7 +39,7 @@ _FILLERS = frozenset({-99.0, *(sign * (10.0**digits - 1) for digits in range(3, 
 class Ruling:
     """`included` are the rows that the question asks not to leave out."""
 
-    def __init__(self, catalog: Catalog, root: Entry, scales: Scales, models: "Models", included: Where) -> None:
+    def __init__(self, catalog: Catalog, root: CatalogTable, scales: Scales, models: "Models", included: Where) -> None:
         self._catalog, self._root, self._scales, self._included = catalog, root, scales, included
         self._books = {
             name: Rulebook(entry.glossary.rules if entry.glossary else (), lambda rule: judged(rule, models), included)
@@ -47,7 +47,7 @@ class Ruling:
         }
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[Provenance]:
         return [source for book in self._books.values() for rule in book.applied for source in rule.sources]
 
     @property

@@ -9,7 +9,7 @@ from citewell.semantic.explain import amount_in_words, where_in_words
 from citewell.semantic.glossary.build import Glossary, glossary_of
 from citewell.semantic.glossary.english import key_of
 from citewell.semantic.glossary.formulas import figure_of
-from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term
+from citewell.semantic.glossary.lexicon import Lexicon, Provenance, Term, TermKind
 from citewell.semantic.plan import Aggregate, Check, Field, fields_of, tested
 from citewell.semantic.rules import Rule, scaled
 from citewell.store.view import View
@@ -23,7 +23,7 @@ _AGGREGATES |= {"count": "count", "count_star": "count", "quantile_cont": "media
 
 
 @dataclass(frozen=True, slots=True)
-class Definition:
+class GlossaryEntry:
     term: str
     meaning: str
     columns: tuple[str, ...]
@@ -34,7 +34,7 @@ class Definition:
     """False for a rule or a term that could not be turned into a query."""
 
 
-def definitions(view: View, table: str) -> list[Definition]:
+def definitions(view: View, table: str) -> list[GlossaryEntry]:
     """Return what the documents that `view` shows, and `citewell.toml`, say about a table."""
     found = [said for each in view.tables() if each.name == table for said in _definitions(glossary_of(view, each))]
     if all(each.understood for each in found):
@@ -45,7 +45,7 @@ def definitions(view: View, table: str) -> list[Definition]:
     return [each for each in found if each.understood or (each.quote or each.term) not in theirs]
 
 
-def ignored_rules(view: View, sql: str) -> list[Definition]:
+def ignored_rules(view: View, sql: str) -> list[GlossaryEntry]:
     """Return the exclusions and sentinels that cover what `sql` aggregates, and whose columns it never tests."""
     return [_of_rule(rule) for rule in _unmet(view, sql) if rule.is_understood and rule.keep]
 
@@ -56,7 +56,7 @@ def doubts(view: View, sql: str) -> list[str]:
 
 
 def _unmet(view: View, sql: str) -> Iterator[Rule]:
-    from citewell.analysis.statement import column_names, nodes, parse, table_names
+    from citewell.sandbox.statement import column_names, nodes, parse, table_names
 
     tree = parse(sql)
     clauses = ("where_clause", "filter", "having", "case_checks", "condition")
@@ -73,7 +73,7 @@ def _unmet(view: View, sql: str) -> Iterator[Rule]:
 
 
 def _aggregates(tree: dict[str, Any], glossary: Glossary) -> Iterator[Aggregate]:
-    from citewell.analysis.statement import column_names, nodes
+    from citewell.sandbox.statement import column_names, nodes
 
     for node in nodes(tree):
         if how := _AGGREGATES.get(node.get("function_name", "")):
@@ -84,7 +84,7 @@ def _aggregates(tree: dict[str, Any], glossary: Glossary) -> Iterator[Aggregate]
                 yield Aggregate(how, each, terms=terms)
 
 
-def _definitions(glossary: Glossary) -> Iterator[Definition]:
+def _definitions(glossary: Glossary) -> Iterator[GlossaryEntry]:
     lexicon = glossary.lexicon
     for each in lexicon.facts:
         yield from _of_column(each, lexicon) if each.table == lexicon.table.name else ()
@@ -94,7 +94,7 @@ def _definitions(glossary: Glossary) -> Iterator[Definition]:
         yield _at(fiscal.sources[0], f"{fiscal.word} year", f"starts in {month_name[fiscal.month]}", lexicon.dates[:1])
 
 
-def _of_column(each: Field, lexicon: Lexicon) -> Iterator[Definition]:
+def _of_column(each: Field, lexicon: Lexicon) -> Iterator[GlossaryEntry]:
     facts = lexicon.facts[each]
     said = "".join(facts.description[first:last] for first, last in sentences(facts.description)[:1]).rstrip(".")
     names = [term.name for term in lexicon.named() if term.value == each and term.sources and not term.terms]
@@ -109,25 +109,25 @@ def _of_column(each: Field, lexicon: Lexicon) -> Iterator[Definition]:
         yield _at(facts.scale_source, each.name, f"reported as {converted}", [each])
 
 
-def _of_term(term: Term, lexicon: Lexicon) -> Definition:
+def _of_term(term: Term, lexicon: Lexicon) -> GlossaryEntry:
     source = term.sources[0]
-    if term.kind == Kind.UNUSABLE:
+    if term.kind == TermKind.UNUSABLE:
         meaning = "its definition could not be turned into a query" if source.passage else term.fault
         return _at(source, term.name, meaning, [], understood=False)
-    if term.value is None or term.kind == Kind.SEGMENT:
+    if term.value is None or term.kind == TermKind.SEGMENT:
         meaning = f"rows where {where_in_words(term.where)}" if term.where else "any row"
         return _at(source, term.name, meaning, tested(term.where))
     figure = figure_of(term, lexicon) if term.how or term.where else term.value
     return _at(source, term.name, amount_in_words(figure), fields_of(figure))
 
 
-def _of_rule(rule: Rule) -> Definition:
+def _of_rule(rule: Rule) -> GlossaryEntry:
     fields = [*(target.field for target in rule.targets if target.field), *tested(rule.keep)]
     return _at(
         rule.sources[0], str(rule.targets[0]), rule.meaning, fields, understood=rule.kind not in ("doubt", "unread")
     )
 
 
-def _at(source: Source, term: str, meaning: str, fields: list[Field], *, understood: bool = True) -> Definition:
+def _at(source: Provenance, term: str, meaning: str, fields: list[Field], *, understood: bool = True) -> GlossaryEntry:
     columns = tuple(dict.fromkeys(each.name for each in fields))
-    return Definition(term, meaning, columns, source.passage, source.quote, understood)
+    return GlossaryEntry(term, meaning, columns, source.passage, source.quote, understood)

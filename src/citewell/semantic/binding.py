@@ -8,14 +8,14 @@ from citewell.semantic import glossary as definitions
 from citewell.semantic.calendars import Calendar, Span
 from citewell.semantic.catalog import Catalog
 from citewell.semantic.explain import HOW, amount_in_words, span_in_words, where_in_words
-from citewell.semantic.glossary import Source, Term, figure_of
+from citewell.semantic.glossary import Provenance, Term, figure_of
 from citewell.semantic.glossary.lexicon import set_value
 from citewell.semantic.joins import path
 from citewell.semantic.operands import either, is_date, listed_in, numeric, state, type_of, typed
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, MATCHES, PARTS, Node, Tree, leaves
 from citewell.semantic.parser.literals import Literal
-from citewell.semantic.parser.schema import Item, Kind
-from citewell.semantic.periods import Period
+from citewell.semantic.parser.schema import Item, ItemKind
+from citewell.semantic.periods import QuestionPeriod
 from citewell.semantic.plan import (
     Aggregate,
     Among,
@@ -48,7 +48,7 @@ class Binder:
 
     def __init__(self, catalog: Catalog, root: str, subject: Sequence[Field], scales: Scales, *, fiscal: bool) -> None:
         self._catalog, self._root, self._subject, self._scales, self._fiscal = catalog, root, subject, scales, fiscal
-        self.sources: dict[Source, None] = {}
+        self.sources: dict[Provenance, None] = {}
         self.caveats: list[str] = []
         self.spans: list[tuple[Calendar, Span]] = []
 
@@ -109,7 +109,7 @@ class Binder:
         else:
             sides = [(own, name), self._side(implied)[1]]
         inner = node.args[0]
-        one_row = first and isinstance(inner, Item) and inner.kind == Kind.NUMBER
+        one_row = first and isinstance(inner, Item) and inner.kind == ItemKind.NUMBER
         base = (
             replace(self.output(inner), amount=Aggregate("avg", self._field(inner))) if one_row else self.figure(inner)
         )
@@ -143,20 +143,20 @@ class Binder:
         return Calendar(field, entry.glossary.fiscal if entry.glossary else None)
 
     def _named(self, item: Item) -> Output:
-        if item.kind == Kind.MEASURE:
+        if item.kind == ItemKind.MEASURE:
             term, glossary = self._term(item), self._catalog.entries[item.table].glossary
-            if term.kind == definitions.Kind.MEASURE and glossary:
+            if term.kind == definitions.TermKind.MEASURE and glossary:
                 return Output(term.name, figure_of(term, glossary.lexicon))
             if term.value is None:
                 raise UnclearError(f'"{term.name}" is no figure.')
             return Output(term.name, term.value)
-        if item.kind == Kind.TABLE:
+        if item.kind == ItemKind.TABLE:
             item = self._catalog.entries[item.table].schema.label or self._catalog.entries[item.table].schema.items[0]
         field = self._field(item)
         return Output(field.name, field)
 
     def _count(self, item: Item) -> Output:
-        if item.kind == Kind.SEGMENT:
+        if item.kind == ItemKind.SEGMENT:
             term = self._term(item)
             return Output(f"number of rows for {term.name}", Aggregate("count", None, term.where, term.terms))
         if item.table == self._root:
@@ -196,7 +196,7 @@ class Binder:
 
     def _conditions(self, tree: Tree) -> Where:
         if isinstance(tree, Item):
-            return self._term(tree).where if tree.kind == Kind.SEGMENT else (self._value(tree),)
+            return self._term(tree).where if tree.kind == ItemKind.SEGMENT else (self._value(tree),)
         if tree.op == "also":
             return tuple(each for arg in tree.args for each in self._conditions(arg))
         if tree.op == "or":
@@ -240,7 +240,7 @@ class Binder:
                     where=self.where(other.args),
                 ),
             )
-        if isinstance(other, Item) and other.kind == Kind.VALUE:
+        if isinstance(other, Item) and other.kind == ItemKind.VALUE:
             if self._catalog.field(other) == left and sign == "=":
                 return self._value(other)
             if aggregates(left):
@@ -262,7 +262,7 @@ class Binder:
             return Check(left, "in" if sign == "=" else sign, (number,))  # type: ignore[arg-type]
         return Compare(left, sign, number)
 
-    def _during(self, field: Field, sign: str, periods: Sequence[Period]) -> Condition:
+    def _during(self, field: Field, sign: str, periods: Sequence[QuestionPeriod]) -> Condition:
         whole = next((each for each in self._catalog.entries[field.table].fields.values() if each.made_of), None)
         if not is_date(field) and not whole and (listed_values := listed_in(field, periods[0])) and sign == "=":
             return Check(field, "in", listed_values)
@@ -309,7 +309,7 @@ class Binder:
 
     def _term(self, item: Item) -> Term:
         term = self._catalog.entries[item.table].terms[item.name]
-        if term.kind == definitions.Kind.UNUSABLE:
+        if term.kind == definitions.TermKind.UNUSABLE:
             raise UnclearError(term.fault, certain=True)
         self.sources |= dict.fromkeys(term.sources)
         return term

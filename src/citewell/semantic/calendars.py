@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from citewell.analysis import engine
+from citewell.sandbox import engine
 from citewell.semantic.explain import span_in_words
-from citewell.semantic.glossary import Fiscal, Source
-from citewell.semantic.periods import MONTHS_IN, Period, add_months, latest
+from citewell.semantic.glossary import Fiscal, Provenance
+from citewell.semantic.periods import MONTHS_IN, QuestionPeriod, add_months, latest
 from citewell.semantic.plan import Check, Field, UnclearError
 from citewell.semantic.sql import date_of
 from citewell.tables import Column, Table, quoted
@@ -24,7 +24,7 @@ class Span:
     stop: date
     """The day after its last."""
     name: str
-    sources: tuple[Source, ...] = ()
+    sources: tuple[Provenance, ...] = ()
 
 
 class Calendar:
@@ -42,7 +42,7 @@ class Calendar:
         )
         self.stop = add_months(last, self.grain) if self.grain else last + _DAY
 
-    def span(self, period: Period) -> Span:
+    def span(self, period: QuestionPeriod) -> Span:
         """Return the days of a period that does not recur."""
         fiscal = (
             self._fiscal_for(period.fiscal) if not period.month and period.unit in ("", "year", "quarter") else None
@@ -71,7 +71,7 @@ class Calendar:
             first, stop = span.first - days, span.stop - days
         return Span(first, stop, span_in_words(first, stop))
 
-    def recurring(self, sign: str, periods: Sequence[Period]) -> Check:
+    def recurring(self, sign: str, periods: Sequence[QuestionPeriod]) -> Check:
         """Return the rows of some weekdays, or of a day, a quarter or a run of months in any year."""
         period, last = periods[0], periods[-1]
         if sign == "between" and period.month and last.month and not (period.day or last.day):

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import mean
 
-from citewell.analysis import engine
+from citewell.sandbox import engine
 from citewell.semantic import glossary as definitions
 from citewell.semantic.calendars import split_date
-from citewell.semantic.glossary import Facts, Glossary, Lexicon, Source, Term, glossary_of
+from citewell.semantic.glossary import ColumnFacts, Glossary, Lexicon, Provenance, Term, glossary_of
 from citewell.semantic.glossary.lexicon import set_value
 from citewell.semantic.glossary.pages import matching
 from citewell.semantic.joins import foreign_keys, is_key_name
 from citewell.semantic.parser.literals import key_of
-from citewell.semantic.parser.schema import Item, Kind, TableSchema
+from citewell.semantic.parser.schema import Item, ItemKind, TableSchema
 from citewell.semantic.plan import Field, Join, Where, choices, measured
 from citewell.store.view import View
 from citewell.tables import Column, Table, data_tables, quoted
@@ -25,7 +25,7 @@ _PROSE = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class CatalogTable:
     """One table: what the parser sees of it, and what each of those items stands for."""
 
     table: Table
@@ -36,7 +36,7 @@ class Entry:
 
 
 class Catalog:
-    def __init__(self, entries: Sequence[Entry], joins: Sequence[Join]) -> None:
+    def __init__(self, entries: Sequence[CatalogTable], joins: Sequence[Join]) -> None:
         self.entries = {entry.table.name: entry for entry in entries}
         self.joins = [join for join in joins if {join.key.table, join.to.table} <= self.entries.keys()]
         self.schemas = [entry.schema for entry in entries]
@@ -44,8 +44,8 @@ class Catalog:
     def field(self, item: Item) -> Field:
         return self.entries[item.table].fields[item.name]
 
-    def facts(self, field: Field) -> Facts:
-        return self.lexicon(field).facts.get(field.whole) or Facts()
+    def facts(self, field: Field) -> ColumnFacts:
+        return self.lexicon(field).facts.get(field.whole) or ColumnFacts()
 
     def lexicon(self, field: Field) -> Lexicon:
         entry = self.entries[field.table]
@@ -55,10 +55,10 @@ class Catalog:
         single = (each.field for each in choices(where) if len(each.values) == 1)
         return any(f.column.distinct + f.column.missing == self.entries[f.table].table.rows for f in single)
 
-    def meaning(self, item: Item) -> tuple[Source, ...]:
+    def meaning(self, item: Item) -> tuple[Provenance, ...]:
         """Return where the documents say what a column or a term means."""
         entry = self.entries[item.table]
-        if item.kind in (Kind.MEASURE, Kind.SEGMENT):
+        if item.kind in (ItemKind.MEASURE, ItemKind.SEGMENT):
             term = entry.terms[item.name]
             return (*term.sources, *(source for f in measured(term.value) for source in self.facts(f).sources[:1]))
         return tuple(self.facts(self.field(item)).sources)
@@ -73,7 +73,7 @@ def catalog_for(question: str, view: View, among: Sequence[Table] = ()) -> Catal
 
 
 @lru_cache(maxsize=64)
-def entry_of(table: Table, glossary: Glossary | None, joins: tuple[Join, ...]) -> Entry:
+def entry_of(table: Table, glossary: Glossary | None, joins: tuple[Join, ...]) -> CatalogTable:
     fields = {column.name: Field(table.name, column.name, column) for column in table.columns}
     if dated := split_date(table):
         fields[dated.name] = dated
@@ -83,16 +83,18 @@ def entry_of(table: Table, glossary: Glossary | None, joins: tuple[Join, ...]) -
     for term in glossary.terms if glossary else ():
         named.setdefault(term, []).insert(0, term.name)
     facts = glossary.lexicon.facts if glossary else {}
-    columns = [_column(field, table, facts.get(field) or Facts(), named, joins) for field in fields.values()]
+    columns = [_column(field, table, facts.get(field) or ColumnFacts(), named, joins) for field in fields.values()]
     terms = {names[0]: term for term, names in named.items() if names and _is_an_item(term, table)}
     defined = [_term(table, name, term, named[term]) for name, term in terms.items()]
-    listed = [item for item in columns if item.kind not in (Kind.FLAG, Kind.DATE)]
-    values = [v for c in listed for v in _values(fields[c.name], table, facts.get(fields[c.name]) or Facts(), named)]
-    own = Item(Kind.TABLE, table.name, table.name, names=_distinct(table.sheet or table.name, table.name))
+    listed = [item for item in columns if item.kind not in (ItemKind.FLAG, ItemKind.DATE)]
+    values = [
+        v for c in listed for v in _values(fields[c.name], table, facts.get(fields[c.name]) or ColumnFacts(), named)
+    ]
+    own = Item(ItemKind.TABLE, table.name, table.name, names=_distinct(table.sheet or table.name, table.name))
     nouns = sorted(glossary.lexicon.nouns if glossary else ())
     nouns += [each.grain or "day" for each in table.columns if each.type == "DATE" and each.distinct == table.rows][:1]
     own = replace(own, description=" ".join([table.title, *nouns]).strip())
-    return Entry(table, glossary, TableSchema(own, (*columns, *defined), tuple(values)), fields, terms)
+    return CatalogTable(table, glossary, TableSchema(own, (*columns, *defined), tuple(values)), fields, terms)
 
 
 def is_prose(column: Column) -> bool:
@@ -127,22 +129,24 @@ def _vocabulary(table: Table) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(key_of(names)), frozenset(key_of(" ".join(cells)))
 
 
-def _column(field: Field, table: Table, facts: Facts, named: dict[Term, list[str]], joins: Sequence[Join]) -> Item:
+def _column(
+    field: Field, table: Table, facts: ColumnFacts, named: dict[Term, list[str]], joins: Sequence[Join]
+) -> Item:
     column = field.column
     parent = next((join.key.table for join in joins if join.to == field), "")
     unique = column.distinct + column.missing >= table.rows > 1
     if parent:
-        kind = Kind.REF
+        kind = ItemKind.REF
     elif column.type in ("DATE", "TIMESTAMP"):
-        kind = Kind.DATE
+        kind = ItemKind.DATE
     elif set_value(field) is not None or _is_mostly_yes_or_no(column):
-        kind = Kind.FLAG
+        kind = ItemKind.FLAG
     elif unique and (is_key_name(column.name) or (column.numeric and any(join.key == field for join in joins))):
-        kind = Kind.ID
+        kind = ItemKind.ID
     elif column.numeric and len(facts.labels) < max(0.7 * column.distinct, 2):
-        kind = Kind.NUMBER
+        kind = ItemKind.NUMBER
     else:
-        kind = Kind.NAME if unique else Kind.TEXT
+        kind = ItemKind.NAME if unique else ItemKind.TEXT
     aliases = [name for term, names in named.items() if term.value == field and _is_alias(term) for name in names]
     bounds = (float(column.low), float(column.high)) if column.numeric and column.low and column.high else None
     names = _distinct(column.name, column.header, *aliases)
@@ -156,26 +160,26 @@ def _is_mostly_yes_or_no(column: Column) -> bool:
 
 
 def _is_alias(term: Term) -> bool:
-    is_flag = term.kind == definitions.Kind.SEGMENT
+    is_flag = term.kind == definitions.TermKind.SEGMENT
     return isinstance(term.value, Field) and not term.terms and not term.how and (is_flag or not term.where)
 
 
 def _is_an_item(term: Term, table: Table) -> bool:
     """Whether it is more than another name for a column, for one of a column's values, or for the rows."""
-    if term.kind in (definitions.Kind.ENTITY, definitions.Kind.PERIOD) or _is_alias(term):
+    if term.kind in (definitions.TermKind.ENTITY, definitions.TermKind.PERIOD) or _is_alias(term):
         return False
     return not (term.choice and len(term.choice.values) == 1 and not term.choice.field.part and not term.terms)
 
 
 def _term(table: Table, name: str, term: Term, names: Sequence[str]) -> Item:
-    kind = Kind.SEGMENT if term.kind == definitions.Kind.SEGMENT else Kind.MEASURE
+    kind = ItemKind.SEGMENT if term.kind == definitions.TermKind.SEGMENT else ItemKind.MEASURE
     quote = term.sources[0].quote if term.sources else ""
     before, _, after = quote.lower().partition(name.lower())
     after = after if len(before) < len(after) else before
     return Item(kind, table.name, name, names=_distinct(*names), description=after.strip(" *:=.")[:100])
 
 
-def _values(field: Field, table: Table, facts: Facts, named: dict[Term, list[str]]) -> Iterator[Item]:
+def _values(field: Field, table: Table, facts: ColumnFacts, named: dict[Term, list[str]]) -> Iterator[Item]:
     labels: dict[str, list[str]] = {}
     choices = [(term.choice, names) for term, names in named.items() if not term.terms]
     said = [(c.values[0], names) for c, names in choices if c and c.field == field and len(c.values) == 1]
@@ -183,7 +187,7 @@ def _values(field: Field, table: Table, facts: Facts, named: dict[Term, list[str
         labels.setdefault(f"{code:.15g}" if isinstance(code, float) else str(code), []).extend(names)
     for cell in _cells(table, field.column) if field.column.type == "VARCHAR" else labels:
         if spellings := _distinct(*labels.get(cell, ()), *([cell] if field.column.type == "VARCHAR" else [])):
-            yield Item(Kind.VALUE, table.name, field.name, cell, names=spellings)
+            yield Item(ItemKind.VALUE, table.name, field.name, cell, names=spellings)
 
 
 def _cells(table: Table, column: Column) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, PARTS, Node, Parse, Tree, leaves, nodes
-from citewell.semantic.parser.schema import Item, Kind
+from citewell.semantic.parser.schema import Item, ItemKind
 
 
 def edited(last: Parse, edit: Parse) -> Parse:
@@ -14,7 +14,7 @@ def edited(last: Parse, edit: Parse) -> Parse:
     groups, figures = _split(last.show)
     if edit.by:
         # "And by dock?" keeps a ranking's figure, and asks for it in every group.
-        figures = figures or [last.rank or Node("count", (Item(Kind.TABLE, table := _table(last), table),))]
+        figures = figures or [last.rank or Node("count", (Item(ItemKind.TABLE, table := _table(last), table),))]
         last = replace(last, show=(edit.by, *figures), order="", rank=None, top=None)
     if edit.order or edit.top:
         rank = edit.rank or last.rank or next(iter(figures if groups or edit.by else ()), None)
@@ -52,14 +52,14 @@ def _with_amounts(last: Parse, amounts: tuple[Tree, ...]) -> Parse:
     if figures and not _split(amounts)[1]:
         how = next((node.op for tree in figures for node in nodes(tree) if node.op in AGGREGATES), "sum")
         amounts = tuple(
-            Node(how, (each,)) if isinstance(each, Item) and each.kind == Kind.NUMBER else each for each in amounts
+            Node(how, (each,)) if isinstance(each, Item) and each.kind == ItemKind.NUMBER else each for each in amounts
         )
     return replace(last, mode="show", test=None, show=(*(groups if figures else ()), *amounts))
 
 
 def _split(trees: tuple[Tree, ...]) -> tuple[list[Tree], list[Tree]]:
     """Return the plain columns, and the figures."""
-    plain = [t for t in trees if (t.op in PARTS if isinstance(t, Node) else t.kind != Kind.MEASURE)]
+    plain = [t for t in trees if (t.op in PARTS if isinstance(t, Node) else t.kind != ItemKind.MEASURE)]
     return plain, [tree for tree in trees if tree not in plain]
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from citewell.semantic.explain import amount_in_words
 from citewell.semantic.parser.grammar import MATCHES, Node, leaves
-from citewell.semantic.periods import Period
+from citewell.semantic.periods import QuestionPeriod
 from citewell.semantic.plan import Aggregate, Amount, Check, Condition, Either, Field, Not, UnclearError, Value, Where
 
 
@@ -38,7 +38,7 @@ def either(options: Sequence[Where]) -> Condition:
     return Either(tuple(single))
 
 
-def listed_in(field: Field, period: Period) -> tuple[Value, ...]:
+def listed_in(field: Field, period: QuestionPeriod) -> tuple[Value, ...]:
     """Return the cells for a month or some weekdays, in a column that holds only those."""
     if not period.recurs or period.day:
         return ()

@@ -54,7 +54,7 @@ _SPELLINGS = [
 
 
 @dataclass(frozen=True, slots=True)
-class Period:
+class QuestionPeriod:
     """What was written, before any calendar is applied."""
 
     year: int | None = None
@@ -77,10 +77,10 @@ class Period:
         return self.year is None and not self.unit
 
 
-def find_periods(text: str) -> list[tuple[int, int, Period]]:
+def find_periods(text: str) -> list[tuple[int, int, QuestionPeriod]]:
     """Return the start, end and reading of each period in `text`, in order."""
     lowered = "".join(letter.lower()[0] for letter in text)
-    found: list[tuple[int, int, Period]] = []
+    found: list[tuple[int, int, QuestionPeriod]] = []
     for spelling in _SPELLINGS:
         for match in spelling.finditer(lowered):
             start, end = match.start(), match.end() - match[0].endswith(".")
@@ -95,7 +95,7 @@ def add_months(day: date, months: int) -> date:
     return date(year, month + 1, 1)
 
 
-def latest(period: Period, stop: date, opens: int) -> tuple[date, date]:
+def latest(period: QuestionPeriod, stop: date, opens: int) -> tuple[date, date]:
     """Return the first day and the day after the last, for data that ends before `stop` and a year that `opens`."""
     if period.unit in _DAYS_IN:
         whole = period.unit == "week" and period.count < 2
@@ -108,7 +108,7 @@ def latest(period: Period, stop: date, opens: int) -> tuple[date, date]:
     return (add_months(end, -months * period.count), end) if period.count else (end, add_months(end, months))
 
 
-def _read(said: dict[str, str | None]) -> Iterator[Period]:
+def _read(said: dict[str, str | None]) -> Iterator[QuestionPeriod]:
     def number(name: str) -> int | None:
         text = said.get(name)
         return int(text) if text and text.isdigit() else (CARDINALS | MONTHS).get(text or "")
@@ -118,21 +118,23 @@ def _read(said: dict[str, str | None]) -> Iterator[Period]:
     fiscal = True if is_fiscal else False if own or said.get("calendar") else None
     if day := said.get("weekday"):
         days = {"weekend": WEEKDAYS[5:], "weekday": WEEKDAYS[:5]}.get(day, (day,))
-        yield Period(weekdays=tuple(map(str.capitalize, days)))
+        yield QuestionPeriod(weekdays=tuple(map(str.capitalize, days)))
     elif "unit" in said:
         count = number("count") or int(said.get("back") not in (None, "this", "current"))
-        yield Period(unit=said["unit"] or "year", count=count, fiscal=fiscal)
+        yield QuestionPeriod(unit=said["unit"] or "year", count=count, fiscal=fiscal)
     elif said.get("decade"):
-        yield Period(year=number("decade"), months=120, fiscal=False)
+        yield QuestionPeriod(year=number("decade"), months=120, fiscal=False)
     elif said.get("month"):
-        yield Period(year=year, month=number("month"), day=number("day"), months=1)
+        yield QuestionPeriod(year=year, month=number("month"), day=number("day"), months=1)
     else:
         year = year + 2000 if year is not None and year < 100 else year
         ends = number("ends")
         if ends is None or (year and ends % 100 == (year + 1) % 100 and (ends < 100 or fiscal)):
             skipped, months = _part(said, number("nth"), number("count"))
             straddles = ends is not None
-            yield Period(year=year, skipped=skipped, months=months, fiscal=straddles or fiscal, straddles=straddles)
+            yield QuestionPeriod(
+                year=year, skipped=skipped, months=months, fiscal=straddles or fiscal, straddles=straddles
+            )
 
 
 def _part(said: dict[str, str | None], nth: int | None, count: int | None) -> tuple[int, int]:
@@ -142,7 +144,7 @@ def _part(said: dict[str, str | None], nth: int | None, count: int | None) -> tu
     return months * (nth - 1) if nth else 12 - months, months
 
 
-def _with_shared_years(found: list[tuple[int, int, Period]]) -> list[tuple[int, int, Period]]:
+def _with_shared_years(found: list[tuple[int, int, QuestionPeriod]]) -> list[tuple[int, int, QuestionPeriod]]:
     """In "from March to May 2024" the year is that of both."""
     for at, (start, end, period) in enumerate(found):
         others = [each for _, _, each in (*found[at + 1 :], *reversed(found[:at]))]

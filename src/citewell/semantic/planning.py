@@ -8,10 +8,10 @@ from citewell.semantic.apply_rules import Ruling
 from citewell.semantic.binding import Binder
 from citewell.semantic.catalog import Catalog
 from citewell.semantic.explain import HOW
-from citewell.semantic.glossary import Source
+from citewell.semantic.glossary import Provenance
 from citewell.semantic.joins import is_key_name
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, Node, Parse, Tree, leaves, nodes
-from citewell.semantic.parser.schema import COLUMNS, Item, Kind
+from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind
 from citewell.semantic.plan import (
     Aggregate,
     Among,
@@ -39,7 +39,7 @@ class Analysis:
     """A plan, and all that an answer from it has to say."""
 
     plan: Plan
-    sources: tuple[Source, ...]
+    sources: tuple[Provenance, ...]
     caveats: tuple[str, ...]
     verdict: str = ""
     """For a yes or no: `any` if the first output counts the rows that say yes, or `higher` or `lower` for a change."""
@@ -65,7 +65,7 @@ class _Planner:
         counted = [node.args[0] for tree in parse.show for node in nodes(tree) if node.op == "different"]
         subject = [catalog.field(t) for t in (*parse.show, *counted) if isinstance(t, Item) and t.kind in COLUMNS]
         subject = subject or [
-            self._identity(t.table) for t in parse.show if isinstance(t, Item) and t.kind == Kind.TABLE
+            self._identity(t.table) for t in parse.show if isinstance(t, Item) and t.kind == ItemKind.TABLE
         ]
         fiscal = not {"fiscal", "financial", "fy"}.isdisjoint(said)
         self._binder = Binder(catalog, self._root.table.name, subject, self._scales, fiscal=fiscal)
@@ -127,7 +127,7 @@ class _Planner:
         grouped = any(
             node.op == "count" or node.op in AGGREGATES for t in (*parse.show, parse.rank) for node in nodes(t)
         )
-        if isinstance(tree, Item) and tree.kind == Kind.TABLE and not grouped:
+        if isinstance(tree, Item) and tree.kind == ItemKind.TABLE and not grouped:
             entry = self._catalog.entries[tree.table]
             return [Output(name, field) for name, field in entry.fields.items() if not field.made_of]
         return [self._binder.output(tree)]
@@ -141,7 +141,8 @@ class _Planner:
         labels = [
             item
             for item in self._root.schema.items
-            if item.kind in (Kind.NAME, Kind.DATE) and self._catalog.field(item).column.distinct == plan.table.rows
+            if item.kind in (ItemKind.NAME, ItemKind.DATE)
+            and self._catalog.field(item).column.distinct == plan.table.rows
         ]
         if self._parse.chart and len(plan.columns) == 1 and labels and amounts:
             plan = replace(plan, outputs=(self._binder.output(labels[0]), *plan.outputs))
@@ -176,7 +177,7 @@ class _Planner:
 
     def _is_a_name(self, field: Field) -> bool:
         label = self._catalog.entries[field.table].schema.label
-        return "name" in field.name or bool(label and label.kind == Kind.NAME and label.name == field.name)
+        return "name" in field.name or bool(label and label.kind == ItemKind.NAME and label.name == field.name)
 
     def _count_of_groups(self, plan: Plan, where: Where) -> Plan:
         """Read "how many cities have more than one hotel"."""
@@ -184,7 +185,7 @@ class _Planner:
         if others or not isinstance(counted, Node) or counted.op not in ("count", "different"):
             raise UnclearError("It does not say which groups the limit is on.")
         thing = counted.args[0]
-        is_table = isinstance(thing, Item) and thing.kind == Kind.TABLE
+        is_table = isinstance(thing, Item) and thing.kind == ItemKind.TABLE
         key = self._identity(thing.table) if isinstance(thing, Item) and is_table else self._binder.output(thing).amount
         return self._narrowed(replace(plan, outputs=(Output(plan.outputs[0].name, key),), then="count"), where)
 
@@ -199,8 +200,8 @@ class _Planner:
         if labels := self._catalog.facts(field).labels:
             return replace(output, labels=tuple((code, _with_code(name, code)) for code, (name, _) in labels.items()))
         parent = next((self._catalog.entries[j.key.table] for j in self._catalog.joins if field in (j.to, j.key)), None)
-        if parent and not is_key_name(field.name) and (label := parent.schema.label) and label.kind == Kind.NAME:
-            names = [item for item in parent.schema.items if item.kind == Kind.NAME and item.name != field.name]
+        if parent and not is_key_name(field.name) and (label := parent.schema.label) and label.kind == ItemKind.NAME:
+            names = [item for item in parent.schema.items if item.kind == ItemKind.NAME and item.name != field.name]
             return Output(output.name, self._catalog.field(names[0])) if names and "name" in names[0].name else output
         return output
 
@@ -235,8 +236,8 @@ def _root_of(parse: Parse, catalog: Catalog) -> str:
     figures = [
         n for t in trees for n in nodes(t) if n.op in ("count", "different", "correlation", *AGGREGATES) and n.args
     ]
-    owners = [item.table for node in figures for item in leaves(node) if item.table and item.kind != Kind.VALUE]
-    owners += [item.table for item in parse.items if item.kind == Kind.MEASURE and item != parse.meaning]
+    owners = [item.table for node in figures for item in leaves(node) if item.table and item.kind != ItemKind.VALUE]
+    owners += [item.table for item in parse.items if item.kind == ItemKind.MEASURE and item != parse.meaning]
     referred = {join.key.table for join in catalog.joins if join.to.table in owners}
     tables = [*(each for each in owners if each not in referred), *owners, *(item.table for item in parse.items)]
     return next(filter(None, tables))

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
-from citewell.analysis import QueryError, engine
+from citewell.sandbox import QueryError, engine
 from citewell.semantic.catalog import Catalog
-from citewell.semantic.parser.parser import Candidate
+from citewell.semantic.parser.parser import PlanCandidate
 from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import Analysis
 from citewell.semantic.sql import compile_plan, tables_used
 
-Outcome = tuple[Candidate, Analysis | UnclearError]
+Outcome = tuple[PlanCandidate, Analysis | UnclearError]
 _MOST_ROWS, _RESULT_ROWS, _SECONDS, _WORTH_RUNNING = 200_000, 50, 1.0, 0.1
 
 

@@ -13,12 +13,12 @@ from citewell.semantic.explain import plan_in_words
 from citewell.semantic.follow_ups import edited
 from citewell.semantic.parser.canonical import is_senseless
 from citewell.semantic.parser.confidence import coverage
-from citewell.semantic.parser.dialect import Dialect
+from citewell.semantic.parser.dialect import SqlDialect
 from citewell.semantic.parser.grammar import Parse
-from citewell.semantic.parser.linking import MOST_WORDS, Graph, Link, link
+from citewell.semantic.parser.linking import MOST_WORDS, Graph, SchemaLink, link
 from citewell.semantic.parser.literals import words_of
-from citewell.semantic.parser.parser import Candidate, Parses, shipped
-from citewell.semantic.parser.schema import COLUMNS, Kind
+from citewell.semantic.parser.parser import Parses, PlanCandidate, shipped
+from citewell.semantic.parser.schema import COLUMNS, ItemKind
 from citewell.semantic.parser.vectors import Vectors
 from citewell.semantic.plan import UnclearError
 from citewell.semantic.planning import Analysis, plan_for
@@ -128,12 +128,12 @@ class _Reader:
             return None
         likely = [*parses.candidates[:1], *(each for each in parses.candidates if each.confidence >= _PERHAPS)]
         word = outcomes[0][0].unused
-        dialect = Dialect(graph, [item for each in likely for item in each.parse.items], word)
+        dialect = SqlDialect(graph, [item for each in likely for item in each.parse.items], word)
         text = self._writer(dialect.schema(), dialect.grammar())
         parse, meant = dialect.read(text), dialect.meant(text)
         if parse is None or is_senseless(parse):
             return None
-        own = replace(parses, candidates=(Candidate(parse, _VOTE, "", np.empty(0, np.float32)),))
+        own = replace(parses, candidates=(PlanCandidate(parse, _VOTE, "", np.empty(0, np.float32)),))
         written = next(self._outcomes(graph, own, ()), None)
         candidate, found = next((o for o in outcomes if written and agree(o, written, self._catalog)), (None, None))
         if not (candidate and isinstance(found, Analysis)):
@@ -179,7 +179,7 @@ class _Reader:
         before = self._last(earlier[:-1])
         return before and edited(before, best)
 
-    def _unread(self, graph: Graph, parses: Parses, best: Candidate | None, nearest: tuple[str, ...]) -> Refusal:
+    def _unread(self, graph: Graph, parses: Parses, best: PlanCandidate | None, nearest: tuple[str, ...]) -> Refusal:
         word = parses.unknown if parses.declined["unknown"] >= _LIKELY or not best else best.unused
         if word:
             reason = f'Nothing in the tables or their definitions accounts for "{word}".'
@@ -190,7 +190,7 @@ class _Reader:
         entries = self._catalog.entries.values()
         tables = [entry for entry in entries if not any(map(is_prose, entry.table.columns))]
         named = [item.table in {entry.table.name for entry in tables} for item in graph.items]
-        plainly = bool(graph.links[:, named][..., [Link.WHOLE, Link.RARE]].any())
+        plainly = bool(graph.links[:, named][..., [SchemaLink.WHOLE, SchemaLink.RARE]].any())
         pages = [page for entry in tables if entry.glossary for page in entry.glossary.pages]
         unfit = (*(entry.table.source for entry in tables), *(pages if parses.declined["search"] < _PERHAPS else ()))
         return Refusal(reason, nearest, word=word, plainly=plainly, unfit=frozenset(unfit))
@@ -206,9 +206,11 @@ def _which(kind: str, choices: Mapping[str, str | None]) -> Refusal:
     return Refusal(f"Which {kind} do you mean: {names}?", understood=True, choices=choices)
 
 
-def _is_sure(candidate: Candidate, graph: Graph) -> bool:
+def _is_sure(candidate: PlanCandidate, graph: Graph) -> bool:
     links = graph.links[[word.text == candidate.unused for word in graph.words]]
-    known = links[:, [item.kind in (Kind.TABLE, *COLUMNS) for item in graph.items]][..., [Link.WHOLE, Link.PART]].any()
+    known = links[:, [item.kind in (ItemKind.TABLE, *COLUMNS) for item in graph.items]][
+        ..., [SchemaLink.WHOLE, SchemaLink.PART]
+    ].any()
     return candidate.confidence >= (_SURE_DESPITE_A_WORD if candidate.unused and not known else SURE)
 
 
@@ -216,7 +218,7 @@ def _with_meaning(parses: Parses) -> Parses:
     """Answer "What is the fault rate?" with both the figure and its definition, where it could ask for either."""
     best, search = next(iter(parses.candidates), None), parses.declined["search"]
     term = next(iter(best.parse.items), None) if best else None
-    if not (best and term and term.kind == Kind.MEASURE and best.parse == Parse("show", (term,))):
+    if not (best and term and term.kind == ItemKind.MEASURE and best.parse == Parse("show", (term,))):
         return parses
     if min(best.confidence, search) < _LIKELY or best.unused:
         return parses
@@ -228,11 +230,11 @@ def _spare_words(parse: Parse, graph: Graph) -> list[str]:
     """Return the words that are no part of a name or a number. One may be the unit that the answer is wanted in."""
     literals = (item.literal for item in graph.items if item.literal)
     taken = {at for each in literals for at in range(each.first - 1, each.stop + (each.period is None))}
-    named = coverage(parse, graph).spelled * graph.links[..., Link.WHOLE].max(axis=1)
+    named = coverage(parse, graph).spelled * graph.links[..., SchemaLink.WHOLE].max(axis=1)
     return [word.text.lower() for at, word in enumerate(graph.words) if not named[at] and at not in taken]
 
 
-def _guesses(candidate: Candidate, graph: Graph) -> Iterator[str]:
+def _guesses(candidate: PlanCandidate, graph: Graph) -> Iterator[str]:
     """Yield a caveat for each value that the question did not spell, and for a word that the plan passes over."""
     for item in guessed_values(candidate.parse, graph):
         yield f'The question was taken to mean the {item.name} "{item.names[0]}".'

@@ -26,7 +26,7 @@ from citewell.semantic.plan import (
 
 if TYPE_CHECKING:
     from citewell.models import Models
-    from citewell.semantic.glossary import Source
+    from citewell.semantic.glossary import Provenance
 
 _LEFT_OUT = "{}\n\nShould {} be included in {} or left out?\nOPTIONS:\n- included\n- left out"
 _A_REMARK, _A_RULE = -1.5, 0.0
@@ -59,7 +59,7 @@ class Rule:
     kind: Literal["exclusion", "sentinel", "snapshot", "doubt", "unread"]
     """The last two were not understood. A doubt is quoted with its figures, and an unread rule blocks them."""
     targets: tuple[Target, ...]
-    sources: tuple["Source", ...]
+    sources: tuple["Provenance", ...]
     keep: Where = ()
     spared: tuple[Target, ...] = ()
     about: str = ""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from citewell.semantic.catalog import Catalog
-from citewell.semantic.glossary import UNITS, Source, Unit
+from citewell.semantic.glossary import UNITS, ColumnUnit, Provenance
 from citewell.semantic.parser.literals import Literal
 from citewell.semantic.plan import Aggregate, Amount, Arithmetic, Field, UnclearError, aggregates, measured
 from citewell.semantic.rules import scaled
@@ -34,7 +34,7 @@ class Scales:
     def __init__(self, catalog: Catalog, asked: Sequence[str]) -> None:
         self._catalog = catalog
         self._asked = [word for word in asked if word in UNITS and (word.endswith("s") or len(word) < 4)]
-        self.sources: dict[Source, None] = {}
+        self.sources: dict[Provenance, None] = {}
 
     @property
     def wants_money(self) -> bool:
@@ -86,7 +86,7 @@ class Scales:
         names = [word for word in (*_PREFERRED, *UNITS) if word in UNITS and UNITS[word].dimension == own.dimension]
         return facts.scale, next((word for word in names if abs(UNITS[word].size / size - 1) < 1e-6), "")
 
-    def _unit(self, field: Field) -> Unit | None:
+    def _unit(self, field: Field) -> ColumnUnit | None:
         return (
             (self._catalog.facts(field).unit or UNITS.get(field.column.unit.lower())) if field.column.numeric else None
         )
@@ -97,7 +97,7 @@ class Scales:
         }
         return max(signs) if len(signs - {""}) == 1 else ""
 
-    def _named(self, word: str, field: Field) -> Unit | None:
+    def _named(self, word: str, field: Field) -> ColumnUnit | None:
         own = self._unit(field)
         if word.startswith("pound") and own and own.dimension == "mass":
             return UNITS["lb"]

@@ -19,14 +19,15 @@ from starlette.staticfiles import StaticFiles
 
 from citewell.agent import AskOptions
 from citewell.errors import UsageError
-from citewell.integrations.following import Follower
-from citewell.integrations.offers import for_asking
+from citewell.integrations.background_sync import BackgroundSync
+from citewell.integrations.mcp.tools import for_asking
 from citewell.library import Library
+from citewell.server.context import Service
+from citewell.server.errors import problem_of
 from citewell.server.guard import Guard
 from citewell.server.identity import Access
-from citewell.server.lanes import Lanes
 from citewell.server.metrics import Metrics
-from citewell.server.problems import problem_of
+from citewell.server.queues import WorkQueues
 from citewell.server.routes import (
     completions,
     documents,
@@ -45,7 +46,6 @@ from citewell.server.routes import (
     tasks,
 )
 from citewell.server.suggestions import Suggester
-from citewell.server.visit import Service
 
 _OF_A_REQUEST = ("caller", "at", "resume", "cancel")
 _ANSWERS_WITH_A_MODEL = 4
@@ -80,7 +80,7 @@ def create_app(
     With `watch` it syncs and follows the folder, if that is on this machine, for as long as its lifespan runs.
     """
     options = _checked(library, options, answers)
-    lanes = Lanes.for_machine(answers or (_ANSWERS_WITH_A_MODEL if options.get("model") else 1))
+    queues = WorkQueues.for_machine(answers or (_ANSWERS_WITH_A_MODEL if options.get("model") else 1))
     access = Access(
         library,
         require_auth=require_auth,
@@ -93,9 +93,9 @@ def create_app(
         library=library,
         options=options,
         access=access,
-        lanes=lanes,
-        metrics=Metrics(lanes),
-        follower=Follower(library, watch=watch and library.folder.exists()),
+        queues=queues,
+        metrics=Metrics(queues),
+        follower=BackgroundSync(library, watch=watch and library.folder.exists()),
         suggester=Suggester(library),
     )
     return _app(service)
@@ -117,8 +117,8 @@ def _app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         threads = ExitStack()
-        for lane in service.lanes:
-            threads.callback(lane.close)
+        for queue in service.queues:
+            threads.callback(queue.close)
         threads.enter_context(service.follower.running())
         try:
             async with sessions.run():

@@ -16,14 +16,13 @@ from starlette.types import Receive, Scope, Send
 
 from citewell.agent import Answer, AskOptions, Chat, Run, Step
 from citewell.agent.answer import Claim
-from citewell.agent.feedback import Rating
-from citewell.agent.jobs import Job
-from citewell.agent.wording import SOURCES_DIFFER
+from citewell.agent.planners.jobs import Job
+from citewell.agent.render.messages import SOURCES_DIFFER
+from citewell.agent.runs.feedback import Rating
 from citewell.integrations.failures import without_cause, without_causes
-from citewell.integrations.offers import for_asking
-from citewell.server.events import HEARTBEAT as HEARTBEAT
+from citewell.integrations.mcp.tools import for_asking
+from citewell.server.context import BODY, CONTEXT, RequestContext
 from citewell.server.events import HEARTBEAT_SECONDS
-from citewell.server.visit import BODY, VISIT, Visit
 from citewell.store.filters import Filters
 from citewell.store.uploads import is_upload
 
@@ -93,18 +92,20 @@ def _nearest(run: Run) -> list[Nearest]:
 
 
 async def open_chat(
-    visit: Visit, prepare: Callable[[Chat], None] = lambda chat: None, **options: Unpack[AskOptions]
+    context: RequestContext, prepare: Callable[[Chat], None] = lambda chat: None, **options: Unpack[AskOptions]
 ) -> Chat:
     def opened() -> Chat:
-        visit.require_index()
-        chat = visit.library.chat(**for_asking(visit.service.options) | options | {"caller": visit.caller})
+        context.require_index()
+        chat = context.library.chat(**for_asking(context.service.options) | options | {"caller": context.caller})
         prepare(chat)
         return chat
 
-    return await visit.queue(opened)
+    return await context.queue(opened)
 
 
-async def progress_of(visit: Visit, chat: Chat, question: str | Job) -> AsyncGenerator[Step | str | Turn | None, None]:
+async def progress_of(
+    context: RequestContext, chat: Chat, question: str | Job
+) -> AsyncGenerator[Step | str | Turn | None, None]:
     """Yield None once it is queued and whenever it has long been silent, each step, the text so far, last the turn."""
     loop, cancel = asyncio.get_running_loop(), threading.Event()
     steps: asyncio.Queue[Step | str | None] = asyncio.Queue()
@@ -112,14 +113,16 @@ async def progress_of(visit: Visit, chat: Chat, question: str | Job) -> AsyncGen
     def on_step(step: Step) -> None:
         if not cancel.is_set():
             loop.call_soon_threadsafe(steps.put_nowait, step)
-        if listener := visit.service.options.get("on_step"):
+        if listener := context.service.options.get("on_step"):
             listener(step)
 
     def on_text(text: str) -> None:
         if not cancel.is_set():
             loop.call_soon_threadsafe(steps.put_nowait, text)
 
-    done = visit.queue(lambda: _finished(visit, chat._turn(question, on_step, cancel, on_text)), visit.lanes.answers)
+    done = context.queue(
+        lambda: _finished(context, chat._turn(question, on_step, cancel, on_text)), context.queues.answers
+    )
     done.add_done_callback(lambda _: steps.put_nowait(None))
     try:
         yield None
@@ -134,15 +137,15 @@ async def progress_of(visit: Visit, chat: Chat, question: str | Job) -> AsyncGen
             if isinstance(step, str):
                 yield step
                 continue
-            yield replace(step if visit.owner else without_cause(step), rejected=(), passed=())
+            yield replace(step if context.owner else without_cause(step), rejected=(), passed=())
         yield done.result()
     finally:
         cancel.set()
         done.cancel()
 
 
-async def answered(visit: Visit, chat: Chat, question: str | Job) -> Turn:
-    async with aclosing(progress_of(visit, chat, question)) as progress:
+async def answered(context: RequestContext, chat: Chat, question: str | Job) -> Turn:
+    async with aclosing(progress_of(context, chat, question)) as progress:
         turns = [each async for each in progress if isinstance(each, Turn)]
     return turns[0]
 
@@ -171,18 +174,18 @@ class EventStream(Response):
         await send({"type": "http.response.body"})
 
     async def _as_task(self, scope: Scope) -> AsyncGenerator[str, None]:
-        visit: Visit = scope[VISIT]
+        context: RequestContext = scope[CONTEXT]
         route = scope["route"].path
         if not route.startswith("/api/"):  # Other protocols have no place for its events.
             return self._events
-        access, request = await visit.queue(visit.access), json.loads(scope[BODY] or "{}")
+        access, request = await context.queue(context.access), json.loads(scope[BODY] or "{}")
         first = await anext(self._events)
-        return visit.service.tasks.start(first, self._events, visit.identity, access, route, request).replay()
+        return context.service.tasks.start(first, self._events, context.identity, access, route, request).replay()
 
 
-def _finished(visit: Visit, run: Run) -> Turn:
-    visit.finished.append(run)
-    visit.service.metrics.answer(run.answer.stop, run.answer.abstained)
+def _finished(context: RequestContext, run: Run) -> Turn:
+    context.finished.append(run)
+    context.service.metrics.answer(run.answer.stop, run.answer.abstained)
     if run.answer.stop == "model_error":
         _log.error("error: run %s failed: %s", run.id, run.answer.steps[-1].reason)
-    return turn_of(run, owner=visit.owner, stored=bool(visit.service.options.get("record")))
+    return turn_of(run, owner=context.owner, stored=bool(context.service.options.get("record")))

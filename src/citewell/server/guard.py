@@ -8,8 +8,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from citewell.server.problems import Problem, problem_of
-from citewell.server.visit import BODY, VISIT, Service, Visit
+from citewell.server.context import BODY, CONTEXT, RequestContext, Service
+from citewell.server.errors import Problem, problem_of
 from citewell.sync.uploads import LARGEST_UPLOAD
 
 LARGEST_BODY = 1_000_000
@@ -52,19 +52,19 @@ class Guard:
         reply = _Reply(send, "no-cache" if static else "no-store")
         try:
             await self._admit(scope, public=static or path in PUBLIC)
-            reply.caller = scope[VISIT].identity.mark if VISIT in scope else None
-            if VISIT in scope and path not in _AT_ONCE:
+            reply.caller = scope[CONTEXT].identity.mark if CONTEXT in scope else None
+            if CONTEXT in scope and path not in _AT_ONCE:
                 await self._service.follower.caught_up()
             if (scope["method"], path) == ("POST", "/api/uploads"):
                 await self._app(scope, _Body(scope, receive, LARGEST_UPLOAD, besides=_FORM_OVERHEAD), reply)
             else:
-                body = await _Body(scope, receive, LARGEST_BODY if VISIT in scope else _LARGEST_SIGN_IN).whole()
+                body = await _Body(scope, receive, LARGEST_BODY if CONTEXT in scope else _LARGEST_SIGN_IN).whole()
                 scope[BODY] = body
                 await self._while_connected(scope, body, receive, reply)
         except ClientDisconnect:
             pass
         except Exception as error:
-            problem = problem_of(error, owner=VISIT in scope and scope[VISIT].owner)
+            problem = problem_of(error, owner=CONTEXT in scope and scope[CONTEXT].owner)
             if reply.status is None:
                 await problem.response()(scope, receive, reply)
         finally:
@@ -76,7 +76,7 @@ class Guard:
         access.check_host(request)
         access.check_origin(request, public=public)
         if not public:
-            scope[VISIT] = Visit(self._service, await anyio.to_thread.run_sync(access.identify, request))
+            scope[CONTEXT] = RequestContext(self._service, await anyio.to_thread.run_sync(access.identify, request))
 
     async def _while_connected(self, scope: Scope, body: bytes, receive: Receive, reply: "_Reply") -> None:
         """Run the route, and cancel it if the client leaves."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from starlette.requests import HTTPConnection
 
 from citewell.errors import UsageError
-from citewell.server.problems import Problem
+from citewell.server.errors import Problem
 from citewell.types import Caller
 
 if TYPE_CHECKING:

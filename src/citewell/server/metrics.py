@@ -2,13 +2,13 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from citewell.server.lanes import Lanes
+from citewell.server.queues import WorkQueues
 
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 
 
 class Metrics:
-    def __init__(self, lanes: Lanes) -> None:
+    def __init__(self, queues: WorkQueues) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._requests = Histogram(
@@ -23,8 +23,8 @@ class Metrics:
         self._searches = Counter("citewell_searches", "Searches that clients asked for.", registry=registry)
         self._empty = Counter("citewell_empty_searches", "Those that found nothing.", registry=registry)
         queued = Gauge("citewell_queued", "Work that is waiting or running.", ["lane"], registry=registry)
-        for lane in lanes:
-            queued.labels(lane.name).set_function(lambda lane=lane: lane.depth)  # type: ignore[misc]
+        for queue in queues:
+            queued.labels(queue.name).set_function(lambda queue=queue: queue.depth)  # type: ignore[misc]
 
     def request(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, str(status)).observe(seconds)

@@ -12,9 +12,9 @@ from citewell.agent.options import checked_question
 from citewell.agent.render.markup import prose
 from citewell.errors import UsageError
 from citewell.server.asking import Turn, open_chat, progress_of
+from citewell.server.context import RequestContext
+from citewell.server.errors import Problem
 from citewell.server.open_webui import reply_to_task
-from citewell.server.problems import Problem
-from citewell.server.visit import Visit
 
 MODEL = "citewell"
 
@@ -47,7 +47,7 @@ Work = AsyncGenerator[Completion | str | None, None]
 
 
 async def completion_of(
-    visit: Visit, messages: Sequence[ChatMessage], *, resume: str | None = None
+    context: RequestContext, messages: Sequence[ChatMessage], *, resume: str | None = None
 ) -> tuple[str, Work]:
     """Return the conversation's id, and the work of answering its last message."""
     said = [message for message in messages if message.role in ("user", "assistant")]
@@ -58,8 +58,8 @@ async def completion_of(
     if reply := reply_to_task(said[-1].text):
         return "task", _at_once(reply)
     question = checked_question(said[-1].text)
-    chat = await open_chat(visit, lambda chat: chat._take_up(_exchanges(said)), resume=resume)
-    return chat.id, _answering(visit, chat, question)
+    chat = await open_chat(context, lambda chat: chat._take_up(_exchanges(said)), resume=resume)
+    return chat.id, _answering(context, chat, question)
 
 
 async def completed(work: Work) -> Completion:
@@ -73,8 +73,8 @@ async def _at_once(text: str) -> Work:
     yield Completion(text)
 
 
-async def _answering(visit: Visit, chat: Chat, question: str) -> Work:
-    async with aclosing(progress_of(visit, chat, question)) as progress:
+async def _answering(context: RequestContext, chat: Chat, question: str) -> Work:
+    async with aclosing(progress_of(context, chat, question)) as progress:
         async for each in progress:
             if isinstance(each, str):
                 yield prose(each)

@@ -40,7 +40,7 @@ class Suggester:
     def _draft(self, about: Passage | Table) -> Case | None:
         if isinstance(about, Table):
             return Case(f"How many {about.name} are there for each {_category(about)}?".replace("_", " "))
-        return case_by_reader(self._library._desk().models.reader, about)
+        return case_by_reader(self._library._deps().models.reader, about)
 
     def _tried(self, about: Passage | Table, caller: Caller | None) -> str | None:
         if (case := self._drafted(about)) is None:

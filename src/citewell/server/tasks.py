@@ -8,9 +8,9 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from citewell.server.errors import Problem
 from citewell.server.events import HEARTBEAT, HEARTBEAT_SECONDS, event
 from citewell.server.identity import Identity
-from citewell.server.problems import Problem
 
 _KEPT_SECONDS, _KEPT_EACH = 3600, 20
 

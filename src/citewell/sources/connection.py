@@ -31,7 +31,7 @@ def is_private(address: str) -> bool:
         return False
 
 
-class Connection:
+class SiteConnection:
     """The site's name is looked up once, so that it cannot be pointed elsewhere midway. No proxy, and no cookies."""
 
     def __init__(self, start: httpx2.URL, *, private: bool, tick: Callable[[], None]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from citewell.sources.credentials import login
-from citewell.sources.mirror import File, Mirror, SourceError
+from citewell.sources.mirror import Mirror, RemoteFile, SourceError
 
 _TIMEOUT_SECONDS, _THREADS, _BLOCK = 30, 8, 1 << 22
 _HASHES = ("ETag", "etag", "md5Hash")
@@ -30,7 +30,7 @@ def fetch(mirror: Mirror) -> None:
         mirror.download(files, partial(_copy, system, names), threads=1 if kind == "sftp" else _THREADS)
 
 
-def _listed(system: Any, root: str, mirror: Mirror, names: dict[str, str]) -> Iterator[File]:
+def _listed(system: Any, root: str, mirror: Mirror, names: dict[str, str]) -> Iterator[RemoteFile]:
     """Yield the files, and put each one's own name in `names`. fsspec's `find` passes over a folder that fails."""
     waiting = [("", root)]
     while waiting:
@@ -54,7 +54,7 @@ def _listed(system: Any, root: str, mirror: Mirror, names: dict[str, str]) -> It
             if is_file:
                 names[path] = name
                 stamp = next((entry[key] for key in (*_HASHES, *_TIMES) if entry.get(key)), "")
-                yield File(path, f"{entry['size']} {stamp}", entry["size"])
+                yield RemoteFile(path, f"{entry['size']} {stamp}", entry["size"])
             elif not mirror.enters(path):
                 continue
             elif entry["type"] == "directory":
@@ -63,7 +63,7 @@ def _listed(system: Any, root: str, mirror: Mirror, names: dict[str, str]) -> It
                 mirror.skipped[path] = "it is a link or a device, and no link of a remote source is followed"
 
 
-def _copy(system: Any, names: dict[str, str], file: File, into: Path) -> None:
+def _copy(system: Any, names: dict[str, str], file: RemoteFile, into: Path) -> None:
     """Stop just past the listed size, whatever the server goes on to send."""
     with system.open(names[file.path], "rb") as remote, into.open("wb") as local:
         while local.tell() <= (file.size or 0) and (block := remote.read(_BLOCK)):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from citewell.sources import programs
-from citewell.sources.mirror import File, Mirror, SourceError, UnfitError
+from citewell.sources.mirror import Mirror, RemoteFile, SourceError, UnfitError
 
 _REF = "refs/source/commit"
 _SETTINGS = ("http.followRedirects=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=60", "gc.autoDetach=false")
@@ -41,17 +41,17 @@ def fetch(mirror: Mirror) -> None:
         mirror.download(files, partial(_copy, objects))
 
 
-def _listed(tree: bytes, mirror: Mirror) -> Iterator[File]:
+def _listed(tree: bytes, mirror: Mirror) -> Iterator[RemoteFile]:
     for entry in filter(None, tree.decode(errors="surrogateescape").split("\0")):
         about, _, path = entry.partition("\t")
         mode, _, blob, size = about.split()
         if mode not in _NOT_FILES:
-            yield File(path, blob, int(size))
+            yield RemoteFile(path, blob, int(size))
         elif mirror.enters(path):
             mirror.skipped[path] = _NOT_FILES[mode]
 
 
-def _copy(objects: "subprocess.Popen[bytes]", file: File, into: Path) -> None:
+def _copy(objects: "subprocess.Popen[bytes]", file: RemoteFile, into: Path) -> None:
     assert objects.stdin and objects.stdout
     objects.stdin.write(f"{file.stamp}\n".encode())
     objects.stdin.flush()

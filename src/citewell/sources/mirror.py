@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from citewell.ingest import refusal
+from citewell.ingest.exclusions import SECRET
 from citewell.ingest.limits import MEGABYTE
-from citewell.ingest.unwanted import SECRET
 from citewell.progress import OnProgress, Progress
 from citewell.sources.credentials import redacted
 from citewell.store.sources import Mount
@@ -34,7 +34,7 @@ class UnfitError(Exception):
     """A file is there, and is not worth keeping. The message says why."""
 
 
-class File(NamedTuple):
+class RemoteFile(NamedTuple):
     """A remote file, as its source lists it."""
 
     path: str
@@ -105,7 +105,7 @@ class Mirror:
     def read(self, path: str) -> bytes:
         return (self._root / path).read_bytes()
 
-    def wanted(self, files: Iterable[File]) -> list[File]:
+    def wanted(self, files: Iterable[RemoteFile]) -> list[RemoteFile]:
         """Take note of listed files, and return those that must be downloaded."""
         wanted = []
         for file in files:
@@ -120,7 +120,9 @@ class Mirror:
                 wanted.append(file)
         return wanted
 
-    def download(self, files: Sequence[File], get: Callable[[File, Path], object], *, threads: int = 1) -> None:
+    def download(
+        self, files: Sequence[RemoteFile], get: Callable[[RemoteFile, Path], object], *, threads: int = 1
+    ) -> None:
         """Have `get` write each of the `wanted` files. One that fails keeps its last content."""
         pool = ThreadPoolExecutor(threads, "citewell-download")
         try:
@@ -186,7 +188,7 @@ class Mirror:
             self.left_out[reason] += 1
         return not reason
 
-    def _make_room(self, file: File) -> bool:
+    def _make_room(self, file: RemoteFile) -> bool:
         """Count a file against the limits. One that the mirror has is never dropped for them."""
         had = self._sizes.get(file.path)
         if had is None and self.is_full():
@@ -198,7 +200,7 @@ class Mirror:
         self._sizes[file.path], self._bytes = size, self._bytes + size - (had or 0)
         return True
 
-    def _receive(self, get: Callable[[File, Path], object], file: File) -> Exception | None:
+    def _receive(self, get: Callable[[RemoteFile, Path], object], file: RemoteFile) -> Exception | None:
         staged = self._stage_of(file.path, file.stamp)
         part = self.scratch / staged.name
         try:
@@ -211,7 +213,7 @@ class Mirror:
             return error
         return None
 
-    def _take(self, file: File, outcome: Exception | None) -> None:
+    def _take(self, file: RemoteFile, outcome: Exception | None) -> None:
         if isinstance(outcome, UnfitError):
             self.skipped[file.path] = str(outcome)
             self._listed.discard(file.path)

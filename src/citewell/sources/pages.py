@@ -29,7 +29,7 @@ _NO_DOCUMENTS = ("image/", "audio/", "video/", "font/", "text/css", "text/javasc
 _PACKAGES = (".exe", ".dmg", ".iso", ".msi", ".deb", ".rpm", ".whl", ".tar", ".tgz", ".bz2", ".xz", ".zip", ".webp")
 
 
-class Parsed(NamedTuple):
+class WebPage(NamedTuple):
     links: list[str]
     keep: bool = True
     is_sitemap: bool = False
@@ -76,7 +76,7 @@ def in_utf8(data: bytes, charset: str | None) -> bytes:
     return data
 
 
-def parse_html(data: bytes, url: str, robots_header: str = "") -> Parsed:
+def parse_html(data: bytes, url: str, robots_header: str = "") -> WebPage:
     page = LexborHTMLParser(decode_page(data))
     metas = (meta.attributes for meta in page.css("meta[name]"))
     asked = [meta.get("content") or "" for meta in metas if (meta["name"] or "").lower() in ("robots", AGENT)]
@@ -85,21 +85,21 @@ def parse_html(data: bytes, url: str, robots_header: str = "") -> Parsed:
     url = _joined(url, base.attributes["href"] or "") or url if base else url
     anchors = () if rules & {"nofollow", "none"} else (a.attributes for a in page.css("a[href], area[href]"))
     targets = dict.fromkeys(a["href"] or "" for a in anchors if "nofollow" not in (a.get("rel") or "").lower())
-    return Parsed(list(filter(None, (_joined(url, each) for each in targets))), not rules & {"noindex", "none"})
+    return WebPage(list(filter(None, (_joined(url, each) for each in targets))), not rules & {"noindex", "none"})
 
 
 def robots_rules(text: str) -> set[str]:
     return {rule.strip() for rule in text.lower().split(",")}
 
 
-def parse_sitemap(data: bytes) -> Parsed | None:
+def parse_sitemap(data: bytes) -> WebPage | None:
     """Return the pages or the further sitemaps that it lists, or None if it is no sitemap."""
     if data[:2] == b"\x1f\x8b":
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(PAGE_BYTES)
     if not re.search(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex)\b", data[:2000]) or b"<!ENTITY" in data:
         return None
     places = ElementTree.fromstring(data.lstrip()).iterfind("*/{*}loc")
-    return Parsed([place.text.strip() for place in places if place.text], keep=False, is_sitemap=True)
+    return WebPage([place.text.strip() for place in places if place.text], keep=False, is_sitemap=True)
 
 
 def _joined(base: str, target: str) -> str | None:

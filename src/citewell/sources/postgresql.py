@@ -12,9 +12,9 @@ import psycopg
 from psycopg import sql
 
 from citewell.ingest import limits
-from citewell.ingest.metadata import key_of
-from citewell.ingest.tabular.parquet import connect
-from citewell.sources.mirror import File, Mirror, UnfitError
+from citewell.ingest.tables.parquet import connect
+from citewell.ingest.text.metadata import key_of
+from citewell.sources.mirror import Mirror, RemoteFile, UnfitError
 from citewell.tables import literal, quoted
 
 _COPY_BYTES = limits.UNPACKED_BYTES
@@ -97,9 +97,9 @@ def fetch(mirror: Mirror) -> None:
             if rows * len(table.columns) > limits.CELLS:
                 mirror.skipped[table.path] = f"it has more than {limits.CELLS:,} cells; add a view of a part of it"
                 continue
-            mirror.download(mirror.wanted([File(table.path, stamp)]), partial(_export, database, table))
+            mirror.download(mirror.wanted([RemoteFile(table.path, stamp)]), partial(_export, database, table))
             if text := _dictionary(table).encode():
-                page = File(f"{table.label}/dictionary.md", hashlib.sha256(text).hexdigest(), len(text))
+                page = RemoteFile(f"{table.label}/dictionary.md", hashlib.sha256(text).hexdigest(), len(text))
                 mirror.download(mirror.wanted([page]), lambda _, into: into.write_bytes(text))
 
 
@@ -122,7 +122,7 @@ def _checksum(database: psycopg.Connection[Any], table: _Table) -> tuple[int, st
     return rows, f"{rows} {digest} {[column[:2] for column in table.columns]}"
 
 
-def _export(database: psycopg.Connection[Any], table: _Table, file: File, into: Path) -> None:
+def _export(database: psycopg.Connection[Any], table: _Table, file: RemoteFile, into: Path) -> None:
     rows, copy = into.with_suffix(".csv"), sql.SQL("COPY ({}) TO STDOUT (FORMAT csv, NULL '\\N')").format(table.query)
     try:
         with database.transaction(), database.cursor().copy(copy) as blocks, rows.open("wb") as written:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from citewell.sources import programs
-from citewell.sources.mirror import File, Mirror, SourceError
+from citewell.sources.mirror import Mirror, RemoteFile, SourceError
 
 _FLAGS = ("--ask-password=false", "--contimeout=20s", "--timeout=2m", "--low-level-retries=3", "--retries=1")
 _BATCH = 200
@@ -23,7 +23,7 @@ def fetch(mirror: Mirror) -> None:
         copy = ["rclone", "copy", *_FLAGS, "--no-traverse", f"--files-from-raw={names}", "--local-encoding=Slash,Dot"]
         _, problem = programs.run([*copy, "--", remote, str(copies)], mirror.tick)
 
-        def take(file: File, into: Path, problem: str | None = problem) -> None:
+        def take(file: RemoteFile, into: Path, problem: str | None = problem) -> None:
             if not (copies / file.path).is_file():
                 raise SourceError(problem or "rclone did not copy it")
             (copies / file.path).replace(into)
@@ -33,11 +33,11 @@ def fetch(mirror: Mirror) -> None:
         raise SourceError(unlisted)
 
 
-def _listed(listing: bytes) -> Iterator[File]:
+def _listed(listing: bytes) -> Iterator[RemoteFile]:
     """Read it by the line, since a listing that broke off is not JSON as a whole."""
     for line in listing.splitlines():
         with suppress(ValueError):
             entry = json.loads(line.rstrip(b","))
             if not entry["IsDir"]:
                 size = entry["Size"]  # -1 for a Google document, which is exported when it is read.
-                yield File(entry["Path"], f"{size} {entry['ModTime']}", size if size >= 0 else None)
+                yield RemoteFile(entry["Path"], f"{size} {entry['ModTime']}", size if size >= 0 else None)

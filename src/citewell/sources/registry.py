@@ -239,7 +239,7 @@ class Sources:
         if mount.kind != LOCAL:
             with self._locked(mount):
                 for key in (mount.id, f"{mount.id}/links"):
-                    self.store.shelf(SHELF).delete(key)
+                    self.store.blobs(SHELF).delete(key)
             shutil.rmtree(mount.mirror(self.store.home), ignore_errors=True)
 
     @contextmanager

@@ -16,8 +16,8 @@ from protego import Protego
 
 from citewell.ingest import Unreadable
 from citewell.sources import pages
-from citewell.sources.connection import AGENT, LONGEST_PAUSE_SECONDS, Connection
-from citewell.sources.mirror import File, Mirror, SourceError, UnfitError
+from citewell.sources.connection import AGENT, LONGEST_PAUSE_SECONDS, SiteConnection
+from citewell.sources.mirror import Mirror, RemoteFile, SourceError, UnfitError
 
 _REDIRECTS, _REQUESTS_A_PAGE, _SPARE_REQUESTS = 5, 3, 100
 _LONGEST_ADDRESS, _ROBOTS_BYTES = 2000, 500_000
@@ -44,12 +44,12 @@ class _AbsentError(Exception):
 
 def fetch(mirror: Mirror) -> None:
     start = httpx2.URL(mirror.mount.address).copy_with(fragment=None)
-    with closing(Connection(start, private=mirror.mount.private, tick=mirror.tick)) as connection:
+    with closing(SiteConnection(start, private=mirror.mount.private, tick=mirror.tick)) as connection:
         _Crawl(mirror, connection, start).run()
 
 
 class _Crawl:
-    def __init__(self, mirror: Mirror, connection: Connection, start: httpx2.URL) -> None:
+    def __init__(self, mirror: Mirror, connection: SiteConnection, start: httpx2.URL) -> None:
         self._mirror, self._connection, self._start = mirror, connection, start
         self._prefix = pages.prefix_of(start)
         self._at_start, self._from_sitemap = True, False
@@ -67,7 +67,7 @@ class _Crawl:
 
     def run(self) -> None:
         try:
-            links = self._visit(self._start)
+            links = self._context(self._start)
         except _AbsentError as error:
             raise SourceError(str(error)) from None
         self._at_start = False
@@ -88,7 +88,7 @@ class _Crawl:
         if not known and str(url) not in self._mirror.notes and not self._may_take(url, path):
             return
         try:
-            self._offer(self._visit(url))
+            self._offer(self._context(url))
         except _AbsentError:
             pass
         except UnfitError as error:
@@ -127,7 +127,7 @@ class _Crawl:
         below = f"{url.path}/".startswith(self._prefix) and ".." not in url.path.split("/")
         return self._connection.reaches(url) and below
 
-    def _visit(self, url: httpx2.URL) -> list[str]:
+    def _context(self, url: httpx2.URL) -> list[str]:
         """Bring one page up to date, and return the addresses to go on to."""
         for _ in range(_REDIRECTS + 1):
             if not self._robots.can_fetch(str(url), AGENT):
@@ -191,7 +191,7 @@ class _Crawl:
         if not (may_be_sitemap and (parsed := pages.parse_sitemap(data))):
             if media_type.startswith("text/") or is_html:
                 data = pages.in_utf8(data, response.charset_encoding)
-            plain = pages.Parsed([], "noindex" not in pages.robots_rules(robots))
+            plain = pages.WebPage([], "noindex" not in pages.robots_rules(robots))
             parsed = self._parse_html(data, url, robots) if is_html else plain
         named = {"If-None-Match": headers.get("etag"), "If-Modified-Since": headers.get("last-modified")}
         conditions = {name: value for name, value in named.items() if value and value.isascii()}
@@ -218,14 +218,14 @@ class _Crawl:
         self._paths.add(seen.path)
         self._digests.add(seen.digest)
         self._mirror.links[seen.path] = str(url)
-        wanted = self._mirror.wanted([File(seen.path, seen.digest, None if data is None else len(data))])
+        wanted = self._mirror.wanted([RemoteFile(seen.path, seen.digest, None if data is None else len(data))])
         self._mirror.download(wanted, lambda _, into: into.write_bytes(data or b""))
 
-    def _parse_html(self, data: bytes, url: httpx2.URL, robots: str = "") -> pages.Parsed:
+    def _parse_html(self, data: bytes, url: httpx2.URL, robots: str = "") -> pages.WebPage:
         try:
             return pages.parse_html(data, str(url), robots)
         except Unreadable:  # The sync will say why.
-            return pages.Parsed([])
+            return pages.WebPage([])
 
     def _read_robots(self) -> Protego:
         """As RFC 9309 says: a file that is not there allows all, and a server that fails allows nothing."""

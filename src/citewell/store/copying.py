@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from citewell.errors import UsageError
 from citewell.progress import OnProgress, Progress
+from citewell.store.blobs import BlobStore
 from citewell.store.embedded import EmbeddedStore
 from citewell.store.embedded.export import Embed
 from citewell.store.grids import CELLS, GRIDS
 from citewell.store.location import base_of, is_address, open_address, require_folder
 from citewell.store.policy import Policy
 from citewell.store.protocol import FileState, Piece, Store
-from citewell.store.shelf import Shelf
 from citewell.store.solr import SolrStore
 from citewell.store.solr.client import chunks
 from citewell.store.solr.entries import Rows
@@ -73,7 +73,7 @@ def _copy_the_rest(source: Store, target: SolrStore, about: AboutRun) -> int:
     target.change_settings(lambda _: source.settings())
     Policy(target, None).current()
     for name in ("tokens", "uploads", "uploaders", "feedback", "dismissed", GRIDS, CELLS, SHELF):
-        _copy_shelf(source.shelf(name), target.shelf(name))
+        _copy_shelf(source.blobs(name), target.blobs(name))
     if (source.home / MIRRORS).exists():
         target.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.copytree(source.home / MIRRORS, target.home / MIRRORS, dirs_exist_ok=True)
@@ -83,7 +83,7 @@ def _copy_the_rest(source: Store, target: SolrStore, about: AboutRun) -> int:
     return len(bodies)
 
 
-def _copy_shelf(source: Shelf, target: Shelf) -> None:
+def _copy_shelf(source: BlobStore, target: BlobStore) -> None:
     wanted, there = source.listing(), target.listing()
     for key in there.keys() - wanted.keys():
         target.delete(key)

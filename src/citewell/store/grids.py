@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from citewell.errors import NotFoundError, UsageError
-from citewell.store.shelf import Shelf
+from citewell.store.blobs import BlobStore
 from citewell.store.uploads import prefix_of
 from citewell.tables import simple_names
 from citewell.types import Caller
@@ -34,11 +34,11 @@ Rows = dict[str, list[Any]]
 """Cells, by a hash of their document's name and text."""
 
 
-class GridShelf:
+class GridStore:
     """The owner's grids are tables for everyone, and a caller's for that caller alone."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, blobs: BlobStore) -> None:
+        self._blobs = blobs
 
     def get(self, name: str, caller: Caller | None) -> SavedGrid:
         """Return one of the caller's own grids."""
@@ -48,25 +48,25 @@ class GridShelf:
 
     def remove(self, name: str, caller: Caller | None) -> None:
         """Delete one of the caller's own grids."""
-        self._shelf.delete(_key(self.get(name, caller).name, caller))
+        self._blobs.delete(_key(self.get(name, caller).name, caller))
 
     def require_room(self, name: str, caller: Caller | None) -> None:
-        others = {key for key in self._shelf.listing() if key.startswith(prefix_of(caller))} - {_key(name, caller)}
+        others = {key for key in self._blobs.listing() if key.startswith(prefix_of(caller))} - {_key(name, caller)}
         if len(others) >= MOST_GRIDS:
             raise UsageError(f"you have {MOST_GRIDS} saved grids, which is the limit. Remove one.")
 
     def save(self, grid: SavedGrid, rows: Rows, caller: Caller | None) -> None:
-        self._shelf.put(_key(grid.name, caller), json.dumps({"grid": asdict(grid), "rows": rows}).encode())
+        self._blobs.put(_key(grid.name, caller), json.dumps({"grid": asdict(grid), "rows": rows}).encode())
 
     def offered(self, caller: Caller | None) -> dict[str, str]:
         """Return the key and a digest of each grid that is a table for `caller`. Their own hides its namesake."""
-        listing = self._shelf.listing()
+        listing = self._blobs.listing()
         whose = (prefix_of(None), prefix_of(caller))
         keys = {key.removeprefix(prefix): key for prefix in whose for key in sorted(listing) if key.startswith(prefix)}
         return {key: listing[key].digest for key in keys.values()}
 
     def read(self, key: str) -> tuple[SavedGrid, Rows] | None:
-        stored = json.loads(self._shelf.get(key) or "null")
+        stored = json.loads(self._blobs.get(key) or "null")
         return (SavedGrid(**stored["grid"]), stored["rows"]) if stored else None
 
 

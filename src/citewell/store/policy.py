@@ -9,13 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from citewell.config import CONFIG_NAME, LARGEST_CONFIG, Config, Rule, matches, parse, strictest
+from citewell.config import CONFIG_NAME, LARGEST_CONFIG, AccessRule, Config, matches, parse, strictest
 from citewell.errors import StoreError, UsageError
 from citewell.store.location import base_of, is_at_hand, is_elsewhere, require_folder
-from citewell.store.protocol import Hold, Settings, Store
+from citewell.store.protocol import InheritedAccess, Settings, Store
 
 _ACCEPT = "run `citewell index --accept-access`"
-_NOBODY = Rule("**", ())
+_NOBODY = AccessRule("**", ())
 
 
 class InForce(NamedTuple):
@@ -40,7 +40,7 @@ class InForce(NamedTuple):
 class _Above(NamedTuple):
     """The rules of the folders above the library's, and why they are not all known."""
 
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[AccessRule, ...] = ()
     problem: str | None = None
 
 
@@ -48,7 +48,7 @@ class _Above(NamedTuple):
 class Shared(Protocol):
     """A store that is also read by machines without the folder, which can know only what it tells them."""
 
-    def pass_on(self, inherited: tuple[Rule, ...], *, closed: bool) -> None:
+    def pass_on(self, inherited: tuple[AccessRule, ...], *, closed: bool) -> None:
         """Apply the rules of the folders above to every view. Only the indexer's call can loosen anything."""
 
     def closed(self) -> bool:
@@ -86,11 +86,11 @@ class Policy:
             return InForce(own.config, f"{problem} Until then, callers see nothing.", closed=True)
         return own._replace(config=replace(own.config, rules=(*own.config.rules, *inherited))) if inherited else own
 
-    def hold(self, holds: Set[Hold]) -> None:
+    def hold(self, holds: Set[InheritedAccess]) -> None:
         if not holds <= self._store.settings().holds:
             self._store.change_settings(lambda now: now._replace(holds=now.holds.union(holds)))
 
-    def release(self, holds: Set[Hold]) -> None:
+    def release(self, holds: Set[InheritedAccess]) -> None:
         if holds:
             self._store.change_settings(lambda now: now._replace(holds=now.holds.difference(holds)))
 
@@ -158,7 +158,7 @@ class Policy:
         return self._given or kept.path or base_of(self._store.folder) / CONFIG_NAME
 
 
-def rules_over(root: Path) -> tuple[Rule, ...]:
+def rules_over(root: Path) -> tuple[AccessRule, ...]:
     """Return what the files in and above a folder, or above one file, ask of those who read it."""
     base = base_of(root)
     (inherited, problem), own = _above(base), _load(base / CONFIG_NAME)
@@ -174,13 +174,15 @@ def after_move(kept: Settings, old: Path, new: Path) -> Settings:
     left = (rule for rule in kept.above if not any(other.implies(rule) for other in still))
     rules = [*kept.config.rules, *left]
     if base_of(new) != new:  # A library of one file, whose source is its name.
-        rules += [Rule("**", rule.groups) for rule in rules if old.name != new.name and matches(rule.pattern, old.name)]
+        rules += [
+            AccessRule("**", rule.groups) for rule in rules if old.name != new.name and matches(rule.pattern, old.name)
+        ]
     path = new / kept.path.relative_to(old) if kept.path and kept.path.is_relative_to(old) else kept.path
     return kept._replace(config=replace(kept.config, rules=strictest(tuple(rules))), path=path, above=still)
 
 
 def _above(base: Path) -> _Above:
-    inherited: list[Rule] = []
+    inherited: list[AccessRule] = []
     for parent in base.parents:
         try:
             written = _load(parent / CONFIG_NAME)
@@ -197,7 +199,7 @@ def _tightened(kept: Config, written: Config) -> Config:
 
 
 @lru_cache(maxsize=16)
-def _dropped(config: Config, written: Config) -> Rule | None:
+def _dropped(config: Config, written: Config) -> AccessRule | None:
     """Return a rule in force that the file no longer asks for."""
     return next((rule for rule in config.rules if not any(other.implies(rule) for other in written.rules)), None)
 

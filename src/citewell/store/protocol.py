@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from citewell.config import Config, Rule
+from citewell.config import AccessRule, Config
 from citewell.errors import IndexMismatchError
 from citewell.progress import OnProgress
 from citewell.store.sources import Mount
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from citewell.models.protocols import Encoder
+    from citewell.store.blobs import BlobStore
     from citewell.store.runs import RunLog
-    from citewell.store.shelf import Shelf
 
 KEYWORDS_ONLY = b""
 """The digest of a passage that is to have no vector."""
@@ -81,7 +81,7 @@ class EncoderRecord(NamedTuple):
             )
 
 
-class Hold(NamedTuple):
+class InheritedAccess(NamedTuple):
     """To see any version of a source, a caller needs one of `groups`, although no rule says so."""
 
     source: str
@@ -102,8 +102,8 @@ class Settings(NamedTuple):
 
     config: Config = Config()
     path: Path | None = None
-    holds: frozenset[Hold] = frozenset()
-    above: tuple[Rule, ...] = ()
+    holds: frozenset[InheritedAccess] = frozenset()
+    above: tuple[AccessRule, ...] = ()
     """The rules of the folders above, as they were last read, for when the folder's drive has gone."""
     mounts: tuple[Mount, ...] = ()
     """The sources that the owner has added."""
@@ -222,10 +222,10 @@ class Writer(Protocol):
     def moves(self) -> list[Move]:
         """Return the texts that the next version has at a new path, and no longer where they were last."""
 
-    def checkpoint(self, rules: Sequence[Rule]) -> None:
+    def checkpoint(self, rules: Sequence[AccessRule]) -> None:
         """If this is the first version, show readers what there is so far."""
 
-    def publish(self, rules: Sequence[Rule]) -> Version | None:
+    def publish(self, rules: Sequence[AccessRule]) -> Version | None:
         """Make what was written the current version; return None if neither a source nor a rule has changed."""
 
 
@@ -267,7 +267,7 @@ class Store(Protocol):
     @property
     def runs(self) -> RunLog: ...
 
-    def shelf(self, name: str) -> Shelf:
+    def blobs(self, name: str) -> BlobStore:
         """Return a shelf, such as that of "tokens" or "uploads". Neither a rebuild nor a prune touches it."""
 
     def original(self, digest: str) -> bytes | None:

@@ -13,11 +13,11 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from citewell.config import CollectionRule, Config, Rule
+from citewell.config import AccessRule, CollectionRule, Config
 from citewell.errors import NotFoundError
 from citewell.ingest import ACCESS_UNKNOWN
 from citewell.ingest.formats import is_container
-from citewell.store.protocol import Hold, Move, Settings
+from citewell.store.protocol import InheritedAccess, Move, Settings
 from citewell.store.sources import Mount
 from citewell.store.uploads import is_upload
 from citewell.store.view import View
@@ -70,8 +70,8 @@ def encoded_settings(settings: Settings) -> str:
 @lru_cache(maxsize=16)
 def decoded_settings(settings: str) -> Settings:
     table = json.loads(settings)
-    holds = frozenset(Hold(source, tuple(groups), moved) for source, groups, moved in table.get("holds", ()))
-    above = tuple(Rule(pattern, tuple(groups)) for pattern, groups in table.get("above", ()))
+    holds = frozenset(InheritedAccess(source, tuple(groups), moved) for source, groups, moved in table.get("holds", ()))
+    above = tuple(AccessRule(pattern, tuple(groups)) for pattern, groups in table.get("above", ()))
     mounts = (Mount(*mount) for mount in table.get("mounts", ()))
     mounts = (mount._replace(include=tuple(mount.include), exclude=tuple(mount.exclude)) for mount in mounts)
     return Settings(Config.from_table(table), table["path"] and Path(table["path"]), holds, above, tuple(mounts))
@@ -202,7 +202,7 @@ def offered(visible: Iterable[Table]) -> list[Table]:
 
 def narrowed_table(table: Table, readable: tuple[tuple[int, int], ...]) -> Table:
     """Profile the readable rows afresh. Notes lose the cells that they quote, and columns that only others fill go."""
-    from citewell.ingest.tabular.parquet import connect, profiled
+    from citewell.ingest.tables.parquet import connect, profiled
 
     columns = tuple(replace(column, notes=_without_cells(column.notes)) for column in table.columns)
     with connect() as connection:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from citewell.errors import NotFoundError, UsageError
+from citewell.store.blobs import BlobStore
 from citewell.store.shared import timestamp
-from citewell.store.shelf import Shelf
 from citewell.types import Caller
 
 _PREFIX = "cw_"
@@ -36,8 +36,8 @@ class Token:
 class Tokens:
     """A library's tokens. Each call reads the store, so a change applies to a running server's next request."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, blobs: BlobStore) -> None:
+        self._blobs = blobs
 
     def add(self, name: str, *, groups: Iterable[str] = (), owner: bool = False) -> str:
         """Make a token and return it. It cannot be shown again."""
@@ -52,8 +52,8 @@ class Tokens:
             raise UsageError(f"{name} already has a token. Revoke it first; their runs and uploads stay theirs.")
         secret = _PREFIX + secrets.token_urlsafe(32)
         token = Token(name, listed, owner, timestamp())
-        self._shelf.put(_MADE, b"1")
-        self._shelf.put(_hashed(secret), json.dumps(asdict(token)).encode())
+        self._blobs.put(_MADE, b"1")
+        self._blobs.put(_hashed(secret), json.dumps(asdict(token)).encode())
         return secret
 
     def revoke(self, name: str) -> None:
@@ -61,23 +61,23 @@ class Tokens:
         if not keys:
             raise NotFoundError(f"there is no token named {name!r}. `citewell token list` shows those that there are.")
         for key in keys:
-            self._shelf.delete(key)
+            self._blobs.delete(key)
 
     def identify(self, secret: str) -> Token | None:
         """Return who `secret` stands for, or None if it is no token or has been revoked."""
         return self._get(_hashed(secret))
 
     def ever_made(self) -> bool:
-        return self._shelf.get(_MADE) is not None
+        return self._blobs.get(_MADE) is not None
 
     def list(self) -> list[Token]:
         return sorted((token for _, token in self._stored()), key=lambda token: token.name)
 
     def _stored(self) -> Iterator[tuple[str, Token]]:
-        return ((key, token) for key in self._shelf.listing() if key != _MADE and (token := self._get(key)))
+        return ((key, token) for key in self._blobs.listing() if key != _MADE and (token := self._get(key)))
 
     def _get(self, key: str) -> Token | None:
-        if (stored := self._shelf.get(key)) is None:
+        if (stored := self._blobs.get(key)) is None:
             return None
         fields = json.loads(stored)
         return Token(fields["name"], tuple(fields["groups"]), fields["owner"], fields["created"])

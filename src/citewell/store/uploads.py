@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from citewell.store.shelf import Shelf
+from citewell.store.blobs import BlobStore
 from citewell.types import Caller
 
 # The walk leaves out hidden folders, so no file of the folder has such a source.
@@ -30,11 +30,11 @@ def directory_of(source: str) -> str:
     return source[: source.rindex("/") + 1]
 
 
-def note_uploader(shelf: Shelf, caller: Caller | None) -> None:
+def note_uploader(blobs: BlobStore, caller: Caller | None) -> None:
     if caller is not None:
-        shelf.put(json.dumps(caller.name), b"1")
+        blobs.put(json.dumps(caller.name), b"1")
 
 
-def uploaders(shelf: Shelf, others: Iterable[str]) -> dict[str, str]:
+def uploaders(blobs: BlobStore, others: Iterable[str]) -> dict[str, str]:
     """Return names by their prefixes. `others` may account for the uploads of a release that kept no names."""
-    return {prefix_of(Caller(name)): name for name in (*map(json.loads, shelf.listing()), *others)}
+    return {prefix_of(Caller(name)): name for name in (*map(json.loads, blobs.listing()), *others)}

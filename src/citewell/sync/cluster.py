@@ -11,7 +11,7 @@ from citewell.errors import CitewellError, UsageError
 from citewell.ingest import READER_VERSION
 from citewell.store.protocol import EncoderRecord
 from citewell.sync import remote
-from citewell.sync.jobs import Failed, Job, Outcome
+from citewell.sync.jobs import Failed, Outcome, ParseJob
 from citewell.sync.workers import Outcomes, Rows, in_order
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Cluster:
     def batches_ahead(self) -> int:
         return min(2 * self._own.session.threads, _MOST_TASKS) if self._own.session else 0
 
-    def run(self, jobs: Iterable[Job]) -> Outcomes:
+    def run(self, jobs: Iterable[ParseJob]) -> Outcomes:
         return in_order(jobs, lambda job: self._connected().read(job))
 
     def prepare(self, encoder: "Encoder") -> None:
@@ -89,7 +89,7 @@ class _Session:
         self.threads = sum(self._client.nthreads().values())
         self._counted = self._last_worker = time.monotonic()
 
-    def read(self, job: Job) -> Future[Outcome]:
+    def read(self, job: ParseJob) -> Future[Outcome]:
         return self._reading.submit(self._read, job)
 
     def embed(self, encoder: EncoderRecord, texts: Sequence[str]) -> Future[Rows]:
@@ -105,7 +105,7 @@ class _Session:
         self._client.close()
         self._settings.__exit__(None, None, None)
 
-    def _read(self, job: Job) -> Outcome:
+    def _read(self, job: ParseJob) -> Outcome:
         try:
             content = job.path.read_bytes()
         except OSError as error:
@@ -119,7 +119,7 @@ class _Session:
         try:
             for _ in range(_TRIES):  # Dask itself gives up on a task that was on several workers when they died.
                 try:
-                    result: T = self._wait(self._client.submit(remote.Task(task), priority=priority, pure=False))
+                    result: T = self._wait(self._client.submit(remote.RemoteTask(task), priority=priority, pure=False))
                     return result
                 except KilledWorker:
                     pass

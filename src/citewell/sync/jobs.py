@@ -18,7 +18,7 @@ from citewell.types import Document
 PIECE = 256
 
 
-class Job(NamedTuple):
+class ParseJob(NamedTuple):
     """A file to read, and the encoder that its passages must fit."""
 
     path: Path
@@ -33,7 +33,7 @@ class Job(NamedTuple):
     """Whether a large table may be given without the passages of its rows, which take far longer."""
 
 
-class Read(NamedTuple):
+class ParsedFile(NamedTuple):
     """A file's content. It stays packed until it is needed, since a large file has a million small objects."""
 
     content: str
@@ -53,12 +53,12 @@ class Failed(NamedTuple):
     """Whether the file says so itself, by being empty or encrypted, so that what it once held must go."""
 
 
-Outcome = Read | Failed
+Outcome = ParsedFile | Failed
 
 _counter = lru_cache(maxsize=1)(token_counter)
 
 
-def run(job: Job) -> Outcome:
+def run(job: ParseJob) -> Outcome:
     try:
         count = _counter(job.tokenizer_file)
         parsed = read_file(
@@ -78,10 +78,10 @@ def run(job: Job) -> Outcome:
         piece = piece if piece.position else piece._replace(tables=tables)
         content.update(repr(piece).encode())
         packed.append(pickle.dumps(piece, pickle.HIGHEST_PROTOCOL))
-    return Read(content.hexdigest()[:32], parsed.warnings, packed, parsed.outline)
+    return ParsedFile(content.hexdigest()[:32], parsed.warnings, packed, parsed.outline)
 
 
-def _pieces(job: Job, documents: Sequence[Document]) -> Iterator[Piece]:
+def _pieces(job: ParseJob, documents: Sequence[Document]) -> Iterator[Piece]:
     passages: list[PassageEntry] = []
     starting: dict[int, list[DocumentEntry]] = {}
     text = hashlib.sha256()

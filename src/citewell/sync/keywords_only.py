@@ -2,7 +2,7 @@
 
 import re
 
-from citewell.ingest.profile import FEWEST_PROSE_WORDS, MOST_ROWS
+from citewell.ingest.tables.profile import FEWEST_PROSE_WORDS, MOST_ROWS
 from citewell.store.protocol import KEYWORDS_ONLY, Piece
 from citewell.text import UNSPACED
 from citewell.types import Passage

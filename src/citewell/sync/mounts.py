@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from citewell.config import CONFIG_NAME, Rule, matches
+from citewell.config import CONFIG_NAME, AccessRule, matches
 from citewell.errors import StoreError, UsageError
 from citewell.store import Policy, Store
 from citewell.store.policy import rules_over
@@ -103,7 +103,7 @@ def guard_deletions(tree: Tree, store: Store, sources_before: int) -> None:
     now = tree.count(tree.files) if tree.mounts else Counter({_FOLDER: len(tree.files)})
     if not local and not is_emptied(sources_before, now[_FOLDER]):
         return
-    before = Counter({_FOLDER: sources_before - len(store.shelf("uploads").listing())})
+    before = Counter({_FOLDER: sources_before - len(store.blobs("uploads").listing())})
     with suppress(StoreError):  # A damaged index is being rebuilt.
         held = (file.source for file in store.files().values() if file.content and not is_upload(file.source))
         before = tree.count(source for source in held if not tree.withholds(source))
@@ -131,8 +131,10 @@ def require_same_rules(mount: Mount, policy: Policy) -> None:
     """Refuse a local source that has access rules of its own, until the library's rules are as strict."""
     ours = policy.current().config.rules
     for theirs in rules_over(Path(mount.address)):
-        needed, whole = theirs.under(mount.name), Rule(f"/{mount.name}", theirs.groups)
-        if not any(rule.implies(each) for rule in ours for each in (needed, whole, Rule(mount.name, theirs.groups))):
+        needed, whole = theirs.under(mount.name), AccessRule(f"/{mount.name}", theirs.groups)
+        if not any(
+            rule.implies(each) for rule in ours for each in (needed, whole, AccessRule(mount.name, theirs.groups))
+        ):
             groups = ", ".join(f'"{group}"' for group in theirs.groups)
             raise UsageError(
                 f"a {CONFIG_NAME} in or above {mount.address} has access rules, and only the library's own are in "

@@ -19,7 +19,7 @@ def original(store: Store, view: View, source: str) -> bytes:
     if digest := view.original(source):
         if (kept := store.original(digest)) is not None:
             return kept
-        content, target = (store.shelf("uploads").get(source), None) if is_upload(source) else _read(store, source)
+        content, target = (store.blobs("uploads").get(source), None) if is_upload(source) else _read(store, source)
         if content is not None and digest_of(io.BytesIO(content), target) == digest:
             return content
     raise NotFoundError(f"there is no original of {source!r} to give. If the file has just changed, try again.")

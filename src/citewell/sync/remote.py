@@ -14,7 +14,7 @@ from citewell.errors import ModelError, StoreError, UsageError
 from citewell.ingest import READER_VERSION
 from citewell.models import Models
 from citewell.store.protocol import EncoderRecord
-from citewell.sync.jobs import Job, Outcome, Read
+from citewell.sync.jobs import Outcome, ParsedFile, ParseJob
 from citewell.sync.workers import Rows, Worker
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _own = threading.local()
 
 
 @dataclass(frozen=True, repr=False)
-class Task:
+class RemoteTask:
     """Hides its arguments, since Dask prints a task that fails, and these hold documents."""
 
     work: Callable[[], object]
@@ -64,7 +64,9 @@ def read(sent: Sent) -> Returned:
         path.write_bytes(sent.content)
         tables.mkdir()
         room = encoder.tokenizer_file, encoder.max_tokens
-        outcome = _own.worker.read(Job(path, sent.source, sent.target, len(sent.content), sent.encoder, *room, tables))
+        outcome = _own.worker.read(
+            ParseJob(path, sent.source, sent.target, len(sent.content), sent.encoder, *room, tables)
+        )
         return Returned(outcome, {table.name: table.read_bytes() for table in tables.glob("*.parquet")})
 
 
@@ -72,10 +74,10 @@ def embed(encoder: EncoderRecord, texts: Sequence[str]) -> Rows:
     return _encoder(encoder).embed_passages(texts)
 
 
-def received(job: Job, returned: Returned) -> Outcome:
+def received(job: ParseJob, returned: Returned) -> Outcome:
     """Put a file's tables where the job wanted them."""
     outcome, directory = returned.outcome, job.tables_in
-    if not (isinstance(outcome, Read) and returned.tables and directory):
+    if not (isinstance(outcome, ParsedFile) and returned.tables and directory):
         return outcome
     for name, content in returned.tables.items():
         _keep(directory / Path(name).name, content)

@@ -12,9 +12,9 @@ from citewell.config import Config, matches
 from citewell.errors import CitewellError, UsageError
 from citewell.progress import OnProgress, Progress, silent
 from citewell.store import Policy, Store, Version, View
-from citewell.store.protocol import EncoderRecord, FileState, Hold, Writer
+from citewell.store.protocol import EncoderRecord, FileState, InheritedAccess, Writer
 from citewell.store.uploads import is_upload
-from citewell.sync import embedding, holds, uploads
+from citewell.sync import embedding, inherited_access, uploads
 from citewell.sync.batches import Batches
 from citewell.sync.mounts import Tree, guard_deletions, listed, require_all
 from citewell.sync.report import Report, Skipped, Warned
@@ -85,17 +85,17 @@ class Sync:
             if accept_access:
                 self.policy.accept()
             files = writer.files()
-            self.policy.hold({Hold(source, (), False) for source in files if listing.closes(source)})
+            self.policy.hold({InheritedAccess(source, (), False) for source in files if listing.closes(source)})
             in_force = self.policy.current(strict=not (files or writer.sources_before()))
             first = not (rebuild or self._has_whole_version())
             if resumed := first and bool(files):
                 self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
 
             def hold() -> None:
-                self.policy.hold(holds.for_unreadable(files))
+                self.policy.hold(inherited_access.for_unreadable(files))
                 if not accept_access and (moves := writer.moves()):
                     rules = self.policy.for_callers().config.rules
-                    self.policy.hold(holds.for_moves(moves, rules, self.store.settings().holds))
+                    self.policy.hold(inherited_access.for_moves(moves, rules, self.store.settings().holds))
 
             def checkpoint() -> None:
                 if resumed:
@@ -112,7 +112,7 @@ class Sync:
                 with suppress(CitewellError):
                     batches.checkpoint()
                 raise
-            self.policy.hold(holds.for_unreadable(files))
+            self.policy.hold(inherited_access.for_unreadable(files))
             self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
             hold()
             version = None
@@ -122,7 +122,7 @@ class Sync:
                 else:
                     writer.checkpoint(in_force.config.rules)
             # Only now do readers have the mended file's own `access`.
-            mended = holds.mended(self.store.settings().holds, files)
+            mended = inherited_access.mended(self.store.settings().holds, files)
             self.policy.release({each for each in mended if not listing.closes(each.source)})
             report = self._report(listing, files, version, batches.embedded)
         if not report.pending or embed_seconds == 0:
@@ -221,7 +221,7 @@ class Sync:
         noted = [file for file in files.values() if file.problem or file.warnings]
         skipped = listing.skipped + [Skipped(f.source, f.problem) for f in noted if f.problem and f.problem != UNSEEN]
         warnings = [Warned(file.source, message) for file in noted for message in _warnings(file)]
-        warnings += [*holds.warnings(self.store.settings().holds, files), *listing.warnings]
+        warnings += [*inherited_access.warnings(self.store.settings().holds, files), *listing.warnings]
         notices = [in_force.notice] if in_force.notice else _idle_patterns(in_force.config, files)
         view = self.store.view(None, None, in_force.config)
         return Report(

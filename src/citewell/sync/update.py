@@ -10,8 +10,8 @@ from citewell.store.protocol import EncoderRecord, FileState
 from citewell.store.shared import digest_of
 from citewell.store.uploads import is_upload
 from citewell.sync.batches import Batches
-from citewell.sync.jobs import Failed, Job, Outcome, Read
-from citewell.sync.walk import Entry, Listing
+from citewell.sync.jobs import Failed, Outcome, ParsedFile, ParseJob
+from citewell.sync.walk import FileEntry, Listing
 from citewell.sync.workers import Executor
 from citewell.text import STOP_WORDS, name_key
 
@@ -61,7 +61,7 @@ class Update:
                     self._batches.use_the_wait()
                     continue
                 job, outcome = ready
-                if isinstance(outcome, Read) and not is_upload(job.source):
+                if isinstance(outcome, ParsedFile) and not is_upload(job.source):
                     with suppress(FileNotFoundError):  # Before it is confirmed, which then vouches for the copy too.
                         self._batches.keep_original(self._reading[job.source].digest, job.path)
                 self._take(*self._confirmed(job, outcome))
@@ -88,7 +88,7 @@ class Update:
         known = self._files.get(source)
         return known is not None and not (known.reader == OUTLINE and self._outlines == "replace")
 
-    def _preparing(self, executor: Executor, jobs: Iterator[Job]) -> Iterator[Job]:
+    def _preparing(self, executor: Executor, jobs: Iterator[ParseJob]) -> Iterator[ParseJob]:
         """Yield the jobs, and use the wait for the first one's outcome."""
         if first := next(jobs, None):
             yield first
@@ -102,7 +102,7 @@ class Update:
                 self._files[source] = self._files[source]._replace(problem=UNSEEN, digest="", settled=False)
                 self._batches.add(None, self._files[source])
 
-    def _is_known(self, source: str, entry: Entry) -> bool:
+    def _is_known(self, source: str, entry: FileEntry) -> bool:
         known = self._files.get(source)
         if known is None or not known.settled or known.signature != entry.signature or self._outdated(known):
             return False
@@ -114,7 +114,7 @@ class Update:
         current = known.reader == READER_VERSION or (known.reader == OUTLINE and self._outlines != "replace")
         return not current or (self._ocr > known.ocr and bool(known.problem or known.warnings))
 
-    def _jobs(self) -> Iterator[Job]:
+    def _jobs(self) -> Iterator[ParseJob]:
         """Yield the files that must be parsed, and settle the others on the way."""
         for source in self._doubtful:
             entry, known = self._listing.files[source], self._files.get(source)
@@ -135,7 +135,7 @@ class Update:
             else:
                 self._reading[source] = file
                 room = EncoderRecord.of(self._encoder), self._encoder.tokenizer_file, self._encoder.max_tokens
-                yield Job(
+                yield ParseJob(
                     path,
                     source,
                     entry.target,
@@ -150,7 +150,7 @@ class Update:
         touched = known.signature != file.signature
         return known.digest == file.digest and not self._outdated(known) and not (known.problem and touched)
 
-    def _confirmed(self, job: Job, outcome: Outcome) -> tuple[FileState, Outcome]:
+    def _confirmed(self, job: ParseJob, outcome: Outcome) -> tuple[FileState, Outcome]:
         """Return what to record. A file that has changed since the walk is read again by the next sync."""
         file = self._reading.pop(job.source)
         if self._listing.still_has(job.path, file.signature):
@@ -160,7 +160,7 @@ class Update:
         return file._replace(digest="", settled=False), outcome
 
     def _take(self, file: FileState, outcome: Outcome) -> None:
-        if isinstance(outcome, Read) and outcome.outline:
+        if isinstance(outcome, ParsedFile) and outcome.outline:
             file = file._replace(reader=OUTLINE)
         if isinstance(outcome, Failed):
             self._record(file._replace(problem=outcome.reason, content=None if outcome.final else file.content))
@@ -169,7 +169,7 @@ class Update:
         else:
             self._write(file._replace(content=outcome.content, warnings=outcome.warnings), outcome)
 
-    def _write(self, file: FileState, read: Read) -> None:
+    def _write(self, file: FileState, read: ParsedFile) -> None:
         self._advance(file)
         task, slow = ("Embedding a large file", 2) if self._batches.embeds else ("Storing a large file", _SLOW_TO_STORE)
         for piece in read.pieces():
@@ -191,5 +191,5 @@ class Update:
         self._rereading.discard(file.source)
 
 
-def _refusal(source: str, entry: Entry) -> str | None:
+def _refusal(source: str, entry: FileEntry) -> str | None:
     return refusal(source, entry.size) or entry.obstacle

@@ -29,11 +29,11 @@ class Uploader:
 
     def add(self, name: str, content: bytes, *, embed_seconds: float | None, cancelled: Callable[[], bool]) -> str:
         """Keep a file and publish a version with it. After an error, the index holds what it did before."""
-        shelf = self.sync.store.shelf("uploads")
-        source = uploads.source_for(name, len(content), self.caller, shelf.listing())  # A refusal waits for no indexer.
+        blobs = self.sync.store.blobs("uploads")
+        source = uploads.source_for(name, len(content), self.caller, blobs.listing())  # A refusal waits for no indexer.
 
         def require_wanted() -> None:
-            if cancelled() or source not in shelf.listing():
+            if cancelled() or source not in blobs.listing():
                 raise UsageError(f"the upload of {source.rpartition('/')[2]} was cancelled before it was finished.")
 
         def note(progress: Progress) -> None:
@@ -41,14 +41,14 @@ class Uploader:
             self.sync.on_progress(progress)
 
         def undo() -> None:
-            shelf.delete(source) if before is None else shelf.put(source, before)
+            blobs.delete(source) if before is None else blobs.put(source, before)
 
         watchful = replace(self.sync, on_progress=note)
         with self.sync.embedding_itself(source):
             with self._writing() as writer:
-                uploads.source_for(name, len(content), self.caller, shelf.listing())
-                before = shelf.get(source)
-                shelf.put(source, content)
+                uploads.source_for(name, len(content), self.caller, blobs.listing())
+                before = blobs.get(source)
+                blobs.put(source, content)
                 try:
                     problem = self._read(watchful, writer, source)
                 except BaseException:
@@ -65,20 +65,20 @@ class Uploader:
                 require_wanted()
             except BaseException:
                 with suppress(CitewellError), self._writing() as writer:
-                    if shelf.get(source) == content:  # It may have been removed, or replaced again.
+                    if blobs.get(source) == content:  # It may have been removed, or replaced again.
                         undo()
                     self._read(self.sync, writer, source)
                 raise
         return source
 
     def remove(self, source: str) -> None:
-        shelf = self.sync.store.shelf("uploads")
-        if source not in shelf.listing() or not (self.caller is None or source.startswith(prefix_of(self.caller))):
+        blobs = self.sync.store.blobs("uploads")
+        if source not in blobs.listing() or not (self.caller is None or source.startswith(prefix_of(self.caller))):
             raise NotFoundError(f"you have no upload {source!r}.")
         if not self.sync.owners_view().in_source(source, limit=1):
-            shelf.delete(source)  # It is being read, under the lock. This stops that.
+            blobs.delete(source)  # It is being read, under the lock. This stops that.
         with self._writing() as writer:
-            shelf.delete(source)
+            blobs.delete(source)
             self._read(self.sync, writer, source)
 
     @contextmanager

@@ -10,9 +10,9 @@ from pathlib import Path
 from citewell.errors import UsageError
 from citewell.ingest import refusal
 from citewell.store import Store
-from citewell.store.shelf import Shelf, Stored
+from citewell.store.blobs import BlobInfo, BlobStore
 from citewell.store.uploads import INCOMING, prefix_of
-from citewell.sync.walk import Entry, Listing
+from citewell.sync.walk import FileEntry, Listing
 from citewell.types import Caller
 
 LARGEST_UPLOAD = 50_000_000
@@ -23,7 +23,7 @@ _LONGEST_NAME = 200
 _UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"|?*\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
 
 
-def source_for(name: str, size: int, caller: Caller | None, held: Mapping[str, Stored]) -> str:
+def source_for(name: str, size: int, caller: Caller | None, held: Mapping[str, BlobInfo]) -> str:
     """Return the source that an upload gets, or refuse it."""
     base = _UNFIT.sub("_", re.split(r"[/\\]", name)[-1]).strip(" .")
     if not base or len(base.encode()) > _LONGEST_NAME:
@@ -41,12 +41,12 @@ def source_for(name: str, size: int, caller: Caller | None, held: Mapping[str, S
 
 @dataclass(kw_only=True)
 class _Shelved(Listing):
-    shelf: Shelf
+    blobs: BlobStore
 
     def fetch(self, source: str) -> tuple[Path, bool]:
         path = self.base / source
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(self.shelf.get(source) or b"")
+        path.write_bytes(self.blobs.get(source) or b"")
         return path, True
 
     def still_has(self, path: Path, signature: str) -> bool:
@@ -56,11 +56,11 @@ class _Shelved(Listing):
 @contextmanager
 def listed(store: Store) -> Iterator[Listing]:
     """Yield the uploads. Each becomes a file only if it must be read. The caller is the store's one writer."""
-    shelf, scratch = store.shelf("uploads"), store.home / INCOMING
-    files = {source: Entry(size, digest, True) for source, (size, digest) in shelf.listing().items()}
+    blobs, scratch = store.blobs("uploads"), store.home / INCOMING
+    files = {source: FileEntry(size, digest, True) for source, (size, digest) in blobs.listing().items()}
     try:
         if files:
             scratch.mkdir(mode=0o700, exist_ok=True)
-        yield _Shelved(scratch, files, shelf=shelf)
+        yield _Shelved(scratch, files, blobs=blobs)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

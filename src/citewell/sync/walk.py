@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.config import CONFIG_NAME, decode
 from citewell.errors import UsageError
-from citewell.ingest.unwanted import SECRET, is_cache, is_secret
+from citewell.ingest.exclusions import SECRET, is_cache, is_secret
 from citewell.store.grids import TABLE_FILES
 from citewell.store.sources import MIRRORS
 from citewell.store.uploads import INCOMING
@@ -40,7 +40,7 @@ _JUNCTION = 0xA0000003
 _TICK_NS = 2_000_000_000
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     """A file to be read."""
 
     size: int
@@ -58,7 +58,7 @@ class Listing:
 
     base: Path
     """What sources are relative to."""
-    files: dict[str, Entry] = field(default_factory=dict)
+    files: dict[str, FileEntry] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
     unknown: set[str] = field(default_factory=set)
     """Files and folders that are there, but could not be looked at."""
@@ -140,16 +140,16 @@ def is_within(source: str, places: Container[str]) -> bool:
     return any("/".join(names[:depth]) in places for depth in range(1, len(names) + 1))
 
 
-def entry_of(status: os.stat_result) -> Entry:
+def entry_of(status: os.stat_result) -> FileEntry:
     # No program can set a POSIX ctime back, as `cp -p` and `rsync -t` do with an mtime.
     times = (status.st_mtime_ns, status.st_ctime_ns)
     now = time.time_ns()
     settled = abs(now - times[0]) > _TICK_NS and abs(now - times[1]) > _TICK_NS
     inode = status.st_ino if os.name != "nt" else 0  # There, a folder's listing does not give it.
-    return Entry(status.st_size, f"{status.st_size} {inode} {times[0]} {times[1]}", settled)
+    return FileEntry(status.st_size, f"{status.st_size} {inode} {times[0]} {times[1]}", settled)
 
 
-def _entry_at(path: str, status: os.stat_result) -> Entry:
+def _entry_at(path: str, status: os.stat_result) -> FileEntry:
     entry = entry_of(status)
     if obstacle := pending_changes(path):  # A write to a database's log leaves its own file's times as they were.
         return entry._replace(signature=f"{entry.signature} pending", obstacle=obstacle)
@@ -166,18 +166,18 @@ class _Walk:
         self._waiting: list[tuple[str, tuple[_Ignores, ...]]] = []
 
     def run(self) -> Listing:
-        self._visit("", ())
+        self._context("", ())
         while self._waiting:
             prefix, ignores = self._waiting.pop()
             try:
-                self._visit(prefix, ignores)
+                self._context(prefix, ignores)
             except OSError as error:
                 self._cannot_see(prefix.rstrip("/"), error)
         for source in self._links:
             self._follow(source)
         return self._listing
 
-    def _visit(self, prefix: str, ignores: tuple[_Ignores, ...]) -> None:
+    def _context(self, prefix: str, ignores: tuple[_Ignores, ...]) -> None:
         folder = self._root / prefix
         with os.scandir(folder) as found:
             items = {item.name: item for item in found}

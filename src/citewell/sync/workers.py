@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Protocol
 from citewell.errors import CitewellError
 from citewell.ingest import limits
 from citewell.settings import cores, setting
-from citewell.sync.jobs import Failed, Job, Outcome
+from citewell.sync.jobs import Failed, Outcome, ParseJob
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
 
 Rows = list["NDArray[np.int8]"]
-Outcomes = Generator[tuple[Job, Outcome] | None, None, None]
+Outcomes = Generator[tuple[ParseJob, Outcome] | None, None, None]
 """None comes now and then while an outcome is slow."""
 _PATIENCE_SECONDS = 0.5
 _TASK = "citewell.sync.jobs:run"
@@ -46,7 +46,7 @@ class Executor(Protocol):
     def batches_ahead(self) -> int:
         """How many more batches to hand to `embed` before waiting for the oldest."""
 
-    def run(self, jobs: Iterable[Job]) -> Outcomes:
+    def run(self, jobs: Iterable[ParseJob]) -> Outcomes:
         """Yield each job with its outcome, in order. A bad file is an outcome, never an error."""
 
     def prepare(self, encoder: "Encoder") -> None:
@@ -68,12 +68,12 @@ class Workers:
         self._task = task
         self._seconds = seconds
 
-    def run(self, jobs: Iterable[Job]) -> Outcomes:
+    def run(self, jobs: Iterable[ParseJob]) -> Outcomes:
         count = min(cores(), _MOST_WORKERS)
         workers = [Worker(self._task, self._seconds) for _ in range(count)]
         idle = list(workers)
 
-        def read(job: Job) -> Outcome:
+        def read(job: ParseJob) -> Outcome:
             worker = idle.pop()
             try:
                 return worker.read(job)
@@ -106,9 +106,9 @@ class Workers:
         """Its processes end with each `run`."""
 
 
-def in_order(jobs: Iterable[Job], start: Callable[[Job], Future[Outcome]]) -> Outcomes:
+def in_order(jobs: Iterable[ParseJob], start: Callable[[ParseJob], Future[Outcome]]) -> Outcomes:
     """Start jobs a bounded way ahead, and yield each with its outcome."""
-    ahead: deque[tuple[Job, Future[Outcome]]] = deque()
+    ahead: deque[tuple[ParseJob, Future[Outcome]]] = deque()
     weight = 0
     for job in jobs:
         ahead.append((job, start(job)))
@@ -120,7 +120,7 @@ def in_order(jobs: Iterable[Job], start: Callable[[Job], Future[Outcome]]) -> Ou
         yield from _first(ahead)
 
 
-def _first(ahead: deque[tuple[Job, Future[Outcome]]]) -> Outcomes:
+def _first(ahead: deque[tuple[ParseJob, Future[Outcome]]]) -> Outcomes:
     job, future = ahead.popleft()
     while not wait([future], _PATIENCE_SECONDS).done:
         yield None
@@ -136,7 +136,7 @@ class Worker:
         self._lock = threading.Lock()
         self._dismissed = False
 
-    def read(self, job: Job) -> Outcome:
+    def read(self, job: ParseJob) -> Outcome:
         for _ in range(2):  # The first death may be no fault of this file's.
             process = self._process or self._start()
             assert process.stdin and process.stdout

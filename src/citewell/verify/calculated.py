@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from citewell.verify.arithmetic import announces_a_sum
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import missing_numbers, same
-from citewell.verify.focus import Unit, cover, units_of
+from citewell.verify.focus import EvidenceSegment, cover, units_of
+from citewell.verify.lexical import content, new_terms
 from citewell.verify.premises import comparable
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quantity import Quantity
-from citewell.verify.wording import content, new_terms
 
 
 def displaced(claim: str, cited: Sequence[Evidence], found: Sequence[Evidence], question: str) -> str | None:
@@ -35,7 +35,7 @@ def _words(claim: str) -> list[str]:
     return [word for word in claim.split() if not any(map(str.isdigit, word))]
 
 
-def _figure_for(ours: Quantity, claim: str, claimed: Sequence[Quantity], rule: Unit) -> Quantity | None:
+def _figure_for(ours: Quantity, claim: str, claimed: Sequence[Quantity], rule: EvidenceSegment) -> Quantity | None:
     """Return the rule's figure of the same kind and rate, unless the claim gives that one too."""
     alike = [q for q in find_quantities(rule.text) if comparable(ours, q) and ours.per in ("", q.per)]
     shown = any(same(quantity, theirs) for quantity in claimed for theirs in alike)
@@ -43,7 +43,7 @@ def _figure_for(ours: Quantity, claim: str, claimed: Sequence[Quantity], rule: U
 
 
 def _is_another_thing(
-    ours: Quantity, theirs: Quantity, claim: str, piece: Evidence, nearest: Sequence[Unit], question: str
+    ours: Quantity, theirs: Quantity, claim: str, piece: Evidence, nearest: Sequence[EvidenceSegment], question: str
 ) -> bool:
     """Whether the claim says what was worked out, and it was worked out from figures that bear on it."""
     own_words = claim[: ours.start] + claim[ours.end :]

@@ -21,7 +21,7 @@ _PARTS_OF_A_YEAR = {
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,8}\b")
 
 
-class Cell(NamedTuple):
+class ResultCell(NamedTuple):
     """A number in a result, with the words of its row."""
 
     value: float
@@ -33,7 +33,7 @@ class Cell(NamedTuple):
     """Whether its row speaks for all the others: it has no label, or adds them up."""
 
 
-def cells_of(piece: Evidence) -> list[Cell]:
+def cells_of(piece: Evidence) -> list[ResultCell]:
     cells = list(_numbers(piece))
     sums: dict[str, list[float]] = {}
     for cell in cells:
@@ -43,11 +43,11 @@ def cells_of(piece: Evidence) -> list[Cell]:
     return [cell._replace(is_total=cell.row in totals or not cell.labels) for cell in cells]
 
 
-def _is_named_total(cell: Cell) -> bool:
+def _is_named_total(cell: ResultCell) -> bool:
     return any(has_words(word, label) for label in cell.labels for word in ("total", "all", "overall"))
 
 
-def _numbers(piece: Evidence) -> Iterator[Cell]:
+def _numbers(piece: Evidence) -> Iterator[ResultCell]:
     header, *rows = (line.split(" | ") for line in piece.text.split("\n"))
     by_year = len(header) > 1 and len(rows) > 1 and all(_YEAR.fullmatch(row[0]) for row in rows)
     for number, row in enumerate(rows):
@@ -58,7 +58,7 @@ def _numbers(piece: Evidence) -> Iterator[Cell]:
         for place, cell in list(enumerate(row))[by_year + bool(part) :]:
             # What code prints is lines of words and numbers, not cells.
             for value in _PLAIN_NUMBER.findall(cell):
-                yield Cell(float(value), header[min(place, len(header) - 1)], labels, piece, number)
+                yield ResultCell(float(value), header[min(place, len(header) - 1)], labels, piece, number)
 
 
 def _part_of_a_year(column: str, cell: str) -> str:
@@ -67,7 +67,7 @@ def _part_of_a_year(column: str, cell: str) -> str:
     return names.get(cell, "")
 
 
-def shows(quantity: Quantity, cell: Cell) -> bool:
+def shows(quantity: Quantity, cell: ResultCell) -> bool:
     """Whether the quantity is the cell, perhaps rounded or as a percentage."""
     if quantity.kind in ("date", "clock", "code", "ordinal") or quantity.loose:
         return False
@@ -81,11 +81,11 @@ def shows(quantity: Quantity, cell: Cell) -> bool:
     return any(abs(exact - number) <= min(quantity.step / 2, exact / 20) * (1 + 1e-9) for exact in readings)
 
 
-def named_in(claim: str, cells: Sequence[Cell]) -> set[str]:
+def named_in(claim: str, cells: Sequence[ResultCell]) -> set[str]:
     return {label for _, _, label in places_of(claim, cells)}
 
 
-def places_of(claim: str, cells: Sequence[Cell]) -> list[tuple[int, int, str]]:
+def places_of(claim: str, cells: Sequence[ResultCell]) -> list[tuple[int, int, str]]:
     """Return the start, end and label of each mention of a row, in order. "December" mentions `2025-12-01`."""
     periods = [quantity for quantity in find_quantities(claim) if quantity.kind in ("date", "code")]
     for word in _CAPITALISED.finditer(claim):

@@ -11,15 +11,15 @@ from citewell.verify.draft import QUOTATION, split
 from citewell.verify.entailment import entailment
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import Figure, account_for, missing_numbers
-from citewell.verify.focus import Unit, cover, excerpt, lay_out, nearest_units, units_of
+from citewell.verify.focus import EvidenceSegment, cover, excerpt, lay_out, nearest_units, units_of
 from citewell.verify.language import expects_english, is_foreign
+from citewell.verify.lexical import content, new_addresses, new_terms, spelled
 from citewell.verify.non_claims import is_topic
 from citewell.verify.premises import false_premise, turned_round
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import appears, is_whole, locate, speaks_for_itself
 from citewell.verify.rows import crossed
 from citewell.verify.scoring import READ_CHARACTERS, features, score
-from citewell.verify.wording import content, new_addresses, new_terms, spelled
 
 LONGEST_CLAIM = 4000
 LONGEST_EVIDENCE = 2_000_000
@@ -151,7 +151,7 @@ def _strays(claim: str, text: str) -> list[str]:
 
 
 def _check_figures(
-    claim: str, figures: Sequence[Figure], text: str, units: Sequence[Unit], question: str
+    claim: str, figures: Sequence[Figure], text: str, units: Sequence[EvidenceSegment], question: str
 ) -> Finding | None:
     nearest = " ".join(units[place].text for place in cover(f"{claim} {question}", units))
     for figure in figures:

@@ -10,10 +10,10 @@ from citewell.verify.entailment import settles, yes_or_no
 from citewell.verify.evidence import Evidence
 from citewell.verify.focus import cover, excerpt, units_of
 from citewell.verify.language import is_foreign
+from citewell.verify.lexical import NEGATION, content, new_terms, reversal
 from citewell.verify.premises import allows, bound, comparable
 from citewell.verify.quantities import find_quantities
 from citewell.verify.scoring import READ_CHARACTERS
-from citewell.verify.wording import NEGATION, content, new_terms, reversal
 
 PLAINLY_THE_OPPOSITE = 2.0
 """The reader is unsure of yes and no, so it overrules one only at these log-odds."""

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from citewell.verify.cells import Cell, places_of, shows
+from citewell.verify.cells import ResultCell, places_of, shows
 from citewell.verify.focus import topics
+from citewell.verify.lexical import NEGATION
 from citewell.verify.quantities import find_quantities
-from citewell.verify.wording import NEGATION
 
 _RISE = "grew grow grown grows growing rose rise risen rises rising increase increased increases up gained climbed"
 _FALL = """fell fall falls fallen falling drop drops dropped decline declined declines decrease decreased decreases down
@@ -33,9 +33,9 @@ _FROM_TO = re.compile(r"\b(from|to) \W?$", re.I)
 _PERIOD = re.compile(r"\d{4}(?:-[Qq]?\d|$)")
 
 
-def contradiction(claim: str, cells: Sequence[Cell]) -> str | None:
+def contradiction(claim: str, cells: Sequence[ResultCell]) -> str | None:
     """Return what the result shows instead, if the claim ranks or compares its rows wrongly in every column."""
-    columns: dict[tuple[str, str], list[Cell]] = {}
+    columns: dict[tuple[str, str], list[ResultCell]] = {}
     for cell in cells:
         if not (cell.is_total and cell.labels):
             columns.setdefault((cell.piece.id, cell.header), []).append(cell)
@@ -48,7 +48,7 @@ def contradiction(claim: str, cells: Sequence[Cell]) -> str | None:
     return None
 
 
-def _columns_meant(clause: str, columns: list[list[Cell]]) -> list[list[Cell]]:
+def _columns_meant(clause: str, columns: list[list[ResultCell]]) -> list[list[ResultCell]]:
     """Return the columns whose figures the clause gives, and those whose names it has; failing both, all."""
     figures = [q for q in find_quantities(clause) if any(map(str.isdigit, clause[q.start : q.end]))]
     quoted = [column for column in columns if any(shows(q, cell) for q in figures for cell in column)]
@@ -61,7 +61,7 @@ def _sign(clause: str, pair: tuple[re.Pattern[str], re.Pattern[str]]) -> int:
     return bool(pair[0].search(clause)) - bool(pair[1].search(clause))
 
 
-def _rank(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequence[list[Cell]]) -> str | None:
+def _rank(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequence[list[ResultCell]]) -> str | None:
     sign, named = _sign(clause, _EXTREMES), {label for _, _, label in places}
     if not (sign and named):
         return None
@@ -73,7 +73,7 @@ def _rank(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequence
     return f"In the result, another row is the {'highest' if sign > 0 else 'lowest'}."
 
 
-def _order(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequence[list[Cell]]) -> str | None:
+def _order(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequence[list[ResultCell]]) -> str | None:
     sign, than = _sign(clause, _COMPARES), clause.rfind(" than ")
     if not sign or len(places) != 2 or not places[0][0] < than < places[1][0]:
         return None
@@ -84,7 +84,7 @@ def _order(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequenc
     return None
 
 
-def _change(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequence[list[Cell]]) -> str | None:
+def _change(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequence[list[ResultCell]]) -> str | None:
     sign = _sign(clause, _CHANGES)
     ends = {
         found[1].lower(): quantity.number
@@ -102,7 +102,7 @@ def _change(clause: str, places: Sequence[tuple[int, int, str]], columns: Sequen
     return None
 
 
-def _gaps(first: str, second: str, columns: Sequence[list[Cell]]) -> list[float]:
+def _gaps(first: str, second: str, columns: Sequence[list[ResultCell]]) -> list[float]:
     """Return the first row's value less the second's, for each column in which both labels name one row."""
     sides = (
         [[cell.value for cell in column if label in cell.labels] for label in (first, second)] for column in columns

@@ -8,11 +8,11 @@ from citewell.units import MONEY
 from citewell.verify.entailment import entailment
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.figures import same
-from citewell.verify.focus import Unit, lay_out, units_of
+from citewell.verify.focus import EvidenceSegment, lay_out, units_of
+from citewell.verify.lexical import content
 from citewell.verify.premises import bound, comparable
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quantity import Quantity
-from citewell.verify.wording import content
 
 MOST_READ = 3
 LEAST_OVERLAP = 0.5
@@ -32,7 +32,7 @@ class Conflict:
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
-    unit: Unit
+    unit: EvidenceSegment
     quantity: Quantity
 
     @property
@@ -68,7 +68,7 @@ def find_conflicts(
     return list(found.values())
 
 
-def _readings(units: Sequence[Unit]) -> Iterator[_Reading]:
+def _readings(units: Sequence[EvidenceSegment]) -> Iterator[_Reading]:
     for unit in units:
         for quantity in find_quantities(unit.text):
             counts_something = (

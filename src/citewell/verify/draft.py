@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
 from citewell.text import clean, sentences, words
+from citewell.verify.lexical import NEGATION
 from citewell.verify.markup import EMPHASIS, plain
 from citewell.verify.quantities import find_quantities
-from citewell.verify.wording import NEGATION
 
 QUOTATION = re.compile(r'(?<![\w"])"(?=\S)[^"\n]{1,2000}"|“[^“”\n]{1,2000}”|«[^«»\n]{1,2000}»|「[^「」\n]{1,2000}」')
 YES_OR_NO = re.compile(r"(?<!\*)\**(yes|no)\**(?:[.!]\**|$|(?:[,:;]| ?[-–—] )\** *)", re.I)
@@ -41,7 +41,7 @@ _CLOSERS = " \t.!?。,;:*_"
 
 
 @dataclass(slots=True)
-class Statement:
+class DraftSentence:
     """One sentence of a draft, without its marks."""
 
     text: str
@@ -112,16 +112,16 @@ class _Mark:
     unknown: list[str]
 
 
-def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] | None = None) -> list[Statement]:
+def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] | None = None) -> list[DraftSentence]:
     """Return the draft's sentences.
 
     `ids` are the run's evidence in the order shown, which is what `[1]` counts. `sources` has the ids from each file.
     """
-    lines: list[list[Statement]] = []
+    lines: list[list[DraftSentence]] = []
     gap, in_references = "", False
     for line in _CODE_BLOCK_OR_LINE.findall(clean(draft)):
         if "\n" in line:
-            lines.append([Statement(line, gap, is_code=True)])
+            lines.append([DraftSentence(line, gap, is_code=True)])
             gap = "\n"
             continue
         bare, marks = _lift_marks(_CLOSING_SOURCE.sub(_as_mark, line), ids, sources or {})
@@ -152,7 +152,7 @@ def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] |
     return statements
 
 
-def split(text: str) -> list[Statement]:
+def split(text: str) -> list[DraftSentence]:
     """Return the sentences of prose that cites nothing."""
     lines = [_statements(line, []) for line in clean(text).split("\n") if any(map(str.isalnum, line))]
     _share_within_lists(lines)
@@ -254,11 +254,11 @@ def _follows_abbreviation(line: str, start: int) -> bool:
     return before.endswith(".") and after[:1] != '"' and bool(is_short or _GOES_ON.match(after))
 
 
-def _statements(line: str, marks: Sequence[_Mark]) -> list[Statement]:
+def _statements(line: str, marks: Sequence[_Mark]) -> list[DraftSentence]:
     marker = _MARKER.match(line)
     skip = marker.end() if marker and line[marker.end() :].strip() else 0
     spans = [(start + skip, end + skip) for start, end in _spans(line[skip:])]
-    found = [Statement(line[start:end], " ") for start, end in spans]
+    found = [DraftSentence(line[start:end], " ") for start, end in spans]
     found[0].before = line[:skip] if line[:skip].strip() else ""
     # A line that opens with a mark and does not close with one puts each mark before its sentence.
     leading = bool(marks) and marks[0].at <= spans[0][0] and bool(line[marks[-1].at :].strip(_CLOSERS))
@@ -288,7 +288,7 @@ def _spans(line: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _cite_backwards(lines: Sequence[list[Statement]], marks: Sequence[_Mark]) -> None:
+def _cite_backwards(lines: Sequence[list[DraftSentence]], marks: Sequence[_Mark]) -> None:
     """Give the marks of a line that holds nothing else to the unmarked sentences above it."""
     for statement in (statement for line in reversed(lines) for statement in reversed(line)):
         if statement.marked or not marks:
@@ -297,7 +297,7 @@ def _cite_backwards(lines: Sequence[list[Statement]], marks: Sequence[_Mark]) ->
             statement.take(mark.cited, mark.unknown)
 
 
-def _share_within_lists(lines: Sequence[list[Statement]]) -> None:
+def _share_within_lists(lines: Sequence[list[DraftSentence]]) -> None:
     """Let one mark, on the opening line or on the last item, stand for a whole list."""
     start = 0
     while start < len(lines):
@@ -329,9 +329,9 @@ def _uncounted(opening: str, items: int) -> str:
     return f"{opening[: counts[0].start]}some{opening[counts[0].end :]}" if counts else opening
 
 
-def _share_within_paragraphs(statements: Sequence[Statement]) -> None:
+def _share_within_paragraphs(statements: Sequence[DraftSentence]) -> None:
     """Note for each unmarked sentence the next marks in its paragraph, and the last ones before it."""
-    paragraphs: list[list[Statement]] = []
+    paragraphs: list[list[DraftSentence]] = []
     for statement in statements:
         if not paragraphs or "\n\n" in statement.before or statement.before.strip():
             paragraphs.append([])
@@ -345,11 +345,11 @@ def _share_within_paragraphs(statements: Sequence[Statement]) -> None:
                     statement.nearby = list(dict.fromkeys([*statement.nearby, *last]))
 
 
-def _is_item(statement: Statement) -> bool:
+def _is_item(statement: DraftSentence) -> bool:
     return bool(statement.before.strip(" \t\n#>")) or statement.text.startswith("|") or statement.is_code
 
 
-def _borrow(statement: Statement, lenders: Sequence[Statement]) -> None:
+def _borrow(statement: DraftSentence, lenders: Sequence[DraftSentence]) -> None:
     if not statement.marked:
         for lender in lenders:
             statement.take(lender.cited, lender.unknown)

@@ -21,7 +21,7 @@ _EMPHASIS = re.compile(r"\*+(?! \d)|`|^#{1,6} |^> ")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Unit:
+class EvidenceSegment:
     """A sentence, a list's item or a table's row."""
 
     evidence: Evidence
@@ -30,7 +30,7 @@ class Unit:
     text: str
     """As the reader sees it: without markup, and a row with its columns' names."""
     topics: frozenset[str]
-    opener: "Unit | None" = None
+    opener: "EvidenceSegment | None" = None
     """The unit that opens its list or table."""
     cells: tuple[tuple[str, str], ...] = ()
     """For a table's row, each column's name and value."""
@@ -42,18 +42,20 @@ def topics(text: str) -> list[str]:
     return [term for word in kept for term in terms_of(word) if term not in STOP_WORDS]
 
 
-def units_of(evidence: Sequence[Evidence]) -> list[Unit]:
-    units: list[Unit] = []
+def units_of(evidence: Sequence[Evidence]) -> list[EvidenceSegment]:
+    units: list[EvidenceSegment] = []
     for piece in evidence:
         opener = None
         for start, end, text, listed, cells in _pieces(piece.text):
-            units.append(Unit(piece, start, end, text, frozenset(topics(text)), opener if listed else None, cells))
+            units.append(
+                EvidenceSegment(piece, start, end, text, frozenset(topics(text)), opener if listed else None, cells)
+            )
             if not listed:
                 opener = units[-1]
     return units
 
 
-def cover(claim: str, units: Sequence[Unit], *, most: int = 3) -> list[int]:
+def cover(claim: str, units: Sequence[EvidenceSegment], *, most: int = 3) -> list[int]:
     """Return the places of the few units that between them hold most of the claim's rare words, the best first."""
     spread = Counter(topic for unit in units for topic in unit.topics)
     wanted = {topic: math.log(1 + len(units) / spread[topic]) for topic in topics(claim) if topic in spread}
@@ -65,11 +67,11 @@ def cover(claim: str, units: Sequence[Unit], *, most: int = 3) -> list[int]:
     return chosen
 
 
-def excerpt(claim: str, units: Sequence[Unit], *, length: int) -> str:
+def excerpt(claim: str, units: Sequence[EvidenceSegment], *, length: int) -> str:
     return lay_out(nearest_units(claim, units, length=length))
 
 
-def nearest_units(claim: str, units: Sequence[Unit], *, length: int) -> list[Unit]:
+def nearest_units(claim: str, units: Sequence[EvidenceSegment], *, length: int) -> list[EvidenceSegment]:
     """Return about `length` characters: the units that cover the claim, what opens them, then their neighbours."""
     best = cover(claim, units, most=6)
     openers = [units[place].opener for place in best]
@@ -84,7 +86,7 @@ def nearest_units(claim: str, units: Sequence[Unit], *, length: int) -> list[Uni
     return [units[place] for place in sorted(kept)]
 
 
-def lay_out(units: Sequence[Unit]) -> str:
+def lay_out(units: Sequence[EvidenceSegment]) -> str:
     """Return the units as running text, each piece of evidence under its headings."""
     parts, last = [], None
     for unit in units:

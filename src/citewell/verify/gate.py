@@ -12,10 +12,11 @@ from citewell.verify.calculated import displaced
 from citewell.verify.claims import LONGEST_CLAIM, MEANING, NUMBER, UNREAD, Finding, judge, judge_code
 from citewell.verify.closed_questions import is_closed, judge_yes_or_no
 from citewell.verify.copying import obeys_a_document, only_headings
-from citewell.verify.draft import POINTS_BACK, QUOTATION, YES_OR_NO, Statement, parse
+from citewell.verify.draft import POINTS_BACK, QUOTATION, YES_OR_NO, DraftSentence, parse
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.figures import missing_numbers
 from citewell.verify.focus import supports_for, topics
+from citewell.verify.lexical import NEGATION, content
 from citewell.verify.markup import plain
 from citewell.verify.non_claims import Kind, is_topic, kind_of
 from citewell.verify.outcome import Review, Sentence
@@ -23,7 +24,6 @@ from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import appears, locate
 from citewell.verify.results import judge_computed
 from citewell.verify.verifier import Doubt, Opinion, Verifier, is_doubtful, weigh_opinion
-from citewell.verify.wording import NEGATION, content
 
 Check = Callable[[str, Sequence[Evidence]], str | bool | None]
 """A user's own check of a sentence and what it cites. A reason, or False, fails the sentence."""
@@ -96,7 +96,7 @@ def review(
 class _Case:
     """A statement, and what has been found of it so far."""
 
-    statement: Statement
+    statement: DraftSentence
     finding: Finding
     cited: tuple[Evidence, ...] = ()
     """Empty if it needs no source, or has none."""
@@ -121,7 +121,7 @@ class _Gate:
 
     def __init__(
         self,
-        statements: Sequence[Statement],
+        statements: Sequence[DraftSentence],
         evidence: Sequence[Evidence],
         question: str,
         models: Models,
@@ -192,7 +192,7 @@ class _Gate:
         results = [Support(piece, 0, len(piece.text)) for piece in cited if piece.query]
         return (*results, *(support for support in supports if not support.evidence.query))
 
-    def _find(self, statement: Statement, claim: str, cited: Sequence[Evidence], following: str) -> Finding:
+    def _find(self, statement: DraftSentence, claim: str, cited: Sequence[Evidence], following: str) -> Finding:
         if statement.is_code:
             return judge_code(statement.text, cited)
         if opening := YES_OR_NO.match(claim):
@@ -207,7 +207,7 @@ class _Gate:
         verdict = judge_yes_or_no(word, claim or following, self._question, cited, self._models, read=self._read)
         return verdict if verdict.fault or not claim else replace(finding, settled=False)
 
-    def _find_fact(self, statement: Statement, claim: str, cited: Sequence[Evidence], following: str) -> Finding:
+    def _find_fact(self, statement: DraftSentence, claim: str, cited: Sequence[Evidence], following: str) -> Finding:
         if any(piece.query for piece in cited):
             return judge_computed(claim, cited, self._models, self._question)
         if theirs := displaced(claim, cited, list(self._evidence.values()), self._question):
@@ -218,7 +218,7 @@ class _Gate:
             return Finding(1.0, "The quotation after it has these very words.", settled=True)
         return judge(claim, cited, self._models, question=self._question)
 
-    def _as_non_claim(self, statement: Statement, cited: tuple[Evidence, ...], following: str) -> _Case | None:
+    def _as_non_claim(self, statement: DraftSentence, cited: tuple[Evidence, ...], following: str) -> _Case | None:
         if statement.is_code or statement.is_quotation or statement.header or YES_OR_NO.match(plain(statement.text)):
             return None
         kind, passed = self._kind(statement, cited), Finding(1.0, "It states no fact.", settled=True)
@@ -231,7 +231,7 @@ class _Gate:
             return None
         return _Case(statement, passed, kind=kind, caveat=_OWN.format(statement.text) if kind == "advice" else "")
 
-    def _kind(self, statement: Statement, cited: Sequence[Evidence]) -> Kind:
+    def _kind(self, statement: DraftSentence, cited: Sequence[Evidence]) -> Kind:
         if not statement.is_label:
             return kind_of(statement.in_full, self._question, list(self._evidence.values()), self._models)
         said = plain(statement.text)
@@ -240,7 +240,7 @@ class _Gate:
             return "claim" if missing_numbers(said, [known, *(piece.query or "" for piece in cited)]) else "topic"
         return "topic" if is_topic(said, known, self._models) else "claim"
 
-    def _fact_and_advice(self, statement: Statement) -> tuple[str, str]:
+    def _fact_and_advice(self, statement: DraftSentence) -> tuple[str, str]:
         """Take "It will rain, so bring an umbrella" apart."""
         *facts, last = _TRAILING_ADVICE.split(statement.in_full)
         if len(facts) == 1 and not self._read and not statement.is_quotation:
@@ -249,7 +249,7 @@ class _Gate:
                 return f"{facts[0]}.", last
         return statement.in_full, ""
 
-    def _hint(self, statement: Statement) -> str:
+    def _hint(self, statement: DraftSentence) -> str:
         """Name the evidence that shares most of the sentence's words: small models seldom find the id by themselves."""
         wanted = set(topics(statement.text))
         shared = {id: len(wanted.intersection(topics(piece.text))) for id, piece in self._evidence.items()}
@@ -268,17 +268,17 @@ class _Gate:
         return None
 
 
-def _failed(statement: Statement, reason: str, fault: str) -> Sentence:
+def _failed(statement: DraftSentence, reason: str, fault: str) -> Sentence:
     return Sentence(statement.text, "failed", reason, fault, before=statement.before)
 
 
-def _can_end(statement: Statement, sentences: Sequence[Sentence]) -> bool:
+def _can_end(statement: DraftSentence, sentences: Sequence[Sentence]) -> bool:
     """Whether the sentences so far may be shown: none has failed, and the last is a fact that waits on no other."""
     waits = statement.is_label or YES_OR_NO.fullmatch(statement.text)
     return not waits and sentences[-1].status == "supported" and all(each.status != "failed" for each in sentences)
 
 
-def _without_orphans(statements: Sequence[Statement], sentences: list[Sentence]) -> list[Sentence]:
+def _without_orphans(statements: Sequence[DraftSentence], sentences: list[Sentence]) -> list[Sentence]:
     """Fail each pronoun, lead and heading that has lost what it stood for; mark what lost a shared mark."""
     for place, statement in enumerate(statements[1:], 1):
         dangles = sentences[place - 1].status == "failed" and POINTS_BACK.match(plain(statement.text))
@@ -296,7 +296,7 @@ def _without_orphans(statements: Sequence[Statement], sentences: list[Sentence])
     ]
 
 
-def _reach(lead: Statement, after: Sequence[Statement]) -> int:
+def _reach(lead: DraftSentence, after: Sequence[DraftSentence]) -> int:
     """Return how many of the sentences after `lead` it leads up to."""
     if lead.opens_list:
         under = [bool(statement.intro) for statement in after]

@@ -14,8 +14,8 @@ from citewell.models import Models
 from citewell.text import fold, terms, words
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import account_for
+from citewell.verify.lexical import ADDRESS, new_names, new_terms
 from citewell.verify.markup import plain
-from citewell.verify.wording import ADDRESS, new_names, new_terms
 
 if TYPE_CHECKING:
     import numpy as np

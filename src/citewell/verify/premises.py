@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewell.verify.figures import Figure, same
-from citewell.verify.focus import Unit, cover
+from citewell.verify.focus import EvidenceSegment, cover
+from citewell.verify.lexical import NEGATION, content
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quantity import Quantity
-from citewell.verify.wording import NEGATION, content
 
 MOST_RIVALS = 3
 
@@ -48,7 +48,7 @@ def rivals(claim: str, figures: Sequence[Figure], evidence: str) -> list[Swap]:
     return list(dict.fromkeys(swap for _, swap in sorted(swaps)))[:MOST_RIVALS]
 
 
-def misplaced(figure: Figure, figures: Sequence[Figure], claim: str, units: Sequence[Unit]) -> str | None:
+def misplaced(figure: Figure, figures: Sequence[Figure], claim: str, units: Sequence[EvidenceSegment]) -> str | None:
     """Return the quantity in the sentence that the claim is about, if the claim took its own from another one."""
     ours = figure.quantity
     if figure.origin != "stated" or ours.loose:
@@ -77,7 +77,7 @@ def turned_round(figure: Figure, claim: str, nearest: str) -> bool:
     return bool(ours and sides) and not denied and all(side == -ours for side in sides)
 
 
-def false_premise(figure: Figure, figures: Sequence[Figure], claim: str, units: Sequence[Unit]) -> bool:
+def false_premise(figure: Figure, figures: Sequence[Figure], claim: str, units: Sequence[EvidenceSegment]) -> bool:
     """Whether the claim repeats the question's number as a fact, where the evidence gives another."""
     ours = figure.quantity
     if figure.origin != "asked" or any(other.origin == "computed" for other in figures):

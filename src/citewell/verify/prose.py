@@ -9,12 +9,12 @@ from citewell.errors import UsageError
 from citewell.models import Models
 from citewell.types import Hit
 from citewell.verify.claims import LONGEST_CLAIM, Finding, judge_alone
-from citewell.verify.draft import POINTS_BACK, YES_OR_NO, Statement, split
+from citewell.verify.draft import POINTS_BACK, YES_OR_NO, DraftSentence, split
 from citewell.verify.evidence import Evidence
 from citewell.verify.focus import supports_for
+from citewell.verify.lexical import content, names_in, new_terms
 from citewell.verify.markup import plain
 from citewell.verify.non_claims import is_topic, kind_of
-from citewell.verify.wording import content, names_in, new_terms
 
 LONGEST_TEXT = 100_000
 PASSAGES_TRIED = 3
@@ -57,7 +57,7 @@ def check_text(text: str, search: Callable[[str], Sequence[Hit]], models: Models
 
 
 def _check(
-    statement: Statement, context: str, search: Callable[[str], Sequence[Hit]], models: Models
+    statement: DraftSentence, context: str, search: Callable[[str], Sequence[Hit]], models: Models
 ) -> CheckedSentence:
     text = statement.text
     if statement.is_label:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from citewell.text import fold
 from citewell.verify.evidence import Evidence, Support
-from citewell.verify.wording import NEGATION
+from citewell.verify.lexical import NEGATION
 
 # Case, spacing, markup and punctuation may differ. Signs and the marks inside a number may not.
 _TOKEN = re.compile(

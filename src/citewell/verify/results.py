@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.models import Models
-from citewell.verify.cells import Cell, cells_of, has_words, named_in, places_of, shows
+from citewell.verify.cells import ResultCell, cells_of, has_words, named_in, places_of, shows
 from citewell.verify.claims import MEANING, MISREAD, NUMBER, Finding, judge
 from citewell.verify.comparisons import CHANGE, FALL, VOCABULARY, contradiction
 from citewell.verify.draft import QUOTATION
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import account_for, missing_numbers
+from citewell.verify.lexical import NEGATION, new_addresses, new_names, new_terms
 from citewell.verify.quantities import find_quantities
 from citewell.verify.quantity import Quantity
 from citewell.verify.quotes import appears
-from citewell.verify.wording import NEGATION, new_addresses, new_names, new_terms
 
 UNDEFINED = "it says what a column means, and cites no passage that says so"
 _MOST_NEW_TERMS = 3
@@ -73,7 +73,7 @@ def _defines(claim: str, queries: Sequence[Evidence], has_new_words: bool) -> bo
     return bool(defines or (glossed and has_new_words))
 
 
-def _check_numbers(claim: str, cells: Sequence[Cell], cited: Sequence[Evidence], known: str) -> Finding | None:
+def _check_numbers(claim: str, cells: Sequence[ResultCell], cited: Sequence[Evidence], known: str) -> Finding | None:
     places = places_of(claim, cells)
     quantities = [
         quantity
@@ -99,7 +99,7 @@ def _check_numbers(claim: str, cells: Sequence[Cell], cited: Sequence[Evidence],
     return None
 
 
-def _rows_meant(claim: str, figures: Sequence[Quantity], cells: Sequence[Cell]) -> dict[Quantity, set[str]]:
+def _rows_meant(claim: str, figures: Sequence[Quantity], cells: Sequence[ResultCell]) -> dict[Quantity, set[str]]:
     """Return the labels that each figure is given for: its own clause's if every such clause has one, or else all."""
     cuts = [0, *(found.end() for found in _CLAUSE.finditer(claim)), len(claim)]
     clause = {q: claim[max(c for c in cuts if c <= q.start) : min(c for c in cuts if c >= q.end)] for q in figures}
@@ -108,7 +108,7 @@ def _rows_meant(claim: str, figures: Sequence[Quantity], cells: Sequence[Cell]) 
     return own if all(own.values()) and named == set().union(*own.values()) else dict.fromkeys(figures, named)
 
 
-def _counts_rows(quantity: Quantity, claim: str, cells: Sequence[Cell]) -> bool:
+def _counts_rows(quantity: Quantity, claim: str, cells: Sequence[ResultCell]) -> bool:
     """Whether it is the "two" of "the two clinics": the number of a result's rows, or of those that the claim names."""
     if quantity.kind not in ("number", "time", "months") or not (quantity.plural or quantity.kind != "number"):
         return False
@@ -116,7 +116,7 @@ def _counts_rows(quantity: Quantity, claim: str, cells: Sequence[Cell]) -> bool:
     return quantity.number > 1 and quantity.number in {*counts, len(named_in(claim, cells))}
 
 
-def _same_sign(quantity: Quantity, before: str, after: str, cell: Cell) -> bool:
+def _same_sign(quantity: Quantity, before: str, after: str, cell: ResultCell) -> bool:
     near = f"{_CLAUSE.split(before)[-1]} {' '.join(after.split()[:1])}"
     falls = quantity.number < 0 or bool(re.search(r"[-−]\W?$", before) or FALL.search(near))
     return (

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from itertools import groupby, permutations
 
 from citewell.verify.figures import same
-from citewell.verify.focus import Unit, topics
+from citewell.verify.focus import EvidenceSegment, topics
+from citewell.verify.lexical import NEGATION, without_quantities
 from citewell.verify.quantities import find_quantities
-from citewell.verify.wording import NEGATION, without_quantities
 
 MOST_ROWS = 12
 _FIELD = re.compile(r"([\w -]{1,30}): (.{1,80})")
 _CONTRASTS = re.compile(r"\b(?:other|outside|except|unlike|than|apart|besides|instead)\b", re.I)
 
 
-def crossed(claim: str, units: Sequence[Unit]) -> str | None:
+def crossed(claim: str, units: Sequence[EvidenceSegment]) -> str | None:
     """Return what a table's row or a record really says, if the claim has given it a value of another's."""
     if NEGATION.search(claim) or _CONTRASTS.search(claim):
         return None
@@ -29,7 +29,7 @@ def crossed(claim: str, units: Sequence[Unit]) -> str | None:
     return None
 
 
-def _rows(units: Sequence[Unit]) -> list[dict[str, str]]:
+def _rows(units: Sequence[EvidenceSegment]) -> list[dict[str, str]]:
     rows = [dict(unit.cells) for unit in units if unit.cells]
     for _, of_one_piece in groupby(units, key=lambda unit: unit.evidence):
         rows.append({field[1]: field[2] for unit in of_one_piece if (field := _FIELD.fullmatch(unit.text))})

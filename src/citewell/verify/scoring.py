@@ -15,9 +15,9 @@ from citewell.models import Models
 from citewell.text import terms
 from citewell.verify.entailment import entailment
 from citewell.verify.figures import Figure
-from citewell.verify.focus import Unit, cover, excerpt
+from citewell.verify.focus import EvidenceSegment, cover, excerpt
+from citewell.verify.lexical import NEGATION, names_in, new_names, new_terms, spelled
 from citewell.verify.premises import clause_of, misplaced, rivals
-from citewell.verify.wording import NEGATION, names_in, new_names, new_terms, spelled
 
 READ_CHARACTERS = 1500
 CLOSE_UP_CHARACTERS = 350
@@ -50,7 +50,7 @@ def score(found: Mapping[str, Feature], *, drafted: bool) -> tuple[float, str]:
 
 
 def features(
-    claim: str, figures: Sequence[Figure], text: str, units: Sequence[Unit], question: str, models: Models
+    claim: str, figures: Sequence[Figure], text: str, units: Sequence[EvidenceSegment], question: str, models: Models
 ) -> dict[str, Feature]:
     wide, close = (excerpt(claim, units, length=length) for length in (READ_CHARACTERS, CLOSE_UP_CHARACTERS))
     nearest = units[cover(claim, units)[0]].text
@@ -107,7 +107,7 @@ def _compare_words(claim: str, known: str, nearest: str) -> dict[str, Feature]:
     }
 
 
-def _misplaced(claim: str, figures: Sequence[Figure], units: Sequence[Unit]) -> Feature:
+def _misplaced(claim: str, figures: Sequence[Figure], units: Sequence[EvidenceSegment]) -> Feature:
     for figure in figures:
         if theirs := misplaced(figure, figures, claim, units):
             return Feature(1, f'Of this the evidence says "{theirs}", not "{figure.quantity.spelled(claim)}".')

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from citewell.agent.metering import complete, room_in
-from citewell.agent.prompting import prompt
-from citewell.agent.tools.base import Evidence
-from citewell.agent.trace import Trace
+from citewell.agent.planners.metering import complete, room_in
+from citewell.agent.planners.prompting import prompt
+from citewell.agent.runs.trace import Trace
+from citewell.agent.tools.base import ToolEvidence
 from citewell.models.chat.protocol import ChatModel, Message
 from citewell.models.local import is_local
 from citewell.text import counted
@@ -25,7 +25,7 @@ _LARGEST_PART, _LARGEST_LOCAL_PART = 16_000, 1000
 """In tokens. A model neglects the middle of a longer prompt, and a local one takes minutes to read it."""
 
 
-class Line(NamedTuple):
+class CitedSentence(NamedTuple):
     """What a model wrote, and the numbers that it cited."""
 
     text: str
@@ -34,17 +34,17 @@ class Line(NamedTuple):
     def with_numbers(self) -> str:
         return f"- {self.text} {''.join(f'[{number}]' for number in self.numbers)}"
 
-    def with_ids(self, shown: Sequence[Evidence]) -> str:
+    def with_ids(self, shown: Sequence[ToolEvidence]) -> str:
         """A number that was not shown becomes an id that the gate will refuse."""
         ids = (shown[number - 1].id if 0 < number <= len(shown) else f"unknown#{number}" for number in self.numbers)
         return f"- {self.text} {' '.join(f'[{id}]' for id in ids)}"
 
 
-def tokens_in(piece: Evidence) -> int:
+def tokens_in(piece: ToolEvidence) -> int:
     return len(piece.text.encode()) // 4 + _TOKENS_A_HEADING
 
 
-class Writer:
+class SentenceWriter:
     def __init__(self, model: ChatModel, trace: Trace) -> None:
         self._model, self._trace = model, trace
         self.is_local = is_local(model.name)
@@ -52,14 +52,14 @@ class Writer:
         self.room = min(room_in(model) - _TOKENS_OF_INSTRUCTIONS, largest)
         """The tokens of material that one call is given."""
 
-    def fitting(self, pieces: Sequence[Evidence], tokens: float) -> Sequence[Evidence]:
+    def fitting(self, pieces: Sequence[ToolEvidence], tokens: float) -> Sequence[ToolEvidence]:
         """Return the first pieces, as many as fit one call and `tokens`."""
         sizes = accumulate(map(tokens_in, pieces))
         return pieces[: max(sum(size <= min(self.room, tokens) for size in sizes), 1)]
 
     def write(
         self, instructions: str, material: str, sentences: int, deadline: float, *, after: str = ""
-    ) -> list[Line]:
+    ) -> list[CitedSentence]:
         """Return the first lines of the reply that cite something. `instructions` names a prompt."""
         from citewell.models.local.model import LocalModel
 
@@ -73,6 +73,6 @@ class Writer:
         return [line for line in lines if line.numbers and line.text][:sentences]
 
 
-def _line(said: str) -> Line:
+def _line(said: str) -> CitedSentence:
     numbers = (int(number) for mark in _MARK.findall(said) for number in re.findall(r"\d+", mark))
-    return Line(_MARK.sub("", said).strip(), tuple(dict.fromkeys(numbers)))
+    return CitedSentence(_MARK.sub("", said).strip(), tuple(dict.fromkeys(numbers)))

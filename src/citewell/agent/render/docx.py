@@ -11,8 +11,8 @@ from docx.text.paragraph import Paragraph
 from markdown_it.tree import SyntaxTreeNode
 
 from citewell.agent.render import markup
-from citewell.agent.render.entries import Entry
-from citewell.analysis.results import Chart
+from citewell.agent.render.entries import ReportEntry
+from citewell.sandbox.results import Chart
 from citewell.text import clean
 
 _MONOSPACE = "Consolas"
@@ -20,7 +20,7 @@ _CODE, _SOURCE, _QUOTE, _STEP = "Code", "Source", "Quotation", "Step"
 _LONGEST_PROPERTY = 255
 
 
-def report(entries: Sequence[Entry]) -> bytes:
+def report(entries: Sequence[ReportEntry]) -> bytes:
     writer = _Writer(entries[0].title)
     for place, entry in enumerate(entries):
         writer.add_entry(entry, new_page=place > 0)
@@ -53,7 +53,7 @@ class _Writer:
         styles[_SOURCE].paragraph_format.space_after = Pt(2)
         styles[_STEP].paragraph_format.first_line_indent = Inches(-0.25)
 
-    def add_entry(self, entry: Entry, *, new_page: bool) -> None:
+    def add_entry(self, entry: ReportEntry, *, new_page: bool) -> None:
         document = self.document
         document.add_heading(entry.title, 1).paragraph_format.page_break_before = new_page
         if entry.warning:

@@ -7,16 +7,16 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.agent.answer import Answer, Citation, Step
-from citewell.agent.builtin.questions import small_talk, standalone
-from citewell.agent.planner import Turn
+from citewell.agent.planners.base import Turn
+from citewell.agent.planners.extractive.questions import small_talk, standalone
 from citewell.agent.render import markup
+from citewell.agent.render.messages import CODE_BLOCK, without_marks
 from citewell.agent.tools.tables import CHART, PYTHON
-from citewell.agent.wording import CODE_BLOCK, without_marks
-from citewell.analysis.results import Chart
+from citewell.sandbox.results import Chart
 from citewell.text import STOP_WORDS, terms
 
 if TYPE_CHECKING:
-    from citewell.agent.record import Run
+    from citewell.agent.runs.record import Run
 
 _DOUBTFUL = 1 / 3
 _LOW_CONFIDENCE = "Low confidence. Check that the source answers your question."
@@ -28,7 +28,7 @@ class Section(NamedTuple):
     charts: list[Chart]
 
 
-class Source(NamedTuple):
+class ReportSource(NamedTuple):
     number: int
     place: str
     markdown: str
@@ -37,7 +37,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ReportEntry:
     question: str
     """As it reads without the conversation."""
     answer: Answer
@@ -72,8 +72,8 @@ class Entry:
         return [markup.on_one_line(caveat) for caveat in self.answer.caveats]
 
     @property
-    def sources(self) -> list[Source]:
-        return [Source(each.number, _place(each), _words(each), each.query) for each in self.answer.citations]
+    def sources(self) -> list[ReportSource]:
+        return [ReportSource(each.number, _place(each), _words(each), each.query) for each in self.answer.citations]
 
     @property
     def origin(self) -> str:
@@ -96,13 +96,13 @@ class Entry:
         return [step for step in drew if step.arguments.get("title") == chart.title][-1:]
 
 
-def entries_of(runs: Sequence["Run"]) -> Iterator[Entry]:
+def entries_of(runs: Sequence["Run"]) -> Iterator[ReportEntry]:
     """Yield the turns of a conversation, each under its full question."""
     history: list[Turn] = []
     for run in runs:
         question = _full_question(run, history[-1]) if history else run.question
         history += [] if small_talk(question) else [Turn(run.question, question, "")]
-        yield Entry(question, run.answer, run.time)
+        yield ReportEntry(question, run.answer, run.time)
 
 
 def _full_question(run: "Run", before: Turn) -> str:

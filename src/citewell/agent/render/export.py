@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from citewell.agent.answer import Answer
 from citewell.agent.render import markdown
-from citewell.agent.render.entries import Entry
+from citewell.agent.render.entries import ReportEntry
 from citewell.errors import UsageError
 
 Format = Literal["html", "md", "docx"]
@@ -29,7 +29,7 @@ def check_path(path: Path, folder: Path | None = None) -> None:
         raise UsageError(f"{path} is in the folder, which citewell never writes to. Name a file outside it.")
 
 
-def rendered(entries: Sequence[Entry], format: Format) -> bytes:
+def rendered(entries: Sequence[ReportEntry], format: Format) -> bytes:
     """Return one file that has its charts in it."""
     if format == "docx":
         from citewell.agent.render import docx
@@ -44,7 +44,7 @@ def rendered(entries: Sequence[Entry], format: Format) -> bytes:
     ).encode()
 
 
-def save(path: Path, entries: Sequence[Entry]) -> None:
+def save(path: Path, entries: Sequence[ReportEntry]) -> None:
     """Write the format that `path` names. Markdown gets its charts beside it."""
     check_path(path)
     format = _FORMATS[path.suffix.lower()]
@@ -55,14 +55,14 @@ def save(path: Path, entries: Sequence[Entry]) -> None:
 
 
 def write(path: Path, question: str, answer: Answer) -> None:
-    save(path, [Entry(question, answer)])
+    save(path, [ReportEntry(question, answer)])
 
 
 def to_html(question: str, answer: Answer) -> str:
-    return rendered([Entry(question, answer)], "html").decode()
+    return rendered([ReportEntry(question, answer)], "html").decode()
 
 
-def _beside_its_charts(path: Path, entries: Sequence[Entry]) -> bytes:
+def _beside_its_charts(path: Path, entries: Sequence[ReportEntry]) -> bytes:
     charts = dict.fromkeys(chart for entry in entries for chart in entry.answer.charts)
     names = {chart: f"{path.stem}-chart-{number}.png" for number, chart in enumerate(charts, 1)}
     for chart, name in names.items():

@@ -11,13 +11,13 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from citewell.agent.render import markup
-from citewell.agent.render.entries import Entry
+from citewell.agent.render.entries import ReportEntry
 from citewell.text import clean
 
 _MARK = re.compile(r"(\[\d+\])")
 
 
-def report(entries: Sequence[Entry]) -> str:
+def report(entries: Sequence[ReportEntry]) -> str:
     return _template().render(entries=entries)
 
 

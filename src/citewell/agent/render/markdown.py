@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import quote
 
 from citewell.agent.answer import Answer
-from citewell.agent.render.entries import Entry
+from citewell.agent.render.entries import ReportEntry
 from citewell.agent.render.markup import code, literal
-from citewell.agent.wording import without_marks
-from citewell.analysis.results import Chart
+from citewell.agent.render.messages import without_marks
+from citewell.sandbox.results import Chart
 
 AddressOf = Callable[[Chart], str | None]
 """Returns where a chart's picture is, if it has one."""
@@ -16,15 +16,15 @@ AddressOf = Callable[[Chart], str | None]
 
 def to_markdown(answer: Answer, *, question: str = "", images: Sequence[str] = ()) -> str:
     """With a `question` it is a report. `images` names the file of each chart."""
-    entry, address_of = Entry(question, answer), dict(zip(answer.charts, map(quote, images), strict=False)).get
+    entry, address_of = ReportEntry(question, answer), dict(zip(answer.charts, map(quote, images), strict=False)).get
     return report([entry], address_of) if question else "\n\n".join(_reply(entry, address_of)) + "\n"
 
 
-def report(entries: Sequence[Entry], address_of: AddressOf) -> str:
+def report(entries: Sequence[ReportEntry], address_of: AddressOf) -> str:
     return "\n\n".join(block for entry in entries for block in _report(entry, address_of)) + "\n"
 
 
-def _report(entry: Entry, address_of: AddressOf) -> Iterator[str]:
+def _report(entry: ReportEntry, address_of: AddressOf) -> Iterator[str]:
     yield f"# {literal(entry.title)}"
     if entry.warning:
         yield f"**{entry.warning}**"
@@ -36,7 +36,7 @@ def _report(entry: Entry, address_of: AddressOf) -> Iterator[str]:
     yield f"*{entry.origin}*"
 
 
-def _reply(entry: Entry, address_of: AddressOf) -> Iterator[str]:
+def _reply(entry: ReportEntry, address_of: AddressOf) -> Iterator[str]:
     """The text comes first, since it may have been streamed."""
     yield entry.markdown
     if entry.warning:
@@ -46,14 +46,14 @@ def _reply(entry: Entry, address_of: AddressOf) -> Iterator[str]:
     yield from _caveats(entry.caveats, "**{}**")
 
 
-def _charts(entry: Entry, charts: Sequence[Chart], address_of: AddressOf) -> Iterator[str]:
+def _charts(entry: ReportEntry, charts: Sequence[Chart], address_of: AddressOf) -> Iterator[str]:
     for chart in charts:
         title, address = re.sub(r"[\[\]]", r"\\\g<0>", literal(without_marks(chart.title))), address_of(chart)
         yield f"![{title}]({address})" if address else f"Chart: {title}"
         yield literal(entry.caption(chart))
 
 
-def _sources(entry: Entry, heading: str) -> Iterator[str]:
+def _sources(entry: ReportEntry, heading: str) -> Iterator[str]:
     if sources := entry.sources:
         yield heading.format("Sources")
     for source in sources:

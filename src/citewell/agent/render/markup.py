@@ -6,7 +6,7 @@ from functools import cache
 from itertools import groupby, pairwise, zip_longest
 from typing import TYPE_CHECKING
 
-from citewell.agent.wording import CODE_BLOCK, without_marks
+from citewell.agent.render.messages import CODE_BLOCK, without_marks
 from citewell.text import clean
 from citewell.verify.draft import QUOTATION
 from citewell.verify.quantities import unwrapped

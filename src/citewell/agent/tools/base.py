@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, runtime_checkable
 
-from citewell.analysis.results import Chart, Result
 from citewell.models.chat.protocol import ToolSpec
+from citewell.sandbox.results import Chart, Result
 from citewell.types import Passage
 
 EvidenceKind = Literal["passage", "query", "tool", "web"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Evidence:
+class ToolEvidence:
     """Something that an answer may cite."""
 
     kind: EvidenceKind
@@ -52,11 +52,11 @@ class Evidence:
 class ToolResult:
     """What came of one call. A model is shown each piece of `evidence` under its id, then `note`."""
 
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[ToolEvidence, ...] = ()
     note: str = ""
     """What cannot be cited: a hint, an error, word that something was left out."""
     is_error: bool = False
-    nearest: tuple[Evidence, ...] = ()
+    nearest: tuple[ToolEvidence, ...] = ()
     """When a search found nothing, what came closest. It cannot be cited."""
     charts: tuple[Chart, ...] = ()
     """Pictures for the answer. One replaces an earlier one with the same title."""

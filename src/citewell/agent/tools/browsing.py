@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.basis import of_passage, of_source
 from citewell.agent.tools.documents import READ, evidence_of, passages_from
 from citewell.agent.tools.filters import FILTERS, filters_in
-from citewell.agent.wording import one_line
-from citewell.analysis import pdf_page
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ToolSpec
+from citewell.sandbox import pdf_page
 from citewell.search.exact import find, unread_rows_note
 from citewell.search.phrase import Phrase
 from citewell.store.view import View
@@ -50,7 +50,7 @@ class Browsing(ABC):
     def _result(self, arguments: Mapping[str, Any], offset: int) -> ToolResult: ...
 
 
-class Sources(Browsing):
+class ListSources(Browsing):
     spec = ToolSpec(
         SOURCES,
         "List the files in the library, or in a part of it.",
@@ -147,8 +147,8 @@ def has_pdf(view: View) -> bool:
     return any(view.narrowed(path=pattern).sources(limit=1) for pattern in ("**/*.pdf", "**/*.PDF"))
 
 
-def _listing(title: str, lines: Sequence[str], basis: Iterator[str] | Sequence[str], source: str = "") -> Evidence:
-    return Evidence(kind="tool", title=title, text="\n".join(lines), source=source, basis=tuple(basis))
+def _listing(title: str, lines: Sequence[str], basis: Iterator[str] | Sequence[str], source: str = "") -> ToolEvidence:
+    return ToolEvidence(kind="tool", title=title, text="\n".join(lines), source=source, basis=tuple(basis))
 
 
 def _more(total: int, stop: int) -> str:

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.models.chat.arguments import parse_python
 from citewell.models.chat.protocol import ToolSpec
 
@@ -71,7 +71,7 @@ class Calculate:
         figure = result.partition(" ")[0]
         value = None if "-" in figure[1:] else float(figure)
         text = f"{today}{expression} = {result}"
-        return ToolResult(evidence=(Evidence(kind="tool", text=text, operands=expression, value=value),))
+        return ToolResult(evidence=(ToolEvidence(kind="tool", text=text, operands=expression, value=value),))
 
 
 def calculate(expression: str) -> str:

@@ -6,13 +6,13 @@ from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.filters import FILTERS, filters_in
-from citewell.agent.wording import one_line
 from citewell.errors import NotFoundError, UsageError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.store.view import View
-from citewell.struck import without_struck
+from citewell.strikethrough import without_struck
 from citewell.text import name_key
 from citewell.types import Passage
 
@@ -35,8 +35,8 @@ _RANGE = {
 SEARCH_OPTIONS = {"k": {"type": "integer", "description": "How many passages, at most 20. Leave out for 5."}, **FILTERS}
 
 
-def evidence_of(view: View, passage: Passage, *, score: float | None = None, via: str | None = None) -> Evidence:
-    return Evidence(
+def evidence_of(view: View, passage: Passage, *, score: float | None = None, via: str | None = None) -> ToolEvidence:
+    return ToolEvidence(
         kind="passage",
         id=passage.id,
         text=without_struck(passage.text),

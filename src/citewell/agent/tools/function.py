@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ToolSpec
 
@@ -60,7 +60,7 @@ class FunctionTool:
         text = "\n".join(_lines(to_jsonable_python(result, fallback=str), ""))
         if result is None or not text.strip():
             return ToolResult(note="It returned nothing.")
-        return ToolResult(evidence=(Evidence(kind="tool", text=text),))
+        return ToolResult(evidence=(ToolEvidence(kind="tool", text=text),))
 
     def _value(self, parameter: inspect.Parameter, arguments: Mapping[str, Any]) -> object:
         if parameter.name not in arguments and parameter.default is not parameter.empty:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.models.chat.deadline import within
 from citewell.models.chat.protocol import ToolSpec
 
@@ -48,7 +48,7 @@ class Hub:
             return ToolResult(note=f"{author} has no public models. The name must be exact, capitals included.")
         models.sort(key=lambda model: -(model.downloads or 0))
         lines = [f"The most downloaded model by {author} is {models[0].id}.", *map(_line, models)]
-        evidence = Evidence(
+        evidence = ToolEvidence(
             kind="tool",
             text="\n".join(lines),
             source="Hugging Face Hub",

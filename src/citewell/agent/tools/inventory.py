@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.documents import evidence_of
-from citewell.agent.wording import one_line
 from citewell.models.chat.protocol import ToolSpec
 from citewell.store.view import View
 from citewell.text import counted, terms
@@ -47,7 +47,7 @@ class Inventory:
         matches = {match.source: match for match in find(view, text)} if text else {}
         sources = with_words(matches if text else view.sources(), named)
         listed = sources[:MOST_LISTED]
-        summary = Evidence(
+        summary = ToolEvidence(
             kind="tool",
             title=f"Sources with {text}" if text else "Sources",
             text="\n".join([counted(len(sources), "source"), *(_line(each, matches.get(each)) for each in listed)]),

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from citewell.agent.tools.base import Evidence, Tool, ToolResult
+from citewell.agent.tools.base import Tool, ToolEvidence, ToolResult
 from citewell.agent.tools.tables import PYTHON, computed, schemas
-from citewell.analysis import QueryError, python
 from citewell.models.chat.protocol import ToolSpec
+from citewell.sandbox import QueryError, python
 from citewell.store.view import View
 
 _SEARCHES = 3
@@ -29,7 +29,7 @@ class Python:
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
         code = arguments["code"].strip().removeprefix("```python").strip("`\n")
-        searches: list[tuple[Evidence, ...]] = []
+        searches: list[tuple[ToolEvidence, ...]] = []
 
         def search(query: str) -> list[dict[str, str]]:
             if len(searches) >= _SEARCHES:

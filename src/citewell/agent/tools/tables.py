@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, get_args
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.documents import evidence_of
-from citewell.agent.wording import one_line
-from citewell.analysis import QueryError, Result, charts, query
-from citewell.analysis.results import ChartKind, shown
-from citewell.analysis.sql import ROWS, SECONDS
-from citewell.analysis.statement import parse, typed_in
 from citewell.models.chat.protocol import ToolSpec
+from citewell.sandbox import QueryError, Result, charts, query
+from citewell.sandbox.results import ChartKind, shown
+from citewell.sandbox.sql import ROWS, SECONDS
+from citewell.sandbox.statement import parse, typed_in
 from citewell.semantic.apply_rules import ASSUMED
 from citewell.store.view import View
 from citewell.tables import Column, Table, data_tables, page_range
@@ -34,12 +34,12 @@ def schemas(tables: Sequence[Table]) -> str:
     return one_line(full if len(full) <= _SCHEMA_CHARACTERS or len(tables) == 1 else _names(tables), _SCHEMA_CHARACTERS)
 
 
-def computed(text: str, tables: Sequence[Table], **more: Any) -> Evidence:
+def computed(text: str, tables: Sequence[Table], **more: Any) -> ToolEvidence:
     """Return evidence that was computed from `tables`."""
     title = f"Query of {', '.join(dict.fromkeys(table.origin for table in tables))}"
     basis = tuple(table.fingerprint for table in tables)
     page = tables[0].place.first_page if tables[0].place else None
-    piece = Evidence(kind="query", text=text, source=tables[0].source, title=title, page=page, basis=basis)
+    piece = ToolEvidence(kind="query", text=text, source=tables[0].source, title=title, page=page, basis=basis)
     return replace(piece, **more)
 
 
@@ -135,7 +135,7 @@ class Sql:
             return ToolResult(evidence=(replace(piece, title=title),))
         return self._checked(piece, result)
 
-    def _checked(self, piece: Evidence, result: Result) -> ToolResult:
+    def _checked(self, piece: ToolEvidence, result: Result) -> ToolResult:
         """Send back a statement that ignores a rule. One that ignores it knowingly runs, with a caveat."""
         from citewell.semantic.audit import definitions, doubts, ignored_rules
 
@@ -200,7 +200,7 @@ class Draw:
         return ToolResult(evidence=(evidence,), note=f"Drawn. {chart.description}", charts=(chart,))
 
 
-def _evidence(result: Result) -> Evidence:
+def _evidence(result: Result) -> ToolEvidence:
     lines = [" | ".join(one_line(name, 60) for name in result.columns)]
     for row in result.rows[:_SHOWN_ROWS]:
         line = " | ".join(one_line(shown(cell), 200).replace("|", "¦") for cell in row)
@@ -216,7 +216,7 @@ def _evidence(result: Result) -> Evidence:
     return piece if names == piece.source else replace(piece, section=names)
 
 
-def _hint(result: Result, piece: Evidence) -> str:
+def _hint(result: Result, piece: ToolEvidence) -> str:
     if (shown_rows := piece.text.count("\n")) < len(result.rows):
         count = f"{'more than ' if result.cut else ''}{len(result.rows)}"
         return f"These are only the first {shown_rows} of {count} rows. Do not add them up: aggregate in the query."

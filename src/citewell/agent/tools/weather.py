@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx2
 
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.models.chat.deadline import certificates, within
 from citewell.models.chat.protocol import ToolSpec
 
@@ -80,7 +80,7 @@ class Weather:
         )
         name = _full_name(places[0])
         text = "\n".join(_lines(name, forecast))
-        evidence = Evidence(
+        evidence = ToolEvidence(
             kind="tool", text=text, source="Open-Meteo", title=f"Weather in {name}", url="https://open-meteo.com/"
         )
         others = "; ".join(_full_name(place) for place in places[1:] if place["name"] == places[0]["name"])

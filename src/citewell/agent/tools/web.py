@@ -10,9 +10,9 @@ from typing import Any
 import httpx2
 
 from citewell.addresses import RefusedAddressError
-from citewell.agent.tools.base import Evidence, Tool, ToolResult
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import Tool, ToolEvidence, ToolResult
 from citewell.agent.tools.fetch import Download, Fetcher
-from citewell.agent.wording import one_line
 from citewell.errors import UsageError
 from citewell.ingest import Unreadable
 from citewell.models.chat.deadline import within
@@ -52,7 +52,7 @@ class WebSearch:
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
         query, seconds = arguments["query"], min(seconds, SEARCH_SECONDS)
-        found: dict[str, Evidence] = {}
+        found: dict[str, ToolEvidence] = {}
         for result in within(seconds, lambda: self._engine(query, seconds)):
             url = str(result.get("href") or "")
             if len(found) < RESULTS and url.startswith(("http://", "https://")) and url.isprintable():
@@ -130,14 +130,14 @@ def _ddgs(query: str, seconds: float) -> list[dict[str, Any]]:
         raise ConnectionError("the search engines did not reply.") from error
 
 
-def _evidence(url: str, title: str, text: str) -> Evidence:
-    return Evidence(kind="web", text=text, source=url.split("/")[2].rpartition("@")[2], title=title, url=url)
+def _evidence(url: str, title: str, text: str) -> ToolEvidence:
+    return ToolEvidence(kind="web", text=text, source=url.split("/")[2].rpartition("@")[2], title=title, url=url)
 
 
 def _read(download: Download) -> tuple[str, list[str], bool]:
     """Return a page's title and paragraphs, and whether its end was left out."""
-    from citewell.ingest.encoding import decode
-    from citewell.ingest.markup import node_blocks, parse
+    from citewell.ingest.text.encoding import decode
+    from citewell.ingest.text.html_blocks import node_blocks, parse
 
     text = decode(download.data, download.encoding)
     if not download.is_html:

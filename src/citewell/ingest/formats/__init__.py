@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import ACCESS_UNKNOWN, Draft, File, Unreadable, too_deep
-from citewell.ingest.metadata import mentions_access
+from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Unreadable, too_deep
+from citewell.ingest.text.metadata import mentions_access
 
 _EXTENSIONS = {
     "markdown": "md markdown mdx mdown mkd qmd rmd",
@@ -94,7 +94,7 @@ def is_mime(data: bytes) -> bool:
     return _MIME.match(data[:16_384]) is not None
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     """Read a file as its name says. Raises nothing but `Unreadable`."""
     if reason := refusal(file.name, len(file.data)):
         raise Unreadable(reason)
@@ -112,16 +112,16 @@ def read(file: File) -> list[Draft]:
         raise
 
 
-def read_as(module: str, file: File) -> list[Draft]:
+def read_as(module: str, file: File) -> list[ParsedDocument]:
     reader = import_module(f"{__name__}.{module}")
     with _as_unreadable():
         return list(reader.read(file))
 
 
-def _under_front_matter(module: str, file: File) -> list[Draft]:
-    from citewell.ingest.encoding import decode
-    from citewell.ingest.front_matter import split_front_matter
-    from citewell.ingest.records import both
+def _under_front_matter(module: str, file: File) -> list[ParsedDocument]:
+    from citewell.ingest.text.encoding import decode
+    from citewell.ingest.text.front_matter import split_front_matter
+    from citewell.ingest.text.records import both
 
     with _as_unreadable():
         head, body = split_front_matter(decode(file.data), file)

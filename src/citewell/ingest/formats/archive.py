@@ -8,15 +8,15 @@ from functools import cache, partial
 from io import BytesIO
 
 from citewell.ingest import formats
-from citewell.ingest.blocks import Draft, File, Tabled, Unreadable, needs_password, one_line
-from citewell.ingest.encoding import decode
+from citewell.ingest.blocks import File, ParsedDocument, Tabled, Unreadable, needs_password, one_line
+from citewell.ingest.exclusions import is_secret
 from citewell.ingest.members import headed, member_of, opened, read_member, spend
-from citewell.ingest.unwanted import is_secret
+from citewell.ingest.text.encoding import decode
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     file = opened(file)
     archive = zipfile.ZipFile(BytesIO(file.data))
     spend(file, members=len(archive.infolist()))
@@ -32,7 +32,7 @@ def read(file: File) -> list[Draft]:
     def neighbour(folder: str, other: str) -> bytes:
         return shared(posixpath.normpath(posixpath.join(folder, other)))
 
-    drafts: list[Draft] = []
+    drafts: list[ParsedDocument] = []
     for name, part in sorted(parts.items()):
         try:
             member = member_of(file, name, _unpacked(archive, part))

@@ -6,20 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import ACCESS_UNKNOWN, Draft, File, Tabled, Unreadable, one_line
-from citewell.ingest.databases import duckdb, sqlite
-from citewell.ingest.databases.columns import read_column
-from citewell.ingest.databases.stored import Contents, StoredTable
+from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Tabled, Unreadable, one_line
 from citewell.ingest.formats.sheets import grid_drafts
-from citewell.ingest.grids import Table as Grid
-from citewell.ingest.metadata import key_of
-from citewell.ingest.tabular.small import outline, written
+from citewell.ingest.tables.databases import duckdb, sqlite
+from citewell.ingest.tables.databases.columns import read_column
+from citewell.ingest.tables.databases.stored import DatabaseContents, StoredTable
+from citewell.ingest.tables.sheets import SheetTable as Grid
+from citewell.ingest.tables.small import outline, written
+from citewell.ingest.text.metadata import key_of
 from citewell.tables import simple_names
 
 _NAMED = 5
 
 
-def read(file: File) -> Iterator[Draft]:
+def read(file: File) -> Iterator[ParsedDocument]:
     contents = _contents(file)
     if not contents.tables:
         raise Unreadable("it is a database with no stored tables", empty=True)
@@ -44,7 +44,7 @@ def read(file: File) -> Iterator[Draft]:
             _add_table(file, table, grid, names, keys, owners)
 
 
-def _contents(file: File) -> Contents:
+def _contents(file: File) -> DatabaseContents:
     """Go by the first bytes, since both engines' files are called .db. Only a copy is opened."""
     if file.data.startswith(b"SQLite format 3\0"):
         engine = sqlite.read
@@ -70,7 +70,7 @@ def _add_table(
     grid: Grid,
     names: dict[str, dict[str, str]],
     keys: set[str],
-    owners: Sequence[Draft],
+    owners: Sequence[ParsedDocument],
 ) -> None:
     """Every row counts: a database has no rows of totals to set aside."""
     own = names[table.name]

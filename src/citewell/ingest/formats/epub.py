@@ -2,16 +2,16 @@
 
 import re
 
-from citewell.ingest.blocks import Block, Draft, File, Unreadable, needs_password
+from citewell.ingest.blocks import Block, File, ParsedDocument, Unreadable, needs_password
 from citewell.ingest.formats.html import decode_page
-from citewell.ingest.markup import html_blocks
-from citewell.ingest.package import Package, beside
+from citewell.ingest.office.package import Package, beside
+from citewell.ingest.text.html_blocks import html_blocks
 
 # To an HTML parser XHTML's <title/> is left open, and takes the whole chapter with it.
 _SELF_CLOSED = re.compile(r"<((?!br\b)[a-z][a-z0-9]*+)([^<>]*)/>")
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     package = Package(file.data)
     root = package.xml("META-INF/container.xml").find(".//rootfile")
     if root is None:
@@ -32,7 +32,7 @@ def read(file: File) -> list[Draft]:
     if locked.intersection(chapters):
         raise needs_password()
     blocks = [block for chapter in chapters for block in _chapter(package.read(chapter))]
-    return [Draft(blocks, book.findtext("metadata//title", ""))]
+    return [ParsedDocument(blocks, book.findtext("metadata//title", ""))]
 
 
 def _chapter(data: bytes) -> list[Block]:

@@ -4,10 +4,10 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citewell.ingest.blocks import Draft, File, left_out, one_line
-from citewell.ingest.encoding import decode
-from citewell.ingest.front_matter import split_front_matter
-from citewell.ingest.markup import hidden_parts, node_blocks, parse
+from citewell.ingest.blocks import File, ParsedDocument, left_out, one_line
+from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.front_matter import split_front_matter
+from citewell.ingest.text.html_blocks import hidden_parts, node_blocks, parse
 from citewell.text import counted
 
 _CHARSET = re.compile(rb"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
@@ -19,7 +19,7 @@ _SUSPECT_NAME = re.compile(
 )
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     draft, body = split_front_matter(decode_page(file.data), file)
     page = parse(body)
     title = page.css_first("head title")

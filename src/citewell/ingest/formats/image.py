@@ -6,10 +6,10 @@ from io import BytesIO
 from typing import Any
 
 from citewell.ingest import limits, ocr
-from citewell.ingest.blocks import Block, Draft, File, Unreadable, check_pages, on_page
+from citewell.ingest.blocks import Block, File, ParsedDocument, Unreadable, check_pages, on_page
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     if not ocr.ocr_available():
         raise Unreadable(f"it is a picture, and needs {ocr.NEEDS_OCR}")
     deadline = time.monotonic() + ocr.SECONDS
@@ -26,7 +26,7 @@ def read(file: File) -> list[Draft]:
             blocks += on_page(found, page + 1) if pages > 1 else found
     if not blocks:
         raise Unreadable("OCR found no text in it", empty=True)
-    return [Draft(blocks)]
+    return [ParsedDocument(blocks)]
 
 
 def _opened(data: bytes) -> Any:

@@ -7,15 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import ACCESS_UNKNOWN, Draft, File, Tabled, Unreadable, code, listed
-from citewell.ingest.encoding import decode_data
+from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Tabled, Unreadable, code, listed
 from citewell.ingest.formats import slack
 from citewell.ingest.formats.sheets import grid_drafts
-from citewell.ingest.grids import Cell, Table
-from citewell.ingest.metadata import key_of, mentions_access, unique_fields
-from citewell.ingest.profile import profile
-from citewell.ingest.records import TEXT_FIELDS, drafts_of, record
-from citewell.ingest.tabular.small import add_table
+from citewell.ingest.tables.profile import profile
+from citewell.ingest.tables.sheets import Cell, SheetTable
+from citewell.ingest.tables.small import add_table
+from citewell.ingest.text.encoding import decode_data
+from citewell.ingest.text.metadata import key_of, mentions_access, unique_fields
+from citewell.ingest.text.records import TEXT_FIELDS, drafts_of, record
 
 
 class _Number(str):
@@ -29,7 +29,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[\]}])', re.DOTALL)
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     drafts = _read(file)
     if slack.is_private_list(file):
         file.warnings.append("only the owner may read it, as it lists a Slack export's private conversations")
@@ -38,7 +38,7 @@ def read(file: File) -> list[Draft]:
     return drafts
 
 
-def _read(file: File) -> list[Draft]:
+def _read(file: File) -> list[ParsedDocument]:
     text = decode_data(file.data)
     try:
         values = list(_values(text))
@@ -54,7 +54,7 @@ def _read(file: File) -> list[Draft]:
     return [draft for value in values for draft in _line_drafts(value)]
 
 
-def _records(members: list[dict[str, Any]], file: File) -> list[Draft]:
+def _records(members: list[dict[str, Any]], file: File) -> list[ParsedDocument]:
     """Flat records are a table too, unless they are only documents, with an id, a title and a text."""
     if slack.is_day(members):
         return slack.read_day(members, file)
@@ -68,7 +68,7 @@ def _records(members: list[dict[str, Any]], file: File) -> list[Draft]:
         most = f"{limits.COLUMNS:,} columns or {limits.CELLS:,} cells"
         file.warnings.append(f"its records are searched but not computed on, since they pass the limit of {most}")
         return list(map(record, members))
-    grid = Table([], header, [[_cell(member.get(name)) for name in header] for member in members], [])
+    grid = SheetTable([], header, [[_cell(member.get(name)) for name in header] for member in members], [])
     if header == fields and profile(header, grid.rows):
         return list(grid_drafts(file, grid, ""))
     drafts = list(map(record, members))
@@ -102,7 +102,7 @@ def _skip(text: str, at: int) -> int:
     return gap.end() if gap else at
 
 
-def _line_drafts(value: Any) -> list[Draft]:
+def _line_drafts(value: Any) -> list[ParsedDocument]:
     return drafts_of(value) if isinstance(value, list) else [record(value)]
 
 
@@ -110,7 +110,7 @@ def _opens_with_record(text: str) -> bool:
     return re.match(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]+\{", text) is not None
 
 
-def _by_line(text: str, file: File) -> list[Draft]:
+def _by_line(text: str, file: File) -> list[ParsedDocument]:
     members: list[dict[str, Any]] = []
     bad: list[int] = []
     restricted = False
@@ -141,14 +141,14 @@ def _by_line(text: str, file: File) -> list[Draft]:
     return drafts
 
 
-def _mended(text: str, file: File, error: ValueError) -> list[Draft]:
+def _mended(text: str, file: File, error: ValueError) -> list[ParsedDocument]:
     try:
         values = _lenient_values(text)
     except ValueError:
         if mentions_access(text):
             raise Unreadable(f"it is not valid JSON ({error}), so {ACCESS_UNKNOWN}; mend it") from None
         file.warnings.append(f"it is not valid JSON ({error}), and was read as text")
-        return [Draft([code(text)])]
+        return [ParsedDocument([code(text)])]
     members = [each for value in values if isinstance(value, list) for each in value if isinstance(each, dict)]
     if slack.is_day(members):
         return slack.read_day(members, file)

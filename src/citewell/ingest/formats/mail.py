@@ -7,25 +7,25 @@ from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 from typing import cast
 
-from citewell.ingest.blocks import Block, Draft, File, needs_password, one_line, paragraph
-from citewell.ingest.encoding import decode
-from citewell.ingest.markup import html_blocks
+from citewell.ingest.blocks import Block, File, ParsedDocument, needs_password, one_line, paragraph
 from citewell.ingest.members import headed, member_of, opened, read_member, spend
-from citewell.ingest.prose import prose_blocks
+from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.html_blocks import html_blocks
+from citewell.ingest.text.prose import prose_blocks
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Date")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     file = opened(file)
     message = message_from_bytes(file.data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     if message.get_content_type() == "multipart/encrypted" or message.get_param("smime-type") == "enveloped-data":
         raise needs_password()
     headers = [f"{name}: {value}" for name in _SHOWN_HEADERS if (value := _header(message, name))]
-    draft = Draft([paragraph("\n".join(headers))], _header(message, "Subject"), date=_date(message))
-    attached: list[Draft] = []
+    draft = ParsedDocument([paragraph("\n".join(headers))], _header(message, "Subject"), date=_date(message))
+    attached: list[ParsedDocument] = []
     for part in _parts(message):
         if name := _attachment_name(part):
             draft.blocks.append(paragraph(f"Attachment: {name}"))
@@ -87,7 +87,7 @@ def _body(part: EmailMessage) -> list[Block]:
     return html_blocks(text) if part.get_content_subtype() == "html" else prose_blocks(_QUOTE_MARKS.sub("", text))
 
 
-def _attachment(attachment: File, message: Draft, file: File) -> list[Draft]:
+def _attachment(attachment: File, message: ParsedDocument, file: File) -> list[ParsedDocument]:
     spend(file, members=1)
     drafts = headed(read_member(file, attachment, f"attachment {attachment.name}"), attachment.name)
     for draft in drafts:

@@ -2,7 +2,7 @@
 
 import re
 
-from citewell.ingest.blocks import Draft, File, Unreadable
+from citewell.ingest.blocks import File, ParsedDocument, Unreadable
 from citewell.ingest.members import member_of, opened, read_member, spend
 
 # Not every program escapes a "From " that opens a line of the body, so a header must follow.
@@ -16,13 +16,13 @@ _DISCARDED = re.compile(
 )
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     file = opened(file)
     before, *messages = _ENVELOPE.split(file.data.removeprefix(b"\xef\xbb\xbf"))
     if before.strip() or not messages:
         raise Unreadable("it is not an mbox mailbox, though its name says so; export it again")
     spend(file, members=len(messages))
-    drafts: list[Draft] = []
+    drafts: list[ParsedDocument] = []
     discarded = 0
     for number, data in enumerate(messages, 1):
         if _DISCARDED.search(_HEAD_END.split(data, 1)[0]):

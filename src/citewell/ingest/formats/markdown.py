@@ -10,12 +10,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, Draft, File, left_out
-from citewell.ingest.encoding import decode
-from citewell.ingest.front_matter import split_front_matter
-from citewell.ingest.markup import BLOCKS, STRUCK, html_blocks
-from citewell.ingest.prose import LABEL, joined
-from citewell.ingest.templates import without_comments, without_templates
+from citewell.ingest.blocks import Block, File, ParsedDocument, left_out
+from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.front_matter import split_front_matter
+from citewell.ingest.text.html_blocks import BLOCKS, STRUCK, html_blocks
+from citewell.ingest.text.prose import LABEL, joined
+from citewell.ingest.text.templates import without_comments, without_templates
 from citewell.text import counted
 
 _OTHER_TAGS = """a abbr audio b big br cite code col colgroup del em font h1 h2 h3 h4 h5 h6 html i iframe img input ins
@@ -29,7 +29,7 @@ _NAME_GOES_ON, _NAME_SO_FAR = re.compile(r"\.[a-z]|[(/]"), re.compile(r"\w[./]")
 _DUNDERS = frozenset((*dir(type), "__main__", "__file__", "__all__", "__version__", "__future__", "__pycache__"))
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     draft, body = split_front_matter(decode(file.data), file)
     body, comments = without_comments(body)
     if comments:

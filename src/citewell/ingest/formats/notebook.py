@@ -4,18 +4,18 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from citewell.ingest.blocks import Block, Draft, File, code, fenced
-from citewell.ingest.encoding import decode
+from citewell.ingest.blocks import Block, File, ParsedDocument, code, fenced
 from citewell.ingest.formats.markdown import markdown_blocks
-from citewell.ingest.front_matter import split_front_matter
+from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.front_matter import split_front_matter
 
 LONGEST_OUTPUT = 10_000
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     notebook = json.loads(decode(file.data))
     cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-    draft = Draft([])
+    draft = ParsedDocument([])
     for number, cell in enumerate(cells):
         source = _joined(cell.get("source") or cell.get("input"))
         if cell.get("cell_type") == "code":

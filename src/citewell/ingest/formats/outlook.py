@@ -10,10 +10,10 @@ from io import BytesIO
 import olefile
 
 from citewell.ingest import formats, limits
-from citewell.ingest.blocks import Draft, File, Unreadable, needs_password, one_line, too_deep
-from citewell.ingest.encoding import decode
+from citewell.ingest.blocks import File, ParsedDocument, Unreadable, needs_password, one_line, too_deep
 from citewell.ingest.formats.html import decode_page
-from citewell.ingest.package import OLE
+from citewell.ingest.office.package import OLE
+from citewell.ingest.text.encoding import decode
 
 _CLASS, _SUBJECT, _SENDER, _TO, _CC = "001A", "0037", "0C1A", "0E04", "0E03"
 _SENDER_ADDRESSES, _ATTACHMENT_NAMES = ("5D01", "0C1F"), ("3707", "3704", "3001")
@@ -22,7 +22,7 @@ _SENT, _RECEIVED, _CODE_PAGE, _INTERNET_CODE_PAGE = 0x0039, 0x0E06, 0x3FFD, 0x3F
 _EPOCH = datetime.datetime(1601, 1, 1, tzinfo=datetime.UTC)
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     if not file.data.startswith(OLE):  # Other mail programs save an Internet message under this name.
         if not formats.is_mime(file.data):
             raise Unreadable("it is not an Outlook message, though its name says so")

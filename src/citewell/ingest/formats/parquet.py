@@ -7,12 +7,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from citewell.ingest.blocks import Draft, File
+from citewell.ingest.blocks import File, ParsedDocument
 from citewell.ingest.formats.sheets import grid_drafts
-from citewell.ingest.grids import Cell, Table
-from citewell.ingest.grids.cells import check_cells
-from citewell.ingest.tabular.large import Source, read_source
-from citewell.ingest.tabular.parquet import connect
+from citewell.ingest.tables.cells import check_cells
+from citewell.ingest.tables.large import LargeFile, read_source
+from citewell.ingest.tables.parquet import connect
+from citewell.ingest.tables.sheets import Cell, SheetTable
 from citewell.tables import literal
 
 _MOST_CELLS, _SAMPLE_ROWS = 1_000_000, 2000
@@ -20,7 +20,7 @@ _MOST_CELLS, _SAMPLE_ROWS = 1_000_000, 2000
 _AS_THEY_ARE = ("BOOLEAN", "DOUBLE", "DECIMAL", "INTEGER", "BIGINT", "VARCHAR", "DATE")
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     with tempfile.TemporaryDirectory(dir=file.tables_in) as scratch, connect() as connection:
         path = Path(scratch) / "source.parquet"
         path.write_bytes(file.data)
@@ -35,12 +35,12 @@ def read(file: File) -> list[Draft]:
         if cells > _MOST_CELLS and file.tables_in:
             head = _rows(connection.execute(f"{select} LIMIT {_SAMPLE_ROWS}").fetchall())
             spread = connection.execute(f"{select} USING SAMPLE reservoir({_SAMPLE_ROWS} ROWS) REPEATABLE (1)")
-            source = Source(Table([], header, head, []), head + _rows(spread.fetchall()), (), path, None)
+            source = LargeFile(SheetTable([], header, head, []), head + _rows(spread.fetchall()), (), path, None)
             if drafts := read_source(file, source, Path(scratch)):
                 return drafts
         check_cells(cells)
         rows = _rows(connection.execute(select).fetchall())
-    return list(grid_drafts(file, Table([], header, rows, []), ""))
+    return list(grid_drafts(file, SheetTable([], header, rows, []), ""))
 
 
 def _rows(rows: Iterable[tuple[Any, ...]]) -> list[list[Cell]]:

@@ -12,12 +12,21 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from citewell.ingest import ocr
-from citewell.ingest.blocks import Block, Draft, File, Unreadable, check_pages, left_out, listed, needs_password
-from citewell.ingest.metadata import borne_out
-from citewell.ingest.pdf_bidi import RIGHT_TO_LEFT
-from citewell.ingest.pdf_glyphs import glyphs_on, raised_on, undrawn_text
-from citewell.ingest.pdf_layout import Surveyed, laid_out
-from citewell.ingest.pdf_margins import Page, without_running_lines
+from citewell.ingest.blocks import (
+    Block,
+    File,
+    ParsedDocument,
+    Unreadable,
+    check_pages,
+    left_out,
+    listed,
+    needs_password,
+)
+from citewell.ingest.pdf.bidi import RIGHT_TO_LEFT
+from citewell.ingest.pdf.glyphs import glyphs_on, raised_on, undrawn_text
+from citewell.ingest.pdf.layout import Surveyed, laid_out
+from citewell.ingest.pdf.margins import PageLines, without_running_lines
+from citewell.ingest.text.metadata import borne_out
 
 FEWEST_CHARACTERS = 20
 LONGEST_STAMP = 200
@@ -29,7 +38,7 @@ _NO_LETTER = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _lock = threading.Lock()
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     with _lock, closing(_opened(file.data)) as document:
         check_pages(len(document))
         surveyed, scans, changed = _survey(document, file)
@@ -38,7 +47,7 @@ def read(file: File) -> list[Draft]:
             _read_scans(document, scans, pages, file)
         title = document.get_metadata_value("Title")
     blocks = without_running_lines(pages)
-    return [Draft(blocks, borne_out(title, blocks))]
+    return [ParsedDocument(blocks, borne_out(title, blocks))]
 
 
 def _opened(data: bytes) -> pdfium.PdfDocument:
@@ -103,7 +112,7 @@ def _saved(document: pdfium.PdfDocument) -> bytes:
     return copy.getvalue()
 
 
-def _read_scans(document: pdfium.PdfDocument, scans: list[int], pages: list[Page], file: File) -> None:
+def _read_scans(document: pdfium.PdfDocument, scans: list[int], pages: list[PageLines], file: File) -> None:
     if not ocr.ocr_available():
         if len(scans) == len(pages) and all(_size(page.body) < FEWEST_CHARACTERS for page in pages):
             raise Unreadable(f"it is a scan, and needs {ocr.NEEDS_OCR}")
@@ -117,7 +126,7 @@ def _read_scans(document: pdfium.PdfDocument, scans: list[int], pages: list[Page
         found = _scan(document, index)
         # Real text is exact, so OCR takes its place only where it finds clearly more.
         if _size(found) > 1.2 * _size(pages[index].body):
-            pages[index] = Page(found, [], pages[index].comments)
+            pages[index] = PageLines(found, [], pages[index].comments)
 
 
 def _scan(document: pdfium.PdfDocument, index: int) -> list[Block]:

@@ -4,10 +4,10 @@ import re
 
 from docutils.core import publish_parts
 
-from citewell.ingest.blocks import Draft, File
-from citewell.ingest.encoding import decode
-from citewell.ingest.front_matter import split_front_matter, without_access_lines
-from citewell.ingest.markup import node_blocks, parse
+from citewell.ingest.blocks import File, ParsedDocument
+from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.front_matter import split_front_matter, without_access_lines
+from citewell.ingest.text.html_blocks import node_blocks, parse
 
 _SETTINGS = {
     # A document must not pull in other files, and a docutils.conf beside it must not say otherwise.
@@ -33,7 +33,7 @@ _SILENT = ("toctree", "contents", "index", "highlight", "literalinclude", "sectn
 _UNLABELLED = ("container", "only", "rubric", "topic", "sidebar", "admonition", "epigraph", "glossary")
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     draft, body = split_front_matter(decode(file.data), file)
     body = without_access_lines(body, draft, file)
     plain = _DIRECTIVE.sub(_directive, _ROLE.sub(lambda role: role[1].strip(), body.expandtabs() + "\n"))

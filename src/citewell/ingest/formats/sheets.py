@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, Draft, File, Tabled, heading, paragraph, table
-from citewell.ingest.grids import Cell, Table, find_tables, is_markup, read_sheets, shown
-from citewell.ingest.grids.cells import shape_of
-from citewell.ingest.metadata import key_of
-from citewell.ingest.package import OLE, ZIP
-from citewell.ingest.profile import profile, rows_text
-from citewell.ingest.records import record
-from citewell.ingest.tabular.groups import regrouped
-from citewell.ingest.tabular.large import read_delimited
-from citewell.ingest.tabular.small import add_table, header_of
+from citewell.ingest.blocks import Block, File, ParsedDocument, Tabled, heading, paragraph, table
+from citewell.ingest.office.package import OLE, ZIP
+from citewell.ingest.tables.cells import shape_of
+from citewell.ingest.tables.groups import regrouped
+from citewell.ingest.tables.large import read_delimited
+from citewell.ingest.tables.profile import profile, rows_text
+from citewell.ingest.tables.sheets import Cell, SheetTable, find_tables, is_markup, read_sheets, shown
+from citewell.ingest.tables.small import add_table, header_of
+from citewell.ingest.text.metadata import key_of
+from citewell.ingest.text.records import record
 
 _LONGEST_COVER = 20
 _DEFAULT_NAME = re.compile(r"(?:sheet|tabelle|feuille?|hoja|foglio|blad|planilha|лист) ?\d*", re.IGNORECASE)
@@ -22,7 +22,7 @@ _RAGGED = "some rows have more or fewer cells than the header, so values may be 
 _DOUBTFUL = "The first row was taken for the names of the columns, and is not counted. It may be data."
 
 
-def read(file: File) -> Iterator[Draft]:
+def read(file: File) -> Iterator[ParsedDocument]:
     large = file.tables_in and len(file.data) > limits.LARGE_TABLE_BYTES
     large = large and not file.data.startswith((ZIP, OLE)) and not is_markup(file.data)
     if large and (drafts := read_delimited(file)):
@@ -35,20 +35,20 @@ def read(file: File) -> Iterator[Draft]:
         is_cover = has_data and all(map(_is_cover, tables))
         for found in tables:
             if is_cover:
-                yield Draft([heading(name, 1), *_cover_lines(found)])
+                yield ParsedDocument([heading(name, 1), *_cover_lines(found)])
             else:
                 yield from grid_drafts(file, regrouped(replace(found, caveats=sheet.caveats)), name)
         if sheet.comments:
             # A comment quotes its row, which may be closed.
             restricted = any("access" in map(key_of, header_of(found)) for found in tables)
-            yield Draft([heading(name, 1), *sheet.comments], access=() if restricted else None)
+            yield ParsedDocument([heading(name, 1), *sheet.comments], access=() if restricted else None)
 
 
-def _all_rows(found: Table) -> list[list[Cell]]:
+def _all_rows(found: SheetTable) -> list[list[Cell]]:
     return [[*found.header], *found.rows] if found.header else found.rows
 
 
-def _is_cover(found: Table) -> bool:
+def _is_cover(found: SheetTable) -> bool:
     """Whether it is a few remarks, or labels with values of all sorts ("Prepared by", "Date"), rather than data."""
     rows = _all_rows(found)
     if len(rows) > _LONGEST_COVER or any(len(row) > 2 or "access" in map(key_of, row) for row in rows):
@@ -61,13 +61,13 @@ def _is_cover(found: Table) -> bool:
     return labelled or (is_mixed and all(shape_of(row[0]) == "text" for row in rows))
 
 
-def _cover_lines(found: Table) -> list[Block]:
+def _cover_lines(found: SheetTable) -> list[Block]:
     rows = ([shown(cell) for cell in row if cell != ""] for row in _all_rows(found))
     lines = (f"{row[0].rstrip(':')}: {row[1]}" if len(row) > 1 else "".join(row) for row in rows)
     return [paragraph("\n".join([*found.titles, *lines, *found.notes]))]
 
 
-def grid_drafts(file: File, found: Table, sheet: str) -> Iterator[Draft]:
+def grid_drafts(file: File, found: SheetTable, sheet: str) -> Iterator[ParsedDocument]:
     """Yield the documents of one table, and give the file the table itself."""
     labels = dict.fromkeys(filter(None, [sheet, *found.titles[:1]]))
     headings = [heading(label, level) for level, label in enumerate(labels, 1)]
@@ -79,13 +79,13 @@ def grid_drafts(file: File, found: Table, sheet: str) -> Iterator[Draft]:
         file.warnings.append(f"{_RAGGED} ({found.ragged:,}); put quotation marks round a value with a separator in it")
     restricted = "access" in map(key_of, header)
     if not restricted and (described := profile(header, found.rows)):
-        drafts = [Draft([*headings, remarks, paragraph(described)], appendix=rows_text(found))]
+        drafts = [ParsedDocument([*headings, remarks, paragraph(described)], appendix=rows_text(found))]
     elif found.header is None or found.doubtful or len(header) == 1 or not found.rows:
         rows = [*filter(None, [found.header]), *([shown(cell) for cell in row] for row in found.rows)]
-        drafts = [Draft([*headings, table(rows, header=found.header is not None), remarks])]
+        drafts = [ParsedDocument([*headings, table(rows, header=found.header is not None), remarks])]
     else:
         if remarks.text or any(block.kind != "heading" for block in headings):
-            yield Draft([*headings, remarks])
+            yield ParsedDocument([*headings, remarks])
         drafts = list(_records(header, found, [block for block in headings if block.kind == "heading"]))
     yield from drafts
     known = len(file.tables)
@@ -95,7 +95,7 @@ def grid_drafts(file: File, found: Table, sheet: str) -> Iterator[Draft]:
         file.tables.append(Tabled(replace(typed, notes=(*typed.notes, _DOUBTFUL)), owners))
 
 
-def _records(header: list[str], found: Table, headings: list[Block]) -> Iterator[Draft]:
+def _records(header: list[str], found: SheetTable, headings: list[Block]) -> Iterator[ParsedDocument]:
     for row in found.rows:
         # A short row still has every field, so that a missing `access` closes it.
         draft = record(dict.fromkeys(header, "") | dict(zip(header, map(shown, row), strict=False)))

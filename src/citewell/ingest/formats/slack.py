@@ -8,11 +8,11 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
-from citewell.ingest.blocks import Block, Draft, File, item, paragraph
-from citewell.ingest.encoding import decode_data
-from citewell.ingest.metadata import key_of
-from citewell.ingest.records import access_within
-from citewell.struck import struck
+from citewell.ingest.blocks import Block, File, ParsedDocument, item, paragraph
+from citewell.ingest.text.encoding import decode_data
+from citewell.ingest.text.metadata import key_of
+from citewell.ingest.text.records import access_within
+from citewell.strikethrough import struck
 
 Message = dict[str, Any]
 
@@ -38,7 +38,7 @@ def is_private_list(file: File) -> bool:
     return PurePosixPath(file.name).name in _PRIVATE_LISTS and bool(file.neighbour("channels.json"))
 
 
-def read_day(messages: list[Message], file: File) -> list[Draft]:
+def read_day(messages: list[Message], file: File) -> list[ParsedDocument]:
     """Return one document, in which each reply stands under the message that it answers."""
     channel = PurePosixPath(file.name).parent.name
     names, public = _people(file.neighbour("../users.json")), _public(file.neighbour("../channels.json"))
@@ -62,7 +62,9 @@ def read_day(messages: list[Message], file: File) -> list[Draft]:
     day = PurePosixPath(file.name).stem
     day = day if re.fullmatch(r"\d{4}-\d\d-\d\d", day) else f"{_moment(stamped[0]['ts']):%Y-%m-%d}"
     title = f"#{channel}, {day}" if channel else day
-    return [Draft(blocks, title if blocks else "", access=access_within(messages) if is_public else (), date=day)]
+    return [
+        ParsedDocument(blocks, title if blocks else "", access=access_within(messages) if is_public else (), date=day)
+    ]
 
 
 def _listed(data: bytes) -> list[Message]:

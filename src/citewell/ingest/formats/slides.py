@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 
 from citewell.ingest.blocks import (
     Block,
-    Draft,
     File,
+    ParsedDocument,
     Unreadable,
     check_pages,
     comment,
@@ -19,11 +19,11 @@ from citewell.ingest.blocks import (
     paragraph,
     table,
 )
-from citewell.ingest.metadata import borne_out
-from citewell.ingest.package import Package
-from citewell.ingest.superscripts import raised, settled
-from citewell.ingest.table_headers import Row, table_blocks
-from citewell.struck import with_struck
+from citewell.ingest.office.package import Package
+from citewell.ingest.tables.headers import Row, table_blocks
+from citewell.ingest.text.metadata import borne_out
+from citewell.ingest.text.superscripts import raised, settled
+from citewell.strikethrough import with_struck
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "sldImg")
@@ -31,7 +31,7 @@ _BULLETED = ("body", "obj")
 _TRUE = ("1", "true")
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     package = Package(file.data)
     main = next((name for kind, name in package.related("").values() if kind == "officeDocument"), "")
     presentation, parts = package.xml(main), package.related(main)
@@ -58,7 +58,7 @@ def read(file: File) -> list[Draft]:
         blocks += on_page(_slide(package, slide, list(parts.values()), authors), number)
     for what, numbers in (("slide", hidden), ("shapes on slide", veiled)):
         file.warnings.extend([left_out(f"{what} {listed(numbers)}")] * bool(numbers))
-    return [Draft(blocks, borne_out(package.title(), blocks))]
+    return [ParsedDocument(blocks, borne_out(package.title(), blocks))]
 
 
 def _reference(element: Element) -> str:

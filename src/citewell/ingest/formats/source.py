@@ -2,15 +2,15 @@
 
 import re
 
-from citewell.ingest.blocks import Block, Draft, File, code
-from citewell.ingest.encoding import decode
+from citewell.ingest.blocks import Block, File, ParsedDocument, code
+from citewell.ingest.text.encoding import decode
 from citewell.text import clean
 
 _BEFORE_UNINDENTED = re.compile(r"\n\n(?=\S)")
 
 
-def read(file: File) -> list[Draft]:
-    return [Draft(source_blocks(decode(file.data)))]
+def read(file: File) -> list[ParsedDocument]:
+    return [ParsedDocument(source_blocks(decode(file.data)))]
 
 
 def source_blocks(text: str) -> list[Block]:

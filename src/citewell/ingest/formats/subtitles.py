@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from citewell.ingest.blocks import Block, Draft, File, Unreadable, one_line, paragraph
-from citewell.ingest.encoding import decode
-from citewell.ingest.prose import joined
+from citewell.ingest.blocks import Block, File, ParsedDocument, Unreadable, one_line, paragraph
+from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.prose import joined
 from citewell.text import clean
 
 LONGEST_TURN = 400
@@ -26,7 +26,7 @@ class _Line(NamedTuple):
     text: str
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     text = clean(decode(file.data))
     if text.strip() and "-->" not in text and not text.startswith("WEBVTT"):
         raise Unreadable("it has no timed captions, though its name says so; rename it to .txt")
@@ -37,7 +37,7 @@ def read(file: File) -> list[Draft]:
             blocks.append(_paragraph(turn))
             turn = []
         turn.append(line)
-    return [Draft([*blocks, _paragraph(turn)] if turn else blocks)]
+    return [ParsedDocument([*blocks, _paragraph(turn)] if turn else blocks)]
 
 
 def _cues(text: str) -> Iterator[tuple[str, list[str]]]:

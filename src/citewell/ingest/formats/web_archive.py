@@ -6,12 +6,12 @@ from email import message_from_bytes, policy
 from typing import cast
 
 from citewell.ingest import formats
-from citewell.ingest.blocks import Draft, File, Unreadable
-from citewell.ingest.encoding import decode
+from citewell.ingest.blocks import File, ParsedDocument, Unreadable
 from citewell.ingest.formats.html import decode_page
+from citewell.ingest.text.encoding import decode
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     return formats.read_as("html", replace(file, data=pages_in(file.data)[0].encode("utf-8-sig")))
 
 

@@ -9,9 +9,9 @@ import anydoc
 from citewell.ingest import formats
 from citewell.ingest.blocks import (
     Block,
-    Draft,
     File,
     Link,
+    ParsedDocument,
     Unreadable,
     comment,
     fenced,
@@ -21,13 +21,13 @@ from citewell.ingest.blocks import (
     needs_password,
     paragraph,
 )
-from citewell.ingest.metadata import borne_out
 from citewell.ingest.office import doc, docx, open_document, rtf
 from citewell.ingest.office.marks import COMMENT, Rewritten
-from citewell.ingest.package import OLE, ZIP, Package, refuse_encrypted_office
-from citewell.ingest.superscripts import settled
-from citewell.ingest.table_headers import Row, table_blocks
-from citewell.struck import with_struck
+from citewell.ingest.office.package import OLE, ZIP, Package, refuse_encrypted_office
+from citewell.ingest.tables.headers import Row, table_blocks
+from citewell.ingest.text.metadata import borne_out
+from citewell.ingest.text.superscripts import settled
+from citewell.strikethrough import with_struck
 
 LONGEST_BOLD_HEADING = 80
 BOLD_HEADING_LEVEL = 7
@@ -35,7 +35,7 @@ BOLD_HEADING_LEVEL = 7
 _MARGIN_TAGS = ("t", "tab", "ptab")
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     if file.data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):  # Web applications export HTML as .doc.
         return formats.read_as("html", file)
     if formats.is_mime(file.data):
@@ -52,8 +52,8 @@ def read(file: File) -> list[Draft]:
         raise Unreadable(f"it is past a limit of the document reader ({error}); split it") from None
     blocks = [*_Converter(document, stand_ins).blocks(), *map(comment, comments)]
     if package is None:
-        return [Draft(blocks)]
-    return [Draft([*blocks, *_margins(package)], borne_out(package.title(), blocks))]
+        return [ParsedDocument(blocks)]
+    return [ParsedDocument([*blocks, *_margins(package)], borne_out(package.title(), blocks))]
 
 
 def _rewritten(file: File) -> Rewritten:

@@ -2,25 +2,25 @@
 
 import yaml
 
-from citewell.ingest.blocks import ACCESS_UNKNOWN, Draft, File, Unreadable
-from citewell.ingest.encoding import decode
+from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Unreadable
 from citewell.ingest.formats.source import source_blocks
-from citewell.ingest.metadata import date_of, mentions_access
-from citewell.ingest.records import access_within, drafts_of
-from citewell.ingest.yaml_values import load_yaml
+from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.metadata import date_of, mentions_access
+from citewell.ingest.text.records import access_within, drafts_of
+from citewell.ingest.text.yaml_values import load_yaml
 from citewell.text import clean
 
 
-def read(file: File) -> list[Draft]:
+def read(file: File) -> list[ParsedDocument]:
     text = clean(decode(file.data))
     try:
         values = load_yaml(text)
     except yaml.YAMLError:
         if mentions_access(text):
             raise Unreadable(f"it is not valid YAML, so {ACCESS_UNKNOWN}; mend it") from None
-        return [Draft(source_blocks(text))]
+        return [ParsedDocument(source_blocks(text))]
     only = values[0] if len(values) == 1 else None
     if isinstance(only, list) and len(drafts := drafts_of(only)) > 1:
         return drafts
     date = date_of(only) if isinstance(only, dict) else None
-    return [Draft(source_blocks(text), access=access_within(values), date=date)]
+    return [ParsedDocument(source_blocks(text), access=access_within(values), date=date)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import olefile
 
 from citewell.ingest.office.marks import Rewritten
-from citewell.ingest.superscripts import raised
+from citewell.ingest.text.superscripts import raised
 
 _WORD_97, _PAGE = 193, 512
 _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200

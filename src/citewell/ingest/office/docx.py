@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element
 
 from citewell.ingest.blocks import tick
 from citewell.ingest.office.marks import Rewritten, attribute, commented, local, named, parsed, written
-from citewell.ingest.package import Package
-from citewell.ingest.superscripts import raised
+from citewell.ingest.office.package import Package
+from citewell.ingest.text.superscripts import raised
 
 _PART = re.compile(r"word/(?:document|footnotes|endnotes|header|footer)\d*\.xml")
 _TELLING = re.compile(rb"vanish|superscript|commentReference|checkBox|ddList|:sym ")

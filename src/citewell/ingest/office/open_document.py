@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 from citewell.ingest.blocks import listed, tick
 from citewell.ingest.office.marks import Rewritten, attribute, commented, local, named, parsed, written
-from citewell.ingest.package import Package
-from citewell.ingest.superscripts import raised
+from citewell.ingest.office.package import Package
+from citewell.ingest.text.superscripts import raised
 
 
 class Style(NamedTuple):

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from citewell.ingest import superscripts
 from citewell.ingest.office import marks
+from citewell.ingest.text import superscripts
 
 _TOKEN = re.compile(rb"\\u-?\d+ ?(?:\\'..|[^\\{}])?|\\([a-z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _TELLING = re.compile(rb"\\(?:super|v|annotation)(?![a-z])")

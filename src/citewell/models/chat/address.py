@@ -33,7 +33,7 @@ _SHORTEST_KEY_IN_A_PATH = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class ProviderAddress:
     """A server's address in parts. Keys can be anywhere but in `origin`, so only that is ever shown."""
 
     provider: str
@@ -62,7 +62,7 @@ class Address:
         return _KEY_LIKE.sub("***", text)
 
 
-def locate(provider: str, base_url: str | None, *, key_variable: str = "CITEWELL_API_KEY") -> Address:
+def locate(provider: str, base_url: str | None, *, key_variable: str = "CITEWELL_API_KEY") -> ProviderAddress:
     """Return the provider's address, or `base_url` with the key in `key_variable`.
 
     A provider's own key goes only to its own server, to the one named in its own variable, or to this machine.
@@ -87,7 +87,9 @@ def locate(provider: str, base_url: str | None, *, key_variable: str = "CITEWELL
     authorization = f"Basic {basic}" if basic else f"Bearer {key}" if key else None
     secrets = _spellings([key or "", basic, *login, *_keys_in(parts.path, parts.query)])
     path = quote(parts.path.rstrip("/"), safe="/%:@=+,")
-    return Address(provider, origin, key_variable, trusted, path, quote(parts.query, "%&=+/:,"), authorization, secrets)
+    return ProviderAddress(
+        provider, origin, key_variable, trusted, path, quote(parts.query, "%&=+/:,"), authorization, secrets
+    )
 
 
 def _complete(provider: str, url: str) -> str:

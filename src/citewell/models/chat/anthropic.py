@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 
 from citewell.errors import ModelError, UsageError
-from citewell.models.chat.api import DECLINED, Facts, count, dig, encoded
+from citewell.models.chat.api import DECLINED, ModelInfo, count, dig, encoded
 from citewell.models.chat.arguments import make_call
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
 from citewell.models.chat.server import Server
@@ -29,7 +29,7 @@ class AnthropicApi:
             raise UsageError("Anthropic's models need citewell's `anthropic` extra. Run `pip install anthropic`.")
         self._server = server
 
-    def describe(self, deadline: float, *, window: int | None) -> Facts:
+    def describe(self, deadline: float, *, window: int | None) -> ModelInfo:
         def request(client: httpx2.Client) -> Any:
             from anthropic import APIStatusError
 
@@ -40,8 +40,8 @@ class AnthropicApi:
 
         listed = self._server.call(request, deadline)
         usual = OFFICIAL_WINDOW if self._server.address.official else None
-        longest = Facts().longest_reply
-        return Facts(
+        longest = ModelInfo().longest_reply
+        return ModelInfo(
             window or count(dig(listed, "max_input_tokens")) or usual,
             longest_reply=min(longest, count(dig(listed, "max_tokens")) or longest),
         )

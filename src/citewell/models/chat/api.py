@@ -12,7 +12,7 @@ DECLINED = "the model declined to reply. Reword the question, or try another mod
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
+class ModelInfo:
     """What a server says of its model."""
 
     window: int | None = None
@@ -29,7 +29,7 @@ class Api(Protocol):
     @property
     def append_only(self) -> bool: ...
 
-    def describe(self, deadline: float, *, window: int | None) -> Facts:
+    def describe(self, deadline: float, *, window: int | None) -> ModelInfo:
         """Ask the server about the model. `window` is the user's own choice, if there is one."""
 
     def send(self, messages: Sequence[Message], tools: Sequence[ToolSpec], *, limit: int, deadline: float) -> Reply:

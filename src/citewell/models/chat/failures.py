@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 import httpx2
 
 from citewell.errors import ModelError
-from citewell.models.chat.address import PROVIDERS, Address
+from citewell.models.chat.address import PROVIDERS, ProviderAddress
 from citewell.models.chat.protocol import ContextOverflowError
 from citewell.text import clean
 
@@ -60,7 +60,7 @@ class TooLongError(ContextOverflowError):
         self.window = window
 
 
-def explain(error: BaseException, address: Address, model: str) -> ModelError:
+def explain(error: BaseException, address: ProviderAddress, model: str) -> ModelError:
     """Return what to raise for an exception from httpx2 or from an SDK built on it."""
     where = address.origin
     response = getattr(error, "response", None)
@@ -79,7 +79,7 @@ def explain(error: BaseException, address: Address, model: str) -> ModelError:
     return ModelError(f"{where} sent a reply that is not a model's. Check the address and the provider.")
 
 
-def _explain_status(response: httpx2.Response, address: Address, model: str) -> ModelError:
+def _explain_status(response: httpx2.Response, address: ProviderAddress, model: str) -> ModelError:
     status, where, body = response.status_code, address.origin, response.text[:4000]
     said = f"{status}: {_one_line(_message(response), address)}".removesuffix(": ")
     if status == 401 or (status == 403 and not address.authorization):
@@ -111,7 +111,7 @@ def _explain_status(response: httpx2.Response, address: Address, model: str) -> 
     return (RejectedError if status in (400, 422) else ModelError)(f"{where} refused the request ({said}).")
 
 
-def _about_the_key(address: Address) -> str:
+def _about_the_key(address: ProviderAddress) -> str:
     if address.authorization:
         source = "the login in the address" if address.authorization.startswith("Basic") else address.key_variable
         usual = PROVIDERS[address.provider].key_variable
@@ -133,7 +133,7 @@ def _message(response: httpx2.Response) -> str:
     return str(found)
 
 
-def _one_line(text: str, address: Address) -> str:
+def _one_line(text: str, address: ProviderAddress) -> str:
     # Hidden before it is cut, or half a key could be left.
     line = " ".join(clean(address.hide(text)).split()).rstrip(".")
     return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"

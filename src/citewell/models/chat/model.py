@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from citewell.errors import ModelError, UsageError
 from citewell.models.chat import text_protocol
-from citewell.models.chat.api import Api, Facts
+from citewell.models.chat.api import Api, ModelInfo
 from citewell.models.chat.arguments import new_id
-from citewell.models.chat.drift import known_name, without_thinking
 from citewell.models.chat.failures import NoToolsError, TooLongError
+from citewell.models.chat.output_parsing import known_name, without_thinking
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
 from citewell.models.chat.size import estimate_tokens, was_cut
 from citewell.settings import setting
@@ -28,7 +28,7 @@ class ServedModel:
         self.append_only = api.append_only
         self._api = api
         self._chosen_window = _chosen_window()
-        self._facts: Facts | None = None
+        self._facts: ModelInfo | None = None
         self._asked = False
 
     @property
@@ -76,7 +76,7 @@ class ServedModel:
         used = first.input_tokens + second.input_tokens, first.output_tokens + second.output_tokens
         return Reply(second.message, *used, second.cut_short)
 
-    def _known(self, deadline: float) -> Facts:
+    def _known(self, deadline: float) -> ModelInfo:
         self._asked = True
         if self._facts is None:
             self._facts = self._api.describe(deadline, window=self._chosen_window)

@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx2
 
-from citewell.models.chat.api import Facts, as_function, count, dig, encoded, with_images_apart
+from citewell.models.chat.api import ModelInfo, as_function, count, dig, encoded, with_images_apart
 from citewell.models.chat.arguments import make_call
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
 from citewell.models.chat.server import Server
@@ -23,13 +23,13 @@ class OllamaApi:
         self._server = server
         self._window = WINDOW
 
-    def describe(self, deadline: float, *, window: int | None) -> Facts:
+    def describe(self, deadline: float, *, window: int | None) -> ModelInfo:
         shown = self._server.post("/api/show", {"model": self._server.model}, deadline)
         wanted = window or configured_window(shown) or WINDOW
         self._window = min(wanted, trained_window(shown) or wanted)
         capabilities = dig(shown, "capabilities") or ["tools", "thinking"]  # Older versions do not say.
-        longest = Facts().longest_reply if "thinking" in capabilities else LONGEST_PLAIN_REPLY
-        return Facts(self._window, "tools" in capabilities, longest, images="vision" in capabilities)
+        longest = ModelInfo().longest_reply if "thinking" in capabilities else LONGEST_PLAIN_REPLY
+        return ModelInfo(self._window, "tools" in capabilities, longest, images="vision" in capabilities)
 
     def send(self, messages: Sequence[Message], tools: Sequence[ToolSpec], *, limit: int, deadline: float) -> Reply:
         names = {call.id: call.name for message in messages for call in message.calls}

@@ -9,7 +9,7 @@ import httpx2
 
 from citewell.errors import ModelError
 from citewell.models.chat import responses
-from citewell.models.chat.api import DECLINED, Facts, as_function, count, data_url, dig, with_images_apart
+from citewell.models.chat.api import DECLINED, ModelInfo, as_function, count, data_url, dig, with_images_apart
 from citewell.models.chat.arguments import make_call
 from citewell.models.chat.failures import RejectedError, WantsResponsesError
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
@@ -38,9 +38,9 @@ class OpenAiApi:
         self._of_every_turn: dict[str, str] = {}
         self._replied = False
 
-    def describe(self, deadline: float, *, window: int | None) -> Facts:
+    def describe(self, deadline: float, *, window: int | None) -> ModelInfo:
         if window or self._responses or self._server.address.origin in _HOSTED:
-            return Facts(window or HOSTED_WINDOW)
+            return ModelInfo(window or HOSTED_WINDOW)
         return find_window(self._server, deadline, loaded=self._replied)
 
     def send(self, messages: Sequence[Message], tools: Sequence[ToolSpec], *, limit: int, deadline: float) -> Reply:

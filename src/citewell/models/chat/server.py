@@ -10,7 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx2
 
 from citewell.errors import ModelError
-from citewell.models.chat.address import Address
+from citewell.models.chat.address import ProviderAddress
 from citewell.models.chat.deadline import certificates, within
 from citewell.models.chat.failures import PassingError, explain
 
@@ -26,7 +26,7 @@ _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-
 class Server:
     """One model on one server. Deadlines are in `time.monotonic()`."""
 
-    def __init__(self, address: Address, model: str) -> None:
+    def __init__(self, address: ProviderAddress, model: str) -> None:
         self.address = address
         self.model = model
         tails = ("/v1", "/api") if address.provider == "ollama" else ("/v1",)
@@ -84,7 +84,7 @@ class Server:
 class _Signing(httpx2.HTTPTransport):
     """Adds the secret parts of a request last of all, where no library's log can see them."""
 
-    def __init__(self, address: Address, prefix: str) -> None:
+    def __init__(self, address: ProviderAddress, prefix: str) -> None:
         super().__init__(verify=certificates(), proxy=_proxy(address))
         self._address = address
         self._prefix = prefix
@@ -105,7 +105,7 @@ class _Signing(httpx2.HTTPTransport):
         return super().handle_request(signed)
 
 
-def _proxy(address: Address) -> str | None:
+def _proxy(address: ProviderAddress) -> str | None:
     """Return the user's proxy for this address. Documents bound for this machine never go through one."""
     parts = urlsplit(address.origin)
     if address.local or proxy_bypass(parts.netloc):

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import islice
 
-from citewell.models.chat import drift
+from citewell.models.chat import output_parsing
 from citewell.models.chat.arguments import bracketed, make_call
 from citewell.models.chat.protocol import Message, ToolCall, ToolSpec
 
@@ -53,17 +53,17 @@ def write(messages: Sequence[Message], tools: Sequence[ToolSpec]) -> list[Messag
 
 def read(text: str, tools: Sequence[ToolSpec], made: Sequence[ToolCall] = ()) -> tuple[str, tuple[ToolCall, ...]]:
     """Return a reply's answer, or else its reason and its calls. Whichever comes first is what the model meant."""
-    labels = list(islice(_labels(text, tools), drift.MOST_TRIES))
+    labels = list(islice(_labels(text, tools), output_parsing.MOST_TRIES))
     first = labels[0] if labels else None
-    written = drift.calls_in(text[: first[1]] if first else text, tools)
+    written = output_parsing.calls_in(text[: first[1]] if first else text, tools)
     if written:
         return _reason(text[: written[0][0]]), tuple(call for _, call in written)
     if first is None:
-        return drift.without_markers(text), ()
+        return output_parsing.without_markers(text), ()
     ends = [start for _, start, _ in labels[1:]] + [len(text)]
     parts = [(kind, text[body:end].strip()) for (kind, _, body), end in zip(labels, ends, strict=True)]
     if first[0] == "ANSWER":
-        return drift.without_markers(_answer(text, labels)), ()
+        return output_parsing.without_markers(_answer(text, labels)), ()
     calls: list[ToolCall] = []
     for kind, body in parts:
         if kind in ("ANSWER", "RESULT"):
@@ -74,7 +74,7 @@ def read(text: str, tools: Sequence[ToolSpec], made: Sequence[ToolCall] = ()) ->
     earlier = [(call.name, call.arguments) for call in made]
     if calls and not (answers and all((call.name, call.arguments) in earlier for call in calls)):
         return _reason(text[: first[1]]), tuple(calls)
-    return drift.without_markers(answers[0] if answers else text), ()
+    return output_parsing.without_markers(answers[0] if answers else text), ()
 
 
 def _labels(text: str, tools: Sequence[ToolSpec]) -> Iterator[tuple[str, int, int]]:
@@ -83,7 +83,7 @@ def _labels(text: str, tools: Sequence[ToolSpec]) -> Iterator[tuple[str, int, in
         word = label["opening"] or label["inner"]
         keyword = word.upper().removeprefix("FINAL ").removeprefix("FINAL_")
         # Further into a reply, "Call: 555 0100" or "Weather: mild" is part of an answer.
-        deliberate = word.isupper() or not drift.without_markers(text[: label.start()][:200])
+        deliberate = word.isupper() or not output_parsing.without_markers(text[: label.start()][:200])
         if word in _IMAGINED and label.start():
             yield "RESULT", *label.span()
         elif keyword == "ANSWER":
@@ -94,7 +94,7 @@ def _labels(text: str, tools: Sequence[ToolSpec]) -> Iterator[tuple[str, int, in
         elif keyword == "CALL" and tools:
             if word.isupper() or _names_a_tool(text[label.end() : label.end() + 99], tools):
                 yield keyword, *label.span()
-        elif (name := drift.known_name(word, tools)) and deliberate and not _cites(text):
+        elif (name := output_parsing.known_name(word, tools)) and deliberate and not _cites(text):
             yield name, *label.span()
 
 
@@ -104,7 +104,7 @@ def _cites(text: str) -> bool:
 
 def _names_a_tool(text: str, tools: Sequence[ToolSpec]) -> bool:
     word = re.search(r"[\w.-]+", text)
-    return bool(word and drift.known_name(word[0], tools))
+    return bool(word and output_parsing.known_name(word[0], tools))
 
 
 def _answer(text: str, labels: list[tuple[str, int, int]]) -> str:
@@ -116,27 +116,27 @@ def _answer(text: str, labels: list[tuple[str, int, int]]) -> str:
 
 
 def _calls(kind: str, body: str, tools: Sequence[ToolSpec]) -> list[ToolCall]:
-    if inner := drift.calls_in(body, tools):
+    if inner := output_parsing.calls_in(body, tools):
         return [call for _, call in inner]
     name = _search_tool(tools) if kind == "SEARCH" else kind
     if kind == "CALL":
         named = re.match(r"[`*\s]*([A-Za-z][\w.-]*)[`*:\s]*", body)
         if named is None:
             return []
-        name, body = drift.known_name(named[1], tools) or named[1], body[named.end() :]
+        name, body = output_parsing.known_name(named[1], tools) or named[1], body[named.end() :]
         if body.startswith("(") and (source := bracketed(body, 0)[0]):
-            return [drift.python_call(name, source, tools)]
+            return [output_parsing.python_call(name, source, tools)]
     body = re.sub(r"^(?:```)?(?:json)?\s*(?=\{)", "", body)
     if body.startswith("{"):
         return [make_call(name, body)]
-    value = drift.without_markers(body.partition("\n")[0]).strip("`* ")
+    value = output_parsing.without_markers(body.partition("\n")[0]).strip("`* ")
     if value[:1] + value[-1:] in ('""', "''", "“”", "<>") and value[0] not in value[1:-1]:
         value = value[1:-1]
-    return [drift.with_bare_value(name or "", value, tools) if value else make_call(name, {})]
+    return [output_parsing.with_bare_value(name or "", value, tools) if value else make_call(name, {})]
 
 
 def _reason(text: str) -> str:
-    text = drift.without_markers(text)[:2000]
+    text = output_parsing.without_markers(text)[:2000]
     text = text[:-80] + _LEFT_BEFORE_A_CALL.sub("", text[-80:])
     return re.sub(rf"^(?:{'|'.join(_REASONS)}):\s*", "", text, flags=re.IGNORECASE)
 

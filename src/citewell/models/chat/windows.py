@@ -2,28 +2,28 @@
 
 from typing import Any
 
-from citewell.models.chat.api import Facts, count, dig
+from citewell.models.chat.api import ModelInfo, count, dig
 from citewell.models.chat.ollama import configured_window, trained_window
 from citewell.models.chat.server import Server
 
 OLLAMA_SMALLEST_DEFAULT = 4096
 
 
-def find_window(server: Server, deadline: float, *, loaded: bool) -> Facts:
+def find_window(server: Server, deadline: float, *, loaded: bool) -> ModelInfo:
     """Return what the server tells. `loaded` says that it has replied, so the model is in memory as we asked for it."""
     listed = _entry(server.look_up(f"{server.base_url}/models", deadline), server.model)
     if window := listed_window(listed):
-        return Facts(window)
+        return ModelInfo(window)
     if dig(listed, "owned_by") == "llamacpp":
-        return Facts(count(dig(server.look_up("/props", deadline), "default_generation_settings", "n_ctx")) or None)
+        return ModelInfo(count(dig(server.look_up("/props", deadline), "default_generation_settings", "n_ctx")) or None)
     if shown := show_if_ollama(server, deadline):
         running = _entry(server.look_up("/api/ps", deadline), server.model) if loaded else None
         expected = configured_window(shown) or OLLAMA_SMALLEST_DEFAULT
         window = count(dig(running, "context_length")) or min(expected, trained_window(shown) or expected)
-        return Facts(window, provisional=not loaded)
+        return ModelInfo(window, provisional=not loaded)
     in_lm_studio = _entry(server.look_up("/api/v0/models", deadline), server.model)
     window = count(dig(in_lm_studio, "loaded_context_length"))
-    return Facts(window or None, provisional=bool(in_lm_studio) and not window and not loaded)
+    return ModelInfo(window or None, provisional=bool(in_lm_studio) and not window and not loaded)
 
 
 def listed_window(entry: Any) -> int:

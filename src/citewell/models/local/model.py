@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from citewell.errors import ModelError, UsageError
-from citewell.models.chat.api import Facts, count, dig
+from citewell.models.chat.api import ModelInfo, count, dig
 from citewell.models.chat.arguments import encodable
 from citewell.models.chat.failures import TooLongError
 from citewell.models.chat.model import ServedModel
@@ -53,9 +53,9 @@ class _LlamaCpp:
     window: int = WINDOW
     append_only: bool = False
 
-    def describe(self, deadline: float, *, window: int | None) -> Facts:
+    def describe(self, deadline: float, *, window: int | None) -> ModelInfo:
         self.window = window or WINDOW
-        return Facts(self.window, tools=False, longest_reply=self.longest_reply, images=False)
+        return ModelInfo(self.window, tools=False, longest_reply=self.longest_reply, images=False)
 
     def send(self, messages: Sequence[Message], tools: Sequence[ToolSpec], *, limit: int, deadline: float) -> Reply:
         # Chat templates mark turns with tokens such as <|im_start|>, which a document must not be able to write.

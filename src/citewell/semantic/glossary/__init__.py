@@ -3,19 +3,19 @@
 from citewell.semantic.glossary.build import Glossary, glossary_of
 from citewell.semantic.glossary.fiscal import Fiscal
 from citewell.semantic.glossary.formulas import figure_of
-from citewell.semantic.glossary.lexicon import Facts, Kind, Lexicon, Source, Term
-from citewell.semantic.glossary.units import UNITS, Unit
+from citewell.semantic.glossary.lexicon import ColumnFacts, Lexicon, Provenance, Term, TermKind
+from citewell.semantic.glossary.units import UNITS, ColumnUnit
 
 __all__ = [
     "UNITS",
-    "Facts",
+    "ColumnFacts",
+    "ColumnUnit",
     "Fiscal",
     "Glossary",
-    "Kind",
     "Lexicon",
-    "Source",
+    "Provenance",
     "Term",
-    "Unit",
+    "TermKind",
     "figure_of",
     "glossary_of",
 ]

@@ -11,7 +11,7 @@ from citewell.semantic.glossary.config_definitions import ConfigDefinitions
 from citewell.semantic.glossary.definitions import learn_terms
 from citewell.semantic.glossary.english import key_of
 from citewell.semantic.glossary.fiscal import Fiscal, fiscal_year
-from citewell.semantic.glossary.layout import Line, lines_in
+from citewell.semantic.glossary.layout import GlossaryLine, lines_in
 from citewell.semantic.glossary.lexicon import Lexicon, Term
 from citewell.semantic.glossary.names import learn_names
 from citewell.semantic.glossary.policies import read_rules
@@ -63,7 +63,7 @@ def _read(table: Table, tables: tuple[Table, ...], passages: tuple[Passage, ...]
     return glossary
 
 
-def _learn(lexicon: Lexicon, lines: Sequence[Line], columns: ColumnNames, config: str) -> Glossary:
+def _learn(lexicon: Lexicon, lines: Sequence[GlossaryLine], columns: ColumnNames, config: str) -> Glossary:
     statements = statements_in(lines, columns)
     understood = {code.source for code in learn_names(lexicon, statements, columns)} | learn_units(lexicon, statements)
     configured = ConfigDefinitions(json.loads(config), lexicon)

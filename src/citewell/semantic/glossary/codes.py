@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from citewell.semantic.glossary.columns import ColumnNames
 from citewell.semantic.glossary.english import content_words
-from citewell.semantic.glossary.lexicon import Lexicon, Source, values_of
+from citewell.semantic.glossary.lexicon import Lexicon, Provenance, values_of
 from citewell.semantic.glossary.polarity import leaves_out
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import Field, Value
@@ -27,7 +27,7 @@ class Code(NamedTuple):
     field: Field
     value: Value
     names: list[str]
-    source: Source
+    source: Provenance
 
 
 def codes_in(statements: Sequence[Statement], lexicon: Lexicon, columns: ColumnNames) -> Iterator[Code]:

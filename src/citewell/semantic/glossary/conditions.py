@@ -6,7 +6,7 @@ from typing import Literal
 
 from citewell.semantic.glossary.english import BE, NUMBER, number
 from citewell.semantic.glossary.lexicon import Lexicon, Term, set_value, values_of
-from citewell.semantic.glossary.phrase import Phrase, merged
+from citewell.semantic.glossary.phrase import LinkedPhrase, merged
 from citewell.semantic.glossary.units import PERCENT, UNIT, UNITS
 from citewell.semantic.plan import Check, Either, Field, Not, UnclearError, tested
 
@@ -29,7 +29,7 @@ _PAIR = re.compile(
 _NOT = "except(?: for)?|excluding|other than|apart from|not counting|not including|but not|not|non|without|!=|<>"
 
 
-def settle(phrase: Phrase, subject: Field | None = None) -> None:
+def settle(phrase: LinkedPhrase, subject: Field | None = None) -> None:
     """Leave one mark for each condition. A comparison that names no column is about `subject`."""
     phrase.rewrite(rf"(K\d+) {_LINK}{{0,2}}(X\d+)", lambda m: _of_column(phrase, m[2], m[1]))
     phrase.rewrite(r"(X\d+) (K\d+)", lambda m: _of_column(phrase, m[1], m[2]))
@@ -45,17 +45,17 @@ def settle(phrase: Phrase, subject: Field | None = None) -> None:
     phrase.rewrite(rf"(?:{_NOT}) {between}(S\d+)", lambda m: _negated(phrase, phrase[m[1]]))
 
 
-def _of_column(phrase: Phrase, value: str, column: str) -> str | None:
+def _of_column(phrase: LinkedPhrase, value: str, column: str) -> str | None:
     """A value that two columns have belongs to the one that is named beside it."""
     fitting = [option for option in phrase[value].options if phrase[column].value in tested(option.where)]
     return phrase.mark(fitting[0]) if len(fitting) == 1 else None
 
 
-def _once(phrase: Phrase, first: str, second: str) -> str | None:
+def _once(phrase: LinkedPhrase, first: str, second: str) -> str | None:
     return (second if phrase[first].loose else first) if phrase[first] == phrase[second] else None
 
 
-def _comparisons(phrase: Phrase, subject: Field | None) -> None:
+def _comparisons(phrase: LinkedPhrase, subject: Field | None) -> None:
     def compared(found: re.Match[str]) -> str | None:
         said = found.groupdict()
         unit, named = said["unit"] or said["sign"], said["left"] or said["right"]
@@ -74,7 +74,7 @@ def _comparisons(phrase: Phrase, subject: Field | None) -> None:
         phrase.rewrite(rf"(?:(?:recorded )?(?P<left>M\d+) {_LINK}{{0,3}})?{middle}(?: (?P<right>M\d+))?", compared)
 
 
-def _test(words: Phrase) -> Test:
+def _test(words: LinkedPhrase) -> Test:
     return next(test for table in (_BEFORE, _AFTER) for test, said in table.items() if words.find(f"^(?:{said})$"))
 
 
@@ -100,7 +100,7 @@ def _stored(lexicon: Lexicon, each: Field, value: float, unit: str | None) -> fl
     return round(value * UNITS[unit].size / held.size, 9)
 
 
-def _codes(phrase: Phrase) -> None:
+def _codes(phrase: LinkedPhrase) -> None:
     def flag(found: re.Match[str]) -> str | None:
         term = phrase[found[1]]
         if not isinstance(term.value, Field):
@@ -125,7 +125,7 @@ def _codes(phrase: Phrase) -> None:
     phrase.rewrite(r"(?:recorded|known) ([MK]\d+)", present)
 
 
-def _lists(phrase: Phrase) -> None:
+def _lists(phrase: LinkedPhrase) -> None:
     """Join "A, B and C" into one set of rows, where they are values of one column or "or" stands between them."""
 
     def joined(found: re.Match[str]) -> str | None:
@@ -145,5 +145,5 @@ def _lists(phrase: Phrase) -> None:
         at = found.start() if mark else found.end()
 
 
-def _negated(phrase: Phrase, term: Term) -> str:
+def _negated(phrase: LinkedPhrase, term: Term) -> str:
     return phrase.mark(replace(merged([term], (Not(term.where),)), name=f"not {term.name}"))

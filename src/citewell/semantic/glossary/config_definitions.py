@@ -8,14 +8,14 @@ from typing import Any
 from citewell.semantic.glossary.english import key_of
 from citewell.semantic.glossary.fiscal import Fiscal
 from citewell.semantic.glossary.formulas import read_formula
-from citewell.semantic.glossary.lexicon import Kind, Lexicon, Rank, Source, Term, values_of
+from citewell.semantic.glossary.lexicon import Lexicon, Provenance, Rank, Term, TermKind, values_of
 from citewell.semantic.plan import Check, Field, Not, UnclearError, Value, Where
 from citewell.semantic.rules import Rule, Target
 
 FISCAL_YEAR = "fiscal year"
 _KEYS = ("table", "column", "aggregate", "formula", "where", "exclude", "aliases", "missing", "scale")
 _AGGREGATES = {"sum": "sum", "average": "avg", "median": "median", "min": "min", "max": "max"}
-_CONFIG = (Source(),)
+_CONFIG = (Provenance(),)
 
 
 class ConfigDefinitions:
@@ -37,7 +37,7 @@ class ConfigDefinitions:
             fault = (
                 'citewell.toml: "fiscal year" needs `starts`, a month from 1 to 12; `named_for` is "start" or "end".'
             )
-            self.terms[FISCAL_YEAR] = Term(Kind.UNUSABLE, FISCAL_YEAR, fault=fault, sources=_CONFIG)
+            self.terms[FISCAL_YEAR] = Term(TermKind.UNUSABLE, FISCAL_YEAR, fault=fault, sources=_CONFIG)
             self._lexicon.add(FISCAL_YEAR, self.terms[FISCAL_YEAR], Rank.CONFIGURED)
         return Fiscal(entry["starts"], named_for == "end", _CONFIG) if valid else None
 
@@ -50,7 +50,9 @@ class ConfigDefinitions:
             try:
                 term = self._term(name, entry)
             except UnclearError as error:
-                term = Term(Kind.UNUSABLE, name, fault=f'citewell.toml, definition "{name}": {error}', sources=_CONFIG)
+                term = Term(
+                    TermKind.UNUSABLE, name, fault=f'citewell.toml, definition "{name}": {error}', sources=_CONFIG
+                )
             self.terms[name] = term
             for spelling in (name, *map(str, aliases)):
                 self._lexicon.add(spelling, term, Rank.CONFIGURED)
@@ -84,10 +86,10 @@ class ConfigDefinitions:
         elif "column" in entry:
             term = self._lexicon.column(self._field(entry["column"]))
         elif where:
-            term = Term(Kind.SEGMENT, name)
+            term = Term(TermKind.SEGMENT, name)
         else:
             raise UnclearError("it needs `column`, `formula`, `where` or `exclude`.")
-        if how and term.kind != Kind.MEASURE:
+        if how and term.kind != TermKind.MEASURE:
             raise UnclearError("`aggregate` needs a column of numbers.")
         how, where = _AGGREGATES.get(how, term.how), (*term.where, *where)
         return replace(term, name=name, where=where, how=how, terms=term.terms | {name}, sources=_CONFIG, loose=False)
@@ -98,7 +100,7 @@ class ConfigDefinitions:
             raise UnclearError("`scale` is a number above 0.")
         if "scale" in entry:
             facts = self._lexicon.facts[each]
-            facts.scale, facts.scale_source = float(scale), Source()
+            facts.scale, facts.scale_source = float(scale), Provenance()
         if "missing" in entry:
             nothing = Check(each, "in", self._values(each, entry["missing"]))
             self.rules.append(Rule("sentinel", (Target(each),), _CONFIG, (Not((nothing,)),)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citewell.semantic.glossary.english import FUNCTION_WORDS, MONTHS
-from citewell.semantic.glossary.lexicon import Source
+from citewell.semantic.glossary.lexicon import Provenance
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import UnclearError
 
@@ -26,7 +26,7 @@ class Fiscal:
 
     month: int
     named_for_end: bool | None
-    sources: tuple[Source, ...]
+    sources: tuple[Provenance, ...]
     word: str = "fiscal"
     by_default: bool = False
     """Whether a plain "quarter" or "year" is a fiscal one."""

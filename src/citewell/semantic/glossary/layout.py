@@ -23,7 +23,7 @@ _NAMES_A_COLUMN = re.compile(r"(?:column|field|variable|header|attribute)?[ _]?(
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class GlossaryLine:
     """An entry, an item or a paragraph: `passage.text[start:end]`."""
 
     passage: Passage
@@ -43,13 +43,13 @@ class Line:
     is_row: bool = False
 
 
-def lines_in(passage: Passage, columns: ColumnNames) -> list[Line]:
+def lines_in(passage: Passage, columns: ColumnNames) -> list[GlossaryLine]:
     return list(_records(passage, columns)) or list(_lines(passage, columns))
 
 
-def _lines(passage: Passage, columns: ColumnNames) -> Iterator[Line]:
+def _lines(passage: Passage, columns: ColumnNames) -> Iterator[GlossaryLine]:
     heading = passage.section.rpartition(" > ")[2]
-    section = Line(passage, 0, 0, "", fields=columns.listed(heading), context=heading)
+    section = GlossaryLine(passage, 0, 0, "", fields=columns.listed(heading), context=heading)
     if heading == passage.title and not any(each.column.header == heading for each in section.fields):
         section, heading = replace(section, fields=()), ""
     within, label, header, depth, paragraph = section, heading, list[str](), -1, 0
@@ -91,7 +91,7 @@ def _is_a_first_entry(cells: Sequence[str], columns: ColumnNames) -> bool:
     return bool(columns.listed(cells[0])) and len(cells[-1].split()) > 2 and not _DESCRIBES.match(cells[-1])
 
 
-def _labelled(line: Line, columns: ColumnNames) -> Line:
+def _labelled(line: GlossaryLine, columns: ColumnNames) -> GlossaryLine:
     """Take off the columns or the term that a line opens with."""
     text = line.body
     lead = _LEAD.match(text)
@@ -109,7 +109,7 @@ def _labelled(line: Line, columns: ColumnNames) -> Line:
     return replace(line, label=label, body=body) if is_a_name else line
 
 
-def _row(line: Line, header: Sequence[str], columns: ColumnNames) -> Line:
+def _row(line: GlossaryLine, header: Sequence[str], columns: ColumnNames) -> GlossaryLine:
     cells = [cell.strip() for cell in line.body.split("|")]
     key = next((at for at, cell in enumerate(cells[: min(len(cells) - 1, 3)]) if columns.listed(cell)), 0)
     titled = list(zip([*header, *[""] * len(cells)], cells, strict=False))
@@ -120,7 +120,7 @@ def _row(line: Line, header: Sequence[str], columns: ColumnNames) -> Line:
     return replace(line, label=cells[0], body="" if is_a_sample else _description(titled[1:]), is_row=True)
 
 
-def _records(passage: Passage, columns: ColumnNames) -> Iterator[Line]:
+def _records(passage: Passage, columns: ColumnNames) -> Iterator[GlossaryLine]:
     """Yield the entries of a dictionary in CSV, JSON or YAML: a column's name on one line, and the rest below."""
     entries: list[tuple[int, int, str, list[tuple[str, str]]]] = []
     at = 0
@@ -134,7 +134,7 @@ def _records(passage: Passage, columns: ColumnNames) -> Iterator[Line]:
         at += len(raw) + 1
     for start, end, name, cells in entries:
         if (fields := columns.listed(name)) and (body := _description(cells)):
-            yield Line(passage, start, end, body, name, fields, is_entry=True, is_row=True)
+            yield GlossaryLine(passage, start, end, body, name, fields, is_entry=True, is_row=True)
 
 
 def _description(cells: Sequence[tuple[str, str]]) -> str:

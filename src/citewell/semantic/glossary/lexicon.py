@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 
 from citewell.semantic.glossary.english import Key, key_of
-from citewell.semantic.glossary.units import MONEY, PERCENT, Unit
+from citewell.semantic.glossary.units import MONEY, PERCENT, ColumnUnit
 from citewell.semantic.plan import Amount, Check, Field, Join, Value, Where
 from citewell.tables import Table
 from citewell.types import Passage
@@ -22,7 +22,7 @@ _HEAD_ENDS = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Provenance:
     """Where something is written: the words `passage.text[start:end]`, or else `citewell.toml`."""
 
     passage: Passage | None = None
@@ -38,7 +38,7 @@ class Source:
         return self.passage.source if self.passage else "citewell.toml"
 
 
-class Kind(StrEnum):
+class TermKind(StrEnum):
     """What a term is. Its value is the letter that marks such a term in a `Phrase`."""
 
     MEASURE = "M"
@@ -56,7 +56,7 @@ class Kind(StrEnum):
 class Term:
     """What a name stands for."""
 
-    kind: Kind
+    kind: TermKind
     name: str = field(compare=False)
     value: Amount | None = None
     where: Where = ()
@@ -64,7 +64,7 @@ class Term:
     """The aggregate that its definition gives it."""
     terms: frozenset[str] = frozenset()
     """The defined terms that it is made of, itself included."""
-    sources: tuple[Source, ...] = field(default=(), compare=False)
+    sources: tuple[Provenance, ...] = field(default=(), compare=False)
     loose: bool = field(default=False, compare=False)
     """Whether the name is only a part of the real one."""
     fault: str = ""
@@ -76,7 +76,7 @@ class Term:
     @property
     def choice(self) -> Check | None:
         """Its one condition, if that picks values of a column."""
-        first = self.where[0] if len(self.where) == 1 and self.kind == Kind.SEGMENT else None
+        first = self.where[0] if len(self.where) == 1 and self.kind == TermKind.SEGMENT else None
         return first if isinstance(first, Check) and first.test == "in" else None
 
 
@@ -91,18 +91,18 @@ class Rank(IntEnum):
 
 
 @dataclass(slots=True)
-class Facts:
+class ColumnFacts:
     """What the table and the documents say about one column."""
 
     description: str = ""
-    sources: list[Source] = field(default_factory=list)
-    labels: dict[Value, tuple[str, Source]] = field(default_factory=dict)
-    unit: Unit | None = None
+    sources: list[Provenance] = field(default_factory=list)
+    labels: dict[Value, tuple[str, Provenance]] = field(default_factory=dict)
+    unit: ColumnUnit | None = None
     currencies: set[str] = field(default_factory=set)
     """Those that are named with it. A unit of money says only whether it is whole or in hundredths."""
     scale: float = 1.0
     """What a stored value is multiplied by before it is reported."""
-    scale_source: Source | None = None
+    scale_source: Provenance | None = None
 
     @property
     def gist(self) -> str:
@@ -127,7 +127,7 @@ class Lexicon:
         self.table, self.joins = table, tuple(joins)
         keys = {join.key for join in joins}
         every = [Field(t.name, c.name, c) for t in (table, *(join.table for join in joins)) for c in t.columns]
-        self.facts = {each: Facts() for each in every if each not in keys}
+        self.facts = {each: ColumnFacts() for each in every if each not in keys}
         dates = (each for each in self.facts if each.table == table.name and is_date(each))
         self.dates = sorted(dates, key=lambda each: each.column.numeric)
         """The table's own dates, with the one that periods go by first."""
@@ -155,21 +155,21 @@ class Lexicon:
     def named(self) -> list[Term]:
         """Return each thing that has a name of its own, once for each spelling."""
         terms = (each for _, term in self._terms.values() for each in term.options or (term,))
-        return [term for term in terms if term.kind != Kind.UNUSABLE]
+        return [term for term in terms if term.kind != TermKind.UNUSABLE]
 
     def column(self, each: Field) -> Term:
         """Return what the column's name stands for: its numbers, the rows where it is set, or its values."""
         facts = self.facts[each]
         sources = tuple(facts.sources[:1])
         if (yes := set_value(each)) is not None:
-            return Term(Kind.SEGMENT, each.name, each, (Check(each, "in", (yes,)),), sources=sources)
+            return Term(TermKind.SEGMENT, each.name, each, (Check(each, "in", (yes,)),), sources=sources)
         coded = len(facts.labels) >= max(each.column.distinct * 0.7, 2) and self.adds_up(each)
         counts = each.column.numeric and not (is_date(each) or self.is_key(each) or coded)
-        return Term(Kind.MEASURE if counts else Kind.DIMENSION, each.name, each, sources=sources)
+        return Term(TermKind.MEASURE if counts else TermKind.DIMENSION, each.name, each, sources=sources)
 
     def measures(self, among: Iterable[Field] | None = None) -> list[Field]:
         """Return the columns that hold amounts, and not codes, dates or keys."""
-        return [each for each in (self.facts if among is None else among) if self.column(each).kind == Kind.MEASURE]
+        return [each for each in (self.facts if among is None else among) if self.column(each).kind == TermKind.MEASURE]
 
     def is_key(self, each: Field) -> bool:
         """Whether the column tells things apart: by its name, by a join, or because it numbers the rows."""
@@ -180,13 +180,13 @@ class Lexicon:
 
     def adds_up(self, each: Field) -> bool:
         """Whether a plain mention of the column means its total, which that of a score or an age does not."""
-        facts, name = self.facts.get(each) or Facts(), each.name.replace("_", " ")
+        facts, name = self.facts.get(each) or ColumnFacts(), each.name.replace("_", " ")
         level = _LEVEL.search(name if facts.gist.startswith(_A_COUNT) else f"{name} {facts.head}")
         return not (level or self.is_statistic(each))
 
     def is_statistic(self, each: Field) -> bool:
         """Whether the column is already a median, a mean, a rate or a percentage, and so is never summed."""
-        facts, name = self.facts.get(each) or Facts(), each.name.replace("_", " ")
+        facts, name = self.facts.get(each) or ColumnFacts(), each.name.replace("_", " ")
         said = name if facts.gist.startswith(_A_COUNT) else f"{name} {facts.gist}"
         return bool(_STATISTIC.search(said)) or facts.unit == PERCENT or each.column.unit in ("%", "percent")
 
@@ -194,7 +194,7 @@ class Lexicon:
         facts = self.facts[each]
         said = f"{each.name.replace('_', ' ')} {facts.gist}"
         priced = facts.unit.dimension == "money" if facts.unit else bool(MONEY.search(said))
-        return priced and self.column(each).kind == Kind.MEASURE
+        return priced and self.column(each).kind == TermKind.MEASURE
 
 
 def is_date(each: Field) -> bool:
@@ -234,4 +234,4 @@ def together(held: Term, new: Term) -> Term:
         both = held.choice.widened(new.choice)
         return replace(held, where=(both,), sources=held.sources + new.sources, terms=frozenset())
     fault = f'"{new.name}" has more than one meaning here.'
-    return Term(Kind.UNUSABLE, new.name, fault=fault, options=(*(held.options or (held,)), new)[:LONGEST_NAME])
+    return Term(TermKind.UNUSABLE, new.name, fault=fault, options=(*(held.options or (held,)), new)[:LONGEST_NAME])

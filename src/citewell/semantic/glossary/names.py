@@ -8,7 +8,16 @@ from dataclasses import replace
 from citewell.semantic.glossary.codes import Code, codes_in, spellings
 from citewell.semantic.glossary.columns import ColumnNames
 from citewell.semantic.glossary.english import OPERATORS, content_words, key_of, stem
-from citewell.semantic.glossary.lexicon import Kind, Lexicon, Rank, Term, is_identifier, set_value, together, values_of
+from citewell.semantic.glossary.lexicon import (
+    Lexicon,
+    Rank,
+    Term,
+    TermKind,
+    is_identifier,
+    set_value,
+    together,
+    values_of,
+)
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.glossary.units import UNITS
 from citewell.semantic.plan import Check
@@ -65,7 +74,7 @@ def _name_rows(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
         if (found := _ROW.search(statement.text)) and (table.name in statement.text.lower() or not names_a_file):
             names += content_words(found[1])
     for name in names:
-        lexicon.add(name, Term(Kind.ENTITY, name), Rank.ENTITY)
+        lexicon.add(name, Term(TermKind.ENTITY, name), Rank.ENTITY)
         lexicon.nouns.update(key_of(name))
     # What several columns' descriptions speak of is what the rows are about.
     gists = {facts.gist for facts in lexicon.facts.values()}
@@ -97,12 +106,14 @@ def _name_values(lexicon: Lexicon, codes: Sequence[Code]) -> None:
         for spelled, value in values_of(each).items() if not each.column.numeric and set_value(each) is None else ():
             if any(map(str.isalpha, spelled)) and len(spelled) < 60:
                 sources = (facts.labels[value][1],) if value in facts.labels else ()
-                term = Term(Kind.SEGMENT, spelled, where=(Check(each, "in", (value,)),), sources=sources)
+                term = Term(TermKind.SEGMENT, spelled, where=(Check(each, "in", (value,)),), sources=sources)
                 lexicon.add(spelled, term, Rank.NAMED if len(spelled) < 4 else Rank.DESCRIBED)
 
 
 def _rows(code: Code) -> Term:
-    return Term(Kind.SEGMENT, code.names[0], where=(Check(code.field, "in", (code.value,)),), sources=(code.source,))
+    return Term(
+        TermKind.SEGMENT, code.names[0], where=(Check(code.field, "in", (code.value,)),), sources=(code.source,)
+    )
 
 
 def _aliases(statement: Statement, lexicon: Lexicon, columns: ColumnNames) -> Iterator[tuple[str, Term]]:
@@ -137,5 +148,5 @@ def _find_hints(lexicon: Lexicon, codes: Sequence[Code]) -> None:
     for word, (term, *others) in ((word, terms) for word, terms in (described | named).items() if terms):
         for other in others:
             term = together(term, other)
-        if term.kind != Kind.UNUSABLE and word not in lexicon.nouns and word not in OPERATORS and word not in UNITS:
+        if term.kind != TermKind.UNUSABLE and word not in lexicon.nouns and word not in OPERATORS and word not in UNITS:
             lexicon.hints[word] = replace(term, loose=True)

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from citewell.semantic.glossary.columns import is_coined, spellings_of, squeezed
 from citewell.semantic.glossary.english import content_words, stem, tokens
-from citewell.semantic.glossary.layout import Line
-from citewell.semantic.glossary.lexicon import Kind, Lexicon, values_of
+from citewell.semantic.glossary.layout import GlossaryLine
+from citewell.semantic.glossary.lexicon import Lexicon, TermKind, values_of
 from citewell.semantic.glossary.phrase import links
 from citewell.store.view import View
 from citewell.tables import Table
@@ -61,7 +61,7 @@ def matching(view: View, text: str, held: set[str], *, k: int) -> list[Passage]:
     return [passage for passage in view.passages(keys) if passage.source not in held]
 
 
-def own_lines(lines: Sequence[Line], lexicon: Lexicon, tables: Sequence[Table]) -> Iterator[Line]:
+def own_lines(lines: Sequence[GlossaryLine], lexicon: Lexicon, tables: Sequence[Table]) -> Iterator[GlossaryLine]:
     """Yield the lines, but for those in a section on another table, and the entries that follow another's name."""
     files = {_file(table): table for table in tables}
     headings = files | {squeezed(table.sheet or table.name): table for table in tables}
@@ -85,7 +85,7 @@ def own_lines(lines: Sequence[Line], lexicon: Lexicon, tables: Sequence[Table]) 
             yield line
 
 
-def _is_shadowed(line: Line, lexicon: Lexicon, named: Sequence[Table]) -> bool:
+def _is_shadowed(line: GlossaryLine, lexicon: Lexicon, named: Sequence[Table]) -> bool:
     keys = {join.to for join in lexicon.joins}
     theirs = {column.name for table in named for column in table.columns}
     return any(each.table == lexicon.table.name and each.name in theirs and each not in keys for each in line.fields)
@@ -95,7 +95,7 @@ def _file(table: Table) -> str:
     return PurePosixPath(table.source).name.lower()
 
 
-def by_structure(lines: Sequence[Line], lexicon: Lexicon) -> set[Line]:
+def by_structure(lines: Sequence[GlossaryLine], lexicon: Lexicon) -> set[GlossaryLine]:
     """Return the lines of the pages that name the table's file, or that have entries for its columns."""
     table, found = lexicon.table, set[Passage]()
     coined = {c.header for c in table.columns if is_coined(c.header)}
@@ -116,11 +116,11 @@ def by_structure(lines: Sequence[Line], lexicon: Lexicon) -> set[Line]:
     return {line for line in lines if line.passage in found}
 
 
-def by_vocabulary(lines: Sequence[Line], lexicon: Lexicon) -> set[Line]:
+def by_vocabulary(lines: Sequence[GlossaryLine], lexicon: Lexicon) -> set[GlossaryLine]:
     """Return the pages, passages and lines that are dense with the table's columns, labels and terms."""
     counts = {line: _count(f"{line.label} {line.body}", lexicon) for line in lines}
 
-    def is_dense(group: Sequence[Line], share: float, least: int) -> bool:
+    def is_dense(group: Sequence[GlossaryLine], share: float, least: int) -> bool:
         named, words = [name for line in group for name in counts[line][0]], sum(counts[line][1] for line in group)
         return len(named) >= share * words and len(set(named)) >= min(3, max(words / 6, least))
 
@@ -137,11 +137,11 @@ def _count(text: str, lexicon: Lexicon) -> tuple[list[str], int]:
     """Return what each of its content words names, if anything, and how many such words it has."""
     linked = [(said, term) for said, term in links(tokens(text), lexicon) if term and term.value not in lexicon.dates]
     named = [stem(term.name) for said, term in linked for _ in content_words(said)]
-    is_firm = any(not term.loose and term.kind != Kind.ENTITY for _, term in linked)
+    is_firm = any(not term.loose and term.kind != TermKind.ENTITY for _, term in linked)
     return named if is_firm else [], len(content_words(text))
 
 
-def _pages(lines: Sequence[Line]) -> list[list[Line]]:
+def _pages(lines: Sequence[GlossaryLine]) -> list[list[GlossaryLine]]:
     pages = defaultdict(list)
     for line in lines:
         pages[line.passage.source].append(line)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from citewell.semantic.glossary.english import FUNCTION_WORDS, OPERATORS, content_words, stem, tokens, word_set
-from citewell.semantic.glossary.lexicon import LONGEST_NAME, Kind, Lexicon, Term
+from citewell.semantic.glossary.lexicon import LONGEST_NAME, Lexicon, Term, TermKind
 from citewell.semantic.plan import Condition, UnclearError, Where, fields_of, tested
 from citewell.text import fold
 
@@ -43,12 +43,12 @@ def _is_spelled(word: str, term: Term, *, opens: bool) -> bool:
     name, low = term.name, word.lower()
     if (name.isupper() and len(name) < 4) or low in FUNCTION_WORDS or low in OPERATORS:
         return word == name and (low not in FUNCTION_WORDS or (word.isupper() and not opens))
-    if term.kind == Kind.SEGMENT and name.endswith("ed"):
+    if term.kind == TermKind.SEGMENT and name.endswith("ed"):
         return not low.endswith("ing")
     return all(low.endswith(ending) == name.lower().endswith(ending) for ending in ("ed", "ing"))
 
 
-class Phrase:
+class LinkedPhrase:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.terms: list[Term] = []
@@ -57,13 +57,13 @@ class Phrase:
     def __getitem__(self, mark: str) -> Term:
         return self.terms[int(mark[1:])]
 
-    def part(self, text: str) -> "Phrase":
+    def part(self, text: str) -> "LinkedPhrase":
         """Return some of its text as a phrase with the same marks."""
         other = copy.copy(self)
         other.text = " ".join(text.split())
         return other
 
-    def split(self, pattern: str, most: int = 0) -> list["Phrase"]:
+    def split(self, pattern: str, most: int = 0) -> list["LinkedPhrase"]:
         return [self.part(text) for text in re.split(_whole_words(pattern), self.text, maxsplit=most)]
 
     def mark(self, term: Term) -> str:
@@ -72,7 +72,7 @@ class Phrase:
 
     def mark_rows(self, about: Term, *where: Condition) -> str:
         """Return a mark for the rows that meet conditions on the column or measure `about`."""
-        return self.mark(merged([about], (*(about.where if about.kind == Kind.MEASURE else ()), *where)))
+        return self.mark(merged([about], (*(about.where if about.kind == TermKind.MEASURE else ()), *where)))
 
     def find(self, pattern: str) -> re.Match[str] | None:
         return re.search(_whole_words(pattern), self.text)
@@ -122,7 +122,7 @@ def merged(terms: Sequence[Term], where: Where | None = None) -> Term:
     sources = tuple(dict.fromkeys(source for term in terms for source in term.sources))
     names = frozenset[str]().union(*(term.terms for term in terms))
     loose = all(term.loose for term in terms)
-    return Term(Kind.SEGMENT, terms[0].name, where=where, terms=names, sources=sources, loose=loose)
+    return Term(TermKind.SEGMENT, terms[0].name, where=where, terms=names, sources=sources, loose=loose)
 
 
 def _whole_words(pattern: str) -> str:

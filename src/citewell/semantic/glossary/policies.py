@@ -11,8 +11,8 @@ from dataclasses import replace
 from citewell.semantic.glossary.conditions import settle
 from citewell.semantic.glossary.english import AVERAGE, TOTAL, stem, word_set
 from citewell.semantic.glossary.formulas import REASON
-from citewell.semantic.glossary.lexicon import Kind, Lexicon, Source, Term, values_of
-from citewell.semantic.glossary.phrase import Phrase, merged
+from citewell.semantic.glossary.lexicon import Lexicon, Provenance, Term, TermKind, values_of
+from citewell.semantic.glossary.phrase import LinkedPhrase, merged
 from citewell.semantic.glossary.polarity import KEPT, OUT, leaves_out, plainly
 from citewell.semantic.glossary.sentinels import sentinels
 from citewell.semantic.glossary.statements import Statement
@@ -40,7 +40,7 @@ _SNAPSHOT = re.compile(
 
 
 def read_rules(
-    lexicon: Lexicon, statements: Sequence[Statement], defined: Mapping[Statement, Term], understood: Set[Source]
+    lexicon: Lexicon, statements: Sequence[Statement], defined: Mapping[Statement, Term], understood: Set[Provenance]
 ) -> list[Rule]:
     """`understood` is where a unit or a code's label has been found already."""
     reader = _Reader(lexicon)
@@ -65,15 +65,15 @@ class _Reader:
         own = self._lexicon.measures(statement.fields)
         if statement.paragraph != self._paragraph:
             self._paragraph, self._first, self._figures = statement.paragraph, len(self.rules), tuple(map(Target, own))
-            self._rows = [term for term in map(self._lexicon.column, statement.fields) if term.kind == Kind.SEGMENT]
+            self._rows = [term for term in map(self._lexicon.column, statement.fields) if term.kind == TermKind.SEGMENT]
         label = statement.label if not statement.in_entry and statement.label != statement.context else ""
-        label = label if leaves_out(label) or Phrase(label, self._lexicon).marks() else ""
+        label = label if leaves_out(label) or LinkedPhrase(label, self._lexicon).marks() else ""
         text = f"{label} : {statement.text}" if label else statement.text
         if statement.context.endswith(":") and leaves_out(statement.context):
             text = f"{statement.context.rstrip(':')} : {text}"
         elif text.endswith(":"):
             return
-        phrase = Phrase(plainly(text), self._lexicon)
+        phrase = LinkedPhrase(plainly(text), self._lexicon)
         named = [term.value for term in phrase.found("M") if isinstance(term.value, Field)]
         columns = own or list(dict.fromkeys(named))
         names_rows = any(not set(tested(term.where)) & set(columns) for term in phrase.found("S") if not term.loose)
@@ -82,13 +82,13 @@ class _Reader:
         if _SNAPSHOT.search(text) and columns:
             found.append(Rule("snapshot", tuple(Target(each, hows=("sum",)) for each in columns), ()))
         if defined:
-            self._figures = (_target(defined),) if defined.kind != Kind.ENTITY else ()
-            self._rows = [defined] if defined.kind == Kind.SEGMENT else []
-        if not found and (not defined or (defined.kind == Kind.UNUSABLE and phrase.find(OUT))):
+            self._figures = (_target(defined),) if defined.kind != TermKind.ENTITY else ()
+            self._rows = [defined] if defined.kind == TermKind.SEGMENT else []
+        if not found and (not defined or (defined.kind == TermKind.UNUSABLE and phrase.find(OUT))):
             found = self._about_rows(phrase, statement, understood=understood)
         self.rules += [replace(rule, sources=(statement.source, *rule.sources)) for rule in found if rule.targets]
 
-    def _about_rows(self, phrase: Phrase, statement: Statement, *, understood: bool) -> list[Rule]:
+    def _about_rows(self, phrase: LinkedPhrase, statement: Statement, *, understood: bool) -> list[Rule]:
         try:
             settle(phrase)
         except UnclearError:
@@ -111,7 +111,7 @@ class _Reader:
             return found
         return list(_suspicions(phrase))
 
-    def _exclusion(self, phrase: Phrase) -> list[Rule]:
+    def _exclusion(self, phrase: LinkedPhrase) -> list[Rule]:
         before, after = phrase.split(OUT, 1)
         after, *exceptions = after.split("except|but|unless", 1)
         rows, scope, is_passive = _sides(before, after)
@@ -138,7 +138,7 @@ class _Reader:
         doubts = [replace(rule, kind="doubt", targets=(Target(),)) for rule in rules if vague]
         return [*(replace(rule, kind="doubt") if _is_implausible(rule) else rule for rule in rules), *doubts]
 
-    def _restriction(self, phrase: Phrase) -> list[Rule]:
+    def _restriction(self, phrase: LinkedPhrase) -> list[Rule]:
         """Read "only paid orders count towards revenue" and "revenue covers all orders except tests"."""
         sets, targets = phrase.found("S"), _targets(phrase)
         limits = phrase.find("only") or any(isinstance(each, Not) for term in sets for each in term.where)
@@ -150,7 +150,7 @@ class _Reader:
         rows = merged(sets)
         return [Rule("exclusion", targets, rows.sources, rows.where, about=rows.name)]
 
-    def _amend(self, phrase: Phrase, source: Source) -> None:
+    def _amend(self, phrase: LinkedPhrase, source: Provenance) -> None:
         """Read "the same holds for billings" and "they still count in signups" into the paragraph's rules."""
         targets = tuple(each for each in _targets(phrase) if each.field or each.term)
         extends = phrase.find(r"same (?:\S+ )?(?:holds|applies|goes) (?:for|to)")
@@ -164,7 +164,7 @@ class _Reader:
                 self.rules[at] = replace(rule, spared=(*rule.spared, *(replace(each, hows=hows) for each in targets)))
 
 
-def _sides(before: Phrase, after: Phrase) -> tuple[Phrase, Phrase, bool]:
+def _sides(before: LinkedPhrase, after: LinkedPhrase) -> tuple[LinkedPhrase, LinkedPhrase, bool]:
     """Return the words for the rows, those for the figures, and whether the rows stand before the verb."""
     if listed := after.take(r": (.*S\d.*)"):
         return after.part(listed[1]), after.part(f"{before.text} {after.text}"), False
@@ -175,7 +175,7 @@ def _sides(before: Phrase, after: Phrase) -> tuple[Phrase, Phrase, bool]:
     return rows, after.part(" , ".join(each.text for each in (before, *rest))), False
 
 
-def _suspicions(phrase: Phrase) -> Iterator[Rule]:
+def _suspicions(phrase: LinkedPhrase) -> Iterator[Rule]:
     """Yield what a sentence may mean that has none of the known words for leaving rows out."""
     named = tuple(dict.fromkeys(_target(term) for term in phrase.found("M") if not term.loose))
     if named and phrase.find("(?:^|(?<=so )|(?<=, ))(?:subtract|deduct|divide|multiply)"):
@@ -195,7 +195,7 @@ def _suspicions(phrase: Phrase) -> Iterator[Rule]:
             yield Rule("doubt", (Target(),), rows.sources, keep, about=about)
 
 
-def _targets(scope: Phrase) -> tuple[Target, ...]:
+def _targets(scope: LinkedPhrase) -> tuple[Target, ...]:
     """Return the figures that the words of a rule name."""
     targets: list[Target] = []
     for part in scope.split("and|or|,"):
@@ -217,7 +217,7 @@ def _target(term: Term) -> Target:
     return Target(term=term.canonical or term.name)
 
 
-def _is_a_list(scope: Phrase, vague: Sequence[Phrase]) -> bool:
+def _is_a_list(scope: LinkedPhrase, vague: Sequence[LinkedPhrase]) -> bool:
     """Whether the words that were not understood are only further figures in a list, as in "from sales and bonuses"."""
     return bool(scope.find(r"^(?:from|of|in|towards?) (?:\S+ )?M\d+")) and all(
         len(each.text.split()) < 4 and not each.marks() for each in vague

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from citewell.semantic.glossary.english import number
-from citewell.semantic.glossary.lexicon import Facts, Lexicon, Source
-from citewell.semantic.glossary.phrase import Phrase
+from citewell.semantic.glossary.lexicon import ColumnFacts, Lexicon, Provenance
+from citewell.semantic.glossary.phrase import LinkedPhrase
 from citewell.semantic.glossary.statements import Statement
-from citewell.semantic.glossary.units import PERCENT, UNIT, UNITS, Unit, currencies_in, unit_in, unit_of_name
+from citewell.semantic.glossary.units import PERCENT, UNIT, UNITS, ColumnUnit, currencies_in, unit_in, unit_of_name
 from citewell.semantic.plan import Field
 
 _REPORTED = re.compile(r"\b(?:report|quot|show|present|convert)\w* (?:\w+ ){0,2}?(?:in|to) (\w+)", re.I)
@@ -18,7 +18,7 @@ _PLAIN = (
 )
 
 
-def learn_units(lexicon: Lexicon, statements: Sequence[Statement]) -> set[Source]:
+def learn_units(lexicon: Lexicon, statements: Sequence[Statement]) -> set[Provenance]:
     """Note each column's unit and scale, and return where they were given."""
     for each, facts in lexicon.facts.items():
         if each.column.numeric and each.column.unit != "%":
@@ -38,14 +38,14 @@ def _columns_meant(statement: Statement, lexicon: Lexicon, measures: Sequence[Fi
         return [each for each in statement.fields if each in measures and each.column.unit != "%"]
     if not (unit_in(statement.text, money=True) or _BY.search(statement.text)):
         return []
-    phrase = Phrase(statement.text, lexicon)
+    phrase = LinkedPhrase(statement.text, lexicon)
     if phrase.marks("SX") or phrase.split(",|;")[0].unexplained(_PLAIN):
         return []
     named = [term.value for term in phrase.found("M") if isinstance(term.value, Field) and not term.loose]
     return named or (list(filter(lexicon.is_money, measures)) if phrase.find(_MONEY) else [])
 
 
-def _learn(facts: Facts, statement: Statement, *, money: bool) -> bool:
+def _learn(facts: ColumnFacts, statement: Statement, *, money: bool) -> bool:
     text = statement.text
     reported, by = _REPORTED.search(text), _BY.search(text)
     wanted = UNITS.get(reported[1].lower()) if reported and facts.unit else None
@@ -61,7 +61,7 @@ def _learn(facts: Facts, statement: Statement, *, money: bool) -> bool:
         scale = stored.size
     elif by and facts.unit != PERCENT:
         scale = 1 / number(by[2]) if by[1].lower() == "divid" else number(by[2])
-        facts.unit = Unit("money", scale) if money else facts.unit
+        facts.unit = ColumnUnit("money", scale) if money else facts.unit
     elif wanted and facts.unit and wanted.dimension == facts.unit.dimension:
         scale = facts.unit.size / wanted.size
     if scale != 1:

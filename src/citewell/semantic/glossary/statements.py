@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from citewell.semantic.glossary.columns import ColumnNames
-from citewell.semantic.glossary.layout import Line
-from citewell.semantic.glossary.lexicon import Source
+from citewell.semantic.glossary.layout import GlossaryLine
+from citewell.semantic.glossary.lexicon import Provenance
 from citewell.semantic.plan import Field
 from citewell.text import sentences
 
@@ -25,7 +25,7 @@ _YES_OR_NO = re.compile(r"(?=.*\?\Z)(?:Do|Does|Is|Are|Should) (.+?) ((?:be )?(?:
 @dataclass(frozen=True, slots=True)
 class Statement:
     text: str
-    source: Source
+    source: Provenance
     paragraph: tuple[str, int]
     fields: tuple[Field, ...] = ()
     """The columns whose entry it is in, or is under."""
@@ -39,7 +39,7 @@ class Statement:
     """Whether it is only the part of a sentence that describes a column, as in "km is the distance, and ..."."""
 
 
-def statements_in(lines: Iterable[Line], columns: ColumnNames) -> list[Statement]:
+def statements_in(lines: Iterable[GlossaryLine], columns: ColumnNames) -> list[Statement]:
     found: list[Statement] = []
     for line in lines:
         for statement in _sentences(line):
@@ -51,7 +51,7 @@ def statements_in(lines: Iterable[Line], columns: ColumnNames) -> list[Statement
     return found
 
 
-def _sentences(line: Line) -> Iterator[Statement]:
+def _sentences(line: GlossaryLine) -> Iterator[Statement]:
     offset = line.end - len(line.body)
     # A code at a sentence's end would be taken for an initial.
     for at, (first, last) in enumerate(sentences(_ENDS_IN_A_CODE.sub("0", line.body))):
@@ -59,7 +59,7 @@ def _sentences(line: Line) -> Iterator[Statement]:
         if last - first <= _LONGEST or line.is_entry:
             yield Statement(
                 line.body[first:last][:_LONGEST],
-                Source(line.passage, *span),
+                Provenance(line.passage, *span),
                 (line.passage.id, line.start if line.is_row or line.is_entry else -line.paragraph - 1),
                 line.fields,
                 label="" if at else line.label,

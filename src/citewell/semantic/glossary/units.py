@@ -6,7 +6,7 @@ from typing import NamedTuple
 from citewell.semantic.glossary.english import tokens
 
 
-class Unit(NamedTuple):
+class ColumnUnit(NamedTuple):
     dimension: str
     size: float
 
@@ -25,7 +25,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "percent": {"% pct percent percentage": 1},
 }
 UNITS = {
-    word: Unit(dimension, size)
+    word: ColumnUnit(dimension, size)
     for dimension, sizes in _UNITS.items()
     for spellings, size in sizes.items()
     for word in spellings.split()
@@ -51,14 +51,14 @@ def currencies_in(text: str) -> set[str]:
     return {currency for currency, words in _CURRENCIES.items() if said.intersection(words.split())}
 
 
-def unit_of_name(name: str) -> Unit | None:
+def unit_of_name(name: str) -> ColumnUnit | None:
     """Return the unit in a column's name, such as `weight_kg`."""
     parts = name.split("_")
     said = [word for word in parts if word in UNITS and word not in _NAMES_A_PERIOD and not _is_a_multiple(word)]
     return UNITS[said[-1]] if said and "per" not in parts else None
 
 
-def unit_in(text: str, *, money: bool = False) -> Unit | None:
+def unit_in(text: str, *, money: bool = False) -> ColumnUnit | None:
     """Return the unit that `text` gives an amount. Thousands and millions are units only of `money`."""
     words = " ".join(tokens(_THOUSANDS.sub("in thousands of $", text))).lower()
     for word in (found[1] for found in _KEPT_IN.finditer(words)):

@@ -4,14 +4,14 @@ from collections.abc import Hashable
 
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, SIGNS, Node, Parse, Tree, leaves, nodes
 from citewell.semantic.parser.linking import Graph
-from citewell.semantic.parser.schema import COLUMNS, Item, Kind
+from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind
 
-_UNIQUE = (Kind.NAME, Kind.ID)
+_UNIQUE = (ItemKind.NAME, ItemKind.ID)
 
 
 def canonical(parse: Parse, graph: Graph) -> Hashable:
     columns = {(item.table, item.name): item for item in graph.items if item.kind in COLUMNS}
-    keys = {item.table: item for item in reversed(columns.values()) if item.kind == Kind.ID}
+    keys = {item.table: item for item in reversed(columns.values()) if item.kind == ItemKind.ID}
     unique = {key for key, item in columns.items() if item.kind in _UNIQUE}
     one_row = {tree.table for tree in parse.where if isinstance(tree, Item) and (tree.table, tree.name) in unique}
     tables = {item.table for item in parse.items}
@@ -28,10 +28,10 @@ def canonical(parse: Parse, graph: Graph) -> Hashable:
         if tree.op in AGGREGATES and isinstance(first, Item) and (single or first.table in one_row):
             return first
         if tree.op == "=" and isinstance(first, Item) and (number := _number(tree.args[1])) is not None:
-            return Item(Kind.VALUE, first.table, first.name, f"{number:.15g}")
+            return Item(ItemKind.VALUE, first.table, first.name, f"{number:.15g}")
         if tree.op == "different" and isinstance(first, Item) and (first.table, first.name) in unique:
-            return form(Node("count", (Item(Kind.TABLE, first.table, first.table),)))
-        if tree.op in ("count", "with", "without") and isinstance(first, Item) and first.kind == Kind.TABLE:
+            return form(Node("count", (Item(ItemKind.TABLE, first.table, first.table),)))
+        if tree.op in ("count", "with", "without") and isinstance(first, Item) and first.kind == ItemKind.TABLE:
             # Counting what a link table leads to is counting its rows.
             through = (name for name, ends in links.items() if first.table in ends and ends & tables - {first.table})
             return tree.op, next(through, first.table) if first.table not in links else first.table
@@ -45,8 +45,8 @@ def canonical(parse: Parse, graph: Graph) -> Hashable:
 
     shown, where = list(parse.show), list(parse.where)
     if len(shown) == 1 and isinstance(only := shown[0], Node) and only.op == "count":
-        segments = [item for item in leaves(only) if item.kind == Kind.SEGMENT]
-        shown = [Node("count", (Item(Kind.TABLE, item.table, item.table),)) for item in segments] or shown
+        segments = [item for item in leaves(only) if item.kind == ItemKind.SEGMENT]
+        shown = [Node("count", (Item(ItemKind.TABLE, item.table, item.table),)) for item in segments] or shown
         where += segments
     if parse.order in ("highest", "lowest") and shown == [parse.rank] and not parse.top:
         shown = [Node("max" if parse.order == "highest" else "min", tuple(shown))]
@@ -60,7 +60,7 @@ def canonical(parse: Parse, graph: Graph) -> Hashable:
 
 def is_senseless(parse: Parse) -> bool:
     """Whether it repeats itself, adds up words, or asks for two values of one column at once."""
-    picked = [(tree.table, tree.name) for tree in parse.where if isinstance(tree, Item) and tree.kind == Kind.VALUE]
+    picked = [(tree.table, tree.name) for tree in parse.where if isinstance(tree, Item) and tree.kind == ItemKind.VALUE]
     repeats = any(len(set(part)) < len(part) for part in (parse.show, parse.where, picked))
     repeats = repeats or (len(parse.show) == 1 and not parse.rank and _column_of(parse.show[0]) in picked)
     limits = [(n.args[0], n.op[0], _number(n.args[1])) for n in parse.where if isinstance(n, Node) and n.op in SIGNS]
@@ -85,10 +85,15 @@ def _column_of(tree: Tree) -> tuple[str, str] | None:
 def _is_senseless(node: Node) -> bool:
     first = node.args[0] if node.args else None
     kind = first.kind if isinstance(first, Item) else None
-    if node.op in ("sum", "avg", "median", "correlation") and kind not in (None, Kind.NUMBER, Kind.FLAG, Kind.MEASURE):
-        return kind != Kind.TEXT
-    if node.op in ("min", "max", *SIGNS, "between") and kind == Kind.TABLE:
+    if node.op in ("sum", "avg", "median", "correlation") and kind not in (
+        None,
+        ItemKind.NUMBER,
+        ItemKind.FLAG,
+        ItemKind.MEASURE,
+    ):
+        return kind != ItemKind.TEXT
+    if node.op in ("min", "max", *SIGNS, "between") and kind == ItemKind.TABLE:
         return True
-    if node.op in (">", ">=", "<", "<=", "between") and kind in (Kind.NAME, Kind.TEXT, Kind.FLAG):
+    if node.op in (">", ">=", "<", "<=", "between") and kind in (ItemKind.NAME, ItemKind.TEXT, ItemKind.FLAG):
         return any(isinstance(arg, Item) and arg.literal for arg in node.args)
     return len(set(node.args)) < len(node.args)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from citewell.semantic.parser.grammar import PARTS, Parse, nodes
-from citewell.semantic.parser.linking import Graph, Link, strength, tells
-from citewell.semantic.parser.schema import COLUMNS, Item, Kind
+from citewell.semantic.parser.linking import Graph, SchemaLink, strength, tells
+from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind
 from citewell.semantic.parser.vectors import Floats
 
 FEATURES = 24
-_SPELLED = [Link.WHOLE, Link.PART, Link.DESCRIBED, Link.SHORTENED]
+_SPELLED = [SchemaLink.WHOLE, SchemaLink.PART, SchemaLink.DESCRIBED, SchemaLink.SHORTENED]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +29,15 @@ class Coverage:
 def coverage(parse: Parse, graph: Graph) -> Coverage:
     items = set(parse.items)
     owners = {(item.table, name) for item in items for name in (item.name, item.table)}
-    used = [item in items or (item.kind != Kind.VALUE and (item.table, item.name) in owners) for item in graph.items]
+    used = [
+        item in items or (item.kind != ItemKind.VALUE and (item.table, item.name) in owners) for item in graph.items
+    ]
     links = graph.links[:, used].astype(np.float32)
     quoted = {item.word.quoted for item in items if item.word} - {""}
     pointed = [node in items or word.quoted in quoted for node, word in zip(graph.nodes, graph.words, strict=False)]
     trees = (*parse.show, *parse.where, parse.test, parse.by, parse.rank)
     steps = tuple(node.op for tree in trees for node in nodes(tree) if node.op in PARTS)
-    steps += ("day",) * any(item.kind == Kind.DATE for item in items)
+    steps += ("day",) * any(item.kind == ItemKind.DATE for item in items)
     pointed = [said or word.text.lower().startswith(steps) for said, word in zip(pointed, graph.words, strict=True)]
     spelled = np.maximum(links[..., _SPELLED].max(axis=(1, 2), initial=0), pointed)
     numbers = {item.literal.number for item in items if item.literal} - {None}
@@ -64,20 +66,20 @@ def features(
 ) -> Floats:
     """`rivals` has the probability of the next best plan, and of each way to decline. `needed` is from `content`."""
     links, items = graph.links.astype(np.float32), set(parse.items)
-    fit = np.maximum(strength(links), links[..., Link.HOLDS] * 0.6).max(axis=0)
-    free = links[..., Link.WHOLE] * (1 - cover.spelled)[:, None]
+    fit = np.maximum(strength(links), links[..., SchemaLink.HOLDS] * 0.6).max(axis=0)
+    free = links[..., SchemaLink.WHOLE] * (1 - cover.spelled)[:, None]
 
-    def missed(*kinds: Kind) -> float:
+    def missed(*kinds: ItemKind) -> float:
         return float(free[:, [item.kind in kinds for item in graph.items]].max(initial=0))
 
-    def weakest(*kinds: Kind) -> float:
+    def weakest(*kinds: ItemKind) -> float:
         return min(
             (float(fit[at]) for at, item in enumerate(graph.items) if item in items and item.kind in kinds), default=1
         )
 
-    def unspelled(*kinds: Kind) -> bool:
+    def unspelled(*kinds: ItemKind) -> bool:
         used = [item in items and item.kind in kinds for item in graph.items]
-        return not links[:, used, Link.WHOLE].any(axis=0).all()
+        return not links[:, used, SchemaLink.WHOLE].any(axis=0).all()
 
     lost = needed * np.clip(1 - cover.used, 0, 1)
     odds = float(np.clip(np.log(probability / max(1 - probability, 1e-3)), -6, 6))
@@ -89,9 +91,14 @@ def features(
                 *(np.sqrt(rivals.get(name, 0)) for name in ("plan", "unknown", "search", "unsupported")),
             ),
             *(lost.max(), min(lost.sum(), 3), (needed * (1 - cover.spelled)).max(), bool(cover.unused)),
-            *(missed(Kind.VALUE), missed(*COLUMNS), missed(Kind.MEASURE, Kind.SEGMENT), missed(Kind.TABLE)),
-            *(weakest(*COLUMNS, Kind.MEASURE), weakest(Kind.VALUE, Kind.SEGMENT), weakest(Kind.TABLE)),
-            *(unspelled(Kind.SEGMENT, Kind.MEASURE), unspelled(Kind.VALUE), unspelled(*COLUMNS)),
+            *(
+                missed(ItemKind.VALUE),
+                missed(*COLUMNS),
+                missed(ItemKind.MEASURE, ItemKind.SEGMENT),
+                missed(ItemKind.TABLE),
+            ),
+            *(weakest(*COLUMNS, ItemKind.MEASURE), weakest(ItemKind.VALUE, ItemKind.SEGMENT), weakest(ItemKind.TABLE)),
+            *(unspelled(ItemKind.SEGMENT, ItemKind.MEASURE), unspelled(ItemKind.VALUE), unspelled(*COLUMNS)),
             *(len(items) / 4, len({item.table for item in items} - {""}), len(graph.words) / 15, 1),
         ],
         np.float32,

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from citewell.semantic.parser.grammar import AGGREGATES, END, SIGNS, Parse, Token, UnfinishedError, parse
-from citewell.semantic.parser.linking import Graph, Link, strength
-from citewell.semantic.parser.schema import COLUMNS, Item, Kind
+from citewell.semantic.parser.linking import Graph, SchemaLink, strength
+from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind
 
 Phrases = dict[str, tuple[Token, ...]]
 """The tokens of the plan that each piece of text stands for."""
@@ -29,7 +29,7 @@ _WHERE = '(" WHERE " (test (" OR " test){1,3} | any (" AND " any){0,3}))?'
 _GROUP = '(" GROUP BY " key (", " key)? having)?'
 
 
-class Dialect:
+class SqlDialect:
     """What can be written about the tables, terms, values and numbers that one question was linked to."""
 
     def __init__(self, graph: Graph, likely: Collection[Item], word: str = "") -> None:
@@ -38,8 +38,8 @@ class Dialect:
         `word` is one that the parser could not place. Before the plan, the model must say which column it means.
         """
         self._graph, self._word = graph, word
-        spelled = zip(graph.items, graph.links[..., Link.WHOLE].max(axis=0), strict=True)
-        self._values = [item for item, whole in spelled if item.kind == Kind.VALUE and (whole or item in likely)]
+        spelled = zip(graph.items, graph.links[..., SchemaLink.WHOLE].max(axis=0), strict=True)
+        self._values = [item for item, whole in spelled if item.kind == ItemKind.VALUE and (whole or item in likely)]
         named = _nearest(graph, {(item.table, item.name) for item in (*likely, *self._values)})
         tables = {item.table for item in (*named, *likely)}
         uses = Counter(_identifier(item.name) for item in named)
@@ -47,9 +47,11 @@ class Dialect:
             item: f"{item.table}." * (uses[_identifier(item.name)] > 1) + _identifier(item.name) for item in named
         }
         numbers = {f"{item.literal.number:.15g}": item for item in likely if item.literal and item.literal.number}
-        tops = {text: (item,) for text, item in numbers.items() if item.kind == Kind.NUMERAL and text.isdigit()}
+        tops = {text: (item,) for text, item in numbers.items() if item.kind == ItemKind.NUMERAL and text.isdigit()}
         self._rules: dict[str, Phrases] = {
-            "table": {item.table: (item,) for item in graph.items if item.kind == Kind.TABLE and item.table in tables},
+            "table": {
+                item.table: (item,) for item in graph.items if item.kind == ItemKind.TABLE and item.table in tables
+            },
             "key": dict(self._keys()),
             "figure": dict(self._figures()),
             "choice": dict(self._choices()),
@@ -139,16 +141,16 @@ class Dialect:
         for item, name in self._names.items():
             if item.kind in COLUMNS:
                 yield name, (item,)
-            if item.kind == Kind.DATE:
+            if item.kind == ItemKind.DATE:
                 yield from ((f"{part.upper()}({name})", (part, item)) for part in ("year", "quarter", "month"))
 
     def _figures(self) -> Iterator[tuple[str, tuple[Token, ...]]]:
         yield _ROWS, ()
         for item, name in self._names.items():
-            if item.kind == Kind.MEASURE:
+            if item.kind == ItemKind.MEASURE:
                 yield from ((spelling, (item,)) for spelling in (name, f"SUM({name})"))
             elif item.kind in COLUMNS:
-                hows = {Kind.NUMBER: AGGREGATES, Kind.DATE: ("min", "max")}.get(item.kind, ())
+                hows = {ItemKind.NUMBER: AGGREGATES, ItemKind.DATE: ("min", "max")}.get(item.kind, ())
                 yield from ((f"{how.upper()}({name})", (how, item)) for how in hows)
                 yield f"COUNT(DISTINCT {name})", ("different", item)
 
@@ -158,11 +160,11 @@ class Dialect:
             yield from ((self._is(item), (item,)), (self._is(item, "!="), ("not", item)))
         periods = [(item, item.literal) for item in graph.items if item.literal and item.literal.period]
         for item, name in self._names.items():
-            if item.kind == Kind.SEGMENT:
+            if item.kind == ItemKind.SEGMENT:
                 yield from ((f"{name} = TRUE", (item,)), (f"{name} = FALSE", ("not", item)))
-            if item.kind == Kind.FLAG:
+            if item.kind == ItemKind.FLAG:
                 yield from ((f"{name} = TRUE", (item, "yes")), (f"{name} = FALSE", (item, "no")))
-            for period, literal in periods if item.kind == Kind.DATE else ():
+            for period, literal in periods if item.kind == ItemKind.DATE else ():
                 said = graph.question[graph.words[literal.first].start : graph.words[literal.stop - 1].end]
                 yield from ((f"{name} {sign} '{said}'", (item, sign, period)) for sign in SIGNS)
 
@@ -181,10 +183,10 @@ def _cut(text: str, length: int = _LONGEST_CELL) -> str:
 
 def _explained(item: Item) -> str:
     kinds = {
-        Kind.FLAG: "true or false",
-        Kind.SEGMENT: "true or false",
-        Kind.MEASURE: "a ready figure",
-        Kind.DATE: "date",
+        ItemKind.FLAG: "true or false",
+        ItemKind.SEGMENT: "true or false",
+        ItemKind.MEASURE: "a ready figure",
+        ItemKind.DATE: "date",
     }
     said = "; ".join(filter(None, [kinds.get(item.kind), _cut(item.description, _LONGEST_DESCRIPTION)]))
     return f": {said}" if said else ""
@@ -197,6 +199,6 @@ def _literal(phrase: str) -> str:
 def _nearest(graph: Graph, needed: Collection[tuple[str, str]]) -> list[Item]:
     """Return the columns and terms that are `needed`, and those that match a word best, in their own order."""
     fit = dict(zip(graph.items, strength(graph.links).max(axis=0), strict=True))
-    named = [item for item in graph.items if item.kind in (*COLUMNS, Kind.MEASURE, Kind.SEGMENT)]
-    best = sorted(named, key=lambda item: -fit[item] - (item.kind == Kind.NAME) / 2)[:_MOST_COLUMNS]
+    named = [item for item in graph.items if item.kind in (*COLUMNS, ItemKind.MEASURE, ItemKind.SEGMENT)]
+    best = sorted(named, key=lambda item: -fit[item] - (item.kind == ItemKind.NAME) / 2)[:_MOST_COLUMNS]
     return [item for item in named if item in best or (item.table, item.name) in needed]

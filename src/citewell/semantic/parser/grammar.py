@@ -7,7 +7,7 @@ benchmarks/questions/README.md gives it with examples.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
-from citewell.semantic.parser.schema import COLUMNS, LITERALS, Item, Kind
+from citewell.semantic.parser.schema import COLUMNS, LITERALS, Item, ItemKind
 
 END = "<end>"
 PARTS = ("year", "quarter", "month", "week", "day", "weekday", "hour")
@@ -25,10 +25,20 @@ KEYWORDS = (
     *("correlation", "share", "that", "previous", "year_before", "higher", "lower", "between", "with", "without"),
     *("never", "both", "0", "1"),
 )
-SYMBOLS: tuple[str, ...] = (*KEYWORDS, *Kind)
+SYMBOLS: tuple[str, ...] = (*KEYWORDS, *ItemKind)
 
-_KEYS = (*COLUMNS, Kind.TABLE, *PARTS)
-_AMOUNTS = (*_KEYS, Kind.MEASURE, "count", "different", *AGGREGATES, *ARITHMETIC, *CONTRASTS, "correlation", "share")
+_KEYS = (*COLUMNS, ItemKind.TABLE, *PARTS)
+_AMOUNTS = (
+    *_KEYS,
+    ItemKind.MEASURE,
+    "count",
+    "different",
+    *AGGREGATES,
+    *ARITHMETIC,
+    *CONTRASTS,
+    "correlation",
+    "share",
+)
 _NUMBERS = (*LITERALS, "0", "1")
 
 Token = str | Item
@@ -111,7 +121,7 @@ class _Descent:
     def plan(self) -> Parse:
         mode = self._keyword(*MODES)
         if mode in ("search", "unknown", "unsupported"):
-            found = Parse(mode, word=self._item(Kind.WORD) if mode == "unknown" else None)
+            found = Parse(mode, word=self._item(ItemKind.WORD) if mode == "unknown" else None)
         else:
             show = self._amounts() if mode == "show" or (mode == "edit" and self._skips("show")) else ()
             test = self._test() if mode == "whether" else None
@@ -121,9 +131,9 @@ class _Descent:
                 where.append(self._any())
             order = self._keyword(*ORDERS) if self._sees(*ORDERS) else ""
             rank = self._amount() if order and (mode != "edit" or self._sees(*_AMOUNTS)) else None
-            top = self._item(Kind.NUMERAL) if self._skips("top") else None
+            top = self._item(ItemKind.NUMERAL) if self._skips("top") else None
             including = self._atom() if self._skips("including") else None
-            meaning = self._item(*COLUMNS, Kind.MEASURE, Kind.SEGMENT) if self._skips("meaning") else None
+            meaning = self._item(*COLUMNS, ItemKind.MEASURE, ItemKind.SEGMENT) if self._skips("meaning") else None
             found = Parse(
                 mode, show, test, by, tuple(where), order, rank, top, including, meaning, self._skips("chart")
             )
@@ -138,7 +148,7 @@ class _Descent:
 
     def _key(self) -> Tree:
         first = self._take(*_KEYS)
-        return first if isinstance(first, Item) else Node(first, (self._item(Kind.DATE),))
+        return first if isinstance(first, Item) else Node(first, (self._item(ItemKind.DATE),))
 
     def _amount(self) -> Tree:
         if self._sees(*_KEYS):
@@ -147,7 +157,7 @@ class _Descent:
         if isinstance(op, Item):
             return op
         if op in ("count", "different"):
-            return Node(op, (self._item(Kind.TABLE, Kind.SEGMENT) if op == "count" else self._key(),))
+            return Node(op, (self._item(ItemKind.TABLE, ItemKind.SEGMENT) if op == "count" else self._key(),))
         if op in AGGREGATES:
             if op != "sum" and self._skips("each"):
                 return Node(op, (Node("each", (self._key(), self._amount())),))
@@ -183,12 +193,12 @@ class _Descent:
         return Node("or", tuple(found)) if found[1:] else found[0]
 
     def _atom(self) -> Tree:
-        if self._sees(Kind.VALUE, Kind.SEGMENT):
-            return self._item(Kind.VALUE, Kind.SEGMENT)
+        if self._sees(ItemKind.VALUE, ItemKind.SEGMENT):
+            return self._item(ItemKind.VALUE, ItemKind.SEGMENT)
         if self._skips("not"):
             return Node("not", (self._atom(),))
         if self._sees("with", "without"):
-            return Node(self._keyword("with", "without"), (self._item(Kind.TABLE),))
+            return Node(self._keyword("with", "without"), (self._item(ItemKind.TABLE),))
         if self._skips("never"):
             return Node("never", (self._all(),))
         if self._skips("both"):
@@ -198,10 +208,10 @@ class _Descent:
         if op in STATES:
             return Node(op, (left,))
         if op in MATCHES:
-            return Node(op, (left, self._item(Kind.WORD)))
+            return Node(op, (left, self._item(ItemKind.WORD)))
         if op == "between":
             return Node(op, (left, self._other(*_NUMBERS), self._other(*_NUMBERS)))
-        return Node(op, (left, self._other(*_NUMBERS, *COLUMNS, Kind.VALUE, "avg", "min", "max")))
+        return Node(op, (left, self._other(*_NUMBERS, *COLUMNS, ItemKind.VALUE, "avg", "min", "max")))
 
     def _other(self, *symbols: str) -> Tree:
         other = self._take(*symbols)
@@ -223,7 +233,7 @@ class _Descent:
     def _keyword(self, *keywords: str) -> str:
         return symbol(self._take(*keywords))
 
-    def _item(self, *kinds: Kind) -> Item:
+    def _item(self, *kinds: ItemKind) -> Item:
         item = self._take(*kinds)
         assert isinstance(item, Item)
         return item

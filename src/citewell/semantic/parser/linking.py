@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from citewell.semantic.parser.literals import Literal, Word, find_literals, key_of, spellings, stem, words_of
-from citewell.semantic.parser.schema import COLUMNS, LITERALS, Item, Kind, TableSchema, neighbours
+from citewell.semantic.parser.literals import Literal, QuestionWord, find_literals, key_of, spellings, stem, words_of
+from citewell.semantic.parser.schema import COLUMNS, LITERALS, Item, ItemKind, TableSchema, neighbours
 from citewell.semantic.parser.values import Mention, abbreviates, find_values
 from citewell.semantic.parser.vectors import Floats, Vectors
 from citewell.text import STOP_WORDS
@@ -18,10 +18,10 @@ from citewell.units import UNITS
 
 MOST_WORDS = 80
 _MOST_TABLES, _MOST_ITEMS, _DESCRIPTION_WORDS, _REACH = 7, 24, 24, 6
-_GROUPS = ({Kind.TABLE}, COLUMNS, {Kind.MEASURE, Kind.SEGMENT}, {Kind.VALUE}, LITERALS)
+_GROUPS = ({ItemKind.TABLE}, COLUMNS, {ItemKind.MEASURE, ItemKind.SEGMENT}, {ItemKind.VALUE}, LITERALS)
 
 
-class Link(IntEnum):
+class SchemaLink(IntEnum):
     """How a word matches an item. Each is a number from 0 to 1."""
 
     WHOLE = 0
@@ -63,7 +63,7 @@ class Relation(IntEnum):
 
 
 RELATIONS = len(Relation) + 2 * _REACH + 1
-TRAITS = 12 + len(_GROUPS) * len(Link)
+TRAITS = 12 + len(_GROUPS) * len(SchemaLink)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,14 +71,14 @@ class Graph:
     """The nodes are the question's words, and then the items."""
 
     question: str
-    words: tuple[Word, ...]
+    words: tuple[QuestionWord, ...]
     nodes: tuple[Item, ...]
     meanings: Floats
     """A vector for each node, out of context."""
     in_context: Floats
     traits: Floats
     links: Floats
-    """By word, item and `Link`."""
+    """By word, item and `SchemaLink`."""
     relations: NDArray[np.uint8]
 
     @property
@@ -95,7 +95,7 @@ def link(question: str, schemas: Sequence[TableSchema], vectors: Vectors, keep: 
     named = [item for schema in schemas for item in (schema.table, *schema.items)]
     items = [*named, *(each.value for each in mentions), *map(_literal_item, literals)]
     meanings = vectors.of([_text(item) for item in items])
-    links = np.zeros((len(words), len(items), len(Link)), np.float32)
+    links = np.zeros((len(words), len(items), len(SchemaLink)), np.float32)
     _link_names(links, words, alone, named, vectors)
     _link_cells(links, items, mentions, literals)
     _compare(links, words, in_context @ meanings.T, items)
@@ -104,15 +104,26 @@ def link(question: str, schemas: Sequence[TableSchema], vectors: Vectors, keep: 
     items, links, meanings = [items[at] for at in kept], links[:, kept], meanings[kept]
     overall = meanings @ in_context.mean(axis=0)
     traits = np.vstack([_word_traits(words, items, links), _item_traits(words, items, links, labels, overall)])
-    nodes = (*(Item(Kind.WORD, word=word) for word in words), *items)
+    nodes = (*(Item(ItemKind.WORD, word=word) for word in words), *items)
     relations = _relations(len(words), items, neighbours(schemas))
     return Graph(question, tuple(words), nodes, np.vstack([alone, meanings]), in_context, traits, links, relations)
 
 
 def strength(links: Floats) -> Floats:
     """Return one rough figure for each word and item."""
-    weighted = [(Link.WHOLE, 1.0), (Link.COVERED, 0.9), (Link.PART, 0.6), (Link.RARE, 0.7), (Link.DESCRIBED, 0.4)]
-    weighted += [(Link.SHORTENED, 0.5), (Link.NEAR_NAME, 0.8), (Link.NEAR_DESCRIPTION, 0.6), (Link.IN_CONTEXT, 0.8)]
+    weighted = [
+        (SchemaLink.WHOLE, 1.0),
+        (SchemaLink.COVERED, 0.9),
+        (SchemaLink.PART, 0.6),
+        (SchemaLink.RARE, 0.7),
+        (SchemaLink.DESCRIBED, 0.4),
+    ]
+    weighted += [
+        (SchemaLink.SHORTENED, 0.5),
+        (SchemaLink.NEAR_NAME, 0.8),
+        (SchemaLink.NEAR_DESCRIPTION, 0.6),
+        (SchemaLink.IN_CONTEXT, 0.8),
+    ]
     best: Floats = np.max([links[..., each] * weight for each, weight in weighted], axis=0)
     return best
 
@@ -122,7 +133,7 @@ def tells(word: str) -> bool:
 
 
 def _literal_item(literal: Literal) -> Item:
-    return Item(Kind.PERIOD if literal.period else Kind.NUMERAL, literal=literal)
+    return Item(ItemKind.PERIOD if literal.period else ItemKind.NUMERAL, literal=literal)
 
 
 def _text(item: Item) -> str:
@@ -133,7 +144,9 @@ def _text(item: Item) -> str:
     return (f"{names}: {item.description}" if item.description else names).lower()[:200]
 
 
-def _link_names(links: Floats, words: Sequence[Word], alone: Floats, items: Sequence[Item], vectors: Vectors) -> None:
+def _link_names(
+    links: Floats, words: Sequence[QuestionWord], alone: Floats, items: Sequence[Item], vectors: Vectors
+) -> None:
     places = [at for at, word in enumerate(words) if word.text[-1].isalnum()]
     stems, telling = [words[at].stem for at in places], np.array([tells(word.text) for word in words])
     names = [[word.lower() for name in item.names for word in spellings(name)] for item in items]
@@ -151,18 +164,18 @@ def _link_names(links: Floats, words: Sequence[Word], alone: Floats, items: Sequ
             short = [p for p in places if telling[p] and any(_shortens(part, words[p].text.lower()) for part in key)]
             short += [p for part in key for p in acronyms.get(part, ()) if p not in short]
             share = min((len({words[p].stem for p in found}) + 0.7 * len(set(short) - set(found))) / len(set(key)), 1)
-            edge[[places[each] for each in whole], Link.WHOLE] = 1
-            edge[short, Link.SHORTENED] = 1
-            edge[found + short, Link.COVERED] = np.maximum(edge[found + short, Link.COVERED], share)
+            edge[[places[each] for each in whole], SchemaLink.WHOLE] = 1
+            edge[short, SchemaLink.SHORTENED] = 1
+            edge[found + short, SchemaLink.COVERED] = np.maximum(edge[found + short, SchemaLink.COVERED], share)
         for place in (place for place in places if telling[place]):
             word = words[place].stem
-            edge[place, Link.PART], edge[place, Link.DESCRIBED] = word in own, word in described
-            edge[place, Link.RARE] = (word in own or word in described) / max(counts[word], 1)
-        for kind, part in ((Link.NEAR_NAME, names[at]), (Link.NEAR_DESCRIPTION, said[at])):
+            edge[place, SchemaLink.PART], edge[place, SchemaLink.DESCRIBED] = word in own, word in described
+            edge[place, SchemaLink.RARE] = (word in own or word in described) / max(counts[word], 1)
+        for kind, part in ((SchemaLink.NEAR_NAME, names[at]), (SchemaLink.NEAR_DESCRIPTION, said[at])):
             edge[:, kind] = cosines[:, [vocabulary[word] for word in part]].max(axis=1, initial=0)
 
 
-def _acronyms(words: Sequence[Word], places: Sequence[int]) -> dict[str, Sequence[int]]:
+def _acronyms(words: Sequence[QuestionWord], places: Sequence[int]) -> dict[str, Sequence[int]]:
     """Return what runs of words may be cut down to: bpm for beats per minute, and fname for first name."""
     found: dict[str, Sequence[int]] = {}
     for run in (places[at : at + size] for size in (2, 3, 4) for at in range(len(places) - size + 1)):
@@ -201,32 +214,34 @@ def _link_cells(links: Floats, items: Sequence[Item], mentions: Sequence[Mention
     columns = {(item.table, item.name): at for at, item in enumerate(items) if item.kind in COLUMNS}
     for at, mention in enumerate(mentions, len(items) - len(literals) - len(mentions)):
         places, column = list(mention.places), columns[mention.value.table, mention.value.name]
-        links[places, at, Link.WHOLE] = mention.exact
-        links[places, at, Link.PART] = mention.part > 0
-        links[places, at, Link.COVERED] = mention.part
-        links[places, at, Link.NEAR_NAME] = mention.similarity
+        links[places, at, SchemaLink.WHOLE] = mention.exact
+        links[places, at, SchemaLink.PART] = mention.part > 0
+        links[places, at, SchemaLink.COVERED] = mention.part
+        links[places, at, SchemaLink.NEAR_NAME] = mention.similarity
         held = max(mention.part, mention.similarity**2)
-        links[places, column, Link.HOLDS] = np.maximum(links[places, column, Link.HOLDS], held)
+        links[places, column, SchemaLink.HOLDS] = np.maximum(links[places, column, SchemaLink.HOLDS], held)
     for at, literal in enumerate(literals, len(items) - len(literals)):
-        links[literal.first : literal.stop, at, [Link.WHOLE, Link.COVERED]] = 1
+        links[literal.first : literal.stop, at, [SchemaLink.WHOLE, SchemaLink.COVERED]] = 1
         for column in (column for column in columns.values() if _in_range(literal, items[column])):
-            links[literal.first : literal.stop, column, Link.HOLDS] = 0.5
+            links[literal.first : literal.stop, column, SchemaLink.HOLDS] = 0.5
 
 
 def _in_range(literal: Literal, column: Item) -> bool:
-    if column.kind == Kind.DATE:
+    if column.kind == ItemKind.DATE:
         return literal.period is not None
     return literal.number is not None and bool(column.bounds and column.bounds[0] <= literal.number <= column.bounds[1])
 
 
-def _compare(links: Floats, words: Sequence[Word], cosines: Floats, items: Sequence[Item]) -> None:
+def _compare(links: Floats, words: Sequence[QuestionWord], cosines: Floats, items: Sequence[Item]) -> None:
     """Fill in the links that set one item against its rivals for a word."""
     telling = np.array([tells(word.text) for word in words])[:, None]
-    links[..., Link.IN_CONTEXT] = np.maximum(cosines, 0) * [not item.literal for item in items]
-    lengths = links[..., Link.WHOLE] * links[..., Link.WHOLE].sum(axis=0)
-    links[..., Link.LONGEST] = (lengths > 0) & (lengths == lengths.max(axis=1, keepdims=True))
-    near = links[..., [Link.NEAR_NAME, Link.NEAR_DESCRIPTION]].max(axis=2) + links[..., Link.IN_CONTEXT]
-    links[..., Link.NEAREST] = np.exp(8 * (near - near.max(axis=1, keepdims=True))) * telling
+    links[..., SchemaLink.IN_CONTEXT] = np.maximum(cosines, 0) * [not item.literal for item in items]
+    lengths = links[..., SchemaLink.WHOLE] * links[..., SchemaLink.WHOLE].sum(axis=0)
+    links[..., SchemaLink.LONGEST] = (lengths > 0) & (lengths == lengths.max(axis=1, keepdims=True))
+    near = (
+        links[..., [SchemaLink.NEAR_NAME, SchemaLink.NEAR_DESCRIPTION]].max(axis=2) + links[..., SchemaLink.IN_CONTEXT]
+    )
+    links[..., SchemaLink.NEAREST] = np.exp(8 * (near - near.max(axis=1, keepdims=True))) * telling
 
 
 def _prune(
@@ -236,22 +251,22 @@ def _prune(
     joined: dict[str, set[str]],
     keep: Collection[Item],
 ) -> list[int]:
-    fit = np.sort(np.maximum(strength(links), links[..., Link.HOLDS]), axis=0)[::-1]
-    scores = fit[0] + 0.3 * fit[1:3].sum(axis=0) + 0.2 * links[..., Link.NEAREST].max(axis=0)
-    scores += [10 * (item in keep) + 0.5 * (item in labels) + 0.3 * (item.kind == Kind.DATE) for item in items]
+    fit = np.sort(np.maximum(strength(links), links[..., SchemaLink.HOLDS]), axis=0)[::-1]
+    scores = fit[0] + 0.3 * fit[1:3].sum(axis=0) + 0.2 * links[..., SchemaLink.NEAREST].max(axis=0)
+    scores += [10 * (item in keep) + 0.5 * (item in labels) + 0.3 * (item.kind == ItemKind.DATE) for item in items]
     tables = dict.fromkeys(joined, 0.0)
     for item, score in zip(items, scores, strict=True):
         if item.table:
-            tables[item.table] = max(tables[item.table], score + 0.5 * (item.kind == Kind.TABLE))
+            tables[item.table] = max(tables[item.table], score + 0.5 * (item.kind == ItemKind.TABLE))
     best = sorted(tables, key=lambda name: -tables[name] - 0.2 * max(map(tables.__getitem__, joined[name]), default=0))
     scores += [0.3 * tables.get(item.table, 0) for item in items]
     places = [at for at, item in enumerate(items) if item.literal or item.table in best[:_MOST_TABLES]]
-    rivals = [at for at in places if items[at].kind not in (Kind.TABLE, Kind.VALUE, *LITERALS)]
+    rivals = [at for at in places if items[at].kind not in (ItemKind.TABLE, ItemKind.VALUE, *LITERALS)]
     dropped = set(sorted(rivals, key=lambda at: -scores[at])[_MOST_ITEMS:])
     return [at for at in places if at not in dropped]
 
 
-def _word_traits(words: Sequence[Word], items: Sequence[Item], links: Floats) -> Floats:
+def _word_traits(words: Sequence[QuestionWord], items: Sequence[Item], links: Floats) -> Floats:
     own = [
         (
             *(at > 0 and word.text[0].isupper(), len(word.text) > 1 and word.text.isupper(), bool(word.quoted)),
@@ -265,10 +280,10 @@ def _word_traits(words: Sequence[Word], items: Sequence[Item], links: Floats) ->
 
 
 def _item_traits(
-    words: Sequence[Word], items: Sequence[Item], links: Floats, labels: Collection[object], overall: Floats
+    words: Sequence[QuestionWord], items: Sequence[Item], links: Floats, labels: Collection[object], overall: Floats
 ) -> Floats:
     asked, traits = {word.stem for word in words}, np.zeros((len(items), TRAITS), np.float32)
-    tables = {item.table for item in items if item.kind == Kind.TABLE}
+    tables = {item.table for item in items if item.kind == ItemKind.TABLE}
     fit, columns = strength(links).max(axis=0), np.array([item.kind in COLUMNS for item in items])
     for at, item in enumerate(items):
         described = {stem(word) for word in spellings(item.description) if tells(word)}
@@ -285,8 +300,8 @@ def _item_traits(
             *(number is not None, number == 1, bool(item.literal and item.literal.unit in UNITS), fit[at]),
             bool(item.literal and item.literal.period and item.literal.period.unit),
         )
-    traits[:, 12 : 12 + len(Link)] = links.max(axis=0)
-    traits[:, 12 + len(Link) : 12 + 2 * len(Link)] = np.minimum(links.sum(axis=0), 4) / 4
+    traits[:, 12 : 12 + len(SchemaLink)] = links.max(axis=0)
+    traits[:, 12 + len(SchemaLink) : 12 + 2 * len(SchemaLink)] = np.minimum(links.sum(axis=0), 4) / 4
     return traits
 
 
@@ -307,14 +322,14 @@ def _relation(one: Item, other: Item, joined: dict[str, set[str]]) -> Relation:
             return Relation.VALUE_OF
         return Relation.HOLDS if other.literal and _in_range(other.literal, one) else Relation.NONE
     if one.table == other.table:
-        if Kind.TABLE in (one.kind, other.kind):
-            return Relation.HAS if one.kind == Kind.TABLE else Relation.IN_TABLE
+        if ItemKind.TABLE in (one.kind, other.kind):
+            return Relation.HAS if one.kind == ItemKind.TABLE else Relation.IN_TABLE
         if one.name == other.name:
-            return Relation.VALUE_OF if one.kind == Kind.VALUE else Relation.HOLDS
+            return Relation.VALUE_OF if one.kind == ItemKind.VALUE else Relation.HOLDS
         return Relation.SIBLING
-    if one.refers_to == other.table and other.kind in (Kind.TABLE, Kind.ID):
+    if one.refers_to == other.table and other.kind in (ItemKind.TABLE, ItemKind.ID):
         return Relation.REFERS_TO
-    if other.refers_to == one.table and one.kind in (Kind.TABLE, Kind.ID):
+    if other.refers_to == one.table and one.kind in (ItemKind.TABLE, ItemKind.ID):
         return Relation.REFERRED_BY
     if one.name == other.name:
         return Relation.NAMESAKE

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from citewell.semantic.periods import Period, find_periods
+from citewell.semantic.periods import QuestionPeriod, find_periods
 from citewell.text import fold, terms_of
 from citewell.units import CARDINALS, SCALES, SHORT_SCALES
 
@@ -15,7 +15,7 @@ _TIMES = {"once": 1, "twice": 2, "half": 0.5}
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class QuestionWord:
     text: str
     stem: str
     start: int
@@ -33,15 +33,15 @@ class Literal:
     number: float | None = None
     unit: str = ""
     """The sign before the number or else the word after it, which may be no unit at all."""
-    period: Period | None = None
+    period: QuestionPeriod | None = None
     is_share: bool = False
     """Whether it is a part of a whole, as "half" is."""
 
 
-def words_of(text: str) -> list[Word]:
+def words_of(text: str) -> list[QuestionWord]:
     quotes = [(found.start(1), found.end(1), found[1]) for found in _QUOTED.finditer(text)]
     return [
-        Word(m[0], stem(m[0]), m.start(), m.end(), next((q for a, b, q in quotes if a <= m.start() < b), ""))
+        QuestionWord(m[0], stem(m[0]), m.start(), m.end(), next((q for a, b, q in quotes if a <= m.start() < b), ""))
         for m in _WORD.finditer(text)
     ]
 
@@ -62,7 +62,7 @@ def key_of(text: str) -> tuple[str, ...]:
     return tuple(map(stem, spellings(text)))
 
 
-def find_literals(text: str, words: Sequence[Word]) -> list[Literal]:
+def find_literals(text: str, words: Sequence[QuestionWord]) -> list[Literal]:
     numbers = {(each.first, each.stop): each for each in _numbers(words)}
     periods = []
     for start, end, period in find_periods(text):
@@ -74,7 +74,7 @@ def find_literals(text: str, words: Sequence[Word]) -> list[Literal]:
     return sorted([*numbers.values(), *periods], key=lambda each: each.first)
 
 
-def _numbers(words: Sequence[Word]) -> Iterator[Literal]:
+def _numbers(words: Sequence[QuestionWord]) -> Iterator[Literal]:
     said = [word.text.lower() for word in words] + ["", ""]
     stop = 0
     for at, word in enumerate(words):

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from citewell.semantic.parser.grammar import KEYWORDS, SYMBOLS
-from citewell.semantic.parser.linking import Graph, Link
+from citewell.semantic.parser.linking import Graph, SchemaLink
 
 WIDTH, HEADS, ENCODER_LAYERS, DECODER_LAYERS, LONGEST_PLAN = 128, 8, 3, 2, 32
 NEVER = -1e4
-_SPELLS = [int(Link.WHOLE), int(Link.COVERED), int(Link.RARE)]
+_SPELLS = [int(SchemaLink.WHOLE), int(SchemaLink.COVERED), int(SchemaLink.RARE)]
 Array = Any
 Batch = dict[str, Array]
 
@@ -55,7 +55,7 @@ def batched(graphs: Sequence[Graph]) -> Batch:
     count, words = len(graphs), max(len(graph.words) for graph in graphs)
     nodes, size = words + max(len(graph.items) for graph in graphs), graphs[0].meanings.shape[1]
     shapes: dict[str, tuple[int, ...]] = {"meanings": (nodes, size), "in_context": (words, size)}
-    shapes |= {"traits": (nodes, graphs[0].traits.shape[1]), "links": (words, nodes - words, len(Link))}
+    shapes |= {"traits": (nodes, graphs[0].traits.shape[1]), "links": (words, nodes - words, len(SchemaLink))}
     batch: Batch = {name: np.zeros((count, *shape), np.float32) for name, shape in shapes.items()}
     batch |= {"relations": np.zeros((count, nodes, nodes), np.int64), "symbols": np.zeros((count, nodes), np.int64)}
     batch["absent"] = np.full((count, nodes), NEVER, np.float32)

@@ -22,7 +22,7 @@ _MOST_SENSELESS = 0.7
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class PlanCandidate:
     parse: Parse
     confidence: float
     unused: str
@@ -32,7 +32,7 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Parses:
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[PlanCandidate, ...]
     """Best first."""
     declined: Mapping[str, float]
     """The probability of each of `DECLINES`."""
@@ -75,11 +75,11 @@ class Parser:
 
     def _candidate(
         self, plan: Parse, graph: Graph, chance: float, rivals: dict[str, float], needed: Floats
-    ) -> Candidate:
+    ) -> PlanCandidate:
         cover = coverage(plan, graph)
         inputs, lost = features(plan, graph, chance, rivals, needed, cover), needed * (1 - cover.used)
         word = graph.words[int(lost.argmax())].text if lost.max() > 0.35 else ""
-        found = Candidate(plan, float(sigmoid(inputs @ self._weights["confidence"])), word, inputs)
+        found = PlanCandidate(plan, float(sigmoid(inputs @ self._weights["confidence"])), word, inputs)
         for literal in (item.literal for item in cover.unused if item.literal):
             said = graph.question[graph.words[literal.first].start : graph.words[literal.stop - 1].end]
             if any(map(str.isdigit, said)) and literal.number != 1:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from citewell.semantic.parser.literals import Literal, Word, key_of
+from citewell.semantic.parser.literals import Literal, QuestionWord, key_of
 
 LONGEST_VALUE = 10
 """Words. A longer cell is prose, which no question spells out."""
 
 
-class Kind(StrEnum):
+class ItemKind(StrEnum):
     WORD = "<word>"
     TABLE = "<table>"
     ID = "<id>"
@@ -28,19 +28,21 @@ class Kind(StrEnum):
     PERIOD = "<period>"
 
 
-COLUMNS = frozenset({Kind.ID, Kind.REF, Kind.NAME, Kind.TEXT, Kind.NUMBER, Kind.DATE, Kind.FLAG})
-LITERALS = frozenset({Kind.NUMERAL, Kind.PERIOD})
+COLUMNS = frozenset(
+    {ItemKind.ID, ItemKind.REF, ItemKind.NAME, ItemKind.TEXT, ItemKind.NUMBER, ItemKind.DATE, ItemKind.FLAG}
+)
+LITERALS = frozenset({ItemKind.NUMERAL, ItemKind.PERIOD})
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    kind: Kind
+    kind: ItemKind
     table: str = ""
     name: str = ""
     """Of the table, the term or the column; for a value, of its column."""
     cell: str = ""
     literal: Literal | None = None
-    word: Word | None = None
+    word: QuestionWord | None = None
     names: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """All that it is called."""
     description: str = field(default="", compare=False, repr=False)
@@ -85,7 +87,7 @@ class TableSchema:
     @cached_property
     def label(self) -> Item | None:
         """The column that says which thing a row is."""
-        return next((item for kind in (Kind.NAME, Kind.TEXT) for item in self.items if item.kind == kind), None)
+        return next((item for kind in (ItemKind.NAME, ItemKind.TEXT) for item in self.items if item.kind == kind), None)
 
 
 def neighbours(schemas: Iterable[TableSchema]) -> dict[str, set[str]]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from citewell.semantic.parser.literals import Word, key_of, spellings
+from citewell.semantic.parser.literals import QuestionWord, key_of, spellings
 from citewell.semantic.parser.schema import LONGEST_VALUE, Item, TableSchema
 from citewell.semantic.parser.vectors import Floats, Vectors
 from citewell.text import STOP_WORDS
@@ -32,7 +32,7 @@ class Mention:
 
 
 def find_values(
-    words: Sequence[Word], alone: Floats, whole: Floats, schemas: Sequence[TableSchema], vectors: Vectors
+    words: Sequence[QuestionWord], alone: Floats, whole: Floats, schemas: Sequence[TableSchema], vectors: Vectors
 ) -> list[Mention]:
     """`alone` has each word's vector, and `whole` is the question's."""
     exact = sorted((each for schema in schemas for each in _exact(words, schema)), key=lambda each: -len(each.places))
@@ -56,7 +56,7 @@ def _inside(one: Mention, other: Mention, *, same: bool = False) -> bool:
     return rivals and (set(one.places) < set(other.places) or (same and one.places == other.places))
 
 
-def _exact(words: Sequence[Word], schema: TableSchema) -> Iterator[Mention]:
+def _exact(words: Sequence[QuestionWord], schema: TableSchema) -> Iterator[Mention]:
     places = [at for at, word in enumerate(words) if word.text[-1].isalnum()]
     for first in range(len(places)):
         for stop in range(first + 1, min(first + LONGEST_VALUE, len(places)) + 1):
@@ -71,7 +71,7 @@ def _exact(words: Sequence[Word], schema: TableSchema) -> Iterator[Mention]:
                     yield Mention(value, tuple(span), exact=True, part=1.0, similarity=1.0)
 
 
-def _partial(words: Sequence[Word], schema: TableSchema) -> Iterator[Mention]:
+def _partial(words: Sequence[QuestionWord], schema: TableSchema) -> Iterator[Mention]:
     telling = {at: word.stem for at, word in enumerate(words) if len(word.text) > 1 and _tells(word)}
     rare = (keys for word in telling.values() if len(keys := schema.by_stem.get(word, [])) <= _RARE)
     pairs = (key for a, b in pairwise(telling.values()) for key in schema.by_stem.get(a, [])[:2000] if b in key)
@@ -81,7 +81,9 @@ def _partial(words: Sequence[Word], schema: TableSchema) -> Iterator[Mention]:
         yield from (Mention(value, places, part=part) for value in schema.by_key[key])
 
 
-def _similar(words: Sequence[Word], alone: Floats, schemas: Sequence[TableSchema], vectors: Vectors) -> list[Mention]:
+def _similar(
+    words: Sequence[QuestionWord], alone: Floats, schemas: Sequence[TableSchema], vectors: Vectors
+) -> list[Mention]:
     columns = sorted((values for s in schemas for values in s.by_column.values() if len(values) <= _LISTED), key=len)
     named = [(value, name) for values in columns for value in values for name in value.names if _is_words(name)]
     named = named[:_EMBEDDED]
@@ -126,7 +128,7 @@ def abbreviates(short: str, word: str) -> bool:
     return short[0] == word[0] and all(letter in letters for letter in short)
 
 
-def _tells(word: Word) -> bool:
+def _tells(word: QuestionWord) -> bool:
     return word.text[-1].isalnum() and word.text.lower() not in STOP_WORDS
 
 

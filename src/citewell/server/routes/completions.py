@@ -10,12 +10,13 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from citewell.agent.record import to_json
 from citewell.agent.render.stream import Stream
-from citewell.server.asking import HEARTBEAT, EventStream
+from citewell.agent.runs.record import to_json
+from citewell.server.asking import EventStream
+from citewell.server.context import CurrentRequest, RequestContext
+from citewell.server.errors import Problem, problem_of
+from citewell.server.events import HEARTBEAT
 from citewell.server.openai_api import MODEL, ChatMessage, Completion, Work, completed, completion_of
-from citewell.server.problems import Problem, problem_of
-from citewell.server.visit import Visit, Visiting
 
 router = APIRouter(prefix="/v1")
 
@@ -47,20 +48,22 @@ async def model(id: str) -> dict[str, Any]:
 
 
 @router.post("/chat/completions", response_model=dict, responses={200: {"content": {EventStream.media_type: {}}}})
-async def complete(visit: Visiting, body: CompletionRequest) -> Response:
+async def complete(context: CurrentRequest, body: CompletionRequest) -> Response:
     """Answer the last user message in Markdown, with its sources. A stream sends each sentence once it is checked."""
-    _, work = await completion_of(visit, body.messages)
+    _, work = await completion_of(context, body.messages)
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": MODEL}
     if body.stream:
         with_usage = bool(body.stream_options and body.stream_options.include_usage)
-        return EventStream(_chunks(visit, work, head, with_usage=with_usage))
+        return EventStream(_chunks(context, work, head, with_usage=with_usage))
     done = await completed(work)
     choice = {"index": 0, "message": {"role": "assistant", "content": done.text}, "finish_reason": "stop"}
     completion = head | {"object": "chat.completion", "choices": [choice], "usage": _usage(done)}
     return Response(to_json(completion), media_type="application/json")
 
 
-async def _chunks(visit: Visit, work: Work, head: dict[str, Any], *, with_usage: bool) -> AsyncGenerator[str, None]:
+async def _chunks(
+    context: RequestContext, work: Work, head: dict[str, Any], *, with_usage: bool
+) -> AsyncGenerator[str, None]:
     def chunk(delta: dict[str, str] | None, finish: str | None = None, **more: object) -> str:
         choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
         return f"data: {to_json(head | {'object': 'chat.completion.chunk', 'choices': choices} | more)}\n\n"
@@ -78,7 +81,7 @@ async def _chunks(visit: Visit, work: Work, head: dict[str, Any], *, with_usage:
                 if with_usage:
                     yield chunk(None, usage=_usage(each))
         except Exception as error:
-            yield f"data: {to_json(problem_of(error, owner=visit.owner).body)}\n\n"
+            yield f"data: {to_json(problem_of(error, owner=context.owner).body)}\n\n"
     yield "data: [DONE]\n\n"
 
 

@@ -12,16 +12,16 @@ from fastapi import APIRouter, Query, Request
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from citewell.agent.record import to_json
-from citewell.analysis import pdf_page
+from citewell.agent.runs.record import to_json
 from citewell.errors import NotFoundError, UsageError
 from citewell.library import DescribedTable
-from citewell.server.problems import Problem, later
+from citewell.sandbox import pdf_page
+from citewell.server.context import CurrentRequest, RequestContext
+from citewell.server.errors import Problem, later
 from citewell.server.routes.questions import LARGEST_NUMBER
-from citewell.server.visit import Visit, Visiting
 from citewell.store.uploads import is_upload, prefix_of
 from citewell.store.view import View
-from citewell.sync.background import FOREGROUND_SECONDS
+from citewell.sync.embedder import FOREGROUND_SECONDS
 from citewell.sync.uploads import LARGEST_UPLOAD, source_for
 
 LONGEST_EXCERPT = 200_000
@@ -73,7 +73,7 @@ class Excerpt:
 
 @router.get("/documents", response_model=Documents)
 async def documents(
-    visit: Visiting,
+    context: CurrentRequest,
     q: Annotated[str, Query(max_length=1000, description="A part of the path.")] = "",
     uploads: Annotated[bool, Query(description="List only uploads.")] = False,
     offset: Offset = 0,
@@ -82,33 +82,35 @@ async def documents(
     """List the sources that you may see."""
 
     def work() -> Documents:
-        pending, part = set(visit.library.pending(caller=visit.caller)), q.casefold()
-        sources = sorted(pending.union(visit.library.sources(caller=visit.caller)))
+        pending, part = set(context.library.pending(caller=context.caller)), q.casefold()
+        sources = sorted(pending.union(context.library.sources(caller=context.caller)))
         chosen = [each for each in sources if part in _path(each).casefold() and (is_upload(each) or not uploads)]
         folders = {parent.as_posix() for each in chosen for parent in PurePosixPath(_path(each)).parents[:-1]}
         return Documents(
             len(chosen),
-            [_document(source, visit, source in pending) for source in chosen[offset : offset + limit]],
+            [_document(source, context, source in pending) for source in chosen[offset : offset + limit]],
             sorted(folder for folder in folders if part in folder.casefold())[:limit],
         )
 
-    return await visit.json(work)
+    return await context.json(work)
 
 
 @router.get("/documents/text", response_model=Excerpt)
 async def text(
-    visit: Visiting,
+    context: CurrentRequest,
     source: Source,
     at: At = None,
     start: Offset = 0,
     end: Offset = 0,
     passage: Annotated[str | None, Query(max_length=500, description="A hit's id, in place of a span.")] = None,
-    context: Annotated[int, Query(ge=0, le=LONGEST_EXCERPT, description="Characters on each side.")] = 20_000,
+    margin: Annotated[
+        int, Query(alias="context", ge=0, le=LONGEST_EXCERPT, description="Characters on each side.")
+    ] = 20_000,
 ) -> Response:
     """Return a source's text around a citation's span or a hit, or else its beginning."""
 
     def work() -> Excerpt:
-        view = visit.view(at)
+        view = context.view(at)
         whole = view.read(source)
         first, last, page = (start, end, None) if passage is None else _place(view, source, passage)
         first = min(first, len(whole))
@@ -119,19 +121,19 @@ async def text(
             length=len(whole),
             start=first,
             end=last,
-            before=whole[max(first - context, 0) : first],
+            before=whole[max(first - margin, 0) : first],
             marked=whole[first:last],
-            after=whole[last : last + context],
+            after=whole[last : last + margin],
             page=page,
             original=view.original(source) is not None,
         )
 
-    return await visit.json(work)
+    return await context.json(work)
 
 
 @router.get("/documents/page", response_class=Response, responses={200: {"content": {"image/png": {}}}})
 async def page(
-    visit: Visiting,
+    context: CurrentRequest,
     source: Source,
     page: Annotated[int, Query(ge=1, le=LARGEST_NUMBER)] = 1,
     at: At = None,
@@ -141,7 +143,7 @@ async def page(
     """Draw a PDF's page, with a span's words highlighted. The header X-Pages has the number of pages."""
 
     def work() -> Response:
-        content, view = visit.library.original(source, caller=visit.caller), visit.view(at)
+        content, view = context.library.original(source, caller=context.caller), context.view(at)
         if not source.lower().endswith(".pdf"):
             raise UsageError("only a PDF has pages to draw. Ask for this source's text.")
         if at and view.original(source) is None:
@@ -149,20 +151,22 @@ async def page(
         png, pages = pdf_page.draw(content, page, view.read(source)[start:end] if start < end else "")
         return Response(png, headers={"X-Pages": str(pages)}, media_type="image/png")
 
-    return await visit.queue(work, visit.lanes.downloads)
+    return await context.queue(work, context.queues.downloads)
 
 
 @router.get("/documents/original", response_class=Response, responses=DOWNLOAD)
-async def original(visit: Visiting, source: Source) -> Response:
+async def original(context: CurrentRequest, source: Source) -> Response:
     """Download a source's file as it was indexed, if you may see all of it."""
-    content = await visit.queue(lambda: visit.library.original(source, caller=visit.caller), visit.lanes.downloads)
-    return attachment(_document(source, visit).name, content)
+    content = await context.queue(
+        lambda: context.library.original(source, caller=context.caller), context.queues.downloads
+    )
+    return attachment(_document(source, context).name, content)
 
 
 @router.get("/tables", response_model=list[DescribedTable])
-async def tables(visit: Visiting, at: At = None) -> Response:
+async def tables(context: CurrentRequest, at: At = None) -> Response:
     """Describe each table, over the rows that you may read."""
-    return await visit.json(lambda: visit.library.tables(caller=visit.caller, at=at))
+    return await context.json(lambda: context.library.tables(caller=context.caller, at=at))
 
 
 @router.post(
@@ -172,7 +176,7 @@ async def tables(visit: Visiting, at: At = None) -> Response:
     openapi_extra={"requestBody": {"required": True, "content": {"multipart/form-data": _FORM}}},
 )
 async def upload(
-    visit: Visiting,
+    context: CurrentRequest,
     request: Request,
     replace: Annotated[bool, Query(description="If false, a name that you have used already is a 409.")] = True,
 ) -> Response:
@@ -180,18 +184,18 @@ async def upload(
 
     A large one is embedded after the reply, and is `pending` until then. Hanging up before the reply takes it back.
     """
-    follower = visit.service.follower
+    follower = context.service.follower
     if follower.catching_up and follower.reading:
         raise later(503, "the folder is being indexed. Upload the file when that has finished.", 30)
     # The body is read in its turn, so that few are in memory at once.
-    async with visit.lanes.uploads.turn(visit.identity.name):
+    async with context.queues.uploads.turn(context.identity.name):
         name, content = await _file_in(request)
         if not replace:
-            await visit.queue(lambda: _require_new(visit, name, len(content)))
+            await context.queue(lambda: _require_new(context, name, len(content)))
         cancel = threading.Event()
         hung_up = asyncio.create_task(_set_on_disconnect(request, cancel))
         try:
-            document = await anyio.to_thread.run_sync(_add, visit, name, content, cancel)
+            document = await anyio.to_thread.run_sync(_add, context, name, content, cancel)
         finally:
             cancel.set()
             hung_up.cancel()
@@ -199,9 +203,9 @@ async def upload(
 
 
 @router.delete("/uploads", status_code=204)
-async def remove_upload(visit: Visiting, source: Source) -> None:
+async def remove_upload(context: CurrentRequest, source: Source) -> None:
     """Take out one of your uploads."""
-    await visit.queue(lambda: visit.library.remove_upload(source, caller=visit.caller), visit.lanes.removals)
+    await context.queue(lambda: context.library.remove_upload(source, caller=context.caller), context.queues.removals)
 
 
 def attachment(name: str, content: bytes) -> Response:
@@ -213,8 +217,8 @@ def attachment(name: str, content: bytes) -> Response:
     return Response(content, headers=headers, media_type="application/octet-stream")
 
 
-def _require_new(visit: Visit, name: str, size: int) -> None:
-    if (source := source_for(name, size, visit.caller, {})) in visit.library._store.shelf("uploads").listing():
+def _require_new(context: RequestContext, name: str, size: int) -> None:
+    if (source := source_for(name, size, context.caller, {})) in context.library._store.blobs("uploads").listing():
         raise Problem(409, f"you have added a file named {_path(source)} already. Rename this one, or replace that.")
 
 
@@ -239,18 +243,18 @@ async def _set_on_disconnect(request: Request, event: threading.Event) -> None:
     event.set()
 
 
-def _add(visit: Visit, name: str, content: bytes, cancel: threading.Event) -> Document:
+def _add(context: RequestContext, name: str, content: bytes, cancel: threading.Event) -> Document:
     try:
-        source = visit.library.upload(
-            name, content, caller=visit.caller, embed_seconds=FOREGROUND_SECONDS, cancel=cancel
+        source = context.library.upload(
+            name, content, caller=context.caller, embed_seconds=FOREGROUND_SECONDS, cancel=cancel
         )
     finally:
-        visit.service.follower.embedder.wake()
-    return _document(source, visit, source in visit.library.pending(caller=visit.caller))
+        context.service.follower.embedder.wake()
+    return _document(source, context, source in context.library.pending(caller=context.caller))
 
 
-def _document(source: str, visit: Visit, pending: bool = False) -> Document:
-    own = source.startswith(prefix_of(visit.caller))
+def _document(source: str, context: RequestContext, pending: bool = False) -> Document:
+    own = source.startswith(prefix_of(context.caller))
     return Document(source, source.rpartition("/")[2], is_upload(source), own, pending)
 
 

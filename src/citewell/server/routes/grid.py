@@ -10,16 +10,17 @@ from pydantic import Field
 from starlette.responses import Response
 
 from citewell.agent import AskOptions, Chat, Step
-from citewell.agent.grid.export import MEDIA_TYPES, encoded
-from citewell.agent.grid.job import MOST_QUESTIONS, ROW, Grid
-from citewell.agent.grid.rows import Row
 from citewell.agent.options import QUESTION_CHARACTERS
-from citewell.agent.record import to_json
+from citewell.agent.planners.grid.export import MEDIA_TYPES, encoded
+from citewell.agent.planners.grid.job import MOST_QUESTIONS, ROW, GridJob
+from citewell.agent.planners.grid.rows import Row
+from citewell.agent.runs.record import to_json
 from citewell.integrations.failures import without_causes
-from citewell.server.asking import HEARTBEAT, EventStream, Turn, answered, open_chat, progress_of
-from citewell.server.problems import problem_of
+from citewell.server.asking import EventStream, Turn, answered, open_chat, progress_of
+from citewell.server.context import CurrentRequest, RequestContext
+from citewell.server.errors import problem_of
+from citewell.server.events import HEARTBEAT
 from citewell.server.routes.questions import CollectionName, FilteredRequest, Version
-from citewell.server.visit import Visit, Visiting
 
 router = APIRouter(prefix="/api")
 _ALSO = {kind.partition(";")[0]: {} for kind in (EventStream.media_type, *MEDIA_TYPES.values())}  # type: ignore[var-annotated]
@@ -37,52 +38,54 @@ class GridRequest(FilteredRequest):
 
 
 @router.post("/grid", response_model=list[Row], responses={200: {"content": _ALSO}})
-async def grid(visit: Visiting, body: GridRequest) -> Response:
+async def grid(context: CurrentRequest, body: GridRequest) -> Response:
     """Put the questions to each document. Cells that were read before are not read again. Leaving cancels the run."""
-    job = Grid(body.questions, visit.library._store.shelf, body.name)
+    job = GridJob(body.questions, context.library._store.blobs, body.name)
     options = AskOptions(at=body.at, path=body.path, since=body.since, until=body.until, collection=body.collection)
     if body.format != "json":
         options["record"] = False
-    chat = await open_chat(visit, **options)
+    chat = await open_chat(context, **options)
     if body.stream and body.format == "json":
-        await visit.queue(lambda: visit.view(body.at))  # So that a stream does not begin for a version that is gone.
-        return EventStream(_events(visit, chat, job))
-    turn = await answered(visit, chat, job)
-    rows = [_for(visit, row) for row in job.rows_of(turn.answer)]
+        await context.queue(
+            lambda: context.view(body.at)
+        )  # So that a stream does not begin for a version that is gone.
+        return EventStream(_events(context, chat, job))
+    turn = await answered(context, chat, job)
+    rows = [_for(context, row) for row in job.rows_of(turn.answer)]
     if body.format == "json":
-        return await visit.json(lambda: rows)
-    content = await visit.queue(lambda: encoded(body.format, job.questions, rows))
+        return await context.json(lambda: rows)
+    content = await context.queue(lambda: encoded(body.format, job.questions, rows))
     headers = {"Content-Disposition": f'attachment; filename="grid.{body.format}"'}
     return Response(content, media_type=MEDIA_TYPES[body.format], headers=headers)
 
 
-async def _events(visit: Visit, chat: Chat, job: Grid) -> AsyncGenerator[str, None]:
+async def _events(context: RequestContext, chat: Chat, job: GridJob) -> AsyncGenerator[str, None]:
     rows = iter(job.rows)  # The list grows, and a row is in it before its step comes.
-    async with aclosing(progress_of(visit, chat, job)) as progress:
+    async with aclosing(progress_of(context, chat, job)) as progress:
         await anext(progress)
         yield HEARTBEAT
         try:
             async for each in progress:
                 if isinstance(each, Step) and each.tool == ROW:
-                    yield _event("row", _for(visit, next(rows)))
+                    yield _event("row", _for(context, next(rows)))
                 if isinstance(each, Turn):
                     job.rows_of(each.answer)  # Raises if the run failed.
                     yield _event("done", {f.name: getattr(each, f.name) for f in fields(each)})
                 else:
                     yield _event("step", each) if isinstance(each, Step) else HEARTBEAT
         except Exception as error:
-            yield _event("error", problem_of(error, owner=visit.owner).body)
+            yield _event("error", problem_of(error, owner=context.owner).body)
 
 
 @router.delete("/grid", status_code=204)
-async def remove(visit: Visiting, name: Annotated[str, Query(max_length=200)]) -> Response:
+async def remove(context: CurrentRequest, name: Annotated[str, Query(max_length=200)]) -> Response:
     """Delete one of your own saved grids."""
-    await visit.queue(lambda: visit.library.grids.remove(name, caller=visit.caller))
+    await context.queue(lambda: context.library.grids.remove(name, caller=context.caller))
     return Response(status_code=204)
 
 
-def _for(visit: Visit, row: Row) -> Row:
-    return row if visit.owner else replace(row, answers=list(map(without_causes, row.answers)))
+def _for(context: RequestContext, row: Row) -> Row:
+    return row if context.owner else replace(row, answers=list(map(without_causes, row.answers)))
 
 
 def _event(name: str, data: object) -> str:

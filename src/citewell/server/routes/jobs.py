@@ -5,13 +5,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
 from citewell.agent import Answer
-from citewell.agent.jobs import Job
 from citewell.agent.planners.diff import Diff
+from citewell.agent.planners.jobs import Job
 from citewell.agent.planners.summary import LONGEST_FOCUS, Summarize
-from citewell.agent.record import to_json
+from citewell.agent.runs.record import to_json
 from citewell.server.asking import EventStream, answered, open_chat
+from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.routes.questions import LARGEST_NUMBER, Version, events_of
-from citewell.server.visit import Visit, Visiting
 from citewell.store.filters import LONGEST_PATH
 
 router = APIRouter(prefix="/api")
@@ -42,20 +42,20 @@ class DiffRequest(JobRequest):
 
 
 @router.post("/summarize", response_model=Answer, responses={200: {"content": {EventStream.media_type: {}}}})
-async def summarize(visit: Visiting, body: SummarizeRequest) -> Response:
+async def summarize(context: CurrentRequest, body: SummarizeRequest) -> Response:
     """Summarise a whole document, or a folder, with checked citations. Leaving cancels the run."""
-    return await _reply(visit, body, Summarize.of(body.source, body.focus))
+    return await _reply(context, body, Summarize.of(body.source, body.focus))
 
 
 @router.post("/diff", response_model=Answer, responses={200: {"content": {EventStream.media_type: {}}}})
-async def diff(visit: Visiting, body: DiffRequest) -> Response:
+async def diff(context: CurrentRequest, body: DiffRequest) -> Response:
     """List what was added, removed and edited, between two documents or since a version, citing both sides."""
-    return await _reply(visit, body, Diff.of(body.source, body.other, body.since_version))
+    return await _reply(context, body, Diff.of(body.source, body.other, body.since_version))
 
 
-async def _reply(visit: Visit, body: JobRequest, job: Job) -> Response:
-    chat = await open_chat(visit, resume=body.conversation, at=body.at)
+async def _reply(context: RequestContext, body: JobRequest, job: Job) -> Response:
+    chat = await open_chat(context, resume=body.conversation, at=body.at)
     if body.stream:
-        await visit.queue(lambda: chat._require(job))  # So that a stream does not begin for what is not there.
-        return EventStream(events_of(visit, chat, job, sentences=body.sentences))
-    return Response(to_json((await answered(visit, chat, job)).answer), media_type="application/json")
+        await context.queue(lambda: chat._require(job))  # So that a stream does not begin for what is not there.
+        return EventStream(events_of(context, chat, job, sentences=body.sentences))
+    return Response(to_json((await answered(context, chat, job)).answer), media_type="application/json")

@@ -6,43 +6,43 @@ from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from citewell.agent.wording import PARTIAL
+from citewell.agent.render.messages import PARTIAL
 from citewell.errors import CitewellError
 from citewell.integrations.mcp import Context, build_server
+from citewell.server.context import CONTEXT, RequestContext, Service
+from citewell.server.errors import Problem, problem_of
 from citewell.server.guard import LARGEST_BODY
 from citewell.server.metrics import Metrics
-from citewell.server.problems import Problem, problem_of
-from citewell.server.visit import VISIT, Service, Visit
 from citewell.types import Caller
 
 # Each call is a task of its own, in which the caller is asked for before its work is run.
-_visit: ContextVar[Visit] = ContextVar("visit")
+_context: ContextVar[RequestContext] = ContextVar("context")
 
 
 def session_manager(service: Service) -> StreamableHTTPSessionManager:
     """Return a manager that keeps no sessions, so that any server can take any request."""
-    lanes = service.lanes
-    lane_of = {None: lanes.reads, "read": lanes.reads, "tables": lanes.reads}
-    lane_of |= {"search_docs": lanes.searches, "find": lanes.searches}
-    lane_of |= {"sources": lanes.reads, "outline": lanes.reads, "view_page": lanes.downloads}
+    queues = service.queues
+    lane_of = {None: queues.reads, "read": queues.reads, "tables": queues.reads}
+    lane_of |= {"search_docs": queues.searches, "find": queues.searches}
+    lane_of |= {"sources": queues.reads, "outline": queues.reads, "view_page": queues.downloads}
 
-    def caller_of(context: Context) -> Caller | None:
-        visit: Visit = context.request.scope[VISIT]  # type: ignore[union-attr]
-        _visit.set(visit)
-        return visit.caller
+    def caller_of(call: Context) -> Caller | None:
+        context: RequestContext = call.request.scope[CONTEXT]  # type: ignore[union-attr]
+        _context.set(context)
+        return context.caller
 
     async def run(work: Callable[[], Any], tool: str | None) -> Any:
-        visit = _visit.get()
+        context = _context.get()
 
         def once_indexed() -> Any:
             if tool is not None:
-                visit.require_index()
+                context.require_index()
             return work()
 
         try:
-            result = await visit.queue(once_indexed, lane_of.get(tool, lanes.answers))
+            result = await context.queue(once_indexed, lane_of.get(tool, queues.answers))
         except (Problem, CitewellError) as error:
-            raise CitewellError(problem_of(error, owner=visit.owner).detail) from None
+            raise CitewellError(problem_of(error, owner=context.owner).detail) from None
         _count(service.metrics, tool, getattr(result, "structured_content", None))
         return result
 

@@ -11,13 +11,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
 from citewell.agent import Answer, AskOptions, Chat, Step
-from citewell.agent.jobs import Job
 from citewell.agent.options import QUESTION_CHARACTERS, checked_question
-from citewell.agent.record import to_json
+from citewell.agent.planners.jobs import Job
+from citewell.agent.runs.record import to_json
 from citewell.search.exact import LONGEST_TEXT
-from citewell.server.asking import HEARTBEAT, EventStream, answered, open_chat, progress_of
-from citewell.server.problems import problem_of
-from citewell.server.visit import Visit, Visiting
+from citewell.server.asking import EventStream, answered, open_chat, progress_of
+from citewell.server.context import CurrentRequest, RequestContext
+from citewell.server.errors import problem_of
+from citewell.server.events import HEARTBEAT
 from citewell.store.filters import LONGEST_PATH, MOST_PATHS
 from citewell.types import Hit, Match
 
@@ -71,7 +72,7 @@ class AskRequest(FilteredRequest):
 
 
 @router.post("/search", response_model=list[Hit])
-async def search(visit: Visiting, body: SearchRequest) -> Response:
+async def search(context: CurrentRequest, body: SearchRequest) -> Response:
     """Find the passages that best match a query. No good match is an empty list. X-Version says which was read.
 
     Under load, a search that does not give `rerank` may skip the reranker. X-Reranked says whether it was used.
@@ -79,47 +80,49 @@ async def search(visit: Visiting, body: SearchRequest) -> Response:
     queued_at = time.monotonic()
 
     def work() -> Response:
-        visit.require_index()
-        version = visit.view(body.at).version
+        context.require_index()
+        version = context.view(body.at).version
         if body.rerank is None:
-            body.rerank = not visit.lanes.searches.is_behind(queued_at)
-        hits = visit.library.search(**body.model_dump(exclude={"at"}), at=version or None, caller=visit.caller)
-        visit.service.metrics.search(len(hits))
+            body.rerank = not context.queues.searches.is_behind(queued_at)
+        hits = context.library.search(**body.model_dump(exclude={"at"}), at=version or None, caller=context.caller)
+        context.service.metrics.search(len(hits))
         headers = {"X-Version": str(version), "X-Reranked": str(body.rerank).lower()}
         return Response(to_json(hits), headers=headers, media_type="application/json")
 
-    return await visit.queue(work, visit.lanes.searches)
+    return await context.queue(work, context.queues.searches)
 
 
 @router.post("/find", response_model=list[Match])
-async def find(visit: Visiting, body: FindRequest) -> Response:
+async def find(context: CurrentRequest, body: FindRequest) -> Response:
     """List every source that has a text, as whole words. Case, accents and line wraps do not matter."""
 
     def work() -> list[Match]:
-        visit.require_index()
-        return visit.library.find(**body.model_dump(), caller=visit.caller)
+        context.require_index()
+        return context.library.find(**body.model_dump(), caller=context.caller)
 
-    return await visit.json(work, visit.lanes.searches)
+    return await context.json(work, context.queues.searches)
 
 
 @router.post("/ask", response_model=Answer, responses={200: {"content": {EventStream.media_type: {}}}})
-async def ask(visit: Visiting, body: AskRequest) -> Response:
+async def ask(context: CurrentRequest, body: AskRequest) -> Response:
     """Answer a question with checked citations, or say that the documents do not. Leaving cancels the run."""
     question = checked_question(body.question)
     options = AskOptions(resume=body.conversation, at=body.at, path=body.path, since=body.since, until=body.until)
     options |= AskOptions(collection=body.collection)
     if body.strategy:
         options |= AskOptions(strategy=body.strategy, routing=None)
-    chat = await open_chat(visit, **options)
+    chat = await open_chat(context, **options)
     if body.at or body.collection:  # So that a stream does not begin for a version or a collection that is gone.
-        await visit.queue(lambda: visit.view(body.at).narrowed(collection=body.collection or None))
+        await context.queue(lambda: context.view(body.at).narrowed(collection=body.collection or None))
     if body.stream:
-        return EventStream(events_of(visit, chat, question, sentences=body.sentences))
-    return Response(to_json((await answered(visit, chat, question)).answer), media_type="application/json")
+        return EventStream(events_of(context, chat, question, sentences=body.sentences))
+    return Response(to_json((await answered(context, chat, question)).answer), media_type="application/json")
 
 
-async def events_of(visit: Visit, chat: Chat, question: str | Job, *, sentences: bool) -> AsyncGenerator[str, None]:
-    async with aclosing(progress_of(visit, chat, question)) as progress:
+async def events_of(
+    context: RequestContext, chat: Chat, question: str | Job, *, sentences: bool
+) -> AsyncGenerator[str, None]:
+    async with aclosing(progress_of(context, chat, question)) as progress:
         await anext(progress)
         yield HEARTBEAT
         try:
@@ -134,7 +137,7 @@ async def events_of(visit: Visit, chat: Chat, question: str | Job, *, sentences:
                     yield _event("answer", each.answer)
                     yield _event("done", {f.name: getattr(each, f.name) for f in fields(each) if f.name != "answer"})
         except Exception as error:
-            yield _event("error", problem_of(error, owner=visit.owner).body)
+            yield _event("error", problem_of(error, owner=context.owner).body)
 
 
 def _event(name: str, data: object) -> str:

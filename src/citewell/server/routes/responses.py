@@ -11,12 +11,13 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from citewell.agent.record import to_json
 from citewell.agent.render.stream import Stream
-from citewell.server.asking import HEARTBEAT, EventStream
+from citewell.agent.runs.record import to_json
+from citewell.server.asking import EventStream
+from citewell.server.context import CurrentRequest, RequestContext
+from citewell.server.errors import problem_of
+from citewell.server.events import HEARTBEAT
 from citewell.server.openai_api import MODEL, ChatMessage, Completion, Work, completed, completion_of
-from citewell.server.problems import problem_of
-from citewell.server.visit import Visit, Visiting
 
 _PREFIX = "resp_"
 
@@ -38,11 +39,11 @@ class ResponseRequest(BaseModel):
 
 
 @router.post("/responses", response_model=dict, responses={200: {"content": {EventStream.media_type: {}}}})
-async def respond(visit: Visiting, body: ResponseRequest) -> Response:
+async def respond(context: CurrentRequest, body: ResponseRequest) -> Response:
     """Answer in Markdown, with the sources. A stream sends each sentence once it is checked."""
     messages = [InputItem(role="user", content=body.input)] if isinstance(body.input, str) else body.input
     earlier = body.previous_response_id and body.previous_response_id.removeprefix(_PREFIX).partition("_")[0]
-    conversation, work = await completion_of(visit, messages, resume=earlier or None)
+    conversation, work = await completion_of(context, messages, resume=earlier or None)
     head = {
         "id": f"{_PREFIX}{conversation}_{secrets.token_hex(5)}",
         "object": "response",
@@ -55,11 +56,11 @@ async def respond(visit: Visiting, body: ResponseRequest) -> Response:
         "parallel_tool_calls": False,
     }
     if body.stream:
-        return EventStream(_events(visit, work, head))
+        return EventStream(_events(context, work, head))
     return Response(to_json(_finished(head, await completed(work))), media_type="application/json")
 
 
-async def _events(visit: Visit, work: Work, head: dict[str, Any]) -> AsyncGenerator[str, None]:
+async def _events(context: RequestContext, work: Work, head: dict[str, Any]) -> AsyncGenerator[str, None]:
     numbers, stream = count(), Stream()
 
     def event(kind: str, fields: dict[str, Any]) -> str:
@@ -75,7 +76,7 @@ async def _events(visit: Visit, work: Work, head: dict[str, Any]) -> AsyncGenera
                 steps = _writing(head, stream, each) if each else ()
                 yield "".join(event(*step) for step in steps) or HEARTBEAT
         except Exception as error:
-            failure = problem_of(error, owner=visit.owner).body["error"] | {"code": "server_error"}
+            failure = problem_of(error, owner=context.owner).body["error"] | {"code": "server_error"}
             yield event("failed", {"response": head | {"status": "failed", "error": failure}})
 
 

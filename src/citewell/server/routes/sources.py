@@ -5,9 +5,9 @@ from contextlib import suppress
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from citewell.agent.record import to_json
+from citewell.agent.runs.record import to_json
 from citewell.models.chat.deadline import within
-from citewell.server.visit import Visiting
+from citewell.server.context import CurrentRequest
 from citewell.sources import AddedSource
 
 WAIT_SECONDS = 20.0
@@ -16,17 +16,17 @@ router = APIRouter()
 
 
 @router.get("/api/sources", response_model=list[AddedSource])
-async def sources(visit: Visiting) -> Response:
+async def sources(context: CurrentRequest) -> Response:
     """For the owner: each added source, with its state, its last refresh and any warning."""
-    visit.require_owner()
-    return await visit.json(visit.library.added_sources)
+    context.require_owner()
+    return await context.json(context.library.added_sources)
 
 
 @router.post("/api/sources/{name}/refresh", response_model=AddedSource, responses={202: {"model": AddedSource}})
-async def refresh(visit: Visiting, name: str) -> Response:
+async def refresh(context: CurrentRequest, name: str) -> Response:
     """For the owner: fetch and index what has changed. After 20 seconds the reply is 202, and the work goes on."""
-    visit.require_owner()
-    library = visit.library
+    context.require_owner()
+    library = context.library
 
     def work() -> Response:
         status = 202
@@ -36,4 +36,4 @@ async def refresh(visit: Visiting, name: str) -> Response:
                 status = 200
         return Response(to_json(library._sources.described(name)), status, media_type="application/json")
 
-    return await visit.queue(work, visit.lanes.uploads)
+    return await context.queue(work, context.queues.uploads)

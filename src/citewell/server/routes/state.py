@@ -11,8 +11,8 @@ from starlette.responses import Response
 
 from citewell.agent.options import QUESTION_CHARACTERS
 from citewell.progress import Progress
+from citewell.server.context import CurrentRequest, RequestContext, Service
 from citewell.server.identity import Identity, Via, unknown
-from citewell.server.visit import Service, Visit, Visiting
 from citewell.sync import Report
 from citewell.sync.uploads import LARGEST_UPLOAD
 
@@ -82,9 +82,9 @@ async def health() -> Health:
 
 
 @router.get("/api/me")
-async def me(visit: Visiting) -> Me:
+async def me(context: CurrentRequest) -> Me:
     """Say who you are to this server, and what its limits are."""
-    return _me(visit.service, visit.identity)
+    return _me(context.service, context.identity)
 
 
 @router.post("/api/session", openapi_extra={"security": []})
@@ -108,22 +108,22 @@ async def sign_out(request: Request, response: Response) -> None:
 
 
 @router.get("/api/status", response_model=Status)
-async def status(visit: Visiting) -> Response:
+async def status(context: CurrentRequest) -> Response:
     """Say what you can search, and whether it is being indexed. Only the owner is told how far that has come."""
-    return await visit.json(lambda: _status(visit))
+    return await context.json(lambda: _status(context))
 
 
 @router.get("/api/index", response_model=Report)
-async def index(visit: Visiting) -> Response:
+async def index(context: CurrentRequest) -> Response:
     """For the owner: which files were skipped and why, and any warnings."""
-    visit.require_owner()
-    return await visit.json(visit.library._sync.status)
+    context.require_owner()
+    return await context.json(context.library._sync.status)
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-async def metrics(visit: Visiting) -> Response:
+async def metrics(context: CurrentRequest) -> Response:
     """Return this process's counts for Prometheus. They name no person, query or source, so any token will do."""
-    return Response(generate_latest(visit.service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(context.service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
 def _me(service: Service, identity: Identity) -> Me:
@@ -142,12 +142,12 @@ def _me(service: Service, identity: Identity) -> Me:
     )
 
 
-def _status(visit: Visit) -> Status:
-    follower = visit.service.follower
+def _status(context: RequestContext) -> Status:
+    follower = context.service.follower
     # Read before the view, so that "not indexing" never comes with the version from before the sync.
     progress, reading = follower.progress, follower.catching_up or bool(follower.reading)
     syncs = follower.syncs
-    view = visit.view()
+    view = context.view()
     return Status(
         version=view.version,
         indexing=reading or (bool(view.pending()) and follower.watching),
@@ -156,11 +156,11 @@ def _status(visit: Visit) -> Status:
         watching=follower.watching,
         collections=[Collection(each.name, each.about, each.sources) for each in view.collections()],
         titles=view.titles(limit=_TITLES),
-        progress=progress if visit.owner else [],
-        problem=(follower.problem or follower.embedder.problem or visit.library._policy.current().notice)
-        if visit.owner
+        progress=progress if context.owner else [],
+        problem=(follower.problem or follower.embedder.problem or context.library._policy.current().notice)
+        if context.owner
         else None,
         passages=view.count(),
-        syncs=syncs if visit.owner else 0,
-        uploaders=visit.library._uploaders() if visit.owner else {},
+        syncs=syncs if context.owner else 0,
+        uploaders=context.library._uploaders() if context.owner else {},
     )

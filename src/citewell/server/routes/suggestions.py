@@ -5,19 +5,21 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from citewell.server.context import CurrentRequest
 from citewell.server.suggestions import candidates
-from citewell.server.visit import Visiting
 
 router = APIRouter(prefix="/api")
 
 
 @router.get("/suggestions")
-async def suggestions(visit: Visiting, limit: Annotated[int, Query(ge=1, le=6)] = 4) -> list[str]:
+async def suggestions(context: CurrentRequest, limit: Annotated[int, Query(ge=1, le=6)] = 4) -> list[str]:
     """Suggest questions that have been tried as you. Each new one takes a few seconds, and is then remembered."""
     found: list[str] = []
     # One at a time, so that a client which leaves stops the work.
-    for about in await visit.queue(lambda: candidates(visit.view())):
-        question = await visit.queue(partial(visit.service.suggester.question, about, visit.caller), visit.lanes.hints)
+    for about in await context.queue(lambda: candidates(context.view())):
+        question = await context.queue(
+            partial(context.service.suggester.question, about, context.caller), context.queues.hints
+        )
         found += [question] if question and question not in found else []
         if len(found) == limit:
             break

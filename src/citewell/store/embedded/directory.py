@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from citewell.config import Config, Rule
+from citewell.config import AccessRule, Config
 from citewell.errors import IndexMismatchError, StoreError, UsageError
 from citewell.progress import OnProgress, Progress, silent
 from citewell.store.embedded.database import DamagedError, Database, create, failure
-from citewell.store.embedded.identity import Identity
+from citewell.store.embedded.identity import FolderIdentity
 from citewell.store.location import require_folder
 from citewell.store.protocol import Settings
 from citewell.store.shared import WAITING, decoded_settings, encoded_settings, same_folder
@@ -63,12 +63,12 @@ def locked(path: Path, on_progress: OnProgress = silent) -> Iterator[None]:
         lock.release()
 
 
-def _record(connection: sqlite3.Connection, identity: Identity) -> None:
+def _record(connection: sqlite3.Connection, identity: FolderIdentity) -> None:
     connection.execute(_IDENTITY)
     connection.execute("INSERT OR REPLACE INTO identity VALUES (1, ?)", (json.dumps(identity),))
 
 
-class Catalog:
+class IndexCatalog:
     """Says which folder the index is for, which rules are in force, and which directory holds the data."""
 
     def __init__(self, home: Path, folder: Path | None) -> None:
@@ -93,18 +93,18 @@ class Catalog:
             connection.execute("UPDATE catalog SET settings = ?", (encoded_settings(change(kept)),))
         self._database.fold_log()
 
-    def identity(self) -> Identity | None:
+    def identity(self) -> FolderIdentity | None:
         """Return what the folder was like when it was last seen."""
         if not self._database.rows("SELECT 1 FROM sqlite_master WHERE name = 'identity'"):
             return None
-        return Identity.decoded(self._database.value("SELECT folder FROM identity"))
+        return FolderIdentity.decoded(self._database.value("SELECT folder FROM identity"))
 
     def confirm_folder(self) -> None:
         """Record the folder as it is now, or raise if this index is no longer that of the folder at its path."""
         with suppress(StoreError):  # A damaged or read-only index says so when it is used.
             if (own := self._recorded_folder()) != self.folder:
                 raise IndexMismatchError(f"{self.folder} has moved to {own}, and its index with it. Open it there.")
-            known, now = self.identity(), Identity.of(self.folder)
+            known, now = self.identity(), FolderIdentity.of(self.folder)
             # An index that is only a copy of the folder's text may serve another folder, if the user names it.
             if known and known.is_replaced_at(self.folder) and self._has_users():
                 raise IndexMismatchError(
@@ -121,7 +121,7 @@ class Catalog:
             kept = decoded_settings(connection.execute("SELECT settings FROM catalog").fetchone()[0])
             row = json.dumps(str(folder)), encoded_settings(change(kept))
             connection.execute("UPDATE catalog SET folder = ?, settings = ?", row)
-            _record(connection, Identity.of(folder))
+            _record(connection, FolderIdentity.of(folder))
         self._database.fold_log()
 
     def generations(self) -> tuple[str | None, str | None]:
@@ -141,7 +141,7 @@ class Catalog:
         except DamagedError:
             self._database.close()
             self._database = Database(self.home / CATALOG, self.home)
-            self._write(self.folder, Settings(Config(rules=(Rule("**", ()),))))
+            self._write(self.folder, Settings(Config(rules=(AccessRule("**", ()),))))
 
     def close(self) -> None:
         self._database.close()

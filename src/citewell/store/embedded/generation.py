@@ -14,7 +14,7 @@ from citewell.store.embedded.directory import fresh_name
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.embedded.reader import EmbeddedView
 from citewell.store.embedded.scope import Scope, Scopes, uploads_under
-from citewell.store.protocol import EncoderRecord, FileState, Hold
+from citewell.store.protocol import EncoderRecord, FileState, InheritedAccess
 from citewell.store.shared import no_such_version
 from citewell.store.uploads import prefix_of
 from citewell.types import Caller
@@ -66,7 +66,9 @@ class Generation:
             )
         }
 
-    def view(self, caller: Caller | None, at: int | None, config: Config, holds: frozenset[Hold]) -> EmbeddedView:
+    def view(
+        self, caller: Caller | None, at: int | None, config: Config, holds: frozenset[InheritedAccess]
+    ) -> EmbeddedView:
         sql = "SELECT stamp, encoder, (SELECT coalesce(max(number), 0) FROM versions) FROM state"
         stamp, encoder, current = self.database.rows(sql)[0]
         if stamp != self._stamp:  # The scopes of before will not be asked for again, and may be large.
@@ -119,7 +121,7 @@ class Generation:
         return prefix if uploads_under(self.database, prefix) else None
 
 
-def _version(database: Database, stamp: int, number: int) -> tuple[history.Contents, Scope] | None:
+def _version(database: Database, stamp: int, number: int) -> tuple[history.VersionContents, Scope] | None:
     """Return a version and the owner's scope of it. `stamp` is here so that a cached result goes out of date."""
     contents = history.contents(database, number)
     return contents and (contents, Scope(contents.keys))

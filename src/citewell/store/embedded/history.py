@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from citewell.config import Config, Rule
+from citewell.config import AccessRule, Config
 from citewell.store import shared
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.ranges import Ranges
@@ -15,18 +15,18 @@ Departure = tuple[str, str, int]
 """A text's digest, a source that had it, and the version in which it went from there."""
 
 
-class Contents(NamedTuple):
+class VersionContents(NamedTuple):
     """What one version holds, and the rules of its day."""
 
     keys: Ranges
-    rules: tuple[Rule, ...]
+    rules: tuple[AccessRule, ...]
     partial: bool
 
 
-def contents(database: Database, number: int) -> Contents | None:
+def contents(database: Database, number: int) -> VersionContents | None:
     for keys, rules, partial in database.rows("SELECT keys, rules, partial FROM versions WHERE number = ?", number):
         runs = Ranges(map(tuple, json.loads(keys)))
-        return Contents(runs, Config.from_table(json.loads(rules)).rules, bool(partial))
+        return VersionContents(runs, Config.from_table(json.loads(rules)).rules, bool(partial))
     return None
 
 
@@ -36,7 +36,7 @@ def next_number(database: Database) -> int:
     return int(database.value(sql))
 
 
-def publish(database: Database, number: int, rules: Sequence[Rule], *, partial: bool) -> bool:
+def publish(database: Database, number: int, rules: Sequence[AccessRule], *, partial: bool) -> bool:
     """Make version `number` out of the one before and the revisions written since, unless that changes nothing."""
     before = contents(database, number - 1)
     columns = "SELECT source, first, stop FROM revisions"
@@ -45,7 +45,7 @@ def publish(database: Database, number: int, rules: Sequence[Rule], *, partial: 
     access_changed = before is not None and before.rules != tuple(rules)
     if before and not (came or went or access_changed):
         return False
-    before = before or Contents(Ranges(), (), False)
+    before = before or VersionContents(Ranges(), (), False)
     dropped = Ranges(row[1:] for row in went)
     written = Ranges([(0, (database.value("SELECT max(key) FROM passages") or 0) + 1)])
     keys = (before.keys - dropped) | (Ranges(row[1:] for row in came) & written)

@@ -17,7 +17,7 @@ _MOST_FOLDERS, _MOST_ENTRIES, _FILES_A_FOLDER = 32, 200, 16
 _AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
 
 
-class Identity(NamedTuple):
+class FolderIdentity(NamedTuple):
     """What a rename keeps and no copy has."""
 
     inode: int

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from citewell.config import Rule, matches
+from citewell.config import AccessRule, matches
 
 
 class Paths:
@@ -24,5 +24,5 @@ class Paths:
         for each in reversed(unknown):
             undecided = self._in_folder(each.rpartition("/")[0])[1]
             named = each in self
-            self._folders[each] = named, [] if named else [one for one in undecided if Rule(one, ()).below(each)]
+            self._folders[each] = named, [] if named else [one for one in undecided if AccessRule(one, ()).below(each)]
         return self._folders[folder]

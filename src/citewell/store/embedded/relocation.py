@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from citewell.errors import IndexMismatchError, StoreError, UsageError
 from citewell.store.embedded.database import failure
-from citewell.store.embedded.directory import CATALOG, Catalog, locked
+from citewell.store.embedded.directory import CATALOG, IndexCatalog, locked
 from citewell.store.embedded.generation import Generation
-from citewell.store.embedded.identity import SAMPLE, Identity
+from citewell.store.embedded.identity import SAMPLE, FolderIdentity
 from citewell.store.location import index_directory, is_at_hand, require_folder
 from citewell.store.policy import after_move
 from citewell.store.shared import same_folder
@@ -22,7 +22,7 @@ _log = logging.getLogger("citewell")
 class _Index(NamedTuple):
     home: Path
     folder: Path
-    identity: Identity
+    identity: FolderIdentity
 
     def has_moved_to(self, folder: Path) -> bool:
         """A folder that is mounted in two places has not moved."""
@@ -45,7 +45,7 @@ def point(home: Path, folder: Path, old: Path) -> None:
     """Give `folder` the index that `old` had, on the user's word."""
     require_folder(folder)
     if home != index_directory(folder, None):
-        with closing(Catalog(home, None)) as catalog:
+        with closing(IndexCatalog(home, None)) as catalog:
             if catalog.folder not in (old, folder):
                 raise IndexMismatchError(f"the index at {home} belongs to {catalog.folder}, not {old}.")
             catalog.move_to(folder, lambda kept: after_move(kept, old, folder))
@@ -83,10 +83,10 @@ def _may_have_become(index: _Index, folder: Path) -> bool:
 
 
 def _start_anew(own: _Index) -> None:
-    with closing(Catalog(own.home, None)) as catalog:
+    with closing(IndexCatalog(own.home, None)) as catalog:
         rules_file = catalog.settings().path
     _set_aside(own.home)
-    with closing(Catalog(own.home, own.folder)) as catalog:  # Forgetting a --config would open what it closes.
+    with closing(IndexCatalog(own.home, own.folder)) as catalog:  # Forgetting a --config would open what it closes.
         catalog.change_settings(lambda new: new._replace(path=rules_file))
     _log.warning(
         "warning: %s is not the folder that was indexed there, so it gets a new index, with no tokens. The old one "
@@ -101,7 +101,7 @@ def _move(index: _Index, home: Path, folder: Path) -> None:
         if home.exists():
             _log.warning("note: the index that %s had until now is kept at %s.", folder, _set_aside(home))
         _rename(index.home, home)
-    with closing(Catalog(home, None)) as catalog:
+    with closing(IndexCatalog(home, None)) as catalog:
         catalog.move_to(folder, lambda kept: after_move(kept, index.folder, folder))
     _log.warning("note: %s has the index that was made for %s, with its tokens and runs.", folder, index.folder)
 
@@ -135,16 +135,16 @@ def _has_catalog(home: Path) -> bool:
 
 def _read(home: Path) -> _Index | None:
     if _has_catalog(home):
-        with suppress(StoreError), closing(Catalog(home, None)) as catalog:
+        with suppress(StoreError), closing(IndexCatalog(home, None)) as catalog:
             return _Index(home, catalog.folder, catalog.identity() or _identity_from_files(catalog))
     return None
 
 
-def _identity_from_files(catalog: Catalog) -> Identity:
+def _identity_from_files(catalog: IndexCatalog) -> FolderIdentity:
     """The first release recorded no identity, but its signatures of files serve."""
     rows = []
     if name := catalog.generations()[0]:
         with suppress(StoreError), closing(Generation(catalog.home, name)) as current:
             sql = "SELECT source, signature FROM files WHERE source NOT LIKE '.%' ORDER BY digest LIMIT ?"
             rows = current.database.rows(sql, SAMPLE)
-    return Identity(0, 0, dict(rows))
+    return FolderIdentity(0, 0, dict(rows))

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from citewell.config import Rule
+from citewell.config import AccessRule
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.paths import Paths
 from citewell.store.embedded.ranges import Ranges
-from citewell.store.protocol import Hold
+from citewell.store.protocol import InheritedAccess
 from citewell.store.uploads import UPLOADS, is_upload
 
 T = TypeVar("T")
@@ -94,8 +94,8 @@ class Scopes:
         whole: Scope,
         version: int,
         groups: frozenset[str],
-        rules: frozenset[Rule],
-        holds: frozenset[Hold],
+        rules: frozenset[AccessRule],
+        holds: frozenset[InheritedAccess],
         own_uploads: str | None,
     ) -> Scope:
         """Return the part of a version that a caller in `groups` may see, whose uploads begin with `own_uploads`."""

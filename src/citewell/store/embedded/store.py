@@ -8,16 +8,16 @@ from pathlib import Path
 from citewell.config import Config
 from citewell.errors import NotFoundError, StoreError
 from citewell.progress import OnProgress
+from citewell.store.blobs import SHELVES, BlobStore, FileBlobStore
 from citewell.store.embedded import history, pending, tables
 from citewell.store.embedded.backlog import EmbeddedBacklog
 from citewell.store.embedded.database import DamagedError, damaged, is_read_only
-from citewell.store.embedded.directory import CATALOG, Catalog, locked, remove_others
+from citewell.store.embedded.directory import CATALOG, IndexCatalog, locked, remove_others
 from citewell.store.embedded.export import Embed, Exported, pieces
 from citewell.store.embedded.generation import KIND, Generation
 from citewell.store.embedded.writer import EmbeddedWriter
 from citewell.store.protocol import Backlog, EncoderRecord, FileState, Health, Settings, Version, Writer
 from citewell.store.runs import RunStore
-from citewell.store.shelf import SHELVES, FileShelf, Shelf
 from citewell.store.sidecar import SETUP_LOCK
 from citewell.store.sources import MIRRORS
 from citewell.store.view import View
@@ -28,7 +28,7 @@ class EmbeddedStore:
     """See `citewell.store.Store`."""
 
     def __init__(self, home: Path, folder: Path | None) -> None:
-        self._catalog = Catalog(home, folder)
+        self._catalog = IndexCatalog(home, folder)
         self.home = self.location = home
         self.folder = self._catalog.folder
         self.runs = RunStore(home)
@@ -36,8 +36,8 @@ class EmbeddedStore:
         self._lock = threading.Lock()
         self._generation: Generation | None = None
 
-    def shelf(self, name: str) -> Shelf:
-        return FileShelf(self.home, name)
+    def blobs(self, name: str) -> BlobStore:
+        return FileBlobStore(self.home, name)
 
     def original(self, digest: str) -> bytes | None:
         return None
@@ -125,7 +125,7 @@ class EmbeddedStore:
                 disk["sources"] = size
         except StoreError as error:
             problems.append(str(error))
-        for check in (self.runs.check, *(FileShelf(self.home, name).check for name in SHELVES)):
+        for check in (self.runs.check, *(FileBlobStore(self.home, name).check for name in SHELVES)):
             try:
                 check()
             except StoreError as error:

@@ -60,7 +60,7 @@ def sweep(database: Database) -> list[Path]:
 
 def check(database: Database, home: Path) -> None:
     """Raise if a table's file is gone, or is not what its name says."""
-    from citewell.ingest.tabular.parquet import name_for
+    from citewell.ingest.tables.parquet import name_for
 
     for (file,) in database.rows("SELECT DISTINCT file FROM tables") if database.rows(_EXISTS) else ():
         path = directory(database) / file

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from citewell.config import Rule, strictest
+from citewell.config import AccessRule, strictest
 from citewell.store.embedded import history, pending, tables
 from citewell.store.embedded.database import failure
 from citewell.store.embedded.generation import Generation
@@ -87,14 +87,14 @@ class EmbeddedWriter:
     def moves(self) -> list[Move]:
         return history.moves(self._database, self._number, self._replaced)
 
-    def checkpoint(self, rules: Sequence[Rule]) -> None:
+    def checkpoint(self, rules: Sequence[AccessRule]) -> None:
         if self._number == self._database.value("SELECT first_version FROM state"):
             self._generation.derived.update()
             so_far = history.contents(self._database, self._number)
             rules = strictest((*rules, *(so_far.rules if so_far else ())))
             history.publish(self._database, self._number, rules, partial=True)
 
-    def publish(self, rules: Sequence[Rule]) -> Version | None:
+    def publish(self, rules: Sequence[AccessRule]) -> Version | None:
         derived = self._generation.derived
         derived.update()
         published = history.publish(self._database, self._number, rules, partial=False)

@@ -18,7 +18,7 @@ _MOST = 1024
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class SolrAddress:
     hosts: tuple[str, ...]
     name: str
     tls: bool = False
@@ -30,19 +30,19 @@ class Address:
         return f"solr{'+https' * self.tls}://{','.join(self.hosts)}/{self.name}"
 
     @property
-    def shelf(self) -> str:
+    def blobs(self) -> str:
         """The collection of all that is not searched. No library can have this name."""
         return f"{self.name}.shelf"
 
 
-def parse(text: str) -> Address:
+def parse(text: str) -> SolrAddress:
     found = _ADDRESS.fullmatch(text)
     if not found:
         raise UsageError(f"an index is a directory, or an address such as {_FORM}.")
     if not _NAME.fullmatch(found["name"]) or found["name"] == "admin":
         raise UsageError(f"a Solr address ends in a name of up to 100 letters, digits, - and _, as in {_FORM}.")
     hosts = tuple(dict.fromkeys(map(_host, found["hosts"].split(","))))
-    return Address(hosts, found["name"], bool(found["tls"]), _login(found["login"]), **_layout(found[5] or ""))
+    return SolrAddress(hosts, found["name"], bool(found["tls"]), _login(found["login"]), **_layout(found[5] or ""))
 
 
 def _host(text: str) -> str:

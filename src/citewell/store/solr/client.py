@@ -13,7 +13,7 @@ import httpx2
 
 from citewell.errors import StoreError, UsageError
 from citewell.settings import setting
-from citewell.store.solr.address import Address
+from citewell.store.solr.address import SolrAddress
 
 READ_SECONDS = 10.0
 WRITE_SECONDS = 120.0
@@ -44,7 +44,7 @@ class RefusedError(StoreError):
 class Client:
     """Safe to share between threads."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: SolrAddress) -> None:
         self.address = address
         self.shards = 1
         self._first = 0

@@ -20,7 +20,7 @@ def create(client: Client) -> int:
     """Make whichever collection is missing, while others may be doing the same. Return the number of shards."""
     address, cluster = client.address, _status(client)
     existing, nodes = cluster["collections"], len(cluster["live_nodes"])
-    for name in (address.name, address.shelf):
+    for name in (address.name, address.blobs):
         if name in existing and existing[name].get("configName") != _CONFIG:
             raise IndexMismatchError(f"the collection {name} is not this citewell's. End the address in another name.")
     if nodes == 1 < len(address.hosts) and not address.replicas:
@@ -29,7 +29,7 @@ def create(client: Client) -> int:
             "Start another, or end the address in ?replicas=1."
         )
     shards = address.shards or nodes
-    for name, count in ((address.name, shards), (address.shelf, (shards + 1) // 2)):
+    for name, count in ((address.name, shards), (address.blobs, (shards + 1) // 2)):
         if name not in existing:
             _create(client, name, count, address.replicas or min(_REPLICAS, nodes))
     return _await_leaders(client)
@@ -81,7 +81,7 @@ def _status(client: Client) -> Any:
 
 
 def _shards(client: Client, cluster: Any) -> Iterator[tuple[str, str, list[Any]]]:
-    for name in (client.address.name, client.address.shelf):
+    for name in (client.address.name, client.address.blobs):
         for shard, about in cluster["collections"].get(name, {}).get("shards", {}).items():
             if about["state"] == "active":
                 yield name, shard, list(about["replicas"].values())

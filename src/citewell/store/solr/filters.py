@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from citewell.config import Rule, _folded, _names
-from citewell.store.protocol import Hold
+from citewell.config import AccessRule, _folded, _names
+from citewell.store.protocol import InheritedAccess
 from citewell.store.uploads import prefix_of
 from citewell.types import Caller
 
@@ -55,7 +55,7 @@ def live(generation: int, stamp: int, void: Sequence[int]) -> str:
     return f"{written(generation, stamp, void)} -({removed(stamp, void)})"
 
 
-def for_caller(caller: Caller, rules: Iterable[Rule], holds: Iterable[Hold]) -> Iterator[str]:
+def for_caller(caller: Caller, rules: Iterable[AccessRule], holds: Iterable[InheritedAccess]) -> Iterator[str]:
     """Yield a filter for each thing that can keep a caller out. Solr caches each, for all the callers that share it."""
     groups = frozenset(caller.groups)
     for pattern in sorted({rule.pattern for rule in rules if groups.isdisjoint(rule.groups)}):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from citewell.config import Rule
+from citewell.config import AccessRule
 from citewell.errors import IndexMismatchError
 from citewell.store.protocol import EncoderRecord
 from citewell.store.solr.client import ConflictError, Docs, MissingError
@@ -30,10 +30,10 @@ class Release(NamedTuple):
     passages: int
     length: int
     dropped: int
-    rules: tuple[Rule, ...]
+    rules: tuple[AccessRule, ...]
 
 
-class Generation(NamedTuple):
+class SolrGeneration(NamedTuple):
     """All that was written since the library was made or last rebuilt."""
 
     id: int
@@ -73,10 +73,10 @@ class Head(NamedTuple):
     replaced: int = -1
     """The generation before a rebuild, while it is kept for readers that began before."""
     void: tuple[int, ...] = ()
-    inherited: tuple[Rule, ...] = ()
+    inherited: tuple[AccessRule, ...] = ()
     """The rules of the folders above the library's."""
-    current: Generation = Generation(0)
-    building: Generation | None = None
+    current: SolrGeneration = SolrGeneration(0)
+    building: SolrGeneration | None = None
 
     def still_has(self, generation: int, stamp: int) -> bool:
         """Whether nothing has been erased of what a generation held at a stamp."""
@@ -86,8 +86,8 @@ class Head(NamedTuple):
 class Heads:
     """Reads and changes a library's head."""
 
-    def __init__(self, shelf: Docs) -> None:
-        self._shelf = shelf
+    def __init__(self, blobs: Docs) -> None:
+        self._blobs = blobs
 
     def read(self) -> Head:
         return self._read()[0]
@@ -113,8 +113,8 @@ class Heads:
             return new
 
     def _read(self) -> tuple[Head, int]:
-        address = self._shelf.client.address
-        for doc in self._shelf.get([_ID], "body,number,_version_"):
+        address = self._blobs.client.address
+        for doc in self._blobs.get([_ID], "body,number,_version_"):
             if doc["number"] != FORMAT:
                 raise IndexMismatchError(
                     f"{address} has format {doc['number']}, and this citewell reads format {FORMAT}. "
@@ -124,14 +124,14 @@ class Heads:
         raise MissingError(f"Solr has no library at {address}. Check the address.")
 
     def _write(self, head: Head, version: int) -> None:
-        self._shelf.add([{"id": _ID, "kind": "head", "number": FORMAT, "body": _encoded(head), "_version_": version}])
+        self._blobs.add([{"id": _ID, "kind": "head", "number": FORMAT, "body": _encoded(head), "_version_": version}])
 
 
 def _encoded(head: Head) -> str:
     """It is fetched for every request, so versions with the same rules share one copy of them."""
-    rules: dict[tuple[Rule, ...], int] = {head.inherited: 0}
+    rules: dict[tuple[AccessRule, ...], int] = {head.inherited: 0}
 
-    def packed(generation: Generation | None) -> Any:
+    def packed(generation: SolrGeneration | None) -> Any:
         if generation is None:
             return None
         releases = [(*each[:-1], rules.setdefault(each.rules, len(rules))) for each in generation.releases]
@@ -145,14 +145,14 @@ def _encoded(head: Head) -> str:
 @lru_cache(maxsize=8)
 def _decoded(body: str) -> Head:
     fields, listed = json.loads(body)
-    rules = [tuple(Rule(pattern, tuple(groups)) for pattern, groups in each) for each in listed]
+    rules = [tuple(AccessRule(pattern, tuple(groups)) for pattern, groups in each) for each in listed]
 
-    def unpacked(packed: Any) -> Generation | None:
+    def unpacked(packed: Any) -> SolrGeneration | None:
         if packed is None:
             return None
         releases = tuple(Release._make((*each[:-1], rules[each[-1]])) for each in packed["releases"])
         encoder = packed["encoder"] and EncoderRecord(*packed["encoder"])
-        return Generation(**packed | {"releases": releases, "encoder": encoder})
+        return SolrGeneration(**packed | {"releases": releases, "encoder": encoder})
 
     generations = {name: unpacked(fields[name]) for name in ("current", "building")}
     return Head(**fields | generations | {"void": tuple(fields["void"]), "inherited": rules[0]})

@@ -3,27 +3,27 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from citewell.config import Rule
+from citewell.config import AccessRule
 from citewell.store.protocol import Version
 from citewell.store.shared import changes_between, oldest_worth_keeping, timestamp
-from citewell.store.solr import filters, retiring
+from citewell.store.solr import filters, tombstones
 from citewell.store.solr.client import Doc, Docs, chunks
-from citewell.store.solr.head import Generation, Head, Release
-from citewell.store.solr.ledger import Difference, Ledger
+from citewell.store.solr.head import Head, Release, SolrGeneration
+from citewell.store.solr.ledger import Ledger, LedgerDelta
 
 _KINDS = ("added", "changed", "removed")
 _NAMES_A_DOC = 1000
 
 
-def publish(ledger: Ledger, difference: Difference, rules: Sequence[Rule], *, partial: bool) -> Version | None:
+def publish(ledger: Ledger, difference: LedgerDelta, rules: Sequence[AccessRule], *, partial: bool) -> Version | None:
     """Make what was written the current version. If it equals the last one, that one only takes a later stamp."""
     lease, generation = ledger.lease, ledger.generation
     assert generation.encoder
     before, number = generation.whole, generation.next_number
     access_changed = before is not None and before.rules != tuple(rules)
-    changes = retiring.changes_for(ledger, difference)
+    changes = tombstones.changes_for(ledger, difference)
     stamp, _ = lease.begin()
-    retiring.apply(lease, changes, stamp, generation.encoder.dimensions)
+    tombstones.apply(lease, changes, stamp, generation.encoder.dimensions)
     named = _named(difference)
     if not partial:
         for docs in chunks(_changes_docs(named, generation.id, stamp, number), 20):
@@ -64,7 +64,7 @@ def _version(release: Release, named: dict[str, list[str]]) -> Version:
     return Version(number, created, added, changed, removed, access_changed, passages, partial)
 
 
-def _named(difference: Difference) -> dict[str, list[str]]:
+def _named(difference: LedgerDelta) -> dict[str, list[str]]:
     new, old = ({each.revision.source for each in listed} for listed in (difference.came, difference.went))
     return changes_between(old, new)
 
@@ -76,13 +76,13 @@ def _changes_docs(named: dict[str, list[str]], generation: int, stamp: int, numb
             yield {"id": f"c{stamp}-{kind}-{page}", "kind": "changes", "body": json.dumps(listed), **about}
 
 
-def _extended(generation: Generation, release: Release) -> Generation:
+def _extended(generation: SolrGeneration, release: Release) -> SolrGeneration:
     releases = [*(each for each in generation.releases if each.number < release.number), release]
     oldest = oldest_worth_keeping([(each.number, each.passages, each.dropped) for each in reversed(releases)])
     return generation._replace(releases=tuple(each for each in releases if each.number >= oldest))
 
 
-def _with(head: Head, generation: Generation) -> Head:
+def _with(head: Head, generation: SolrGeneration) -> Head:
     """Return the head with `generation` as the current one. That ends a rebuild, and a new version overtakes one."""
     head = head._replace(committed=True)
     if generation.id != head.current.id:

@@ -8,13 +8,13 @@ from citewell.store.shared import moves_among
 from citewell.store.solr import entries, filters
 from citewell.store.solr.client import Docs, chunks
 from citewell.store.solr.entries import Filed, Kept
-from citewell.store.solr.head import Generation, Head
+from citewell.store.solr.head import Head, SolrGeneration
 from citewell.store.solr.lease import Lease
 
 _FILES_A_PAGE = 5000
 
 
-class Difference(NamedTuple):
+class LedgerDelta(NamedTuple):
     """The revisions by which the next version differs from an earlier stamp."""
 
     came: list[Kept]
@@ -47,7 +47,7 @@ class Ledger:
         self.note(filed(lease.docs, lease.head, generation))
 
     @property
-    def generation(self) -> Generation:
+    def generation(self) -> SolrGeneration:
         building = self.lease.head.building
         return building if building and building.id == self._id else self.lease.head.current
 
@@ -65,7 +65,7 @@ class Ledger:
     def wanted(self, source: str) -> int | None:
         return self.files[source].revision if source in self.files else None
 
-    def difference(self, since: int) -> Difference:
+    def difference(self, since: int) -> LedgerDelta:
         self.lease.catch_up()
         head = self.lease.head
         now = filters.live(self._id, head.clock, head.void)
@@ -76,7 +76,7 @@ class Ledger:
             for page in chunks(touched)
             for each in self._revisions(now, f"added:[* TO {since}]", filters.among("source_token", page))
         )
-        return Difference(
+        return LedgerDelta(
             came=[each for each in fresh if each.key == self.wanted(each.revision.source)],
             went=[each for each in older if each.key != self.wanted(each.revision.source)],
             stray=[each for each in fresh if each.key != self.wanted(each.revision.source)],
@@ -88,7 +88,7 @@ class Ledger:
         for page in chunks(set(values)):
             yield from self._revisions(filters.written(self._id, head.clock, head.void), filters.among(field, page))
 
-    def moves(self, difference: Difference) -> list[Move]:
+    def moves(self, difference: LedgerDelta) -> list[Move]:
         head = self.lease.head
         now, digests = head.clock + 1, {each.revision.digest for each in difference.came}
         came, leaving = (

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from citewell.store import runs
+from citewell.store.solr.blobs import AT_ONCE
 from citewell.store.solr.client import Doc, Docs, chunks
-from citewell.store.solr.erasing import scrub
 from citewell.store.solr.filters import token
-from citewell.store.solr.shelf import AT_ONCE
+from citewell.store.solr.gc import scrub
 from citewell.types import Caller
 
 _RUNS = "+kind:run"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from citewell.errors import StoreError
-from citewell.store.solr import erasing
+from citewell.store.solr import gc
 from citewell.store.solr.client import Doc, Docs
 from citewell.store.solr.head import Heads
 from citewell.tables import Table
@@ -34,7 +34,7 @@ class Watch:
         self._heads, self._generation, self._stamp, self._looked = heads, generation, stamp, looked
 
     def check(self) -> None:
-        if (now := time.monotonic()) - self._looked > erasing.GRACE_SECONDS:
+        if (now := time.monotonic()) - self._looked > gc.GRACE_SECONDS:
             if not self._heads.read().still_has(self._generation, self._stamp):
                 raise StoreError("the version that was being read has been erased meanwhile. Try again.")
             self._looked = now

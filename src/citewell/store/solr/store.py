@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 
-from citewell.config import Config, Rule, strictest
+from citewell.config import AccessRule, Config, strictest
 from citewell.errors import IndexMismatchError, StoreError, UsageError
 from citewell.progress import OnProgress
 from citewell.settings import data_dir
@@ -18,16 +18,16 @@ from citewell.store import shared
 from citewell.store.location import elsewhere, require_folder
 from citewell.store.policy import after_move
 from citewell.store.protocol import EncoderRecord, FileState, Health, Settings, Version
-from citewell.store.solr import cluster, entries, erasing, filters, history, ledger
-from citewell.store.solr.address import Address
+from citewell.store.solr import cluster, entries, filters, gc, history, ledger
+from citewell.store.solr.address import SolrAddress
+from citewell.store.solr.blobs import SolrBlobStore
 from citewell.store.solr.client import Client, Docs, MissingError
-from citewell.store.solr.head import Generation, Head, Heads
+from citewell.store.solr.head import Head, Heads, SolrGeneration
 from citewell.store.solr.lease import Lease, leased
 from citewell.store.solr.ledger import Ledger
 from citewell.store.solr.reader import SolrView
 from citewell.store.solr.runs import SolrRuns
 from citewell.store.solr.scope import Memo, Scope, Watch
-from citewell.store.solr.shelf import SolrShelf
 from citewell.store.solr.tables import TableFiles
 from citewell.store.solr.writer import SolrWriter
 from citewell.types import Caller
@@ -40,11 +40,11 @@ class SolrStore:
 
     read_only = False
 
-    def __init__(self, address: Address, folder: Path | None, moved_from: Path | None = None) -> None:
+    def __init__(self, address: SolrAddress, folder: Path | None, moved_from: Path | None = None) -> None:
         self.location = str(address)
         self._client = Client(address)
-        self._docs, self._shelf = Docs(self._client, address.name), Docs(self._client, address.shelf)
-        self._heads = Heads(self._shelf)
+        self._docs, self._blobs = Docs(self._client, address.name), Docs(self._client, address.blobs)
+        self._heads = Heads(self._blobs)
         try:
             if folder and moved_from:
                 self._move(moved_from, folder)
@@ -55,16 +55,16 @@ class SolrStore:
         self._client.shards = head.shards
         self.folder = elsewhere(head.machine, head.folder) if folder is None else Path(head.folder)
         self.home = data_dir() / "solr" / f"{address.name}-{filters.token(head.library)}"
-        self.runs = SolrRuns(self._shelf)
-        self._table_files = TableFiles(self.shelf("tables"), self.home / "tables")
+        self.runs = SolrRuns(self._blobs)
+        self._table_files = TableFiles(self.blobs("tables"), self.home / "tables")
         self._memos = lru_cache(maxsize=_REMEMBERED_SCOPES)(lambda *key: Memo())
         self._indexing = False
 
-    def shelf(self, name: str) -> SolrShelf:
-        return SolrShelf(self._shelf, name)
+    def blobs(self, name: str) -> SolrBlobStore:
+        return SolrBlobStore(self._blobs, name)
 
     def original(self, digest: str) -> bytes | None:
-        return self.shelf("originals").get(digest)
+        return self.blobs("originals").get(digest)
 
     def encoder(self) -> EncoderRecord | None:
         return self._heads.read().current.encoder
@@ -78,7 +78,7 @@ class SolrStore:
 
         self._heads.change(changed)
 
-    def pass_on(self, inherited: tuple[Rule, ...], *, closed: bool) -> None:
+    def pass_on(self, inherited: tuple[AccessRule, ...], *, closed: bool) -> None:
         def changed(head: Head) -> Head:
             if self._indexing:
                 return head._replace(inherited=strictest(inherited), closed=closed)
@@ -144,8 +144,8 @@ class SolrStore:
             lease.change(lambda head: head._replace(current=kept, building=None, replaced=-1))
             with self._writer(Ledger(lease, current.id), 0) as writer:
                 writer.tidy()
-            for docs in (self._docs, self._shelf):
-                erasing.scrub(docs)
+            for docs in (self._docs, self._blobs):
+                gc.scrub(docs)
         self._table_files.sweep()
         return [release.number for release in current.releases[:-keep]]
 
@@ -155,7 +155,7 @@ class SolrStore:
         try:
             problems += cluster.problems(self._client)
             problems += self._losses(self._heads.read())
-            sizes = {"passages": self._docs, "files and runs": self._shelf}
+            sizes = {"passages": self._docs, "files and runs": self._blobs}
             disk = {what: cluster.size(self._client, docs.name) for what, docs in sizes.items()}
         except StoreError as error:
             problems.append(str(error))
@@ -201,7 +201,7 @@ class SolrStore:
         with scratch:
             self._indexing = True
             try:
-                yield SolrWriter(ledger, self._shelf, Path(scratch.name), sources_before=sources)
+                yield SolrWriter(ledger, self._blobs, Path(scratch.name), sources_before=sources)
             finally:
                 self._indexing = False
 
@@ -215,7 +215,7 @@ class SolrStore:
                     yield f"Solr has {count:,} of version {release.number}'s {release.passages:,} passages. {mend}"
                     break
             names = {json.loads(doc["body"])[0] for doc in self._docs.stream(["kind:table", held], "body")}
-            if names - self.shelf("tables").held(names):
+            if names - self.blobs("tables").held(names):
                 yield f"the file of a table is missing from Solr. {mend}"
 
 
@@ -228,5 +228,5 @@ def _to_rebuild_in(lease: Lease, encoder: EncoderRecord) -> int:
     left = lease.head.building
     if left and left.encoder and left.encoder.agrees_with(encoder):
         return left.id
-    lease.change(lambda head: head._replace(building=Generation(lease.turn, head.current.next_number, encoder)))
+    lease.change(lambda head: head._replace(building=SolrGeneration(lease.turn, head.current.next_number, encoder)))
     return lease.turn

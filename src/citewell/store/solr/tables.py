@@ -9,18 +9,18 @@ from pathlib import Path
 
 from citewell.errors import StoreError
 from citewell.store.shared import decoded_table, narrowed_table, offered
+from citewell.store.solr.blobs import SolrBlobStore
 from citewell.store.solr.client import chunks
 from citewell.store.solr.filters import among
 from citewell.store.solr.scope import Scope
-from citewell.store.solr.shelf import SolrShelf
 from citewell.tables import Table
 
 
 class TableFiles:
     """This machine's copies. A file's name is a hash of its content, so a copy is never out of date."""
 
-    def __init__(self, shelf: SolrShelf, directory: Path) -> None:
-        self._shelf, self._directory = shelf, directory
+    def __init__(self, blobs: SolrBlobStore, directory: Path) -> None:
+        self._blobs, self._directory = blobs, directory
 
     def fetched(self, name: str) -> Path:
         path = self._directory / Path(name).name
@@ -36,7 +36,7 @@ class TableFiles:
     def sweep(self) -> None:
         """Delete the copies of tables that have been erased."""
         copies = {path.name for path in self._directory.glob("*.parquet")}
-        for name in copies - self._shelf.held(copies):
+        for name in copies - self._blobs.held(copies):
             with suppress(OSError):
                 (self._directory / name).unlink()
 
@@ -45,7 +45,7 @@ class TableFiles:
         handle, draft = tempfile.mkstemp(dir=self._directory)
         try:
             with os.fdopen(handle, "wb") as file:
-                if not self._shelf.fetch(name, file):
+                if not self._blobs.fetch(name, file):
                     raise StoreError("the file of a table is missing from Solr. Run `citewell index --rebuild`.")
             Path(draft).replace(path)
         finally:

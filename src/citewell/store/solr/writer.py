@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from citewell.config import Rule, strictest
+from citewell.config import AccessRule, strictest
 from citewell.errors import StoreError
 from citewell.store.location import base_of
 from citewell.store.protocol import DocumentEntry, FileState, Move, Piece, Version
 from citewell.store.shared import digest_of
-from citewell.store.solr import entries, erasing, filters, history
+from citewell.store.solr import entries, filters, gc, history
+from citewell.store.solr.blobs import PART, SolrBlobStore
 from citewell.store.solr.client import Doc, Docs, chunks
 from citewell.store.solr.entries import Filed, Rows
-from citewell.store.solr.ledger import Difference, Ledger, states
-from citewell.store.solr.shelf import PART, SolrShelf
+from citewell.store.solr.ledger import Ledger, LedgerDelta, states
 
 _RECENT_VECTORS = 20_000
 
@@ -25,10 +25,10 @@ class SolrWriter:
 
     needs_vectors = True
 
-    def __init__(self, ledger: Ledger, shelf: Docs, scratch: Path, *, sources_before: int) -> None:
+    def __init__(self, ledger: Ledger, blobs: Docs, scratch: Path, *, sources_before: int) -> None:
         self._ledger, self._lease, self._docs = ledger, ledger.lease, ledger.lease.docs
-        self._shelf, self._scratch, self._sources_before = shelf, scratch, sources_before
-        self._originals, self._tables = SolrShelf(shelf, "originals"), SolrShelf(shelf, "tables")
+        self._blobs, self._scratch, self._sources_before = blobs, scratch, sources_before
+        self._originals, self._tables = SolrBlobStore(blobs, "originals"), SolrBlobStore(blobs, "tables")
         self._unsent: list[Doc] = []
         self._unsent_bytes = 0
         self._recent: dict[bytes, Rows] = {}
@@ -37,7 +37,7 @@ class SolrWriter:
         self._unfinished: DocumentEntry | None = None
         """The last document so far of the revision `_key`, if more pieces of it are to come."""
         self._checkpointed = 0
-        self._difference: Difference | None = None
+        self._difference: LedgerDelta | None = None
 
     def files(self) -> dict[str, FileState]:
         return states(self._ledger.files.values())
@@ -106,17 +106,17 @@ class SolrWriter:
     def moves(self) -> list[Move]:
         return self._ledger.moves(self._next_version())
 
-    def checkpoint(self, rules: Sequence[Rule]) -> None:
+    def checkpoint(self, rules: Sequence[AccessRule]) -> None:
         generation = self._ledger.generation
         if generation.whole or generation != self._lease.head.current or not self._lease.intact:
             return
         came, went, stray = self._ledger.difference(self._checkpointed)
         stray = [each for each in stray if not (self._unfinished and each.key == self._key)]
         rules = strictest((*rules, *(rule for so_far in generation.releases for rule in so_far.rules)))
-        history.publish(self._ledger, Difference(came, went, stray), rules, partial=True)
+        history.publish(self._ledger, LedgerDelta(came, went, stray), rules, partial=True)
         self._checkpointed, self._difference = self._lease.head.clock, None
 
-    def publish(self, rules: Sequence[Rule]) -> Version | None:
+    def publish(self, rules: Sequence[AccessRule]) -> Version | None:
         ledger, head, difference = self._ledger, self._lease.head, self._next_version()
         before, rebuilt = ledger.generation.whole, ledger.generation != head.current
         self._send_kept()
@@ -128,7 +128,7 @@ class SolrWriter:
         with suppress(StoreError):  # The version stands, and the next one or a prune tidies up.
             if rebuilt:
                 self.tidy()
-            elif erasing.erase(self._lease):
+            elif gc.erase(self._lease):
                 self._sweep_tables()
             unused = {file.state.digest for file in outdated if file.state} - self._digests()
             self._originals.drop(unused, stamp=self._lease.turn)
@@ -142,7 +142,7 @@ class SolrWriter:
 
     def tidy(self) -> None:
         """Delete all that no version holds."""
-        erasing.erase(self._lease)
+        gc.erase(self._lease)
         self._sweep_tables()
         self._originals.keep_only(set(map(filters.token, self._digests())), stamp=self._lease.turn)
 
@@ -153,7 +153,7 @@ class SolrWriter:
         named = {doc["digest"] for doc in self._docs.stream(["kind:table"], "digest")}
         self._tables.keep_only(named, stamp=self._lease.turn)
 
-    def _next_version(self) -> Difference:
+    def _next_version(self) -> LedgerDelta:
         if self._difference is None:
             self._difference = self._ledger.difference(self._ledger.published)
         return self._difference
@@ -166,12 +166,12 @@ class SolrWriter:
         self._difference = None
         self._lease.confirm()
 
-    def _keep(self, shelf: SolrShelf, key: str, file: io.BufferedIOBase) -> None:
-        self._unsent.append(shelf.prepare(key, file, stamp=self._lease.turn))
+    def _keep(self, blobs: SolrBlobStore, key: str, file: io.BufferedIOBase) -> None:
+        self._unsent.append(blobs.prepare(key, file, stamp=self._lease.turn))
         self._unsent_bytes += len(self._unsent[-1]["bytes"])
         if self._unsent_bytes > 2 * PART:
             self._send_kept()
 
     def _send_kept(self) -> None:
-        self._shelf.add(self._unsent)
+        self._blobs.add(self._unsent)
         self._unsent, self._unsent_bytes = [], 0

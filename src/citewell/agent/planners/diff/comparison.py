@@ -10,7 +10,7 @@ from typing import NamedTuple
 from citewell.agent.planners.diff.alignment import Change, align
 from citewell.agent.planners.diff.edits import Edit, Weight, edits_of, weight_of
 from citewell.agent.planners.diff.segments import Segment, segments_of
-from citewell.agent.waiting import CancelledError
+from citewell.agent.tools.timeouts import CancelledError
 from citewell.store.view import View
 
 _SHARED_BY_A_RENAME = 0.5
@@ -23,15 +23,15 @@ class Side(NamedTuple):
     sources: Sequence[str]
 
 
-class Difference(NamedTuple):
+class SourceDiff(NamedTuple):
     change: Change
     edits: Sequence[Edit]
     weight: Weight
 
 
 @dataclass(slots=True)
-class Comparison:
-    differences: list[Difference] = field(default_factory=list)
+class DiffResult:
+    differences: list[SourceDiff] = field(default_factory=list)
     """The weightiest first."""
     documents: list[Change] = field(default_factory=list)
     """The first segment of each source that was added or removed, or of both sides of one that was renamed."""
@@ -41,13 +41,13 @@ class Comparison:
     """Unchanged text that is now under other headings of its source."""
 
 
-def compare(old: Side, new: Side, cancel: threading.Event) -> Comparison:
+def compare(old: Side, new: Side, cancel: threading.Event) -> DiffResult:
     def read(side: Side, source: str) -> list[Segment]:
         if cancel.is_set():
             raise CancelledError
         return segments_of(side.view, source)
 
-    found, edited = Comparison(), []
+    found, edited = DiffResult(), []
     removed: list[Segment] = []
     added: list[Segment] = []
 
@@ -123,12 +123,12 @@ def _runs(segments: Sequence[Segment]) -> Iterator[tuple[Segment, ...]]:
         yield tuple(run)
 
 
-def _weighed(change: Change) -> Difference:
+def _weighed(change: Change) -> SourceDiff:
     edits = edits_of(change)
-    return Difference(change, edits, weight_of(change, edits))
+    return SourceDiff(change, edits, weight_of(change, edits))
 
 
-def _order(difference: Difference) -> tuple[Weight, bool, str, int, int]:
+def _order(difference: SourceDiff) -> tuple[Weight, bool, str, int, int]:
     old, new = difference.change
     first = (new or old)[0]
     return difference.weight, not (old and new), first.passage.source, first.passage.number, first.number

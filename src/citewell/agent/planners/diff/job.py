@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from citewell.agent.jobs import Job, JobContext, Refusing, Setup
-from citewell.agent.planner import Action, Call, Draft, State, UseTools
+from citewell.agent.planners.base import Action, Call, Draft, State, UseTools
 from citewell.agent.planners.diff.comparison import Side, compare
-from citewell.agent.planners.diff.listing import Listing
-from citewell.agent.planners.sources import EVERYTHING, checked_name, not_found, shown_name, sources_named
-from citewell.agent.planners.writing import Writer
-from citewell.agent.prompting import numbered
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.planners.diff.listing import DiffListing
+from citewell.agent.planners.jobs import Job, JobContext, Refusing, Setup
+from citewell.agent.planners.prompting import numbered
+from citewell.agent.planners.source_names import EVERYTHING, checked_name, not_found, shown_name, sources_named
+from citewell.agent.planners.writing import SentenceWriter
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
-from citewell.agent.waiting import OutOfTimeError
+from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.config import matches
 from citewell.errors import ModelError, UsageError
 from citewell.models.chat.protocol import ToolSpec
@@ -118,19 +118,21 @@ class _Compare(Browsing):
             },
         },
     )
-    listing: Listing
+    listing: DiffListing
 
     def __init__(self, old: Side, new: Side, subject: str, context: JobContext) -> None:
         super().__init__(new.view)
         self._sides, self._subject, self._context = (old, new), subject, context
-        self.changes: list[Evidence] = []
+        self.changes: list[ToolEvidence] = []
         """All that a chat model is shown, and so all that its sentences can rest on."""
 
     def _result(self, arguments: Mapping[str, Any], offset: int) -> ToolResult:
-        listing = Listing(compare(*self._sides, self._context.trace.cancel), *self._sides, self._subject)
+        listing = DiffListing(compare(*self._sides, self._context.trace.cancel), *self._sides, self._subject)
         for number, each in enumerate(listing.listed[:_MOST_EXPLAINED] if self._context.model else (), 1):
             title = f"The change in {listing.place((each.change.new or each.change.old)[0])}"
-            self.changes.append(Evidence(kind="tool", id=f"change#{number}", title=title, text=listing.describe(each)))
+            self.changes.append(
+                ToolEvidence(kind="tool", id=f"change#{number}", title=title, text=listing.describe(each))
+            )
         self.listing = listing
         return ToolResult(evidence=(*listing.evidence.values(), *self.changes))
 
@@ -138,7 +140,7 @@ class _Compare(Browsing):
 class _DiffPlanner:
     def __init__(self, tool: _Compare, call: Call, context: JobContext) -> None:
         self._tool, self._call = tool, call
-        self._writer = context.model and Writer(context.model, context.trace)
+        self._writer = context.model and SentenceWriter(context.model, context.trace)
         self._lines: list[str] | None = None
         self._caveats: tuple[str, ...] = ()
 

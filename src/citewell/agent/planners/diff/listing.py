@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from citewell.agent.planner import Quote
+from citewell.agent.planners.base import Quote
 from citewell.agent.planners.diff.alignment import Change
-from citewell.agent.planners.diff.comparison import Comparison, Difference, Side
+from citewell.agent.planners.diff.comparison import DiffResult, Side, SourceDiff
 from citewell.agent.planners.diff.edits import Edit, Weight, text_of
 from citewell.agent.planners.diff.segments import Segment
-from citewell.agent.tools.base import Evidence
+from citewell.agent.render.messages import as_quotation, one_line
+from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import of_passage, of_source
 from citewell.agent.tools.documents import evidence_of
-from citewell.agent.wording import as_quotation, one_line
 from citewell.text import counted
 
 _MOST_LISTED = 300
@@ -22,17 +22,17 @@ _HEADINGS = {Weight.FIGURE: "Numbers and dates", Weight.OBLIGATION: "Obligations
 _MOST_EDITS, _LONGEST_EDIT, _LONGEST_QUOTE, _MOST_MOVES = 4, 80, 2000, 5
 
 
-class Listing:
+class DiffListing:
     """The paragraphs of the answer, each with the id that it cites."""
 
-    def __init__(self, comparison: Comparison, old: Side, new: Side, subject: str) -> None:
+    def __init__(self, comparison: DiffResult, old: Side, new: Side, subject: str) -> None:
         """`subject` says what was compared, as in `leave.md since version 2`."""
         self._old, self._new = old, new
         self._earlier = old.view.version if old.view.version != new.view.version else None
         self._names_sources = len({*old.sources, *new.sources}) > (1 if self._earlier else 2)
         self.count = len(comparison.differences) + len(comparison.documents)
         self.listed = comparison.differences[:_MOST_LISTED]
-        self.evidence: dict[str, Evidence] = {}
+        self.evidence: dict[str, ToolEvidence] = {}
         self.quotes: list[Quote] = []
         self.paragraphs = [(self._headline(comparison, subject), _TALLY)]
         for weight, differences in groupby(self.listed, lambda each: each.weight):
@@ -46,7 +46,7 @@ class Listing:
             self.caveats.append(f"The last {counted(unlisted, 'change')} are not listed. Compare less at a time.")
         self._add_tallies(comparison)
 
-    def describe(self, difference: Difference) -> str:
+    def describe(self, difference: SourceDiff) -> str:
         """Return all that is known of one change, in sentences."""
         old, new = (as_quotation(one_line(text_of(side), _LONGEST_QUOTE)) for side in difference.change)
         if not difference.change.old or not difference.change.new:
@@ -59,7 +59,7 @@ class Listing:
         source = passage.source if self._names_sources or not heading else ""
         return one_line(" > ".join(filter(None, [source, heading or ""])), 200)
 
-    def _headline(self, comparison: Comparison, subject: str) -> str:
+    def _headline(self, comparison: DiffResult, subject: str) -> str:
         kinds = Counter(_kind(each.change) for each in comparison.differences)
         tally = [f"{kinds[kind]:,} {kind}" for kind in ("edited", "added", "removed") if kinds[kind]]
         whole = Counter(_kind(change).replace("edited", "renamed") for change in comparison.documents)
@@ -70,7 +70,7 @@ class Listing:
             f"There {'is' if self.count == 1 else 'are'} {counted(self.count, 'change')} {subject}: {', '.join(tally)}."
         )
 
-    def _add_difference(self, difference: Difference) -> None:
+    def _add_difference(self, difference: SourceDiff) -> None:
         old, new = difference.change
         place = self.place((new or old)[0])
         if old and new:
@@ -111,12 +111,12 @@ class Listing:
         self.quotes.append(Quote(piece.id, start, end if end > start else len(passage.text.partition("\n")[0])))
         return piece.id
 
-    def _add_tallies(self, comparison: Comparison) -> None:
+    def _add_tallies(self, comparison: DiffResult) -> None:
         """The counts rest on all that was compared, and the caveats on the passages that they name."""
         for at, side in enumerate((self._old, self._new)):
             named = (of_passage(move[at].passage) for move in comparison.moves)
             id, version = (_TALLY, None) if side is self._new else ("diff#2", self._earlier)
-            self.evidence[id] = Evidence(
+            self.evidence[id] = ToolEvidence(
                 kind="tool",
                 id=id,
                 title="The comparison",

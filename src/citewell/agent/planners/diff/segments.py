@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from citewell.agent.tools.documents import passages_from
 from citewell.store.view import View
-from citewell.struck import without_struck
+from citewell.strikethrough import without_struck
 from citewell.text import UNSPACED, fold, sentences
 from citewell.types import Passage
 from citewell.verify.quantities import unwrapped

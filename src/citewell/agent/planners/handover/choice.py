@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Final, Literal
 
 from citewell.agent.answer import Choice
-from citewell.agent.builtin.questions import small_talk
-from citewell.agent.grid.job import Grid
-from citewell.agent.jobs import Job, JobContext, Refusing, Setup
 from citewell.agent.planners.diff import Diff
-from citewell.agent.planners.handover.documents import Documents
-from citewell.agent.planners.handover.requests import Request, is_path, request_in
-from citewell.agent.planners.sources import EVERYTHING, shown_name
+from citewell.agent.planners.extractive.questions import small_talk
+from citewell.agent.planners.grid.job import GridJob
+from citewell.agent.planners.handover.documents import DocumentFinder
+from citewell.agent.planners.handover.requests import JobIntent, is_path, request_in
+from citewell.agent.planners.jobs import Job, JobContext, Refusing, Setup
+from citewell.agent.planners.source_names import EVERYTHING, shown_name
 from citewell.agent.planners.summary import Summarize
-from citewell.agent.record import Run
+from citewell.agent.runs.record import Run
 from citewell.errors import ModelError, UsageError
 from citewell.models.local import is_local
 from citewell.tables import data_tables
@@ -62,7 +62,7 @@ class _EachOf(Job):
 
     def set_up(self, context: JobContext) -> Setup:
         chosen = context.reach.searched.narrowed(path=tuple(self.sources), also=frozenset(self.sources))
-        setup = Grid([self.asked]).set_up(replace(context, reach=context.reach._replace(searched=chosen)))
+        setup = GridJob([self.asked]).set_up(replace(context, reach=context.reach._replace(searched=chosen)))
         return replace(setup, sources=self.sources)
 
 
@@ -77,7 +77,7 @@ def handed_over(question: str, earlier: Sequence[Run], context: JobContext) -> J
         return None
     if request.intent == "other" or not context.reach.searched.count():
         return None
-    documents = Documents(context.reach.searched, context.models)
+    documents = DocumentFinder(context.reach.searched, context.models)
     if any(map(is_path, request.words)):
         request = _with_whole_paths(question, documents, context)
     choice = _Choice(request, documents, earlier, context)
@@ -87,7 +87,7 @@ def handed_over(question: str, earlier: Sequence[Run], context: JobContext) -> J
     return choose[request.intent]() if request.intent in choose else None
 
 
-def _with_whole_paths(question: str, documents: Documents, context: JobContext) -> Request:
+def _with_whole_paths(question: str, documents: DocumentFinder, context: JobContext) -> JobIntent:
     """Read the question again, with each source that it spells out as one word."""
     spelled = documents.spelled_out(question)
     stand_ins = {f"source{at}.pdf": source for at, (_, _, source) in enumerate(spelled)}
@@ -98,7 +98,9 @@ def _with_whole_paths(question: str, documents: Documents, context: JobContext) 
 
 
 class _Choice:
-    def __init__(self, request: Request, documents: Documents, earlier: Sequence[Run], context: JobContext) -> None:
+    def __init__(
+        self, request: JobIntent, documents: DocumentFinder, earlier: Sequence[Run], context: JobContext
+    ) -> None:
         self._request, self._documents, self._earlier, self._context = request, documents, earlier, context
         self._places = request.span("name", "kind", "all")
         telling = [at for at in request.span("focus") if topics(request.words[at])]

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from citewell.agent.planners.sources import sources_named
+from citewell.agent.planners.source_names import sources_named
 from citewell.errors import UsageError
 from citewell.models import Models
 from citewell.search.phrase import Phrase
@@ -18,7 +18,7 @@ _MOST_TITLES, _HITS, _MOST_HITS_SHARE = 2000, 8, 0.75
 _SHARED_BY_EDITIONS, _SHINGLE = 0.3, 4
 
 
-class Documents:
+class DocumentFinder:
     def __init__(self, view: View, models: Models) -> None:
         self._view, self._models = view, models
 

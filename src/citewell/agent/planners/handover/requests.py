@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.models import Models
-from citewell.models.heads import Head
+from citewell.models.heads import LinearHead
 from citewell.text import sentences
 
 MOST_WORDS = 32
@@ -18,15 +18,15 @@ _SURE, _SURE_OF_CHANGES = 0.75, 0.6
 """Code checks a request for changes twice more: the document must be found, and must have changed."""
 _DOUBT_OF_NONE = 0.3
 """A word of a name that is passed over would find the wrong document, so `none` must lead by far."""
-_ROLES = Head("citewell.agent.planners.handover", "roles.npz")
-_INTENTS = Head("citewell.agent.planners.handover", "intents.npz")
+_ROLES = LinearHead("citewell.agent.planners.handover", "roles.npz")
+_INTENTS = LinearHead("citewell.agent.planners.handover", "intents.npz")
 _WORD = re.compile(r"""[^\s"“”`?!,;]*[^\s"“”`?!,;.:]|[?!,;.:]""")
 _PATH = re.compile(r"\S*(?:\w\.[a-z][a-z0-9]{1,6}|\w/\S*)")
 _STAND_IN = "notes.pdf"
 _SLOTS = ("name", "kind", "all", "focus", "since")
 
 
-class Request(NamedTuple):
+class JobIntent(NamedTuple):
     """A question, word by word."""
 
     intent: str
@@ -44,11 +44,11 @@ class Request(NamedTuple):
         return re.sub(r" (?=[?!,;.:](?: |$))", "", " ".join(self.words[at] for at in places))
 
 
-def request_in(question: str, models: Models, tagger: Head = _ROLES, intents: Head = _INTENTS) -> Request:
+def request_in(question: str, models: Models, tagger: LinearHead = _ROLES, intents: LinearHead = _INTENTS) -> JobIntent:
     """The intent is `other` when in doubt."""
     words = words_of(question)
     if not 0 < len(words) <= MOST_WORDS:
-        return Request("other", [], [])
+        return JobIntent("other", [], [])
     vectors = models.default_encoder.embed_in_context(as_read(words))
     roles, chances = tagger.chances(vectors), intents.chances(features(vectors, tagger)[None])
     intent = max(chances, key=lambda name: chances[name][0])
@@ -65,7 +65,7 @@ def request_in(question: str, models: Models, tagger: Head = _ROLES, intents: He
     alone = (request_in(each, models, tagger, intents).intent for each in said)
     least = _SURE_OF_CHANGES if intent == "changes" else _SURE
     is_sure = intent != "other" and chances[intent][0] >= least and (len(said) == 1 or intent in alone)
-    return Request(intent if is_sure else "other", words, tags)
+    return JobIntent(intent if is_sure else "other", words, tags)
 
 
 def words_of(text: str) -> list[str]:
@@ -81,7 +81,7 @@ def as_read(words: list[str]) -> list[str]:
     return [_STAND_IN if is_path(word) else word for word in words]
 
 
-def features(vectors: NDArray[np.float32], tagger: Head) -> NDArray[np.float32]:
+def features(vectors: NDArray[np.float32], tagger: LinearHead) -> NDArray[np.float32]:
     """Return the mean of the words around the slots, the first word, and the mean of them all."""
     roles = tagger.chances(vectors)
     around = np.average(vectors, axis=0, weights=1.01 - sum(roles[slot] for slot in _SLOTS))

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from citewell.agent import spans
 from citewell.agent.answer import Budget
-from citewell.agent.checking import Checked
+from citewell.agent.drafts.checking import CheckedDraft
 from citewell.agent.loop import Loop, Outcome
-from citewell.agent.planner import State
-from citewell.agent.toolbox import SUB_QUESTION
+from citewell.agent.planners.base import State
+from citewell.agent.runs import telemetry
+from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import Tool, ToolResult
-from citewell.agent.trace import Trace
-from citewell.agent.waiting import CancelledError
+from citewell.agent.tools.executor import SUB_QUESTION
+from citewell.agent.tools.timeouts import CancelledError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.text import counted
 
@@ -28,7 +28,7 @@ class Note:
     outcome: Outcome
 
     @property
-    def checked(self) -> Checked | None:
+    def checked(self) -> CheckedDraft | None:
         """Its answer, if any of that rests on a source."""
         checked = self.outcome.checked
         return checked if checked and checked.text and checked.citations else None
@@ -88,7 +88,7 @@ class SubQuestion:
             parent=self._parent,
         )
         loop = self._loop_for(state, f"question {number}")
-        with spans.span("invoke_agent", SUB_QUESTION, {"agent.name": SUB_QUESTION}):
+        with telemetry.span("invoke_agent", SUB_QUESTION, {"agent.name": SUB_QUESTION}):
             note = Note(question, loop.run())
         self._trace.delegated_steps += loop.turns
         self._trace.delegated_searches += loop.tools.searches

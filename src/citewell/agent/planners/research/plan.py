@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass, replace
 from datetime import date
 
-from citewell.agent.metering import complete, room_in
-from citewell.agent.planner import State
-from citewell.agent.prompting import Page, inert, prompt
-from citewell.agent.trace import Trace
-from citewell.agent.wording import one_line
+from citewell.agent.planners.base import State
+from citewell.agent.planners.metering import complete, room_in
+from citewell.agent.planners.prompting import Page, inert, prompt
+from citewell.agent.render.messages import one_line
+from citewell.agent.runs.trace import Trace
 from citewell.models.chat.protocol import ChatModel, Message
 from citewell.text import words
 
@@ -22,20 +22,20 @@ _WEB = " For what the library lacks, the assistant can also search the public we
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class ResearchPlan:
     questions: tuple[str, ...]
     standalone: str | None = None
     """For a follow-up, the request as it reads without the conversation."""
 
 
-def make_plan(state: State, model: ChatModel, trace: Trace, *, web: bool) -> Plan:
+def make_plan(state: State, model: ChatModel, trace: Trace, *, web: bool) -> ResearchPlan:
     """A reply with no list in it leaves the request itself as the one sub-question."""
     system = prompt("research_plan").format(most=MOST_QUESTIONS, web=_WEB * web)
     messages = [Message("system", f"{system}\n\nToday is {date.today():%A, %Y-%m-%d}."), _brief(state, model)]
     reply = complete(model, messages, (), trace, time.monotonic() + state.seconds_left).message.text
     request = _REQUEST.search(reply) if state.history else None
     standalone = one_line(request[1], _LONGEST_QUESTION) if request else None
-    return Plan(questions_in(reply) or (standalone or state.question,), standalone)
+    return ResearchPlan(questions_in(reply) or (standalone or state.question,), standalone)
 
 
 def questions_in(reply: str) -> tuple[str, ...]:

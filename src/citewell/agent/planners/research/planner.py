@@ -6,20 +6,20 @@ from dataclasses import replace
 from functools import partial
 
 from citewell.agent.budgets import with_defaults
-from citewell.agent.jobs import JobContext
 from citewell.agent.loop import Loop
-from citewell.agent.model_planner import ModelPlanner
-from citewell.agent.planner import Action, Call, Draft, GiveUp, State, UseTools
+from citewell.agent.planners.base import Action, Call, Draft, GiveUp, State, UseTools
+from citewell.agent.planners.chat_model import ModelPlanner
+from citewell.agent.planners.jobs import JobContext
 from citewell.agent.planners.research import writing
 from citewell.agent.planners.research.notes import SubQuestion
-from citewell.agent.planners.research.plan import MOST_QUESTIONS, Plan, make_plan
-from citewell.agent.toolbox import SUB_QUESTION
+from citewell.agent.planners.research.plan import MOST_QUESTIONS, ResearchPlan, make_plan
+from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import Tool
-from citewell.agent.tools.browsing import SOURCES, Sources
+from citewell.agent.tools.browsing import SOURCES, ListSources
 from citewell.agent.tools.documents import SEARCH
+from citewell.agent.tools.executor import SUB_QUESTION
 from citewell.agent.tools.tables import TABLES, Tables
-from citewell.agent.trace import Trace
-from citewell.agent.waiting import OutOfTimeError
+from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.errors import ModelError
 from citewell.models.chat.protocol import ChatModel
 from citewell.text import counted
@@ -47,7 +47,7 @@ def research_loop(
         return loop(ModelPlanner(model, trace, role="research_notes", opening=opening), own, agent=agent)
 
     runs = SubQuestion(state, budget, trace, tools, loop_for)
-    state.tools = {SOURCES: Sources(context.reach.searched), SEARCH: state.tools[SEARCH], SUB_QUESTION: runs} | (
+    state.tools = {SOURCES: ListSources(context.reach.searched), SEARCH: state.tools[SEARCH], SUB_QUESTION: runs} | (
         {TABLES: Tables(state.view)} if state.view.tables() else {}
     )
     # A turn to plan, one for each sub-question, two for the report and its rewrite, and the last attempt.
@@ -60,7 +60,7 @@ class ResearchPlanner:
 
     def __init__(self, runs: SubQuestion, model: ChatModel, trace: Trace, *, added: Sequence[object]) -> None:
         self._notes, self._model, self._trace, self._added = runs.notes, model, trace, added
-        self._plan: Plan | None = None
+        self._plan: ResearchPlan | None = None
         self._body = ""
 
     def next(self, state: State) -> Action:
@@ -82,13 +82,13 @@ class ResearchPlanner:
             raise ModelError(failures[0].outcome.caveats[0])
         return GiveUp(caveats=self._cut_short(), standalone=plan.standalone)
 
-    def _make_plan(self, state: State) -> Plan:
+    def _make_plan(self, state: State) -> ResearchPlan:
         plan = make_plan(state, self._model, self._trace, web="web" in self._added)
         summary = counted(len(plan.questions), "sub-question")
         self._trace.add(kind="tool", tool=PLAN, arguments={"questions": list(plan.questions)}, summary=summary)
         return plan
 
-    def _draft(self, plan: Plan, state: State) -> Draft:
+    def _draft(self, plan: ResearchPlan, state: State) -> Draft:
         caveats = [*writing.disagreements(self._notes), *self._cut_short()]
         try:
             request = plan.standalone or state.question

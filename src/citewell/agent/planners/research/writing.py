@@ -5,19 +5,19 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from citewell.agent.checking import Checked
-from citewell.agent.metering import complete, room_in
-from citewell.agent.partial import NOT_THE_ANSWER
-from citewell.agent.planner import State
+from citewell.agent.drafts.checking import CheckedDraft
+from citewell.agent.drafts.partial import NOT_THE_ANSWER
+from citewell.agent.planners.base import State
+from citewell.agent.planners.metering import complete, room_in
+from citewell.agent.planners.prompting import Page, inert, prompt
 from citewell.agent.planners.research.notes import Note
-from citewell.agent.prompting import Page, inert, prompt
-from citewell.agent.tools.base import Evidence
-from citewell.agent.trace import Trace
-from citewell.agent.wording import SOURCES_DIFFER, as_quotation, one_line, with_marks_as
+from citewell.agent.render.messages import SOURCES_DIFFER, as_quotation, one_line, with_marks_as
+from citewell.agent.runs.trace import Trace
+from citewell.agent.tools.base import ToolEvidence
 from citewell.models.chat.protocol import ChatModel, Message, Reply
 from citewell.models.chat.size import estimate_tokens
 from citewell.verify import numbers_are_in
-from citewell.verify.wording import new_addresses
+from citewell.verify.lexical import new_addresses
 
 _WORDS_A_NOTE, _FAILURES_SHOWN = 200, 30
 _NOT_FOUND = "## What could not be found"
@@ -88,17 +88,17 @@ def _why_open(note: Note | None) -> str | None:
     )
 
 
-def _with_ids(checked: Checked) -> str:
+def _with_ids(checked: CheckedDraft) -> str:
     ids = {citation.number: citation.id for citation in checked.citations}
     text = checked.text.removeprefix(NOT_THE_ANSWER).strip()
     return with_marks_as(text, lambda number: f"[{ids.get(number, number)}]")
 
 
-def _as_data(checked: Checked) -> str:
+def _as_data(checked: CheckedDraft) -> str:
     return _with_ids(checked).replace("<", "‹")
 
 
-def _less_and_less(notes: Sequence[Checked], state: State) -> Iterator[list[Evidence]]:
+def _less_and_less(notes: Sequence[CheckedDraft], state: State) -> Iterator[list[ToolEvidence]]:
     """Yield the cited evidence whole, then only its quoted words, then none of it."""
     citations = [citation for checked in notes for citation in checked.citations]
     whole = [replace(state.evidence[citation.id], score=None) for citation in citations]

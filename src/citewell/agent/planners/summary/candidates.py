@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from citewell.agent.builtin.quoting import Excerpt
-from citewell.agent.builtin.units import depth, is_code, is_row, opener_of, opens, units_in
-from citewell.agent.tools.base import Evidence
+from citewell.agent.planners.extractive.quoting import Excerpt
+from citewell.agent.planners.extractive.segments import depth, is_code, is_row, opener_of, opens, units_in
+from citewell.agent.tools.base import ToolEvidence
 from citewell.verify.draft import POINTS_BACK
-from citewell.verify.focus import Unit, topics
+from citewell.verify.focus import EvidenceSegment, topics
 from citewell.verify.quantities import find_quantities
 
 _FEW_WORDS, _MANY_WORDS, _LONGEST, _LONGEST_LIST = 9, 45, 700, 500
@@ -23,7 +23,7 @@ _CLOSES = tuple(".!。")
 
 
 @dataclass(slots=True, eq=False)
-class Candidate:
+class SentenceCandidate:
     excerpt: Excerpt
     text: str
     terms: frozenset[str]
@@ -32,13 +32,13 @@ class Candidate:
     score: float
 
 
-def document_of(piece: Evidence) -> tuple[str, int]:
+def document_of(piece: ToolEvidence) -> tuple[str, int]:
     return piece.source, piece.passage.document if piece.passage else 0
 
 
-def candidates_in(passages: Sequence[Evidence], *, parts: int | None) -> list[Candidate]:
+def candidates_in(passages: Sequence[ToolEvidence], *, parts: int | None) -> list[SentenceCandidate]:
     """Return one document's sentences, by position, form and centrality. With no `parts`, it is one part."""
-    found: list[Candidate] = []
+    found: list[SentenceCandidate] = []
     size, part, filled = len(passages) / (parts or 1), 0, 0
     for _, section in groupby(passages, lambda piece: piece.section):
         first = len(found)
@@ -49,7 +49,7 @@ def candidates_in(passages: Sequence[Evidence], *, parts: int | None) -> list[Ca
             filled += 1
             for excerpt, text, terms, form in _sentences(passage):
                 place = _OPENS_SECTION * (len(found) == first)
-                found.append(Candidate(excerpt, text, terms, (document_of(passage), part), form + place))
+                found.append(SentenceCandidate(excerpt, text, terms, (document_of(passage), part), form + place))
     counts = Counter(term for candidate in found for term in candidate.terms)
     rarity = {term: math.log(1 + len(found) / count) for term, count in counts.items()}
     headings = {term for passage in passages for term in topics(f"{passage.title} {passage.section}")}
@@ -61,7 +61,7 @@ def candidates_in(passages: Sequence[Evidence], *, parts: int | None) -> list[Ca
     return found
 
 
-def _sentences(passage: Evidence) -> Iterator[tuple[Excerpt, str, frozenset[str], float]]:
+def _sentences(passage: ToolEvidence) -> Iterator[tuple[Excerpt, str, frozenset[str], float]]:
     """Yield each sentence, with the short list that it opens or the line that opens its own."""
     units = units_in(passage)
     for place, unit in enumerate(units):
@@ -86,14 +86,16 @@ def _sentences(passage: Evidence) -> Iterator[tuple[Excerpt, str, frozenset[str]
         yield excerpt, text, frozenset().union(*(each.topics for each in whole)), form
 
 
-def _items(units: Sequence[Unit], place: int) -> Sequence[Unit]:
+def _items(units: Sequence[EvidenceSegment], place: int) -> Sequence[EvidenceSegment]:
     if not (opens(units, place) and units[place].text.endswith(":")):
         return []
     end = next((at for at in range(place + 1, len(units)) if depth(units[at]) <= depth(units[place])), len(units))
     return units[place + 1 : end] if units[end - 1].end - units[place].start <= _LONGEST_LIST else []
 
 
-def _nearness(candidates: Sequence[Candidate], vector: dict[str, float], rarity: dict[str, float]) -> list[float]:
+def _nearness(
+    candidates: Sequence[SentenceCandidate], vector: dict[str, float], rarity: dict[str, float]
+) -> list[float]:
     """Return the cosine of each sentence's TF-IDF with `vector`, as a share of the highest."""
     cosines = [
         math.fsum(vector.get(term, 0) * rarity[term] for term in each.terms)

@@ -11,14 +11,14 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from citewell.agent.builtin.quoting import Excerpt
-from citewell.agent.planners.summary.candidates import Candidate, candidates_in, document_of
-from citewell.agent.tools.base import Evidence
+from citewell.agent.planners.extractive.quoting import Excerpt
+from citewell.agent.planners.summary.candidates import SentenceCandidate, candidates_in, document_of
+from citewell.agent.tools.base import ToolEvidence
 from citewell.models import Models
-from citewell.models.heads import Head
+from citewell.models.heads import LinearHead
 
-_SENTENCES = Head("citewell.agent.planners.summary", "sentence_roles.npz")
-_HEADINGS = Head("citewell.agent.planners.summary", "heading_roles.npz")
+_SENTENCES = LinearHead("citewell.agent.planners.summary", "sentence_roles.npz")
+_HEADINGS = LinearHead("citewell.agent.planners.summary", "heading_roles.npz")
 _SHORTLIST, _SHORTLIST_A_SENTENCE, _BATCH = 600, 2, 100
 _KEY, _KEY_HEADING, _CENTRAL, _ON_FOCUS, _BOILERPLATE = 0.8, 0.4, 0.8, 2.0, -1.2
 _SURE_BOILERPLATE = 0.7
@@ -32,18 +32,18 @@ _WITHIN = 1.2
 Vectors = NDArray[np.float32]
 
 
-def length_for(passages: Sequence[Evidence]) -> int:
+def length_for(passages: Sequence[ToolEvidence]) -> int:
     """Return how many sentences a summary has: 5 for a page, 12 for twenty pages, and at most 20 for a document."""
     documents = len(set(map(document_of, passages)))
     return min(max(round(3 + 0.9 * math.sqrt(len(passages))), 5, documents), 20 if documents == 1 else 40)
 
 
 def key_sentences(
-    passages: Sequence[Evidence], count: int, models: Models, *, focus: str = "", pause: Callable[[], None]
+    passages: Sequence[ToolEvidence], count: int, models: Models, *, focus: str = "", pause: Callable[[], None]
 ) -> list[Excerpt]:
     """Return up to `count` sentences, in the order of `passages`. `pause` is called between stretches of work."""
     documents = [list(document) for _, document in groupby(passages, document_of)]
-    found: list[Candidate] = []
+    found: list[SentenceCandidate] = []
     for document in documents:
         pause()
         found += candidates_in(document, parts=count if len(documents) == 1 else None)
@@ -72,7 +72,7 @@ def key_sentences(
     return [shortlist[at].excerpt for at in sorted(_diverse(shortlist, vectors, scores, count, spread))]
 
 
-def _shortlist(candidates: Sequence[Candidate], size: int) -> list[Candidate]:
+def _shortlist(candidates: Sequence[SentenceCandidate], size: int) -> list[SentenceCandidate]:
     """Return the best of each part, then the second best, and so on, in their first order."""
     seen: Counter[Hashable] = Counter()
     turns = {}
@@ -84,7 +84,11 @@ def _shortlist(candidates: Sequence[Candidate], size: int) -> list[Candidate]:
 
 
 def _scores(
-    shortlist: Sequence[Candidate], vectors: Vectors, embedded: Callable[[Sequence[str]], Vectors], *, lead: float
+    shortlist: Sequence[SentenceCandidate],
+    vectors: Vectors,
+    embedded: Callable[[Sequence[str]], Vectors],
+    *,
+    lead: float,
 ) -> Vectors:
     """Add what each sentence and its heading are for, and how near it is to its document's mean."""
     own = [candidate.excerpt.evidence.section.rpartition(" > ")[2] for candidate in shortlist]
@@ -107,11 +111,13 @@ def _scores(
     return scores
 
 
-def _grouped(shortlist: Sequence[Candidate], key: Callable[[Evidence], Hashable]) -> list[list[int]]:
+def _grouped(shortlist: Sequence[SentenceCandidate], key: Callable[[ToolEvidence], Hashable]) -> list[list[int]]:
     return [list(rows) for _, rows in groupby(range(len(shortlist)), lambda at: key(shortlist[at].excerpt.evidence))]
 
 
-def _diverse(shortlist: Sequence[Candidate], vectors: Vectors, scores: Vectors, count: int, spread: float) -> list[int]:
+def _diverse(
+    shortlist: Sequence[SentenceCandidate], vectors: Vectors, scores: Vectors, count: int, spread: float
+) -> list[int]:
     """Maximal marginal relevance, with a cost for going back to a part or a section."""
     chosen: list[int] = []
     left, likeness = np.where(scores >= scores.max() - _WITHIN, scores, -np.inf), np.zeros(len(scores))

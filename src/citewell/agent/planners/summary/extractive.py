@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from citewell.agent.builtin.quoting import Excerpt, written
-from citewell.agent.planner import Action, Call, Draft, GiveUp, Quote, State, UseTools
+from citewell.agent.planners.base import Action, Call, Draft, GiveUp, Quote, State, UseTools
+from citewell.agent.planners.extractive.quoting import Excerpt, written
 from citewell.agent.planners.summary.reading import ReadSources
-from citewell.agent.tools.base import Evidence
-from citewell.agent.wording import one_line
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import ToolEvidence
 from citewell.text import counted
 
 _LONGEST_LABEL = 100
@@ -66,7 +66,7 @@ def _paragraphs(excerpts: Sequence[Excerpt], *, several: bool) -> Iterator[tuple
             lead = ""
 
 
-def _label(piece: Evidence, *, several: bool) -> str:
+def _label(piece: ToolEvidence, *, several: bool) -> str:
     record = piece.passage and piece.passage.document and (piece.title or piece.passage.record)
     heading = piece.section.rpartition(" > ")[2]
     label = (

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from citewell.agent.jobs import Job, JobContext, Setup
-from citewell.agent.planner import Call
-from citewell.agent.planners.sources import checked_name, not_found, shown_name, sources_named
+from citewell.agent.planners.base import Call
+from citewell.agent.planners.jobs import Job, JobContext, Setup
+from citewell.agent.planners.source_names import checked_name, not_found, shown_name, sources_named
 from citewell.agent.planners.summary.extractive import ExtractivePlanner
 from citewell.agent.planners.summary.map_reduce import MapReducePlanner, ReadPart, tokens_for_material
 from citewell.agent.planners.summary.reading import READ_SOURCES, ReadSources
-from citewell.agent.planners.writing import Writer
+from citewell.agent.planners.writing import SentenceWriter
 from citewell.errors import UsageError
 from citewell.text import clean
 
@@ -43,7 +43,7 @@ class Summarize(Job):
         extractive = ExtractivePlanner(reader, Call(READ_SOURCES, arguments))
         if context.model is None:
             return Setup(extractive, [reader], sources=sources)
-        writer = Writer(context.model, context.trace)
+        writer = SentenceWriter(context.model, context.trace)
         notes = ReadPart(context, writer, self.focus)
         planner = MapReducePlanner(reader, notes, extractive, tokens=tokens_for_material(context, writer))
         return Setup(planner, [reader, notes], sources=sources)

@@ -7,16 +7,16 @@ from itertools import groupby
 from math import ceil
 from typing import Any
 
-from citewell.agent.jobs import JobContext
-from citewell.agent.planner import Action, Call, Draft, State, UseTools
+from citewell.agent.planners.base import Action, Call, Draft, State, UseTools
+from citewell.agent.planners.jobs import JobContext
+from citewell.agent.planners.prompting import inert, numbered
 from citewell.agent.planners.summary.extractive import ExtractivePlanner, sample_caveat
 from citewell.agent.planners.summary.reading import ReadSources
-from citewell.agent.planners.writing import Line, Writer, tokens_in
-from citewell.agent.prompting import inert, numbered
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.planners.writing import CitedSentence, SentenceWriter, tokens_in
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
-from citewell.agent.waiting import OutOfTimeError
-from citewell.agent.wording import one_line
+from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.models.chat.protocol import ToolSpec
 
 READ_PART = "read_part"
@@ -39,13 +39,13 @@ class ReadPart(Browsing):
         {"type": "object", "properties": {"part": {"type": "integer"}, "of": {"type": "integer"}}},
     )
 
-    def __init__(self, context: JobContext, writer: Writer, focus: str) -> None:
+    def __init__(self, context: JobContext, writer: SentenceWriter, focus: str) -> None:
         super().__init__(context.reach.searched)
         self.writer = writer
         self.asked = f"Say only what bears on this: {one_line(focus, 500)}" if focus else ""
-        self.parts: list[list[tuple[Evidence, str]]] = []
+        self.parts: list[list[tuple[ToolEvidence, str]]] = []
         """Each passage, with as much of its text as the model is shown."""
-        self.notes: list[Line] = []
+        self.notes: list[CitedSentence] = []
         self.deadline = 0.0
 
     def material(self, part: int) -> str:
@@ -73,7 +73,7 @@ class MapReducePlanner:
         self._reader, self._notes, self._extractive = reader, notes, extractive
         self._writer, self._tokens = notes.writer, tokens
         self._caveats: list[str] = []
-        self._lines: list[Line] | None = None
+        self._lines: list[CitedSentence] | None = None
 
     def next(self, state: State) -> Action:
         if not state.observations or not self._reader.excerpts:
@@ -97,7 +97,7 @@ class MapReducePlanner:
             long_form=True,
         )
 
-    def _material(self) -> list[tuple[Evidence, str]]:
+    def _material(self) -> list[tuple[ToolEvidence, str]]:
         reader = self._reader
         tables = [(table, table.text) for table in reader.tables]
         if sum(map(tokens_in, reader.passages)) <= self._tokens:
@@ -107,7 +107,7 @@ class MapReducePlanner:
         runs = (list(run) for _, run in groupby(excerpts, lambda excerpt: id(excerpt.evidence)))
         return [*((run[0].evidence, "\n".join(excerpt.text for excerpt in run)) for run in runs), *tables]
 
-    def _summary(self) -> list[Line]:
+    def _summary(self) -> list[CitedSentence]:
         notes = self._notes
         try:
             if len(notes.parts) == 1:
@@ -119,7 +119,7 @@ class MapReducePlanner:
         except OutOfTimeError:
             return notes.notes[: self._reader.length]
 
-    def _revised(self, state: State, shown: Sequence[Evidence]) -> list[Line]:
+    def _revised(self, state: State, shown: Sequence[ToolEvidence]) -> list[CitedSentence]:
         """Have the sentences that failed written again from their passages. A local model would take too long."""
         lines = self._lines or []
         failed = [line for line in lines if any(text in line.text for text, _ in state.rejected)]
@@ -142,24 +142,24 @@ class MapReducePlanner:
             revised += same or [line]
         return revised
 
-    def _write(self, instructions: str, material: str, most: int | None = None) -> list[Line]:
+    def _write(self, instructions: str, material: str, most: int | None = None) -> list[CitedSentence]:
         length = min(self._reader.length, _LOCAL_SENTENCES) if self._writer.is_local else self._reader.length
         count = length if most is None else max(most, 1)
         return self._writer.write(instructions, material, count, self._notes.deadline, after=self._notes.asked)
 
 
-def tokens_for_material(context: JobContext, writer: Writer) -> float:
+def tokens_for_material(context: JobContext, writer: SentenceWriter) -> float:
     """A local model reads a few tokens a second, so unless the user has set a budget it is shown little."""
     budget = context.options.budget
     is_chosen = "tokens" in getattr(budget, "chosen", {"tokens"})
     return _LOCAL_TOKENS if writer.is_local and not is_chosen else budget.tokens * _SHARE_OF_TOKENS
 
 
-def _parts(material: Sequence[tuple[Evidence, str]], room: int) -> Iterator[list[tuple[Evidence, str]]]:
+def _parts(material: Sequence[tuple[ToolEvidence, str]], room: int) -> Iterator[list[tuple[ToolEvidence, str]]]:
     """Yield as few parts as fit, of about one size."""
     sizes = [tokens_in(replace(piece, text=text)) for piece, text in material]
     even, filled = sum(sizes) / ceil(sum(sizes) / room), 0
-    part: list[tuple[Evidence, str]] = []
+    part: list[tuple[ToolEvidence, str]] = []
     for each, size in zip(material, sizes, strict=True):
         if part and (filled >= even or filled + size > room):
             yield part
@@ -169,10 +169,10 @@ def _parts(material: Sequence[tuple[Evidence, str]], room: int) -> Iterator[list
     yield part
 
 
-def _groups(lines: Sequence[Line], room: int) -> Iterator[Sequence[Line]]:
+def _groups(lines: Sequence[CitedSentence], room: int) -> Iterator[Sequence[CitedSentence]]:
     size = max(room // _TOKENS_A_NOTE, 3 * _FEWEST_NOTES)
     return (lines[first : first + size] for first in range(0, len(lines), size))
 
 
-def _listed(lines: Sequence[Line]) -> str:
+def _listed(lines: Sequence[CitedSentence]) -> str:
     return "\n".join(line._replace(text=inert(one_line(line.text, 600))).with_numbers() for line in lines)

@@ -6,15 +6,15 @@ from itertools import groupby, islice
 from math import ceil
 from typing import Any
 
-from citewell.agent.builtin.quoting import Excerpt
-from citewell.agent.jobs import JobContext
-from citewell.agent.planners.sources import EVERYTHING
+from citewell.agent.planners.extractive.quoting import Excerpt
+from citewell.agent.planners.jobs import JobContext
+from citewell.agent.planners.source_names import EVERYTHING
 from citewell.agent.planners.summary.extraction import key_sentences, length_for
-from citewell.agent.tools.base import Evidence, ToolResult
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
 from citewell.agent.tools.documents import evidence_of, passages_from
-from citewell.agent.waiting import CancelledError
-from citewell.agent.wording import one_line
+from citewell.agent.tools.timeouts import CancelledError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.tables import Table, data_tables
 from citewell.text import counted
@@ -38,9 +38,9 @@ class ReadSources(Browsing):
         super().__init__(context.reach.searched)
         self._context, self._name, self._focus = context, name, focus
         self.sources = sources
-        self.passages: list[Evidence] = []
+        self.passages: list[ToolEvidence] = []
         """All that a summary may be made from."""
-        self.tables: list[Evidence] = []
+        self.tables: list[ToolEvidence] = []
         self.excerpts: list[Excerpt] = []
         self.length = 0
         """How many sentences the summary should have."""
@@ -56,7 +56,7 @@ class ReadSources(Browsing):
         quoted = {excerpt.evidence.id: excerpt.evidence for excerpt in self.excerpts}
         return ToolResult(evidence=(*quoted.values(), *self.tables))
 
-    def _read(self) -> Iterator[Evidence]:
+    def _read(self) -> Iterator[ToolEvidence]:
         view, sampled = self._view, self.sources[:: ceil(len(self.sources) / _MOST_SOURCES)]
         tables: dict[str, list[Table]] = {}
         for table in data_tables(view.tables()):
@@ -74,7 +74,7 @@ class ReadSources(Browsing):
                 yield from (evidence_of(view, passage) for passage in record)
             self.is_sample |= next(records, None) is not None
 
-    def _on_focus(self) -> list[Evidence]:
+    def _on_focus(self) -> list[ToolEvidence]:
         """Return the passages that search finds for the focus, in the order of their sources."""
         from citewell.search import Searcher
 
@@ -97,12 +97,12 @@ class ReadSources(Browsing):
             raise CancelledError
 
 
-def _described(table: Table) -> Evidence:
+def _described(table: Table) -> ToolEvidence:
     names = [one_line(column.name, 60) for column in table.columns]
     more = f" and {len(names) - _MOST_COLUMNS} more" if names[_MOST_COLUMNS:] else ""
     title = one_line(f"{table.source} ({table.sheet})" if table.sheet else table.source, 200)
     columns = ", ".join(names[:_MOST_COLUMNS]) + more
     text = f"{title} is a table of {counted(table.rows, 'row')}, with the columns {columns}."
-    return Evidence(
+    return ToolEvidence(
         kind="tool", id=f"{table.name}#0", source=table.source, title=title, text=text, basis=(table.fingerprint,)
     )

@@ -1,5 +1,0 @@
-"""Answers over tables with no chat model: run a question's plan, and say what was done."""
-
-from citewell.agent.analyst.planner import AnalystPlanner, refused
-
-__all__ = ["AnalystPlanner", "refused"]

@@ -1,0 +1,1 @@
+"""A planner's draft on its way through the gate."""

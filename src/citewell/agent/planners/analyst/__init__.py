@@ -1,0 +1,5 @@
+"""Answers over tables with no chat model: run a question's plan, and say what was done."""
+
+from citewell.agent.planners.analyst.planner import AnalystPlanner, refused
+
+__all__ = ["AnalystPlanner", "refused"]

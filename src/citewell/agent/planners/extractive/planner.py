@@ -1,0 +1,162 @@
+"""Choose how to go about a question, and write what was found as a draft."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citewell.agent.planners.analyst import AnalystPlanner, refused
+from citewell.agent.planners.base import Action, Draft, GiveUp, Planner, Quote, State
+from citewell.agent.planners.extractive.clauses import quote_clause
+from citewell.agent.planners.extractive.comparisons import comparison_in
+from citewell.agent.planners.extractive.confidence import MIN_CONFIDENCE
+from citewell.agent.planners.extractive.decomposition import compare, cross
+from citewell.agent.planners.extractive.document_tables import Tabular, consult_tables
+from citewell.agent.planners.extractive.findings import ExtractedAnswer
+from citewell.agent.planners.extractive.inventory import inventory_planner
+from citewell.agent.planners.extractive.pasted_messages import without_courtesies
+from citewell.agent.planners.extractive.questions import parts, small_talk, standalone
+from citewell.agent.planners.extractive.quoting import written
+from citewell.agent.planners.extractive.retrieve_read import RetrieveRead, Steps
+from citewell.agent.render.messages import one_line
+from citewell.agent.tools.tables import SQL
+from citewell.models import Models
+from citewell.semantic.planning import Analysis
+from citewell.semantic.questions import Refusal, analyse
+
+_LONGEST_LEAD = 100
+_SURE = 0.7
+_SECOND_PART = 2.0
+"""Once one part of a question has an answer, the odds that the documents hold the other grow by this much."""
+
+Findings = dict[str, ExtractedAnswer | None]
+"""For each part of a question, its answer if it has one."""
+
+
+class BuiltinPlanner:
+    """Answers with the documents' own words, so it needs no chat model."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._question = ""
+        self._analyst: Planner | None = None
+        self._refusal: Refusal | None = None
+        self._steps: Steps[Tabular] | None = None
+        self._found: Tabular | None = None
+
+    def next(self, state: State) -> Action:
+        if reply := small_talk(state.question):
+            return Draft(reply, reason="This asks nothing of the documents.")
+        if not self._question:
+            asked = without_courtesies(state.question, self._models)
+            self._question = standalone(" ".join(asked.split()), state.history, self._models)
+            self._analyst = inventory_planner(" ".join(asked.split()), state, self._models)
+            if not self._analyst:
+                self._choose(asked, state)
+        if self._analyst:
+            return self._analyst.next(state)
+        refusal = self._refusal
+        if self._found is None and not (refusal and _is_final(refusal, state)):
+            self._steps = self._steps or self._inquire(RetrieveRead(state, self._models), state)
+            try:
+                return next(self._steps)
+            except StopIteration as end:
+                self._found = end.value
+        found = self._found or Tabular({})
+        if found.analysis and not (refusal and found.analysis.plan.table.source in refusal.unfit):
+            self._analyst = AnalystPlanner(self._question, found.analysis)
+            return self._analyst.next(state)
+        line = MIN_CONFIDENCE if state.min_confidence is None else state.min_confidence
+        draft = _draft(found.findings, line, with_lead=not state.rejected)
+        draft = draft if state.rejected and draft else found.leading(draft)
+        # A quoted row or definition would pass for the figure.
+        if draft and refusal and any(state.evidence[quote.id].source in refusal.unfit for quote in draft.quotes):
+            return refused(self._question, refusal)
+        if draft and round(draft.confidence or 0, 3) >= (max(line, _SURE) if refusal and refusal.plainly else line):
+            return replace(draft, standalone=self._question)
+        if refusal and refusal.plainly:
+            return refused(self._question, refusal)
+        best = f" The best has a confidence of {draft.confidence:.2f}." if draft else ""
+        return GiveUp(f"No passage that was found answers the question.{best}", standalone=self._question)
+
+    def _choose(self, asked: str, state: State) -> None:
+        """Find out whether the question is one for the tables."""
+        earlier = [turn.question for turn in state.history if not small_talk(turn.question)]
+        found = analyse(asked, earlier, state.view, self._models) if SQL in state.tools else None
+        if isinstance(found, Refusal) and not found.understood and self._question != asked:
+            again = analyse(self._question, (), state.view, self._models)
+            found = again if not isinstance(again, Refusal) else found
+        if isinstance(found, Analysis):
+            self._analyst = AnalystPlanner(self._question, found)
+        else:
+            self._refusal = found
+
+    def _inquire(self, inquiry: RetrieveRead, state: State) -> Steps[Tabular]:
+        findings = yield from self._find(inquiry, state)
+        return (yield from consult_tables(findings, inquiry, state, self._models))
+
+    def _find(self, inquiry: RetrieveRead, state: State) -> Steps[Findings]:
+        question = self._question
+        if clause := (yield from quote_clause(question, inquiry)):
+            return {question: clause}
+        if state.searches_left > 1 and len(halves := parts(question, self._models)) > 1:
+            yield from inquiry.search(halves, "Look for each part of the question.")
+            first = yield from inquiry.look_up(halves[0], brief=True)
+            second = yield from inquiry.look_up(halves[1], brief=True, besides=(first and first.short) or "")
+            return {halves[0]: first, halves[1]: second}
+        comparison = comparison_in(question)
+        indirect = yield from compare(comparison, inquiry) if comparison else cross(question, inquiry)
+        if indirect and (comparison or indirect.confidence >= _SURE):
+            return {question: indirect}
+        direct = yield from inquiry.look_up(question, again=not indirect)
+        return {question: max(filter(None, (indirect, direct)), key=lambda each: each.confidence, default=None)}
+
+
+def _is_final(refusal: Refusal, state: State) -> bool:
+    """Whether searching could bring nothing that may be quoted."""
+    sources = state.view.sources(limit=len(refusal.unfit) + 1)
+    return refusal.understood or (refusal.plainly and refusal.unfit.issuperset(sources))
+
+
+def _draft(findings: Findings, line: float, *, with_lead: bool) -> Draft | None:
+    """Return the draft. `with_lead` is false once the checks have rejected a short answer: the quotations remain."""
+    found = {part: finding for part, finding in findings.items() if finding}
+    if not found:
+        return None
+    best = max(finding.confidence for finding in found.values())
+    chances = {part: min(best, _more_likely(finding.confidence)) for part, finding in found.items()}
+    shown = [part for part in found if chances[part] >= min(line, best)]
+    kept, missing = [found[part] for part in shown], [part for part in findings if part not in shown]
+    excerpts = [excerpt for finding in kept for excerpt in (*finding.excerpts, finding.other) if excerpt]
+    return Draft(
+        "\n\n".join(dict.fromkeys(text for finding in kept for text in _paragraphs(finding, with_lead=with_lead))),
+        short=kept[-1].short if with_lead else None,
+        confidence=round(min(chances[part] for part in shown), 3),
+        caveats=(
+            *(caveat for finding in kept for caveat in finding.caveats),
+            *(f'I found no answer to this part: "{one_line(part, 200)}"' for part in missing),
+        ),
+        quotes=tuple(Quote(excerpt.evidence.id, excerpt.start, excerpt.end) for excerpt in excerpts),
+        reason="These passages answer it best.",
+    )
+
+
+def _more_likely(chance: float) -> float:
+    return _SECOND_PART * chance / (1 + (_SECOND_PART - 1) * chance)
+
+
+def _paragraphs(finding: ExtractedAnswer, *, with_lead: bool) -> Sequence[str]:
+    first, *rest = written(finding.excerpts)
+    short = finding.short if with_lead else None
+    # A short answer that is most of its quotation would only say the same thing twice.
+    if short and len(short) < min(0.7 * len(first), _LONGEST_LEAD):
+        is_verdict = short in ("yes", "no") and rest
+        marks = "".join(f" [{excerpt.evidence.id}]" for excerpt in finding.excerpts) if is_verdict else ""
+        is_list = "\n" in first
+        marks = marks or (f" [{finding.excerpts[0].evidence.id}]" if is_list else "")
+        first = f"{_capitalised(short).rstrip('.')}{marks}.{chr(10) if is_list else ' '}{first}"
+    return [first, *rest, *written([finding.other] if finding.other else [])]
+
+
+def _capitalised(short: str) -> str:
+    """Return `short` as a sentence begins, unless it begins with an address or a name such as iOS."""
+    first = short.split()[0]
+    return short[0].upper() + short[1:] if first.isalpha() and first.islower() else short

@@ -1,0 +1,223 @@
+"""The built-in models as the reader of cells: rank sentences, read the best together, then weigh the answer's rivals.
+
+A document often has several figures of one kind, such as a notice period beside a payment term. Each becomes a
+candidate, and a conditional logit with a "none of them" option shares the confidence out between them.
+"""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from itertools import islice
+
+import numpy as np
+
+from citewell.agent.planners.extractive.confidence import log_odds, weighed
+from citewell.agent.planners.extractive.headlines import locate
+from citewell.agent.planners.extractive.questions import kind_of
+from citewell.agent.planners.extractive.segments import units_in
+from citewell.agent.planners.extractive.yes_no import verdict_on
+from citewell.agent.planners.grid.cells import Cell
+from citewell.agent.planners.grid.documents import GridDocument, hashed
+from citewell.agent.planners.grid.spans import with_unit
+from citewell.agent.runs.trace import Trace
+from citewell.agent.tools.base import ToolEvidence
+from citewell.models import Models
+from citewell.models.protocols import ReaderOutput
+from citewell.text import terms, words
+from citewell.verify.focus import EvidenceSegment, topics
+from citewell.verify.quantities import find_quantities
+
+WEIGHTS_FILE = resources.files(__package__) / "weights.json"
+"""benchmarks/fit_grid.py writes it."""
+
+_METHOD = 2
+"""Raise it with any change that could give other cells, so that cached ones are read again."""
+_NO_ANSWER = "unanswerable"
+_SPAN = '{text}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{question}'
+_ANSWERS = 'Does the sentence "{text}" provide a valid answer to the question "{question}"\n\nOPTIONS:\n- yes\n- no'
+_ASKS = '{text}\n\nGenerate a question about the text above whose answer is "{answer}".'
+_WH_WORDS = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
+_AUXILIARIES = frozenset(
+    ["is", "are", "was", "were", "do", "does", "did", "can", "could", "may", "must", "should", "will", "has", "have"]
+)
+_RANKED, _READ_TOGETHER, _CANDIDATES = 24, 5, 3
+_LONGEST_SPAN, _LONGEST_QUESTION, _LONGEST_LINE = 24, 600, 500
+_CLAUSE_NUMBER = 2
+_COSINE_IN_LOGITS, _FAR_BEHIND = 15, 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class CellSentence:
+    """A sentence, an item or a table's row."""
+
+    evidence: ToolEvidence
+    unit: EvidenceSegment
+    text: str
+    """As a model reads it: under its heading."""
+    reranker: float
+    cosine: float
+
+    @property
+    def quote(self) -> str:
+        return self.evidence.text[self.unit.start : self.unit.end]
+
+
+@dataclass(frozen=True, slots=True)
+class CellCandidate:
+    line: CellSentence
+    place: tuple[int, int]
+    """Of the short answer, in the line's quotation."""
+    signals: dict[str, float]
+
+    @property
+    def short(self) -> str:
+        return self.line.quote[slice(*self.place)]
+
+
+class ExtractiveReader:
+    passages = 5
+    min_confidence = 0.55
+
+    def __init__(self, models: Models) -> None:
+        self._models, self._weights = models, json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+        self.name = hashed(_METHOD, self._weights, [name for _, name, _ in models.status()])
+        self._is_closed = cache(lambda question: kind_of(question, models) == "yes or no")
+        self._prior = cache(lambda question: models.reader.likelihood("Generate a question.", question))
+
+    def query(self, question: str) -> str:
+        """Spell out a column's heading as a question, which is what the models learnt from."""
+        question, said = question[-_LONGEST_QUESTION:], [word.partition("'")[0] for word in words(question)]
+        if not said or said[0] in _AUXILIARIES or not _WH_WORDS.isdisjoint(said):
+            return question
+        subject = question[0].lower() + question[1:] if question.split()[0].istitle() else question
+        return f"What is the {subject.removeprefix('the ').rstrip('?:. ')}?"
+
+    def read(
+        self, question: str, found: Sequence[ToolEvidence], document: GridDocument, trace: Trace, seconds: float
+    ) -> Cell | None:
+        asked = self.query(question)
+        if not (lines := self.best_lines(asked, found)):
+            return None
+        if asked == question and self._is_closed(asked):
+            return self._yes_or_no(asked, lines, document)
+        if not (candidates := self.candidates(asked, lines)):
+            return None
+        odds = [math.exp(weighed(self._weights, candidate.signals)) for candidate in candidates]
+        best = candidates[odds.index(max(odds))]
+        (start, end), unit = best.place, best.line.unit
+        short, confidence = (unit.start + start, unit.start + end), max(odds) / (1 + sum(odds))
+        return Cell.at(best.line.evidence, document, (unit.start, unit.end), short, round(confidence, 3))
+
+    def best_lines(self, question: str, found: Sequence[ToolEvidence]) -> list[CellSentence]:
+        """Return those that the encoder and the reranker put first between them."""
+        units = [(piece, unit, _headed(piece, unit)) for piece in found for unit in units_in(piece)]
+        if not units:
+            return []
+        asked = set(topics(question))
+        units = sorted(units, key=lambda each: -len(asked.intersection(topics(each[2]))))[:_RANKED]
+        texts = [text for _, _, text in units]
+        vectors = self._models.default_encoder.embed_queries([question, *texts]).astype(np.float32)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        scores = zip(
+            self._models.reranker.score(question, texts), np.einsum("ij,j", vectors[1:], vectors[0]), strict=True
+        )
+        lines = [CellSentence(*each, score, float(cosine)) for each, (score, cosine) in zip(units, scores, strict=True)]
+        return sorted(lines, key=lambda line: -line.reranker - _COSINE_IN_LOGITS * line.cosine)[:_READ_TOGETHER]
+
+    def candidates(self, question: str, lines: Sequence[CellSentence]) -> list[CellCandidate]:
+        """Return the reader's answer from all the lines, and then other figures of its kind."""
+        together = self._read("\n".join(line.text for line in lines), question)
+        if not any(locate(together.text, line.quote) for line in lines if len(together.text) > _CLAUSE_NUMBER):
+            together = self._read(lines[0].unit.text[:_LONGEST_LINE], question)  # It may have given a heading.
+        if question.startswith("What is the ") and _echoes(together.text, question):  # It may be a person's role.
+            together = self._read("\n".join(line.text for line in lines), question.replace("What", "Who", 1))
+        spans = list(islice(self._spans(question, lines, together.text), _CANDIDATES))
+        found = [CellCandidate(line, place, self._signals(question, line, place)) for line, place in spans]
+        fits = [sum(each.signals[name] for name in ("cosine", "valid", "question likelihood")) for each in found]
+        for candidate, fit in zip(found, fits, strict=True):
+            rivals = [(each, other) for each, other in zip(found, fits, strict=True) if each is not candidate]
+            candidate.signals.update(
+                {
+                    "a valid rival": max([0.0, *(each.signals["valid"] for each, _ in rivals)]),
+                    "rivals behind": min([_FAR_BEHIND, *(max(fits) - other for _, other in rivals)]),
+                    "the reader's choice": float(candidate is found[0]),
+                    "behind the best fit": min(max(fits) - fit, _FAR_BEHIND),
+                    "answerable": min(-log_odds(math.exp(together.first[_NO_ANSWER])), 4.0),
+                    "sure of its words": 10 * together.log_probability,
+                }
+            )
+        return found
+
+    def _spans(
+        self, question: str, lines: Sequence[CellSentence], answer: str
+    ) -> Iterator[tuple[CellSentence, tuple[int, int]]]:
+        chosen = next(((line, place) for line in lines if (place := locate(answer, line.quote))), None)
+        if chosen is None or _echoes(answer, question):
+            return
+        yield chosen[0], with_unit(chosen[1], chosen[0].quote)
+        taken = set(_figures(answer))
+        for line in (line for line in lines if line is not chosen[0]):
+            kinds = {kind for kind, _ in taken}
+            others = {each: at for each, at in _figures(line.quote).items() if each[0] in kinds and each not in taken}
+            if others:
+                place = locate(self._read(line.text, question).text, line.quote) if len(others) > 1 else None
+                figure = next((each for each in _figures(line.quote[slice(*place or (0, 0))]) if each in others), None)
+                figure = figure or next(iter(others))
+                taken.add(figure)
+                yield line, with_unit(others[figure], line.quote)
+
+    def _signals(self, question: str, line: CellSentence, place: tuple[int, int]) -> dict[str, float]:
+        """Question likelihood (as in UPR) is how much likelier the answer in its line makes the question."""
+        reader, short = self._models.reader, line.quote[slice(*place)]
+        (valid,) = reader.read([_ANSWERS.format(text=line.text, question=question)], max_tokens=1, watch=["yes", "no"])
+        likelihood = reader.likelihood(_ASKS.format(text=line.text, answer=short), question)
+        return {
+            "base": 1.0,
+            "cosine": 10 * line.cosine,
+            "selector": self._models.selector.score(question, [line.text])[0],
+            "valid": valid.first["yes"] - valid.first["no"],
+            "question likelihood": likelihood - self._prior(question),
+        }
+
+    def _read(self, text: str, question: str) -> ReaderOutput:
+        """The reader refuses too readily, so it must answer, and its wish to refuse is only a signal."""
+        prompt = _SPAN.format(text=text, question=question)
+        return self._models.reader.read([prompt], forbid=[_NO_ANSWER], max_tokens=_LONGEST_SPAN)[0]
+
+    def _yes_or_no(self, question: str, lines: Sequence[CellSentence], document: GridDocument) -> Cell | None:
+        known = set(terms(f"{document.source} {document.passages[0].title}"))
+        for line in lines[:2]:
+            if verdict := verdict_on(question, [line.text], self._models, known=known):
+                quote = (line.unit.start, line.unit.end)
+                return Cell.at(line.evidence, document, quote, verdict.word, round(verdict.chance, 3))
+        return None
+
+
+def _headed(evidence: ToolEvidence, unit: EvidenceSegment) -> str:
+    """A row of two cells is a name and its value, and the names of those columns only get in the way."""
+    text = ": ".join(value for _, value in unit.cells) if len(unit.cells) == 2 else unit.text
+    opener = unit.opener.text if unit.opener and unit.opener.text.endswith(":") and not unit.cells else ""
+    heading = evidence.section.rpartition(" > ")[2]
+    return " ".join(filter(None, [heading and f"{heading[-100:]}:", opener[-100:], text[:_LONGEST_LINE]]))
+
+
+def _echoes(answer: str, question: str) -> bool:
+    """Whether it only names what was asked for, as "CEO" or "Chief Executive Officer" does the chief executive."""
+    said, asked = set(topics(answer)), topics(question)
+    if _figures(answer) or "or" in words(question):
+        return False
+    abbreviates = answer.isupper() and answer.lower().startswith("".join(term[0] for term in asked))
+    return said <= set(asked) or (len(asked) > 1 and (abbreviates or said >= set(asked)))
+
+
+def _figures(text: str) -> dict[tuple[str, object], tuple[int, int]]:
+    """Return the place of each amount and date, by its kind and its value. Days and months are one kind here."""
+    found = (each for each in find_quantities(text) if each.kind not in ("code", "ordinal"))
+    return {
+        ("time" if q.kind == "months" else q.kind, q.parts if q.kind == "date" else q.value): (q.start, q.end)
+        for q in found
+        if not (q.loose and (q.kind == "number" or not text[q.start :].lower().startswith("one")))
+    }

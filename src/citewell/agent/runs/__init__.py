@@ -1,0 +1,1 @@
+"""Runs: their trace, their stored form, and what is learned from them."""

@@ -1,0 +1,1 @@
+"""Sheets, delimited files, databases and documents' tables as typed tables."""

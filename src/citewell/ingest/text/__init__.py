@@ -1,0 +1,1 @@
+"""Text to blocks, and blocks to passages."""

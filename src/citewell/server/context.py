@@ -1,0 +1,116 @@
+"""What a route is given: the server's parts, bound to whoever is asking."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, NamedTuple, TypeVar
+
+from fastapi import Depends, Request
+from starlette.responses import Response
+
+from citewell.agent import AskOptions, Run
+from citewell.agent.runs.record import to_json
+from citewell.config import AccessRule
+from citewell.errors import NotFoundError
+from citewell.integrations.background_sync import BackgroundSync
+from citewell.library import Library
+from citewell.server.errors import Problem, later
+from citewell.server.identity import Access, Identity
+from citewell.server.metrics import Metrics
+from citewell.server.queues import WorkQueue, WorkQueues
+from citewell.server.suggestions import Suggester
+from citewell.server.tasks import Tasks
+from citewell.store.view import View
+from citewell.types import Caller
+
+T = TypeVar("T")
+CONTEXT = "citewell.context"
+"""Its key in the ASGI scope. Only the guard sets it, so a route that the guard let by unidentified fails."""
+BODY = "citewell.body"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Service:
+    library: Library
+    options: AskOptions
+    access: Access
+    queues: WorkQueues
+    metrics: Metrics
+    follower: BackgroundSync
+    suggester: Suggester
+    tasks: Tasks = field(default_factory=Tasks)
+
+
+class Seen(NamedTuple):
+    version: int
+    passages: int
+    rules: tuple[AccessRule, ...]
+    runs: list[Run]
+    """Those of the request, as they end. They may quote other versions."""
+
+
+@dataclass(frozen=True, slots=True)
+class RequestContext:
+    service: Service
+    identity: Identity
+    finished: list[Run] = field(default_factory=list, compare=False)
+    """The runs that this request has made so far."""
+
+    @property
+    def library(self) -> Library:
+        return self.service.library
+
+    @property
+    def queues(self) -> WorkQueues:
+        return self.service.queues
+
+    @property
+    def caller(self) -> Caller | None:
+        return self.identity.caller
+
+    @property
+    def owner(self) -> bool:
+        return self.identity.caller is None
+
+    def view(self, at: int | None = None) -> View:
+        return self.library._view(self.caller, at)
+
+    def access(self, at: int | None = None) -> Seen | None:
+        """Return a mark of what the caller may see, for `still_sees`."""
+        if self.owner:
+            return None
+        view = self.view(at)
+        return Seen(view.version, view.count(), self.library._policy.for_callers().applied.rules, self.finished)
+
+    def still_sees(self, access: object) -> bool:
+        """Whether the rules are the same, and nothing of that version or those runs has been closed to the caller."""
+        if not isinstance(access, Seen):
+            return True
+        try:
+            same = access._replace(runs=self.finished) == self.access(access.version or None)
+        except NotFoundError:
+            return False
+        return same and all(any(self.library.runs._shown([run], self.caller, {})) for run in access.runs)
+
+    def require_owner(self) -> None:
+        if not self.owner:
+            raise Problem(403, "only the library's owner may see this.")
+
+    def require_index(self) -> None:
+        if obstacle := self.service.follower.obstacle(self.caller):
+            raise later(503, obstacle)
+
+    def queue(self, work: Callable[[], T], queue: WorkQueue | None = None) -> "asyncio.Future[T]":
+        return (queue or self.queues.reads).submit(self.identity.name, work)
+
+    async def json(self, work: Callable[[], object], queue: WorkQueue | None = None) -> Response:
+        """Reply with what `work` returns, in the form that `--json` gives it."""
+        return Response(await self.queue(lambda: to_json(work()), queue), media_type="application/json")
+
+
+async def _context(request: Request) -> RequestContext:
+    context: RequestContext = request.scope[CONTEXT]
+    return context
+
+
+CurrentRequest = Annotated[RequestContext, Depends(_context)]
