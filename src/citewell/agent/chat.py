@@ -19,7 +19,7 @@ from citewell.agent.options import QUESTION_CHARACTERS, AgentDeps, AskOptions, O
 from citewell.agent.planners import strategies
 from citewell.agent.planners.base import State
 from citewell.agent.planners.chat_model import ModelPlanner
-from citewell.agent.planners.extractive import BuiltinPlanner
+from citewell.agent.planners.extractive.planner import BuiltinPlanner
 from citewell.agent.planners.grid.citing import with_grid_cells
 from citewell.agent.planners.handover import RESEARCH, handed_over
 from citewell.agent.planners.jobs import Job, JobContext

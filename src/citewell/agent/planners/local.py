@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from citewell.agent.options import Options
 from citewell.agent.planners.analyst import AnalystPlanner, refused
 from citewell.agent.planners.base import Action, Call, Draft, GiveUp, Planner, State, UseTools
-from citewell.agent.planners.extractive import BuiltinPlanner
 from citewell.agent.planners.extractive.inventory import inventory_planner
+from citewell.agent.planners.extractive.planner import BuiltinPlanner
 from citewell.agent.planners.extractive.questions import parts, small_talk, standalone
 from citewell.agent.planners.metering import complete
 from citewell.agent.planners.prompting import headed, inert, prompt
