@@ -19,7 +19,7 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from citewell import Answer, Library
-from citewell.verify.quantities import find_quantities
+from citewell.quantities.extract import find_quantities
 
 TEXTS = Path(__file__).with_name("contracts")
 HALVES = ("tuning", "unseen")

@@ -11,18 +11,19 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ingest_files import read
 
-from citewell import UsageError, config, dates, text
+from citewell import UsageError, config, text
 from citewell.agent.tools.calculate import calculate
 from citewell.ingest import Unreadable
-from citewell.ingest.tables.dates import date_in
-from citewell.ingest.tables.numbers import number_in
 from citewell.models.chat import output_parsing, text_protocol
 from citewell.models.chat.protocol import ToolSpec
+from citewell.quantities import dates, extract
+from citewell.quantities.cell_dates import parse_date
+from citewell.quantities.cell_numbers import parse_number
 from citewell.search import query
 from citewell.search.phrase import Phrase
 from citewell.store.filters import Filters
 from citewell.store.solr import address
-from citewell.verify import draft, quantities
+from citewell.verify import draft
 
 TOOLS = [ToolSpec("search", "", {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]})]
 NUMBERS = [
@@ -85,8 +86,8 @@ def file_reader(name):
 PARSERS = {
     "words": (lambda said: (text.terms(said), text.sentences(said), text.clean(said)), ()),
     "dates": (lambda said: (dates.iso_days(said), dates.split_periods(said)), ()),
-    "quantities": (quantities.find_quantities, ()),
-    "cells": (lambda said: (date_in(said), number_in(said)), ()),
+    "quantities": (extract.find_quantities, ()),
+    "cells": (lambda said: (parse_date(said), parse_number(said)), ()),
     "calculator": (calculate, ValueError),
     "query": (lambda said: (query.parts_of(said), query.phrases_in(said), query.codes_in(said)), ()),
     "phrase": (lambda said: text.fold(said).strip() and list(Phrase(said[:200]).spans(said)), ()),

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Caller
-from citewell.dates import Period, iso_days, split_periods
 from citewell.ingest.editions import edition_of
+from citewell.quantities.dates import Period, iso_days, split_periods
 
 STAFF = Caller("sam", ["staff"])
 SPELLINGS = ("%Y-%m-%d", "%d %B %Y", "%B %d, %Y", "%d %b %Y", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d")

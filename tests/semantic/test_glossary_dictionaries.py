@@ -2,7 +2,7 @@
 
 import pytest
 
-from citewell.semantic.glossary import UNITS
+from citewell.quantities.units import COLUMN_UNITS
 
 SURVEY = """Age Group,smoke-use,drink-use,medianPay,n
 young,12.5,40.1,21000,120
@@ -107,5 +107,5 @@ def test_a_readme_gives_no_rule_scale_term_or_alias(glossary):
 
 def test_a_percentage_is_a_unit_and_a_statistic_does_not_add_up(glossary):
     lexicon = glossary(README).lexicon
-    assert [facts.unit for facts in lexicon.facts.values()] == [None, UNITS["%"], None, None, None]
+    assert [facts.unit for facts in lexicon.facts.values()] == [None, COLUMN_UNITS["%"], None, None, None]
     assert [field.name for field in lexicon.measures() if lexicon.adds_up(field)] == ["n"]

@@ -10,8 +10,8 @@ from ingest_files import count_tokens, sample, saved, workbook
 from citewell import Library
 from citewell.ingest import read_file
 from citewell.ingest.tables.number_formats import formatted
-from citewell.ingest.tables.numbers import number_in
 from citewell.ingest.tables.parquet import connect, rows_of
+from citewell.quantities.cell_numbers import parse_number
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_a_number_under_its_format(number, code, text):
 
 @given(st.integers(-(10**12), 10**12), st.sampled_from(["#,##0.00", '"£"#,##0.00;("£"#,##0.00)', "0.00;[Red]0.00"]))
 def test_a_formatted_amount_reads_back(pence, code):
-    assert float(number_in(str(formatted(pence / 100, code))).under(".")) == pence / 100
+    assert float(parse_number(str(formatted(pence / 100, code))).under(".")) == pence / 100
 
 
 def test_filtered_rows_count_and_a_hidden_access_column_still_closes_its_rows(read):

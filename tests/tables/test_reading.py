@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from ingest_files import count_tokens, open_document, saved, workbook
 
 from citewell.ingest import limits, read_file
-from citewell.ingest.tables.dates import date_in
-from citewell.ingest.tables.numbers import number_in
 from citewell.ingest.tables.parquet import connect, rows_of
+from citewell.quantities.cell_dates import parse_date
+from citewell.quantities.cell_numbers import parse_number
 from citewell.tables import simple_names
 
 HEADER = ["Order date", "Region", "Postcode", "Unit Price (€)", "Discount"]
@@ -200,11 +200,11 @@ def test_any_header_gives_a_name_that_needs_no_quotes():
 )
 def test_a_number_survives_any_marks(number, marks, form):
     written = form.format(f"{number:,.2f}".translate(str.maketrans(",.", marks)))
-    assert float(number_in(written).under(marks[1])) == float(number)
+    assert float(parse_number(written).under(marks[1])) == float(number)
 
 
 @given(st.text("0123456789.,-/:() eE%$Tjanq", max_size=20))
 def test_no_cell_breaks_the_readers(text):
-    number, date = number_in(text), date_in(text)
+    number, date = parse_number(text), parse_date(text)
     assert number is None or isinstance(float(number.under(",")), float)
     assert date is None or date.under(True).year > 0

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from citewell.quantities.extract import find_quantities
 from citewell.verify import numbers_are_in
 from citewell.verify.figures import account_for
-from citewell.verify.quantities import find_quantities
 
 
 def origins(claim, evidence, question=""):

@@ -13,10 +13,10 @@ from citewell.library import Library
 from citewell.models.chat import ChatModel
 from citewell.models.reader import Reader
 from citewell.progress import Progress
+from citewell.quantities.extract import find_quantities, unwrapped
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, sentences, terms, words
 from citewell.types import Caller, Passage
-from citewell.verify.quantities import find_quantities, unwrapped
 
 _TRIES_A_CASE = 5
 _ONE_REFUSAL_IN = 5

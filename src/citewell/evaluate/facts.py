@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import Quantity
 from citewell.text import terms_of, words
 from citewell.verify.figures import account_for, same
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 
 _MARK = re.compile(r"\[\d+\]|^ {0,8}\d{1,2}[.)] ", re.M)
 _ARTICLES = ("a", "an", "the")

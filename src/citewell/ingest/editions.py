@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from citewell.dates import Period, split_periods
+from citewell.quantities.dates import Period, split_periods
 from citewell.text import name_key
 
 RETIRED = frozenset(

@@ -9,8 +9,8 @@ import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from citewell.dates import Period, iso_days, split_periods
 from citewell.ingest.editions import RETIRED, Edition, edition_of
+from citewell.quantities.dates import Period, iso_days, split_periods
 from citewell.text import STOP_WORDS, name_key, terms, words
 from citewell.types import Passage
 

@@ -10,9 +10,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from citewell.dates import Period, split_periods
 from citewell.ingest.facets import FACET, text_terms
 from citewell.models.protocols import Encoder
+from citewell.quantities.dates import Period, split_periods
 from citewell.search import on_demand
 from citewell.store.view import View
 from citewell.text import name_key, terms

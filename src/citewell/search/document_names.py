@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from citewell.dates import Period, split_periods
 from citewell.ingest.facets import name_facet, names_of, period_facet, periods_of
+from citewell.quantities.dates import Period, split_periods
 from citewell.search.candidates import Candidate
 from citewell.search.pasted import is_pasted
 from citewell.search.query import Query

@@ -4,8 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from citewell.dates import iso_days, split_periods
 from citewell.ingest.text.names import LONGEST_NAME
+from citewell.quantities.dates import iso_days, split_periods
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, name_key, terms_of, words
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from citewell.dates import Period
 from citewell.ingest.editions import RETIRED, Edition
 from citewell.ingest.facets import MAY_BE_RETIRED, OPENING, editions_of, families_of, successor_facet
 from citewell.ingest.text.links import resolve
 from citewell.models import Models
 from citewell.models.heads import LinearHead
+from citewell.quantities.dates import Period
 from citewell.search.query import name_runs
 from citewell.store.uploads import is_upload
 from citewell.store.view import View

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from citewell.quantities.periods import QuestionPeriod
 from citewell.semantic import glossary as definitions
 from citewell.semantic.calendars import Calendar, Span
 from citewell.semantic.catalog import Catalog
@@ -15,7 +16,6 @@ from citewell.semantic.operands import either, is_date, listed_in, numeric, stat
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, MATCHES, PARTS, Node, Tree, leaves
 from citewell.semantic.parser.literals import Literal
 from citewell.semantic.parser.schema import Item, ItemKind
-from citewell.semantic.periods import QuestionPeriod
 from citewell.semantic.plan import (
     Aggregate,
     Among,

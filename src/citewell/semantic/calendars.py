@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from citewell.quantities.calendar_words import MONTHS, MONTHS_IN
+from citewell.quantities.periods import QuestionPeriod
 from citewell.sandbox import engine
 from citewell.semantic.explain import span_in_words
 from citewell.semantic.glossary import Fiscal, Provenance
-from citewell.semantic.periods import MONTHS_IN, QuestionPeriod, add_months, latest
 from citewell.semantic.plan import Check, Field, UnclearError
 from citewell.semantic.sql import date_of
 from citewell.tables import Column, Table, quoted
-from citewell.units import MONTHS
 
 _DAY, _SLACK = timedelta(days=1), timedelta(days=6)
 _PARTS = ({"year", "yr"}, {"month", "mon", "mo"}, {"day", "date", "dom"})
+_DAYS_IN = {"week": 7, "day": 1}
+_CLOSED = timedelta(days=3)
+"""A month is whole if its rows stop no more than a long weekend before its end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +43,7 @@ class Calendar:
             date(int(float(text)), 1, 1) if column.numeric else date.fromisoformat(text[:10])
             for text in (column.low, column.high)
         )
-        self.stop = add_months(last, self.grain) if self.grain else last + _DAY
+        self.stop = _add_months(last, self.grain) if self.grain else last + _DAY
 
     def span(self, period: QuestionPeriod) -> Span:
         """Return the days of a period that does not recur."""
@@ -48,15 +51,15 @@ class Calendar:
             self._fiscal_for(period.fiscal) if not period.month and period.unit in ("", "year", "quarter") else None
         )
         if period.unit:
-            first, stop = latest(period, self.stop, fiscal.month if fiscal else 1)
+            first, stop = _latest(period, self.stop, fiscal.month if fiscal else 1)
         else:
             try:
                 first = date(period.year or 0, period.month or 1, period.day or 1)
             except ValueError:
                 raise UnclearError("A date in the question is not in the calendar.", certain=True) from None
             shift = 0 if not fiscal else fiscal.month - 1 if period.straddles else -fiscal.shift
-            first = first if period.day else add_months(first, shift + period.skipped)
-            stop = first + _DAY if period.day else add_months(first, period.months)
+            first = first if period.day else _add_months(first, shift + period.skipped)
+            stop = first + _DAY if period.day else _add_months(first, period.months)
         words, several = span_in_words(first, stop), f"{period.count} {period.unit}s"
         said = f"{'last' if period.count else 'this'} {several if period.count > 1 else period.unit}"
         return Span(first, stop, f"{said} ({words})" if period.unit else words, fiscal.sources if fiscal else ())
@@ -65,7 +68,7 @@ class Calendar:
         """Return the period before `span`, or the same one a year before."""
         if span.first.day == span.stop.day == 1:
             months = 12 if a_year else 12 * (span.stop.year - span.first.year) + span.stop.month - span.first.month
-            first, stop = add_months(span.first, -months), add_months(span.stop, -months)
+            first, stop = _add_months(span.first, -months), _add_months(span.stop, -months)
         else:
             days = timedelta(days=365) if a_year else span.stop - span.first
             first, stop = span.first - days, span.stop - days
@@ -112,6 +115,24 @@ class Calendar:
         if asked and self._fiscal is None:
             raise UnclearError("No document says when the fiscal year starts.", certain=True)
         return self._fiscal if asked or (asked is None and self._fiscal and self._fiscal.by_default) else None
+
+
+def _add_months(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, 1)
+
+
+def _latest(period: QuestionPeriod, stop: date, opens: int) -> tuple[date, date]:
+    """Return the first day and the day after the last, for data that ends before `stop` and a year that `opens`."""
+    if period.unit in _DAYS_IN:
+        whole = period.unit == "week" and period.count < 2
+        end = stop - timedelta(days=(stop.weekday() - (not period.count)) % 7 + (not period.count)) if whole else stop
+        days = _DAYS_IN[period.unit] * period.count
+        return (end - timedelta(days=days), end) if days else (end if whole else stop - timedelta(days=1), stop)
+    months = MONTHS_IN[period.unit]
+    end = _add_months(stop + _CLOSED if period.count else stop - timedelta(days=1), 0)
+    end = _add_months(end, -((end.month - opens) % months))
+    return (_add_months(end, -months * period.count), end) if period.count else (end, _add_months(end, months))
 
 
 def holds_years(column: Column) -> bool:

@@ -4,9 +4,9 @@ import calendar
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewell.quantities.periods import QuestionPeriod
 from citewell.semantic.explain import amount_in_words
 from citewell.semantic.parser.grammar import MATCHES, Node, leaves
-from citewell.semantic.periods import QuestionPeriod
 from citewell.semantic.plan import Aggregate, Amount, Check, Condition, Either, Field, Not, UnclearError, Value, Where
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+from citewell.quantities.currencies import MAJOR_SIGNS, SIGN_OF, SIGN_OF_CODE
+from citewell.quantities.units import COLUMN_UNITS, ColumnUnit
 from citewell.semantic.catalog import Catalog
-from citewell.semantic.glossary import UNITS, ColumnUnit, Provenance
+from citewell.semantic.glossary import Provenance
 from citewell.semantic.parser.literals import Literal
 from citewell.semantic.plan import Aggregate, Amount, Arithmetic, Field, UnclearError, aggregates, measured
 from citewell.semantic.rules import scaled
 
-_SIGNS = {"pounds": "£", "dollars": "$", "euros": "€"}
+_SIGNS = {name: sign for name, sign in SIGN_OF.items() if sign in MAJOR_SIGNS}
 _CURRENCIES = {word: sign for name, sign in _SIGNS.items() for word in (name, name[:-1], sign)}
-_CURRENCIES |= {"gbp": "£", "usd": "$", "eur": "€", "pence": "£"}
+_CURRENCIES |= {code.lower(): SIGN_OF_CODE[code] for code in ("GBP", "USD", "EUR")} | {"pence": "£"}
 _PERCENT = ("%", "percent", "per", "pct")
 _PREFERRED = (
     "seconds",
@@ -33,7 +35,7 @@ class Scales:
 
     def __init__(self, catalog: Catalog, asked: Sequence[str]) -> None:
         self._catalog = catalog
-        self._asked = [word for word in asked if word in UNITS and (word.endswith("s") or len(word) < 4)]
+        self._asked = [word for word in asked if word in COLUMN_UNITS and (word.endswith("s") or len(word) < 4)]
         self.sources: dict[Provenance, None] = {}
 
     @property
@@ -79,16 +81,22 @@ class Scales:
             ) > 1 else ""
         for word in self._asked:
             if own and (unit := self._named(word, field)) and unit.dimension == own.dimension:
-                return own.size / unit.size, (self._currency(field) if unit == UNITS["$"] else word)
+                return own.size / unit.size, (self._currency(field) if unit == COLUMN_UNITS["$"] else word)
         if own is None or own.dimension == "money":
             return facts.scale, self._currency(field) or field.column.unit
         size = own.size / facts.scale
-        names = [word for word in (*_PREFERRED, *UNITS) if word in UNITS and UNITS[word].dimension == own.dimension]
-        return facts.scale, next((word for word in names if abs(UNITS[word].size / size - 1) < 1e-6), "")
+        names = [
+            word
+            for word in (*_PREFERRED, *COLUMN_UNITS)
+            if word in COLUMN_UNITS and COLUMN_UNITS[word].dimension == own.dimension
+        ]
+        return facts.scale, next((word for word in names if abs(COLUMN_UNITS[word].size / size - 1) < 1e-6), "")
 
     def _unit(self, field: Field) -> ColumnUnit | None:
         return (
-            (self._catalog.facts(field).unit or UNITS.get(field.column.unit.lower())) if field.column.numeric else None
+            (self._catalog.facts(field).unit or COLUMN_UNITS.get(field.column.unit.lower()))
+            if field.column.numeric
+            else None
         )
 
     def _currency(self, field: Field) -> str:
@@ -100,10 +108,10 @@ class Scales:
     def _named(self, word: str, field: Field) -> ColumnUnit | None:
         own = self._unit(field)
         if word.startswith("pound") and own and own.dimension == "mass":
-            return UNITS["lb"]
+            return COLUMN_UNITS["lb"]
         if (held := self._currency(field)) and _CURRENCIES.get(word, held) != held:
             raise UnclearError(f"{field.name} is in {held}, and no currency is converted to {word}.", certain=True)
-        return UNITS.get(word)
+        return COLUMN_UNITS.get(word)
 
 
 def is_proportion(amount: Amount) -> bool:

@@ -9,10 +9,10 @@ from citewell.evaluate.drafting import case_by_reader
 from citewell.evaluate.facts import states
 from citewell.evaluate.suite import Case
 from citewell.library import Library
+from citewell.quantities.extract import find_quantities
 from citewell.store.view import View
 from citewell.tables import Table, data_tables
 from citewell.types import Caller, Passage
-from citewell.verify.quantities import find_quantities
 
 _MOST_TRIED, _PASSAGES_A_SOURCE, _CATEGORIES = 12, 60, range(2, 13)
 _SURE = 0.6

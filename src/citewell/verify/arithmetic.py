@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
-from citewell.units import MONEY
-from citewell.verify.quantity import Quantity
+from citewell.quantities.currencies import MONEY
+from citewell.quantities.quantity import NOT_AMOUNTS, Quantity
 
 MOST_OPERANDS = 12
 
@@ -19,7 +19,6 @@ _TOTAL = re.compile(
 _REST = re.compile(r"=|\b(?:minus|leaves? you|leaving|left|remain(?:s|ing|der)?|difference|lose|exceeds?|forfeit)\b")
 _COMPARED = re.compile(r"(?: [a-z]+){0,3}? (?:more|less|fewer|extra|over|above|below|under|short|[a-z]+er than)\b")
 _PRODUCT = re.compile(r"[=×*/]|\bx\b|\b(?:times|divided|average|works? out)\b")
-_NOT_AMOUNTS = ("date", "clock", "code", "ordinal")
 
 Worked = Iterator[tuple[float, tuple[Quantity, ...]]]
 
@@ -28,7 +27,7 @@ def work_out(
     target: Quantity, claim: str, given: Sequence[Quantity], hidden: Sequence[Quantity]
 ) -> tuple[Quantity, ...]:
     """Return operands that give `target`, or none. `given` are in the claim or question, `hidden` only in evidence."""
-    if target.kind in _NOT_AMOUNTS:
+    if target.kind in NOT_AMOUNTS:
         return ()
     said = claim.lower()
     given, hidden = _amounts(given), _amounts(hidden)
@@ -47,7 +46,7 @@ def announces_a_sum(claim: str) -> bool:
 
 
 def _amounts(quantities: Sequence[Quantity]) -> list[Quantity]:
-    amounts = {(q.kind, q.value): q for q in quantities if q.kind not in _NOT_AMOUNTS and q.number and not q.loose}
+    amounts = {(q.kind, q.value): q for q in quantities if q.kind not in NOT_AMOUNTS and q.number and not q.loose}
     return list(amounts.values())[: MOST_OPERANDS * 4]
 
 

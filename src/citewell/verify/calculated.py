@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import Quantity
 from citewell.verify.arithmetic import announces_a_sum
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import missing_numbers, same
 from citewell.verify.focus import EvidenceSegment, cover, units_of
 from citewell.verify.lexical import content, new_terms
 from citewell.verify.premises import comparable
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 
 
 def displaced(claim: str, cited: Sequence[Evidence], found: Sequence[Evidence], question: str) -> str | None:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from citewell.quantities.calendar_words import MONTHS
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import NOT_AMOUNTS, Quantity
 from citewell.text import fold
-from citewell.units import MONTHS
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import same
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 
 _PLAIN_NUMBER = re.compile(r"(?<![\w.:-])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?![\w:-]|\.\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -69,7 +69,7 @@ def _part_of_a_year(column: str, cell: str) -> str:
 
 def shows(quantity: Quantity, cell: ResultCell) -> bool:
     """Whether the quantity is the cell, perhaps rounded or as a percentage."""
-    if quantity.kind in ("date", "clock", "code", "ordinal") or quantity.loose:
+    if quantity.kind in NOT_AMOUNTS or quantity.loose:
         return False
     size = abs(cell.value)
     readings = [size]

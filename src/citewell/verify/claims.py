@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from citewell.errors import UsageError
 from citewell.models import Models
+from citewell.quantities.extract import find_quantities
 from citewell.text import clean
 from citewell.verify.draft import QUOTATION, split
 from citewell.verify.entailment import entailment
@@ -16,7 +17,6 @@ from citewell.verify.language import expects_english, is_foreign
 from citewell.verify.lexical import content, new_addresses, new_terms, spelled
 from citewell.verify.non_claims import is_topic
 from citewell.verify.premises import false_premise, turned_round
-from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import appears, is_whole, locate, speaks_for_itself
 from citewell.verify.rows import crossed
 from citewell.verify.scoring import READ_CHARACTERS, features, score

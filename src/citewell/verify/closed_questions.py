@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from citewell.models import Models
+from citewell.quantities.extract import find_quantities
 from citewell.text import fold
 from citewell.verify.claims import MEANING, NUMBER, Finding
 from citewell.verify.entailment import settles, yes_or_no
@@ -12,7 +13,6 @@ from citewell.verify.focus import cover, excerpt, units_of
 from citewell.verify.language import is_foreign
 from citewell.verify.lexical import NEGATION, content, new_terms, reversal
 from citewell.verify.premises import allows, bound, comparable
-from citewell.verify.quantities import find_quantities
 from citewell.verify.scoring import READ_CHARACTERS
 
 PLAINLY_THE_OPPOSITE = 2.0

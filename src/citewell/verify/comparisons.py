@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from citewell.quantities.extract import find_quantities
 from citewell.verify.cells import ResultCell, places_of, shows
 from citewell.verify.focus import topics
 from citewell.verify.lexical import NEGATION
-from citewell.verify.quantities import find_quantities
 
 _RISE = "grew grow grown grows growing rose rise risen rises rising increase increased increases up gained climbed"
 _FALL = """fell fall falls fallen falling drop drops dropped decline declined declines decrease decreased decreases down

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from citewell.models import Models
-from citewell.units import MONEY
+from citewell.quantities.currencies import MONEY
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import Quantity
 from citewell.verify.entailment import entailment
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.figures import same
 from citewell.verify.focus import EvidenceSegment, lay_out, units_of
 from citewell.verify.lexical import content
 from citewell.verify.premises import bound, comparable
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 
 MOST_READ = 3
 LEAST_OVERLAP = 0.5

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
+from citewell.quantities.calendar_words import TITLE_CASE_MONTHS
+from citewell.quantities.extract import find_quantities
 from citewell.text import clean, sentences, words
 from citewell.verify.lexical import NEGATION
 from citewell.verify.markup import EMPHASIS, plain
-from citewell.verify.quantities import find_quantities
 
 QUOTATION = re.compile(r'(?<![\w"])"(?=\S)[^"\n]{1,2000}"|“[^“”\n]{1,2000}”|«[^«»\n]{1,2000}»|「[^「」\n]{1,2000}」')
 YES_OR_NO = re.compile(r"(?<!\*)\**(yes|no)\**(?:[.!]\**|$|(?:[,:;]| ?[-–—] )\** *)", re.I)
@@ -18,7 +19,7 @@ _BRACKETS = re.compile(r"\[\[?([^\[\]\n]{1,300})\]\]?(\([^()\s]{0,300}\))?|【([
 _LABEL = re.compile(r"^(?:\^|(?:sources?|passages?|id|see|ref|cite|doc)\b\s*[:=]?\s*)", re.I)
 _RANGE = re.compile(r"(\d{1,3})\s*[-–]\s*(\d{1,3})")
 _LOOKS_LIKE_ID = re.compile(r"\d{1,4}|\S+#\d+|(?=.+?[-_/.].)[\w.]++(?:[-/][\w.]++)*+")
-_AUTHOR_YEAR = re.compile(r"(?!(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Since|From|In|Until))"
+_AUTHOR_YEAR = re.compile(rf"(?!(?:{'|'.join(TITLE_CASE_MONTHS)}|Since|From|In|Until))"
                           r"[A-Z][a-z]+(?: et al\.?| (?:and|&) [A-Z][a-z]+)?,? (?:19|20)\d\d[a-z]?")  # fmt: skip
 _MARKER = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)])\s+)*")
 _ONLY_A_LABEL = re.compile(r"[\W_]*(?:sources?|references?|citations?)[\W_]*", re.I)

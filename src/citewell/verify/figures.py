@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from citewell.quantities.calendar_words import WEEKDAYS
+from citewell.quantities.currencies import MAJOR_SIGNS, MONEY, SIGNS
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import NOT_AMOUNTS, Quantity
+from citewell.quantities.units import RATE_PERIODS, UNITS
 from citewell.text import fold
-from citewell.units import MONEY, PERIODS, UNITS
 from citewell.verify.arithmetic import work_out
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approximately|approx\.?|nearly|almost|some|close to) |~ ?)$", re.I)
 _ABOVE = re.compile(r"\b(?:over|above|more than) $", re.I)
@@ -18,7 +20,6 @@ _BELOW = re.compile(r"\b(?:under|below|less than|fewer than) $", re.I)
 _OPERATOR = re.compile(r"(\d{4}-\d\d-\d\d)|[-+*/^()]")
 _SECTION = re.compile(r"(\d{1,4})(?:\(([a-z])\)|([a-z])\b)", re.I)
 _SMALLEST_GUESS = 100
-_NOT_AMOUNTS = ("date", "clock", "code", "ordinal")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class Figure:
 def account_for(claim: str, evidence: str, *, question: str = "") -> list[Figure]:
     """Return a figure for each quantity in `claim`, but for figures of speech that the evidence does not share."""
     claimed, stated, asked = find_quantities(claim), find_quantities(evidence), find_quantities(question)
-    vocabulary = set(re.findall(r"[^\W_]+|[$€£¥₹%]", fold(evidence)))
+    vocabulary = set(re.findall(rf"[^\W_]+|[{SIGNS}%]", fold(evidence)))
     figures = []
     for quantity in claimed:
         if equal := [other for other in stated if _bears_out(other, quantity, vocabulary)]:
@@ -149,8 +150,8 @@ def _spelled_otherwise(quantity: Quantity, claim: str, evidence: str) -> bool:
     """Whether a code is there with other joints, as FIN-204 is in "fin 204", and 501(c) in "501c"."""
     if section := _SECTION.match(claim, quantity.start):
         number, letter = section[1], (section[2] or section[3]).lower()
-        spelled = rf"(?<![\w.,$€£]){number}(?:\({letter}\)|{letter}s?\b)" if section[2] else rf"\b{number}\({letter}\)"
-        if re.search(spelled, fold(evidence)):
+        either_way = rf"(?<![\w.,{MAJOR_SIGNS}]){number}(?:\({letter}\)|{letter}s?\b)"
+        if re.search(either_way if section[2] else rf"\b{number}\({letter}\)", fold(evidence)):
             return True
     if quantity.kind != "code":
         return False
@@ -180,16 +181,16 @@ def _unit_fits(claimed: Quantity, stated: Quantity, vocabulary: set[str]) -> boo
 
 
 def _rate_fits(claimed: Quantity, stated: Quantity, vocabulary: set[str]) -> bool:
-    if claimed.per not in PERIODS or claimed.per == stated.per:
+    if claimed.per not in RATE_PERIODS or claimed.per == stated.per:
         return True
-    return not stated.per and any(PERIODS[word] == claimed.per for word in vocabulary & PERIODS.keys())
+    return not stated.per and any(RATE_PERIODS[word] == claimed.per for word in vocabulary & RATE_PERIODS.keys())
 
 
 def _is_precise(quantity: Quantity, claim: str) -> bool:
     """Whether a word that is often a figure of speech is an exact amount here: "half of", "within a week"."""
     before, after = claim[: quantity.start][-16:].lower(), claim[quantity.end :][:16].lower()
     if quantity.kind == "ordinal":
-        return bool(re.match(r" (?:mon|tues|wednes|thurs|fri|satur|sun)day", after))
+        return after.startswith(tuple(f" {day}" for day in WEEKDAYS))
     limits = re.search(r"\b(?:within|up to|at least|at most|than|only|lasts?|every) $", before)
     return quantity.kind != "number" and bool(limits)
 
@@ -205,7 +206,7 @@ def _counts_its_list(quantity: Quantity, claim: str) -> bool:
 
 
 def _rounds(stated: Quantity, claimed: Quantity, before: str) -> bool:
-    if claimed.kind in _NOT_AMOUNTS or stated.kind not in (claimed.kind, "number") or stated.loose or claimed.loose:
+    if claimed.kind in NOT_AMOUNTS or stated.kind not in (claimed.kind, "number") or stated.loose or claimed.loose:
         return False
     if _close(stated.value, claimed.value) or (claimed.per and stated.per and claimed.per != stated.per):
         return False

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from citewell.quantities.extract import unwrapped
 from citewell.text import STOP_WORDS, sentences, terms_of, words
 from citewell.verify.evidence import Evidence, Support
-from citewell.verify.quantities import unwrapped
 
 LONGEST_UNIT = 700
 _TELLING = 30

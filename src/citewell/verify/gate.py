@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from citewell.models import Models
+from citewell.quantities.extract import find_quantities
 from citewell.verify.calculated import displaced
 from citewell.verify.claims import LONGEST_CLAIM, MEANING, NUMBER, UNREAD, Finding, judge, judge_code
 from citewell.verify.closed_questions import is_closed, judge_yes_or_no
@@ -20,7 +21,6 @@ from citewell.verify.lexical import NEGATION, content
 from citewell.verify.markup import plain
 from citewell.verify.non_claims import Kind, is_topic, kind_of
 from citewell.verify.outcome import Review, Sentence
-from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import appears, locate
 from citewell.verify.results import judge_computed
 from citewell.verify.verifier import Doubt, Opinion, Verifier, is_doubtful, weigh_opinion

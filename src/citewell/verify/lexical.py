@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from citewell.quantities.calendar_words import MONTHS, WEEKDAYS
+from citewell.quantities.extract import find_quantities
 from citewell.text import STOP_WORDS, fold, terms
-from citewell.units import MONTHS, WEEKDAYS
 from citewell.verify.focus import topics
-from citewell.verify.quantities import find_quantities
 
 ADDRESS = re.compile(
     r"(?:https?://|www\.)[^\s<>()\"]+|(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)*"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import Quantity
 from citewell.verify.figures import Figure, same
 from citewell.verify.focus import EvidenceSegment, cover
 from citewell.verify.lexical import NEGATION, content
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 
 MOST_RIVALS = 3
 

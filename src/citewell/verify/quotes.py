@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from citewell.quantities.currencies import SIGNS
 from citewell.text import fold
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.lexical import NEGATION
 
 # Case, spacing, markup and punctuation may differ. Signs and the marks inside a number may not.
 _TOKEN = re.compile(
-    r"(?:(?<=[a-z] )-(?=\d)|(?<![^\s])−)?\d+(?:[.,:]\d+)*|[\u3040-\u9fff]|[^\W\d_]+|[$€£¥₹%≤≥]|[<>](?= ?\d)"
+    rf"(?:(?<=[a-z] )-(?=\d)|(?<![^\s])−)?\d+(?:[.,:]\d+)*|[\u3040-\u9fff]|[^\W\d_]+|[{SIGNS}%≤≥]|[<>](?= ?\d)"
 )
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _SENTENCE_SO_FAR = re.compile(r"(?:[^.!?\n|]|[.!?](?! |\n)|\n(?=[a-z]))*\Z")

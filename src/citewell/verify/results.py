@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.models import Models
+from citewell.quantities.currencies import MAJOR_SIGNS
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import NOT_AMOUNTS, Quantity
 from citewell.verify.cells import ResultCell, cells_of, has_words, named_in, places_of, shows
 from citewell.verify.claims import MEANING, MISREAD, NUMBER, Finding, judge
 from citewell.verify.comparisons import CHANGE, FALL, VOCABULARY, contradiction
@@ -12,12 +15,11 @@ from citewell.verify.draft import QUOTATION
 from citewell.verify.evidence import Evidence
 from citewell.verify.figures import account_for, missing_numbers
 from citewell.verify.lexical import NEGATION, new_addresses, new_names, new_terms
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 from citewell.verify.quotes import appears
 
 UNDEFINED = "it says what a column means, and cites no passage that says so"
 _MOST_NEW_TERMS = 3
+_FIGURE = rf"[-{MAJOR_SIGNS}\d]"
 _OF_ANALYSIS = f"""{VOCABULARY} growth total sum average mean median count number rate share percent percentage change
 compared versus against previous prior last latest period year quarter month week day rows table data query result chart
 shows across overall amount came reached stood followed top excluding including"""
@@ -67,7 +69,8 @@ def _says_more(claim: str, queries: Sequence[Evidence], known: str) -> bool:
 def _defines(claim: str, queries: Sequence[Evidence], has_new_words: bool) -> bool:
     names = "|".join(re.escape(name) for piece in queries for name in piece.columns) or "column"
     glossed = re.search(
-        rf"\b(?:{names}|column) ?(?:\((?![-$€£\d])|, (?:which|the|or)\b|(?:is|are|holds|measures) (?![-$€£\d]))", claim
+        rf"\b(?:{names}|column) ?(?:\((?!{_FIGURE})|, (?:which|the|or)\b|(?:is|are|holds|measures) (?!{_FIGURE}))",
+        claim,
     )
     defines = _DEFINES.search(claim) and re.search(rf"\b(?:{names}|column)\b", claim, re.I)
     return bool(defines or (glossed and has_new_words))
@@ -133,5 +136,5 @@ def _is_setting(quantity: Quantity, claim: str, known: str) -> bool:
             f"q{((month or 0) + 2) // 3}" == quantity.unit and quantity.parts in ((), (y,)) for y, month, _ in dates
         ):
             return True
-    is_label = quantity.kind in ("date", "clock", "code", "ordinal") or re.fullmatch(r"(?:19|20)\d\d", spelled)
+    is_label = quantity.kind in NOT_AMOUNTS or re.fullmatch(r"(?:19|20)\d\d", spelled)
     return bool(is_label or _BOUNDS.search(claim[: quantity.start])) and not missing_numbers(spelled, [known])

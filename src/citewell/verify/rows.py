@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, permutations
 
+from citewell.quantities.extract import find_quantities
 from citewell.verify.figures import same
 from citewell.verify.focus import EvidenceSegment, topics
 from citewell.verify.lexical import NEGATION, without_quantities
-from citewell.verify.quantities import find_quantities
 
 MOST_ROWS = 12
 _FIELD = re.compile(r"([\w -]{1,30}): (.{1,80})")

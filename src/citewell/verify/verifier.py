@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from citewell.quantities.extract import find_quantities
 from citewell.text import fold
 from citewell.verify.claims import MEANING, Finding
 from citewell.verify.evidence import Evidence, Support
 from citewell.verify.focus import best_support, topics
 from citewell.verify.language import is_foreign
-from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import locate
 
 SURE = 0.9

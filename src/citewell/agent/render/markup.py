@@ -7,9 +7,9 @@ from itertools import groupby, pairwise, zip_longest
 from typing import TYPE_CHECKING
 
 from citewell.agent.render.messages import CODE_BLOCK, without_marks
+from citewell.quantities.extract import unwrapped
 from citewell.text import clean
 from citewell.verify.draft import QUOTATION
-from citewell.verify.quantities import unwrapped
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

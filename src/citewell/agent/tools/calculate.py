@@ -14,11 +14,12 @@ from typing import Any
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.models.chat.arguments import parse_python
 from citewell.models.chat.protocol import ToolSpec
+from citewell.quantities import currencies
 
 LONGEST_EXPRESSION = 500
 
 _HOW = "Use numbers, + - * / ^, brackets, dates as YYYY-MM-DD, and round, abs, min, max, sum, mean or sqrt."
-_SIGNS = str.maketrans(dict.fromkeys("$€£¥₹") | {"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
+_SIGNS = str.maketrans(dict.fromkeys(currencies.SIGNS) | {"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
 _NUMBER = r"(?<![\w.])(\d+(?:\.\d*)?|\.\d+)"
 _UNIT = r"(day|week|month|year)s?\b"
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")

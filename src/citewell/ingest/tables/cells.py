@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Block, Unreadable
+from citewell.quantities.currencies import SIGNS
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ Shape = Literal["empty", "year", "number", "date", "text"]
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d)(?:[T ][\d:.+Z -]+(?:[AP]M)?)?")
-_NUMBER = re.compile(r"[-+−(]?(?:[$€£¥₹] ?)?[-−]?[.,]?\d[\d.,:'’ \xa0\u202f]*(?:[eE][-+]?\d+)?[%$€£¥₹]?[-)]?")
+_NUMBER = re.compile(rf"[-+−(]?(?:[{SIGNS}] ?)?[-−]?[.,]?\d[\d.,:'’ \xa0\u202f]*(?:[eE][-+]?\d+)?[%{SIGNS}]?[-)]?")
 
 
 class Sheet(NamedTuple):

@@ -11,9 +11,10 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from citewell.ingest.blocks import one_line
-from citewell.ingest.tables.dates import Dated, date_in
-from citewell.ingest.tables.numbers import Mark, Written, currency_in, number_in, unit_key
 from citewell.ingest.tables.sheets import UNSAVED, Cell, FormattedNumber, shown
+from citewell.quantities.cell_dates import CellDate, parse_date
+from citewell.quantities.cell_numbers import CellNumber, DecimalMark, parse_number, unit_key
+from citewell.quantities.currencies import currency_in
 from citewell.tables import LISTED_VALUES, NOT_COMPUTED, Column, simple_names
 from citewell.text import clean
 
@@ -43,12 +44,12 @@ class ColumnParse(NamedTuple):
 class Habits(NamedTuple):
     """What a table's other columns show about how it was written."""
 
-    mark: Mark | None
+    mark: DecimalMark | None
     day_first: bool | None
 
 
 def read_columns(
-    header: Sequence[str], cells: Sequence[Mapping[Cell, int]], mark: Mark | None = None
+    header: Sequence[str], cells: Sequence[Mapping[Cell, int]], mark: DecimalMark | None = None
 ) -> list[ColumnParse]:
     """`cells` has, for each column, how often each cell occurs. `mark` is the decimal mark of the text around them."""
     names = simple_names(header, "column")
@@ -57,9 +58,9 @@ def read_columns(
     return [each.reading(habits) for each in columns]
 
 
-def mark_in(text: str) -> Mark | None:
+def mark_in(text: str) -> DecimalMark | None:
     """Return the decimal mark that most of a text's amounts prove."""
-    return _commonest(number.mark for word in _AMOUNT.findall(text) if (number := number_in(word)))
+    return _commonest(number.mark for word in _AMOUNT.findall(text) if (number := parse_number(word)))
 
 
 def _commonest(votes: Iterable[T | None]) -> T | None:
@@ -76,9 +77,9 @@ class _Cells:
         self._filled = [cell for cell in counts if not _is_placeholder(cell)]
 
     @cached_property
-    def mark(self) -> Mark | None:
+    def mark(self) -> DecimalMark | None:
         said = self._blank.header.lower()
-        stated: Mark | None = "," if "decimal comma" in said else "." if "decimal point" in said else None
+        stated: DecimalMark | None = "," if "decimal comma" in said else "." if "decimal point" in said else None
         return stated or _commonest(number.mark for number in self._numbers.values())
 
     @cached_property
@@ -107,7 +108,7 @@ class _Cells:
         return self._as_words()
 
     @cached_property
-    def _numbers(self) -> dict[Cell, Written]:
+    def _numbers(self) -> dict[Cell, CellNumber]:
         numbers = self._read_by(_number)
         whole = all(str(number.point).isdecimal() for number in numbers.values())
         # 01234 would lose its zero, and among 536365 and its like, C536379 is no stray.
@@ -119,7 +120,7 @@ class _Cells:
         return {} if is_codes else numbers
 
     @cached_property
-    def _dates(self) -> dict[Cell, Dated]:
+    def _dates(self) -> dict[Cell, CellDate]:
         return self._read_by(_date_or_its_number if _DATE_NAME.search(self._blank.name) else _date)
 
     def _read_by(self, read: Callable[[Cell], T | None]) -> dict[Cell, T]:
@@ -231,26 +232,26 @@ def _is_infinite(cell: Cell) -> bool:
     return bool(_INFINITE.fullmatch(cell)) if isinstance(cell, str) else isinstance(cell, float) and math.isinf(cell)
 
 
-def _number(cell: Cell) -> Written | None:
+def _number(cell: Cell) -> CellNumber | None:
     if isinstance(cell, str):
-        return number_in(cell)
+        return parse_number(cell)
     if isinstance(cell, FormattedNumber):
-        return Written(repr(cell.value), repr(cell.value), cell.unit)
-    return Written(repr(cell), repr(cell)) if type(cell) in (int, float) and not _is_infinite(cell) else None
+        return CellNumber(repr(cell.value), repr(cell.value), cell.unit)
+    return CellNumber(repr(cell), repr(cell)) if type(cell) in (int, float) and not _is_infinite(cell) else None
 
 
-def _date(cell: Cell) -> Dated | None:
-    return None if isinstance(cell, FormattedNumber) else date_in(shown(cell))
+def _date(cell: Cell) -> CellDate | None:
+    return None if isinstance(cell, FormattedNumber) else parse_date(shown(cell))
 
 
-def _date_or_its_number(cell: Cell) -> Dated | None:
+def _date_or_its_number(cell: Cell) -> CellDate | None:
     """Under a header that says date, 20240115 is one, and so is a spreadsheet's 45306."""
     if parts := _COMPACT_DATE.fullmatch(text := shown(cell)):
-        return date_in("-".join(parts.groups()))
+        return parse_date("-".join(parts.groups()))
     return _date(_DAY_ZERO + datetime.timedelta(int(text)) if _SERIAL_DATE.fullmatch(text) else text)
 
 
-def _likely_day_first(dates: Mapping[Cell, Dated], example: str, habits: Habits) -> bool:
+def _likely_day_first(dates: Mapping[Cell, CellDate], example: str, habits: Habits) -> bool:
     """01/02, 01/03 and 01/04 are more likely the starts of three months than three days of January."""
     days, months = ({date.under(order).day for date in dates.values()} for order in (True, False))
     if (days == {1}) != (months == {1}):

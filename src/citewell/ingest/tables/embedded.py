@@ -10,11 +10,11 @@ from citewell.ingest.blocks import File, ParsedDocument, Tabled, one_line
 from citewell.ingest.tables.columns import mark_in, read_columns
 from citewell.ingest.tables.groups import regrouped
 from citewell.ingest.tables.headers import is_figure
-from citewell.ingest.tables.numbers import Mark
 from citewell.ingest.tables.sheets import SheetTable as Grid
 from citewell.ingest.tables.small import aside_notes, written
 from citewell.ingest.tables.totals import set_aside
 from citewell.ingest.text.layout import Placed, lay_out
+from citewell.quantities.cell_numbers import DecimalMark
 from citewell.strikethrough import without_struck
 from citewell.tables import Column, Place, Table
 from citewell.types import Document
@@ -46,7 +46,7 @@ def _tables_in(blocks: Sequence[Placed]) -> list[list[Placed]]:
     return [parts for parts in tables if parts[0].block.level and parts[0].block.rows]
 
 
-def _typed(file: File, parts: list[Placed], document: Document, mark: Mark | None) -> Table | None:
+def _typed(file: File, parts: list[Placed], document: Document, mark: DecimalMark | None) -> Table | None:
     header, rows = _grouped(parts[0].block.rows[0], [row for part in parts for row in part.block.rows[1:]])
     grid = regrouped(Grid([], header, [[*row] for row in rows], []))
     header, rows = grid.header or header, [list(map(str, row)) for row in grid.rows]

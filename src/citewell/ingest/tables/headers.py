@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from citewell.ingest.blocks import Block, one_line, paragraph, table
-from citewell.ingest.tables.numbers import number_in
+from citewell.quantities.cell_numbers import parse_number
+from citewell.quantities.currencies import SIGNS
 
 DEEPEST_HEADER = 4
 _SAMPLE = 30
 _YEAR = re.compile(r"(?:19|20)\d\d")
-OPENING_SIGNS, CLOSING_SIGNS = frozenset("$€£¥₹"), frozenset((")", "%", ")%"))
+OPENING_SIGNS, CLOSING_SIGNS = frozenset(SIGNS), frozenset((")", "%", ")%"))
 
 Row = list[str | None]
 """None stands where the cell to the left spans the column. A cell that spans rows is in each of them."""
@@ -38,7 +39,7 @@ def named_table(names: list[str], body: Sequence[list[str]]) -> Block:
 
 def is_figure(cell: str | None) -> bool:
     """Whether it is an amount. A bare year is as likely to name a column."""
-    return bool(cell and number_in(cell) and not _YEAR.fullmatch(cell))
+    return bool(cell and parse_number(cell) and not _YEAR.fullmatch(cell))
 
 
 def _depth(rows: Sequence[Row], declared: int) -> int:
@@ -70,7 +71,7 @@ def _spread(row: Row, *, last: bool) -> list[str]:
 def _with_signs(row: list[str]) -> list[str]:
     """Accounts set a figure's currency sign and its closing bracket in cells of their own."""
     for left, right in pairwise([at for at, cell in enumerate(row) if cell]):
-        if row[left] in OPENING_SIGNS and number_in(row[right]):
+        if row[left] in OPENING_SIGNS and parse_number(row[right]):
             row[left], row[right] = "", row[left] + row[right]
         elif row[right] in CLOSING_SIGNS and row[left][-1:].isdigit():
             row[left], row[right] = row[left] + row[right], ""

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from citewell.ingest.tables.cells import Cell, FormattedNumber, shown
-from citewell.ingest.tables.numbers import currency_in, number_in
+from citewell.quantities.cell_numbers import parse_number
+from citewell.quantities.currencies import currency_in
 
 BUILT_IN = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00"}
 BUILT_IN |= dict.fromkeys((5, 6, 37, 38, 41, 42), "#,##0;(#,##0)")
@@ -52,7 +53,7 @@ def _unit(number: float, text: str) -> str:
     if currency := currency_in(text):
         return currency
     # "1.2 M" is shown for 1,200,000, so its word is no unit of the value.
-    written = number_in(text)
+    written = parse_number(text)
     is_whole = written and any(math.isclose(float(written.under(mark)), number, abs_tol=0.5) for mark in (".", ","))
     return written.unit if written and is_whole else ""
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from citewell.ingest import limits
 from citewell.ingest.blocks import File, ParsedDocument, Tabled, one_line
 from citewell.ingest.tables.columns import ColumnParse, read_columns
-from citewell.ingest.tables.numbers import currency_in
 from citewell.ingest.tables.parquet import connect, saved
 from citewell.ingest.tables.sheets import Cell, shown
 from citewell.ingest.tables.sheets import SheetTable as Grid
 from citewell.ingest.tables.totals import set_aside
 from citewell.ingest.text.metadata import key_of
+from citewell.quantities.currencies import currency_in
 from citewell.strikethrough import OPENING, without_struck
 from citewell.tables import Column, Table, literal
 

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from citewell.ingest.tables.numbers import number_in
 from citewell.ingest.tables.sheets import UNSAVED, Cell, FormattedNumber, shown
+from citewell.quantities.cell_numbers import parse_number
 from citewell.text import fold
 
 _WORD = (
@@ -90,7 +90,7 @@ def amounts_in(cell: Cell) -> tuple[float, float] | None:
         return None if cell.value is None else (cell.value, cell.value)
     if not isinstance(cell, str):
         return (cell, cell) if isinstance(cell, int | float) else None
-    number = number_in(cell)
+    number = parse_number(cell)
     return number and (float(number.under(".")), float(number.under(",")))
 
 

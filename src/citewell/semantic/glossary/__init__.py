@@ -4,12 +4,9 @@ from citewell.semantic.glossary.build import Glossary, glossary_of
 from citewell.semantic.glossary.fiscal import Fiscal
 from citewell.semantic.glossary.formulas import figure_of
 from citewell.semantic.glossary.lexicon import ColumnFacts, Lexicon, Provenance, Term, TermKind
-from citewell.semantic.glossary.units import UNITS, ColumnUnit
 
 __all__ = [
-    "UNITS",
     "ColumnFacts",
-    "ColumnUnit",
     "Fiscal",
     "Glossary",
     "Lexicon",

@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 from typing import Literal
 
+from citewell.quantities.currencies import MAJOR_SIGNS
+from citewell.quantities.units import COLUMN_UNITS
 from citewell.semantic.glossary.english import BE, NUMBER, number
 from citewell.semantic.glossary.lexicon import Lexicon, Term, set_value, values_of
 from citewell.semantic.glossary.phrase import LinkedPhrase, merged
-from citewell.semantic.glossary.units import PERCENT, UNIT, UNITS
+from citewell.semantic.glossary.units import PERCENT, UNIT
 from citewell.semantic.plan import Check, Either, Field, Not, UnclearError, tested
 
 Test = Literal[">", ">=", "<", "<="]
@@ -21,7 +23,7 @@ _AFTER: dict[Test, str] = {
     ">=": "(?:or|and) (?:more|over|above|higher|older|longer)",
     "<=": "(?:or|and) (?:less|fewer|under|below|lower)",
 }
-_AMOUNT = rf"(?:(?P<sign>[$£€]) )?(?P<n>{NUMBER})(?: (?P<unit>{UNIT}))?"
+_AMOUNT = rf"(?:(?P<sign>[{MAJOR_SIGNS}]) )?(?P<n>{NUMBER})(?: (?P<unit>{UNIT}))?"
 _LINK = rf"(?:(?:{BE}|of|has|have|a|an|the|that|value|column|with|at|equals|equal to|=|:) )"
 _PAIR = re.compile(
     r"(S\d+)(?= ((?:[KR]\d+ )?(?:[,()] ){0,2}(?:and |or )?(?:(?:the|in|at|on|by|a|an|K\d+) ){0,2})(S\d+))"
@@ -69,7 +71,7 @@ def _comparisons(phrase: LinkedPhrase, subject: Field | None) -> None:
 
     before, after = "|".join(_BEFORE.values()), "|".join(_AFTER.values())
     phrase.rewrite(rf"({NUMBER}) (M\d+) ({after})", r"\2 \1 \3")
-    span = rf"between (?:[$£€] )?(?P<n>{NUMBER}) and {_AMOUNT.replace('<n>', '<upper>')}"
+    span = rf"between (?:[{MAJOR_SIGNS}] )?(?P<n>{NUMBER}) and {_AMOUNT.replace('<n>', '<upper>')}"
     for middle in (span, rf"(?P<words>{before}) {_AMOUNT}", rf"{_AMOUNT} (?P<words>{after})"):
         phrase.rewrite(rf"(?:(?:recorded )?(?P<left>M\d+) {_LINK}{{0,3}})?{middle}(?: (?P<right>M\d+))?", compared)
 
@@ -80,7 +82,7 @@ def _test(words: LinkedPhrase) -> Test:
 
 def _implied(lexicon: Lexicon, unit: str | None, subject: Field | None) -> Term | None:
     """Return the column of a comparison that names none: the only one that its unit fits."""
-    dimension = UNITS[unit].dimension if unit else ""
+    dimension = COLUMN_UNITS[unit].dimension if unit else ""
     fitting = [each for each, facts in lexicon.facts.items() if facts.unit and facts.unit.dimension == dimension]
     fitting = [subject] if subject else fitting
     return lexicon.column(fitting[0]) if len(fitting) == 1 else None
@@ -92,12 +94,12 @@ def _stored(lexicon: Lexicon, each: Field, value: float, unit: str | None) -> fl
     if unit is None:
         scaled = round(value / facts.scale, 9)
         return value if scaled > highest >= value else scaled
-    if UNITS[unit] == PERCENT:
+    if COLUMN_UNITS[unit] == PERCENT:
         return value / 100 if highest <= 1 or each.column.unit == "%" else value
-    held = facts.unit or UNITS["$"]
-    if UNITS[unit].dimension != held.dimension:
+    held = facts.unit or COLUMN_UNITS["$"]
+    if COLUMN_UNITS[unit].dimension != held.dimension:
         raise UnclearError(f"Nothing says that {each.name} is measured in {unit}.")
-    return round(value * UNITS[unit].size / held.size, 9)
+    return round(value * COLUMN_UNITS[unit].size / held.size, 9)
 
 
 def _codes(phrase: LinkedPhrase) -> None:

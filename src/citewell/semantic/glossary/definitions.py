@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from citewell.quantities.units import COLUMN_UNITS
 from citewell.semantic.glossary.codes import spellings
 from citewell.semantic.glossary.columns import is_coined
 from citewell.semantic.glossary.english import AVERAGE, FUNCTION_WORDS, SHARE, TOTAL, key_of, tokens
@@ -14,7 +15,6 @@ from citewell.semantic.glossary.lexicon import Lexicon, Rank, Term, TermKind
 from citewell.semantic.glossary.phrase import LinkedPhrase
 from citewell.semantic.glossary.polarity import states_a_rule
 from citewell.semantic.glossary.statements import Statement
-from citewell.semantic.glossary.units import UNITS
 from citewell.semantic.plan import Arithmetic, Field, UnclearError
 
 _DEEPEST = 4
@@ -86,7 +86,11 @@ def _readings(statement: Statement, lexicon: Lexicon) -> Iterator[DefinitionPars
 def _names(text: str) -> list[str]:
     def can_be_a_term(name: str) -> bool:
         words = [word.lower() for word in tokens(name)]
-        if (len(words) > 1 and any(map(is_coined, name.split()))) or words[-1].lstrip("-").isdigit() or name in UNITS:
+        if (
+            (len(words) > 1 and any(map(is_coined, name.split())))
+            or words[-1].lstrip("-").isdigit()
+            or name in COLUMN_UNITS
+        ):
             return False
         return len(words) <= 5 and FUNCTION_WORDS.isdisjoint(set(words) - {"of"}) and words[0] != "not"
 

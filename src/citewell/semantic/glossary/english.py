@@ -1,22 +1,23 @@
 """Tokens, stems and the closed classes of English that definitions are written with."""
 
-import calendar
 import re
 from functools import lru_cache
 
+from citewell.quantities.currencies import MAJOR_SIGNS
+from citewell.quantities.numbers import CARDINALS
 from citewell.text import STOP_WORDS, fold, terms_of
 
 Key = tuple[str, ...]
 
 _TOKEN = re.compile(
-    r"(?:(?<![\w)%])-)?\d++(?:,\d{3})*+(?:\.\d++)?+(?![^\W_])|[^\W_]+|[<>!]=|<>|(?<= )-(?= )|[,;:()=<>/*+%$£€]"
+    r"(?:(?<![\w)%])-)?\d++(?:,\d{3})*+(?:\.\d++)?+(?![^\W_])|[^\W_]+|[<>!]=|<>|(?<= )-(?= )"
+    rf"|[,;:()=<>/*+%{MAJOR_SIGNS}]"
 )
 _SIGNS = {"×": " * ", "÷": " / ", "≥": ">=", "≤": "<=", "−": "-", "—": " - ", "–": " - ", "→": " = ", "&": " and "}
 _SPELLINGS = {"’": "'", "n't": " not", "'s ": " ", "==": "=", "per cent ": "% ", **_SIGNS}
-_SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SMALL_NUMBERS = {word: n for word, n in CARDINALS.items() if n <= 10}
 
 ARTICLES = ("the", "a", "an", "our")
-MONTHS = {name: at for names in (calendar.month_abbr, calendar.month_name) for at, name in enumerate(names) if at}
 NUMBER = rf"(?:-?\d[\d,]*(?:\.\d+)?|{'|'.join(word for word in _SMALL_NUMBERS if word != 'one')})"
 BE = "(?:is|are|was|were|be|been|being)"
 AVERAGE = "average|averages|averaged|averaging|avg|mean"
@@ -62,7 +63,7 @@ def key_of(name: str) -> Key:
 
 
 def number(text: str) -> float:
-    return float(_SMALL_NUMBERS.index(text) if text in _SMALL_NUMBERS else text.replace(",", ""))
+    return float(_SMALL_NUMBERS[text] if text in _SMALL_NUMBERS else text.replace(",", ""))
 
 
 def content_words(text: str) -> list[str]:

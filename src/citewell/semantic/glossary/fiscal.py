@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewell.semantic.glossary.english import FUNCTION_WORDS, MONTHS
+from citewell.quantities.calendar_words import TITLE_CASE_MONTHS
+from citewell.semantic.glossary.english import FUNCTION_WORDS
 from citewell.semantic.glossary.lexicon import Provenance
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import UnclearError
 
-_MONTH = "|".join(MONTHS)
+_MONTH = "|".join(TITLE_CASE_MONTHS)
 _YEAR = re.compile(r"\b(\w+)[ -]years?\b(?! in which| that)|\b(FY)(?![a-z])", re.I)
 _DATED = re.compile(rf"\b(?:(\d\d?)(?:st|th)? (?:of )?)?({_MONTH})\b(?: (\d\d?)(?:st|th)?\b)?")
 _EDGE = re.compile(r"\b(?:(start|beg[ia]n|commenc|open|runs? from)|end|clos|finish)")
@@ -51,7 +52,7 @@ def fiscal_year(statements: Sequence[Statement]) -> Fiscal | None:
     text = " ".join(each.text for each in statements if each.source.passage == statement.source.passage)
     named_for_end = bool(named[1]) if (named := _NAMED.search(text)) else None
     if example := _EXAMPLE.search(text):
-        named_for_end = int(example[1]) != int(example[3]) - (MONTHS[example[2]] < month)
+        named_for_end = int(example[1]) != int(example[3]) - (TITLE_CASE_MONTHS[example[2]] < month)
     by_default = bool(_BY_DEFAULT.search(text.lower())) and "calendar" not in text
     return Fiscal(month, named_for_end, (statement.source,), word, by_default=by_default)
 
@@ -62,9 +63,9 @@ def _first_month(statement: Statement) -> tuple[str, int] | None:
     year, months = _YEAR.search(text), list(_DATED.finditer(text))
     if not year or not months or int(months[0][1] or months[0][3] or 1) not in (1, 28, 29, 30, 31):
         return None
-    first, word = MONTHS[months[0][2]], (year[1] or year[2]).lower()
+    first, word = TITLE_CASE_MONTHS[months[0][2]], (year[1] or year[2]).lower()
     word = "fiscal" if word in FUNCTION_WORDS | {"fy", "company"} else word
-    if len(months) > 1 and MONTHS[months[1][2]] % 12 + 1 == first:
+    if len(months) > 1 and TITLE_CASE_MONTHS[months[1][2]] % 12 + 1 == first:
         return word, first
     edge = _EDGE.search(text, year.end(), months[0].start())
     return (word, first if edge[1] else first % 12 + 1) if edge else None

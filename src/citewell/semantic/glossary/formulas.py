@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from citewell.quantities.currencies import MAJOR_SIGNS
 from citewell.semantic.glossary.conditions import settle
 from citewell.semantic.glossary.english import AVERAGE, BE, NUMBER, SHARE, TOTAL, number, stem
 from citewell.semantic.glossary.lexicon import Lexicon, Term, TermKind, is_identifier
@@ -86,7 +87,7 @@ def _expression(phrase: LinkedPhrase) -> Term:
             left, said, right = map(phrase.part, found.groups())
             sign = next(sign for sign, words in signs.items() if said.find(f"^(?:{words})$"))
             return _combined(sign, _expression(left), _expression(right), phrase.lexicon, of=bool(said.find(_PART_OF)))
-    if constant := phrase.find(rf"^(?:[$£€] )?({NUMBER})( %)?$"):
+    if constant := phrase.find(rf"^(?:[{MAJOR_SIGNS}] )?({NUMBER})( %)?$"):
         return Term(TermKind.MEASURE, constant[1], number(constant[1]) / (100 if constant[2] else 1))
     if share := phrase.find(_SHARE_OF_ROWS):
         phrase.part(phrase.text[: share.start()]).require_understood()

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 
+from citewell.quantities.units import ColumnUnit
 from citewell.semantic.glossary.english import Key, key_of
-from citewell.semantic.glossary.units import MONEY, PERCENT, ColumnUnit
+from citewell.semantic.glossary.units import MONEY_WORD, PERCENT
 from citewell.semantic.plan import Amount, Check, Field, Join, Value, Where
 from citewell.tables import Table
 from citewell.types import Passage
@@ -193,7 +194,7 @@ class Lexicon:
     def is_money(self, each: Field) -> bool:
         facts = self.facts[each]
         said = f"{each.name.replace('_', ' ')} {facts.gist}"
-        priced = facts.unit.dimension == "money" if facts.unit else bool(MONEY.search(said))
+        priced = facts.unit.dimension == "money" if facts.unit else bool(MONEY_WORD.search(said))
         return priced and self.column(each).kind == TermKind.MEASURE
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from citewell.quantities.units import COLUMN_UNITS
 from citewell.semantic.glossary.codes import Code, codes_in, spellings
 from citewell.semantic.glossary.columns import ColumnNames
 from citewell.semantic.glossary.english import OPERATORS, content_words, key_of, stem
@@ -19,7 +20,6 @@ from citewell.semantic.glossary.lexicon import (
     values_of,
 )
 from citewell.semantic.glossary.statements import Statement
-from citewell.semantic.glossary.units import UNITS
 from citewell.semantic.plan import Check
 
 _LONGEST_DESCRIPTION = 1000
@@ -135,7 +135,7 @@ def _find_hints(lexicon: Lexicon, codes: Sequence[Code]) -> None:
     named, described = defaultdict[str, list[Term]](list), defaultdict[str, list[Term]](list)
     for each in lexicon.measures():
         term, facts = lexicon.column(each), lexicon.facts[each]
-        nouns = [word for word in content_words(facts.head) if word not in UNITS and not word.endswith("ed")]
+        nouns = [word for word in content_words(facts.head) if word not in COLUMN_UNITS and not word.endswith("ed")]
         # Of "minutes that the patient waited", it is the verb that names the column.
         verbs = [word for word in content_words(facts.gist)[:3] if word.endswith("ed")]
         for word in content_words(each.name):
@@ -148,5 +148,10 @@ def _find_hints(lexicon: Lexicon, codes: Sequence[Code]) -> None:
     for word, (term, *others) in ((word, terms) for word, terms in (described | named).items() if terms):
         for other in others:
             term = together(term, other)
-        if term.kind != TermKind.UNUSABLE and word not in lexicon.nouns and word not in OPERATORS and word not in UNITS:
+        if (
+            term.kind != TermKind.UNUSABLE
+            and word not in lexicon.nouns
+            and word not in OPERATORS
+            and word not in COLUMN_UNITS
+        ):
             lexicon.hints[word] = replace(term, loose=True)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from citewell.quantities.units import COLUMN_UNITS, ColumnUnit
 from citewell.semantic.glossary.english import number
 from citewell.semantic.glossary.lexicon import ColumnFacts, Lexicon, Provenance
 from citewell.semantic.glossary.phrase import LinkedPhrase
 from citewell.semantic.glossary.statements import Statement
-from citewell.semantic.glossary.units import PERCENT, UNIT, UNITS, ColumnUnit, currencies_in, unit_in, unit_of_name
+from citewell.semantic.glossary.units import PERCENT, UNIT, currencies_in, unit_in, unit_of_name
 from citewell.semantic.plan import Field
 
 _REPORTED = re.compile(r"\b(?:report|quot|show|present|convert)\w* (?:\w+ ){0,2}?(?:in|to) (\w+)", re.I)
@@ -22,7 +23,7 @@ def learn_units(lexicon: Lexicon, statements: Sequence[Statement]) -> set[Proven
     """Note each column's unit and scale, and return where they were given."""
     for each, facts in lexicon.facts.items():
         if each.column.numeric and each.column.unit != "%":
-            facts.unit = UNITS.get(each.column.unit.lower()) or unit_of_name(each.name)
+            facts.unit = COLUMN_UNITS.get(each.column.unit.lower()) or unit_of_name(each.name)
             facts.currencies = currencies_in(f"{each.column.unit} {each.name}")
     used, measures = set(), lexicon.measures()
     for statement in statements:
@@ -48,7 +49,7 @@ def _columns_meant(statement: Statement, lexicon: Lexicon, measures: Sequence[Fi
 def _learn(facts: ColumnFacts, statement: Statement, *, money: bool) -> bool:
     text = statement.text
     reported, by = _REPORTED.search(text), _BY.search(text)
-    wanted = UNITS.get(reported[1].lower()) if reported and facts.unit else None
+    wanted = COLUMN_UNITS.get(reported[1].lower()) if reported and facts.unit else None
     stored = unit_in(text[: reported.start()] if reported and wanted else text, money=money)
     stored = stored or unit_in(statement.label.partition(" ")[2], money=money)
     is_small_change = stored and stored.dimension == "money" and stored.size != 1

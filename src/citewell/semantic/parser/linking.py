@@ -9,12 +9,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell.quantities.units import UNITS
 from citewell.semantic.parser.literals import Literal, QuestionWord, find_literals, key_of, spellings, stem, words_of
 from citewell.semantic.parser.schema import COLUMNS, LITERALS, Item, ItemKind, TableSchema, neighbours
 from citewell.semantic.parser.values import Mention, abbreviates, find_values
 from citewell.semantic.parser.vectors import Floats, Vectors
 from citewell.text import STOP_WORDS
-from citewell.units import UNITS
 
 MOST_WORDS = 80
 _MOST_TABLES, _MOST_ITEMS, _DESCRIPTION_WORDS, _REACH = 7, 24, 24, 6

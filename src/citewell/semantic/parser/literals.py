@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from citewell.semantic.periods import QuestionPeriod, find_periods
+from citewell.quantities.numbers import CARDINALS, MULTIPLES, SCALES, SHORT_SCALES
+from citewell.quantities.periods import QuestionPeriod, find_periods
 from citewell.text import fold, terms_of
-from citewell.units import CARDINALS, SCALES, SHORT_SCALES
 
 _WORD = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<![\w.])\.\d+|[^\W\d_]+|[^\w\s]")
 _QUOTED = re.compile(r"(?<!\w)[\"'‘“`]([^\"“”`]{1,80}?)[\"'’”`](?!\w)")
-_TIMES = {"once": 1, "twice": 2, "half": 0.5}
+_TIMES = {**MULTIPLES, "half": 0.5}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.agent.render.messages import one_line
+from citewell.quantities.currencies import SIGNS
 from citewell.sandbox.results import Result, Value
 from citewell.semantic.calendars import holds_years
 from citewell.semantic.explain import listed, where_in_words
@@ -15,7 +16,7 @@ from citewell.semantic.planning import Analysis
 
 _LISTED_ROWS, _LONGEST_CELL = 25, 300
 _UNKNOWN = ("unknown", "n/a", "na", "?")
-_MONEY = frozenset("£$€¥₹")
+_MONEY = frozenset(SIGNS)
 Row = tuple[Value, ...]
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from citewell.agent.planners.diff.segments import Segment
+from citewell.quantities.numbers import CARDINALS
 from citewell.text import MODALS
-from citewell.units import CARDINALS
 
 _IN_PLACE, _IN_SECTION, _ANYWHERE, _LAST_RESORT = 0.5, 0.75, 0.55, 0.3
 """The least similarity of two segments that are taken as one that was edited."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from citewell.agent.planners.diff.alignment import Change
 from citewell.agent.planners.diff.segments import Segment, token_spans, tokens_of
+from citewell.quantities.extract import find_quantities
 from citewell.text import MODALS, words
-from citewell.verify.quantities import find_quantities
 
 _LONGEST_GAP = 1
 """Two edits with no more tokens than this between them read better as one."""

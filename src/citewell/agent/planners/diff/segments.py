@@ -11,11 +11,11 @@ from functools import cache
 from itertools import pairwise
 
 from citewell.agent.tools.documents import passages_from
+from citewell.quantities.extract import unwrapped
 from citewell.store.view import View
 from citewell.strikethrough import without_struck
 from citewell.text import UNSPACED, fold, sentences
 from citewell.types import Passage
-from citewell.verify.quantities import unwrapped
 
 # A star is emphasis unless it stands apart or between digits, where it multiplies.
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|[^\w\s*`|]|(?<=[\d ])\*(?=[\d ])")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from citewell.agent.planners.extractive.multihop import names_in
+from citewell.quantities.extract import find_quantities
 from citewell.text import STOP_WORDS, terms, words
 from citewell.verify.premises import comparable
-from citewell.verify.quantities import find_quantities
 
 _EARLIER = r"earlier|earliest|first|older|oldest|sooner|before"
 _LATER = r"later|latest|last|younger|youngest|newer|newest|(?:more|most) recent(?:ly)?|after"

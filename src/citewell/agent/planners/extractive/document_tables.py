@@ -18,8 +18,8 @@ from citewell.agent.planners.extractive.text_tables import TextRow, is_short, ro
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import SEARCH, evidence_of
 from citewell.agent.tools.tables import SQL
-from citewell.ingest.tables.numbers import number_in
 from citewell.models import Models
+from citewell.quantities.cell_numbers import parse_number
 from citewell.search.query import Query
 from citewell.semantic.planning import Analysis
 from citewell.tables import Table
@@ -46,7 +46,7 @@ class Tabular:
             return prose
         found, last = [cell for tied in self.cells for cell in tied], self.cells[-1]
         alone = last[0].text if len(last) == 1 else None
-        number = number_in(alone) if alone and len(found) == 1 else None
+        number = parse_number(alone) if alone and len(found) == 1 else None
         unanswered = [f'I found no answer to this part: "{part}"' for part in self.findings] if not prose else []
         prose = prose or Draft("")
         return replace(

@@ -5,9 +5,9 @@ import re
 from citewell.agent.planners.extractive.quoting import Excerpt
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader
 from citewell.agent.planners.extractive.segments import FENCED, is_label
+from citewell.quantities.extract import find_quantities
 from citewell.verify.focus import topics
 from citewell.verify.lexical import NEGATION
-from citewell.verify.quantities import find_quantities
 
 _LIMIT = re.compile(r"\b(?:up to|at least|at most|within|(?:not? )?(?:more|less|fewer|later|earlier) than) $", re.I)
 _CLAUSE_END = re.compile(r"[.!?;:]\s|\n|,\s(?:and|but|so)\s|\sbut\s|\s\|\s")

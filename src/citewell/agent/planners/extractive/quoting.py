@@ -17,8 +17,8 @@ from citewell.agent.planners.extractive.segments import (
 from citewell.agent.render.messages import as_quotation
 from citewell.agent.tools.base import ToolEvidence
 from citewell.ingest import formats
+from citewell.quantities.extract import unwrapped
 from citewell.verify.focus import EvidenceSegment
-from citewell.verify.quantities import unwrapped
 
 QUOTE, SHORT_QUOTE, STEPS = 400, 280, 1200
 """The most characters that are quoted for an answer, for one of two, and for a list. Code is quoted whole."""

@@ -12,11 +12,11 @@ from citewell.agent.planners.extractive.segments import depth, is_code, is_recor
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models import Models
 from citewell.models.protocols import ReaderOutput
+from citewell.quantities.extract import find_quantities
 from citewell.search.query import Query
 from citewell.store.view import View
 from citewell.text import terms, words
 from citewell.verify.focus import EvidenceSegment, topics
-from citewell.verify.quantities import find_quantities
 from citewell.verify.quotes import appears
 
 _NO_ANSWER = "unanswerable"

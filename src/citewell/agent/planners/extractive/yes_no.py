@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from citewell.agent.planners.extractive.confidence import VERDICTS, weighed
 from citewell.models import Models
+from citewell.quantities.extract import find_quantities
 from citewell.text import terms, words
 from citewell.verify.focus import topics
 from citewell.verify.lexical import NEGATION
 from citewell.verify.premises import allows, bound, comparable
-from citewell.verify.quantities import find_quantities
 
 ENTAILED = 0.6
 """The least chance at which a verdict is said."""

@@ -8,17 +8,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from citewell.quantities.currencies import MONEY, SIGN_OF
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.quantity import Quantity
+from citewell.quantities.units import RATE_PERIODS, UNITS
 from citewell.sandbox.results import Value
 from citewell.tables import ColumnType
 from citewell.text import counted, words
-from citewell.units import MONEY, PERIODS, UNITS
-from citewell.verify.quantities import find_quantities
-from citewell.verify.quantity import Quantity
 
 _MOST_OF_THEM = 0.6
 _LONGEST_COUNT = 3
 """A text of more words that has a bare number in it, such as an address, is a text."""
-_SIGNS = {"dollars": "$", "euros": "€", "pounds": "£", "yen": "¥", "rupees": "₹", "francs": "CHF"}
 _COUNTRY = re.compile(r"\b([A-Z]{1,2})\$|\b(AU|NZ|CN)[DY]\b")
 """Tells apart currencies that share a sign."""
 _DAY = UNITS["day"].size
@@ -121,7 +121,7 @@ def _in_one_unit(question: str, amounts: Sequence[Quantity | None]) -> Typed:
     if kind == "number":
         return _at_one_rate(question, kept, "", "a number")
     if kind in MONEY:
-        sign = f"{variety.upper()}{_SIGNS[kind]}"
+        sign = f"{variety.upper()}{SIGN_OF[kind]}"
         return _at_one_rate(question, kept, sign, f"an amount in {sign}")
     unit = Counter(each.unit for each in kept if each).most_common(1)[0][0]
     return _at_one_rate(question, kept, unit, f"an amount in {unit}", by=1 / UNITS[unit].size)
@@ -134,7 +134,7 @@ def _currency(amount: Quantity) -> tuple[str, str]:
 def _at_one_rate(question: str, amounts: Sequence[Quantity | None], unit: str, holds: str, by: float = 1) -> Typed:
     """So much a month cannot be added to so much a year. The question's period is kept, or else the commonest."""
     rates = Counter(each.per for each in amounts if each and each.per)
-    asked = [PERIODS[word] for word in words(question) if word in PERIODS]
+    asked = [RATE_PERIODS[word] for word in words(question) if word in RATE_PERIODS]
     rate = next(iter(asked or [rate for rate, _ in rates.most_common()]), "")
     values = [each.value * by if each and each.per in ("", rate) else None for each in amounts]
     return _numbers(values, unit, f"{holds} per {rate}" if rates.keys() - {rate} else holds)

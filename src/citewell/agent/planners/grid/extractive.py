@@ -26,9 +26,9 @@ from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models import Models
 from citewell.models.protocols import ReaderOutput
+from citewell.quantities.extract import find_quantities
 from citewell.text import terms, words
 from citewell.verify.focus import EvidenceSegment, topics
-from citewell.verify.quantities import find_quantities
 
 WEIGHTS_FILE = resources.files(__package__) / "weights.json"
 """benchmarks/fit_grid.py writes it."""

@@ -19,9 +19,9 @@ from citewell.errors import ModelError
 from citewell.models.chat.failures import PassingError
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply
 from citewell.models.local.model import LocalModel
+from citewell.quantities.extract import find_quantities
 from citewell.verify import quotes
 from citewell.verify.focus import best_support
-from citewell.verify.quantities import find_quantities
 
 _GRAMMAR = r"""root ::= "NOT FOUND" | "QUOTE: [" [1-%d] "] " [^\n]+ "\nSHORT: " [^\n]+"""
 _LONGEST_REPLY = 256

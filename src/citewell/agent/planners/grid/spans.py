@@ -1,7 +1,7 @@
 """Where a short answer stands in its quotation."""
 
-from citewell.units import CARDINALS
-from citewell.verify.quantities import find_quantities
+from citewell.quantities.extract import find_quantities
+from citewell.quantities.numbers import CARDINALS
 
 
 def with_unit(place: tuple[int, int], text: str) -> tuple[int, int]:

@@ -9,9 +9,9 @@ from itertools import groupby
 from citewell.agent.planners.extractive.quoting import Excerpt
 from citewell.agent.planners.extractive.segments import depth, is_code, is_row, opener_of, opens, units_in
 from citewell.agent.tools.base import ToolEvidence
+from citewell.quantities.extract import find_quantities
 from citewell.verify.draft import POINTS_BACK
 from citewell.verify.focus import EvidenceSegment, topics
-from citewell.verify.quantities import find_quantities
 
 _FEW_WORDS, _MANY_WORDS, _LONGEST, _LONGEST_LIST = 9, 45, 700, 500
 _CENTRAL, _HEADINGS, _OPENS_SECTION, _OPENS_PARAGRAPH, _FIGURE = 0.5, 0.4, 0.25, 0.1, 0.3

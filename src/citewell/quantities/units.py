@@ -1,6 +1,8 @@
-"""The words for numbers, units and dates."""
+"""Units of measurement, and their conversion factors."""
 
 from typing import NamedTuple
+
+from citewell.quantities.numbers import SCALES
 
 
 class Unit(NamedTuple):
@@ -8,23 +10,8 @@ class Unit(NamedTuple):
     kind: str
     """Units of one kind convert to each other."""
     size: float
+    """In the base unit of its kind."""
 
-
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
-fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-
-CARDINALS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
-ORDINALS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
-SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
-PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4, "fifth": 5, "fifths": 5, "tenth": 10}
-MONTHS = {name: n for n, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3])} | {"sept": 9}
-WEEKDAYS = tuple(_WEEKDAYS.split())
 
 # A month is no whole number of days, so short and long stretches of time are two kinds.
 _UNITS: dict[str, dict[str, float]] = {
@@ -77,8 +64,7 @@ UNITS = {
     for spelling in spellings.split()
     for form in ((spelling, f"{spelling}s") if len(spelling) > 1 and spelling.isalpha() else (spelling,))
 } | {"per cent": Unit("percent", "percent", 1)}
-MONEY = frozenset({"dollars", "euros", "pounds", "yen", "rupees", "francs"})
-PERIODS = {
+RATE_PERIODS = {
     "hourly": "hour",
     "daily": "day",
     "nightly": "day",
@@ -90,3 +76,36 @@ PERIODS = {
     "annual": "year",
     "annually": "year",
 } | {form: unit.name for form, unit in UNITS.items() if unit.kind in ("time", "months")}
+"""The period that a word gives a rate: "daily" and "per night" are both per day."""
+
+
+class ColumnUnit(NamedTuple):
+    """A unit that a table's column is kept in. All currencies are one dimension, since none is ever converted."""
+
+    dimension: str
+    size: float
+
+
+# Each dimension's base unit and its spellings. Short ones such as `m` and `min` mean other things in a column's name.
+_COLUMN_SPELLINGS = {
+    ("money", "$"): "pence pennies cents $ £ € dollar dollars euro euros pound pounds usd gbp eur thousands millions",
+    ("time", "second"): "ms milliseconds sec secs second seconds mins minute minutes hr hrs hour hours day days week "
+    "weeks",
+    ("mass", "kg"): "gram grams lb lbs kg kilo kilos kilogram kilograms tonne tonnes",
+    ("distance", "metre"): "mm millimetres cm centimetres metre metres meters km kilometre kilometres kilometers mile "
+    "miles",
+    ("volume", "litre"): "ml millilitres milliliters litre litres liter liters",
+    ("speed", "kph"): "kph kmh mph knots",
+    ("energy", "kwh"): "wh kwh mwh",
+    ("percent", "%"): "% pct percent percentage",
+}
+_SIZES = (
+    {word: unit.size for word, unit in UNITS.items()}
+    | {f"{word}s": size for word, size in SCALES.items()}
+    | {"pence": 0.01, "pennies": 0.01, "knots": 1.852, "wh": 1e-3, "kwh": 1, "mwh": 1e3, "percentage": 1}
+)
+COLUMN_UNITS = {
+    word: ColumnUnit(dimension, _SIZES[word] / _SIZES[base])
+    for (dimension, base), spellings in _COLUMN_SPELLINGS.items()
+    for word in spellings.split()
+}

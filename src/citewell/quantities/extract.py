@@ -6,10 +6,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from citewell.quantities.currencies import MAJOR_SIGNS, MONEY, SIGNS
+from citewell.quantities.dates import find_dates, find_quarters, find_times
+from citewell.quantities.numbers import (
+    CARDINALS,
+    DENOMINATORS,
+    MULTIPLES,
+    ORDINAL_SUFFIX,
+    ORDINALS,
+    SCALES,
+    SHORT_SCALES,
+)
+from citewell.quantities.quantity import Quantity
+from citewell.quantities.units import RATE_PERIODS, UNITS
 from citewell.text import STOP_WORDS, fold, terms
-from citewell.units import CARDINALS, MONEY, ORDINALS, PARTS, PERIODS, SCALES, SHORT_SCALES, UNITS
-from citewell.verify.dates import find_dates, find_quarters, find_times
-from citewell.verify.quantity import Quantity
 
 
 def _any(options: Iterable[str]) -> str:
@@ -18,17 +28,17 @@ def _any(options: Iterable[str]) -> str:
 
 _UNIT = rf"(?:{_any(UNITS)})(?![a-z])"
 _WORD = rf"(?:{_any([*CARDINALS, *SCALES])})\b"
-_SIGN = r"(?P<country>us|ca|c|au|a|nz)?(?P<sign>[$€£¥₹]|(?:usd|eur|gbp|cad|aud|chf|jpy|inr)(?= ?\d)) ?"
+_SIGN = rf"(?P<country>us|ca|c|au|a|nz)?(?P<sign>[{SIGNS}]|(?:usd|eur|gbp|cad|aud|chf|jpy|inr)(?= ?\d)) ?"
 _NUMBER = re.compile(
     rf"(?:(?<![a-z]){_SIGN})?(?:"
     r"(?<![\d/])(?:(?P<whole>\d{1,9}) )?(?P<above>[1-9])/(?P<below>[2-8])(?![\d/])"
     r"|(?P<minus>(?<![\w%)] )(?<![^\s(:=*])-|(?<=[a-z] )-)?"
     r"(?P<digits>\d{1,3}(?:(?:,\d{3}){1,8}(?:\.\d+)?|(?:\.\d{3}){1,8},\d+|(?:\.\d{3}){2,8}|(?: 000){1,8})(?!\d)"
     r"|\d+(?:[.,]\d+)?"
-    r"|(?<![\w.])\.\d+)(?P<nth>(?:st|nd|rd|th)\b)?"
-    rf"|\b(?:(?P<count>a|one|two|three|four)[ -])?(?P<part>{_any(PARTS)})\b(?:[ -](?:of )?an?\b)?"
+    rf"|(?<![\w.])\.\d+)(?P<nth>{ORDINAL_SUFFIX}\b)?"
+    rf"|\b(?:(?P<count>a|one|two|three|four)[ -])?(?P<part>{_any(DENOMINATORS)})\b(?:[ -](?:of )?an?\b)?"
     rf"|\b(?P<words>(?:a )?{_WORD}(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and ){_WORD}){{0,12}})"
-    rf"|\b(?P<ordinal>{_any(ORDINALS)})\b|\b(?P<times>once|twice)\b"
+    rf"|\b(?P<ordinal>{_any(ORDINALS)})\b|\b(?P<times>{'|'.join(MULTIPLES)})\b"
     rf"|\b(?P<article>an?|every|each)(?= (?=[a-z]{{3}}){_UNIT})"
     r"|(?P<glyph>[¼-¾⅓⅔]))"
 )
@@ -45,11 +55,11 @@ _PER = re.compile(
     r"|,? (hourly|daily|nightly|weekly|monthly|quarterly|yearly|annually)\b"
 )
 # A wrapped line goes on in lower case, and is no `field: value` or table's row.
-_WRAP = re.compile(r"(?<![.:!?|>\n])\n(?=[a-z($€£]|\d+ )(?![^\n:]{1,30}: |[^\n|]{1,80} \| )")
+_WRAP = re.compile(rf"(?<![.:!?|>\n])\n(?=[a-z({MAJOR_SIGNS}]|\d+ )(?![^\n:]{{1,30}}: |[^\n|]{{1,80}} \| )")
 _RANGE = re.compile(r" ?- ?| (?:to|and|or|through) ")
 _CODE = re.compile(r"(?<![a-z0-9])[a-z0-9]+(?:[-_.][a-z0-9]+)*")
 _NO_CODE = re.compile(
-    rf"(?:[a-z]+-)*(?:usd|eur|gbp)?(?:\d++(?:\.\d{{1,20}})?(?:st|nd|rd|th|s|x|{_any(SHORT_SCALES)}|{_UNIT})?"
+    rf"(?:[a-z]+-)*(?:usd|eur|gbp)?(?:\d++(?:\.\d{{1,20}})?(?:{ORDINAL_SUFFIX}|s|x|{_any(SHORT_SCALES)}|{_UNIT})?"
     r"(?:-to-|-)?){1,2}(?:[-.][a-z]+)*|[a-z._-]+"
 )
 _CAPITAL_CODE = re.compile(r"\b[A-Z]{1,8}-\d+\b(?![.,-]\d)")
@@ -77,7 +87,7 @@ def find_quantities(text: str) -> tuple[Quantity, ...]:
 
 
 def unwrapped(text: str) -> str:
-    """Return `text`, at the same length, with lines that were wrapped by hand joined again."""
+    """Return `text`, at the same length, with hard-wrapped lines joined again."""
     return _WRAP.sub(" ", text)
 
 
@@ -133,7 +143,7 @@ def _read_number(found: re.Match[str]) -> Quantity:
     if found["part"] in ORDINALS and not (found["count"] and found.string.startswith(" of", found.end("part"))):
         return Quantity("ordinal", *found.span("part"), number=ORDINALS[found["part"]], loose=True)
     if found["part"]:
-        return replace(plain, number=CARDINALS.get(found["count"], 1) / PARTS[found["part"]], loose=True)
+        return replace(plain, number=CARDINALS.get(found["count"], 1) / DENOMINATORS[found["part"]], loose=True)
     if found["words"]:
         number = _read_words(re.findall("[a-z]+", found["words"]))
         return replace(plain, number=number, step=_step(str(number)), loose=number <= 1)
@@ -141,7 +151,7 @@ def _read_number(found: re.Match[str]) -> Quantity:
         return replace(plain, kind="ordinal", number=ORDINALS[found["ordinal"]], loose=True)
     if found["glyph"]:
         return replace(plain, number=unicodedata.numeric(found["glyph"]))
-    return replace(plain, number=2 if found["times"] == "twice" else 1, loose=found["times"] != "twice")
+    return replace(plain, number=MULTIPLES.get(found["times"], 1), loose=found["times"] != "twice")
 
 
 def _read_digits(digits: str) -> tuple[float, float, tuple[int, ...]]:
@@ -209,8 +219,8 @@ def _with_rate(quantity: Quantity, low: str) -> Quantity:
         return quantity
     word = found[3] or found[4]
     lasts = found[2] in ("a", "an") and found[1].endswith((" for", " of"))  # "€5 for a day" is no rate.
-    if word in PERIODS and not lasts:
-        return replace(quantity, per=PERIODS[word])
+    if word in RATE_PERIODS and not lasts:
+        return replace(quantity, per=RATE_PERIODS[word])
     return replace(quantity, per=word) if found[2] in ("per", "each") and word not in STOP_WORDS else quantity
 
 

@@ -1,19 +1,14 @@
-"""Periods as a question writes them, and the days that they are by a table's calendar."""
+"""Find the periods in a table question. `semantic.calendars` resolves them to days."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
 
-from citewell.dates import MONTH
-from citewell.units import CARDINALS, MONTHS, ORDINALS, WEEKDAYS
+from citewell.quantities.calendar_words import MONTH, MONTHS, QUARTER_ORDINAL, WEEKDAYS
+from citewell.quantities.currencies import MAJOR_SIGNS
+from citewell.quantities.numbers import CARDINALS, ORDINAL_SUFFIX, ordinal_number
 
-MONTHS_IN = {"year": 12, "half": 6, "quarter": 3, "month": 1}
-_DAYS_IN = {"week": 7, "day": 1}
-_CLOSED = timedelta(days=3)
-"""A month is whole if its rows stop no more than a long weekend before its end."""
-
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
+_DAY = rf"(?P<day>[0-3]?\d){ORDINAL_SUFFIX}?\b"
 _LATE_DAY = r"1[3-9]|2\d|3[01]"
 _YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)\b"
 _FISCAL = r"(?:fy|(?:fiscal|financial|academic|school|tax|trading)(?: year)?)"
@@ -25,11 +20,11 @@ _NAMED_YEAR = (
 )
 _PART = (
     r"(?:(?P<letter>[qh])(?P<nth>[1-4])"
-    r"|(?P<ordinal>first|second|third|fourth|last|final|1st|2nd|3rd|4th)[ -](?P<own>fiscal |calendar )?"
+    rf"|(?P<ordinal>{QUARTER_ORDINAL}|last|final)[ -](?P<own>fiscal |calendar )?"
     rf"(?:(?P<part>quarter|half)|{_COUNT} months))\b"
 )
 _SPELLINGS = [
-    re.compile(rf"(?<![\w.$£€]){pattern}")
+    re.compile(rf"(?<![\w.{MAJOR_SIGNS}]){pattern}")
     for pattern in (
         rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?:-{_DAY})?(?!\d)",
         # Only where one number is past 12, since 3/4/2024 is another day in another country.
@@ -55,7 +50,7 @@ _SPELLINGS = [
 
 @dataclass(frozen=True, slots=True)
 class QuestionPeriod:
-    """What was written, before any calendar is applied."""
+    """A period as the question writes it, before any calendar is applied."""
 
     year: int | None = None
     month: int | None = None
@@ -90,24 +85,6 @@ def find_periods(text: str) -> list[tuple[int, int, QuestionPeriod]]:
     return _with_shared_years(sorted(found, key=lambda each: each[0]))
 
 
-def add_months(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, 1)
-
-
-def latest(period: QuestionPeriod, stop: date, opens: int) -> tuple[date, date]:
-    """Return the first day and the day after the last, for data that ends before `stop` and a year that `opens`."""
-    if period.unit in _DAYS_IN:
-        whole = period.unit == "week" and period.count < 2
-        end = stop - timedelta(days=(stop.weekday() - (not period.count)) % 7 + (not period.count)) if whole else stop
-        days = _DAYS_IN[period.unit] * period.count
-        return (end - timedelta(days=days), end) if days else (end if whole else stop - timedelta(days=1), stop)
-    months = MONTHS_IN[period.unit]
-    end = add_months(stop + _CLOSED if period.count else stop - timedelta(days=1), 0)
-    end = add_months(end, -((end.month - opens) % months))
-    return (add_months(end, -months * period.count), end) if period.count else (end, add_months(end, months))
-
-
 def _read(said: dict[str, str | None]) -> Iterator[QuestionPeriod]:
     def number(name: str) -> int | None:
         text = said.get(name)
@@ -140,7 +117,7 @@ def _read(said: dict[str, str | None]) -> Iterator[QuestionPeriod]:
 def _part(said: dict[str, str | None], nth: int | None, count: int | None) -> tuple[int, int]:
     months = count or {"q": 3, "h": 6}.get((said.get("letter") or said.get("part") or " ")[0], 12)
     ordinal = said.get("ordinal") or "first"
-    nth = nth or ORDINALS.get(ordinal) or (int(ordinal[0]) if ordinal[0].isdigit() else 0)
+    nth = nth or (0 if ordinal in ("last", "final") else ordinal_number(ordinal))
     return months * (nth - 1) if nth else 12 - months, months
 
 

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+NOT_AMOUNTS = ("date", "clock", "code", "ordinal")
+"""The kinds of quantity that cannot be added or rounded."""
+
 
 @dataclass(frozen=True, slots=True)
 class Quantity:

@@ -1,20 +1,17 @@
-"""A date as people write it, which may read day first or month first."""
+"""Parse a table cell as a date, which may be day-first or month-first."""
 
 import datetime
 import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from citewell.quantities.calendar_words import MONTH_PREFIXES, WEEKDAY_PREFIX
+from citewell.quantities.numbers import ORDINAL_SUFFIX
 from citewell.text import fold
 
-# How each month's name begins in English, German, French, Spanish, Italian, Portuguese and Dutch.
-_MONTHS = (
-    *("jan|ene|gen", "fe[bv]", "mar|mrt|mrz|maa", "a[pbv]r", "ma[yig]|mei", "jun|juin|giu"),
-    *("jul|juil|lug", "aug|aou|ago", "se[pt]", "o[cktu]t", "nov", "d[ei][cz]"),
-)
 _TIME = r"(?:[t ,]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?)?"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_YEAR, _NAME, _DAY = r"(?P<y>\d{4}|\d\d)", r"(?P<name>[a-z]{3,10})\.?", r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
+_WEEKDAY = rf"(?:(?:{WEEKDAY_PREFIX})[a-z]*,? )?"
+_YEAR, _NAME, _DAY = r"(?P<y>\d{4}|\d\d)", r"(?P<name>[a-z]{3,10})\.?", rf"(?P<d>\d\d?)(?:{ORDINAL_SUFFIX}|\.)?"
 _FORMS = [
     re.compile(form)
     for form in (
@@ -33,8 +30,8 @@ _FORMS = [
 _LONGEST = 48
 
 
-class Dated(NamedTuple):
-    """What a cell says in each order; None where it is no date in that one."""
+class CellDate(NamedTuple):
+    """A cell's value in each order, or None where it is no date in that order."""
 
     day_first: datetime.datetime | None
     month_first: datetime.datetime | None
@@ -42,7 +39,7 @@ class Dated(NamedTuple):
 
     @property
     def order(self) -> bool | None:
-        """Whether it proves that days come first, or that they do not."""
+        """True if it can only be day-first, False if only month-first, and otherwise None."""
         return True if self.month_first is None else False if self.day_first is None else None
 
     @property
@@ -55,8 +52,8 @@ class Dated(NamedTuple):
         return moment
 
 
-def date_in(text: str) -> Dated | None:
-    """A time is kept as it is written, whatever its zone: that is the day on which the business counts it."""
+def parse_date(text: str) -> CellDate | None:
+    """Parse a whole cell. A time zone is dropped, not converted: the local day is the one that a business counts."""
     folded = fold(text) if len(text) <= _LONGEST else ""
     found = next(filter(None, (form.fullmatch(folded) for form in _FORMS)), None)
     if found is None:
@@ -67,20 +64,20 @@ def date_in(text: str) -> Dated | None:
     clock = found.groups()[len(parts) :]
     if "a" in parts:
         a, b = int(parts["a"]), int(parts["b"])
-        one, other = _moment(year, b, a, clock), _moment(year, a, b, clock)
-        return Dated(one, other) if one or other else None
-    moment = _moment(year, _month(parts), int(parts.get("d", 1)), clock)
+        one, other = _datetime(year, b, a, clock), _datetime(year, a, b, clock)
+        return CellDate(one, other) if one or other else None
+    moment = _datetime(year, _month(parts), int(parts.get("d", 1)), clock)
     grain = "" if "d" in parts else "quarter" if "q" in parts else "month"
-    return Dated(moment, moment, grain) if moment else None
+    return CellDate(moment, moment, grain) if moment else None
 
 
 def _month(parts: dict[str, str]) -> int:
     if "name" in parts:
-        return next((number for number, start in enumerate(_MONTHS, 1) if re.match(start, parts["name"])), 0)
+        return next((number for number, start in enumerate(MONTH_PREFIXES, 1) if re.match(start, parts["name"])), 0)
     return int(parts["q"]) * 3 - 2 if "q" in parts else int(parts["m"])
 
 
-def _moment(year: int, month: int, day: int, clock: tuple[str | None, ...]) -> datetime.datetime | None:
+def _datetime(year: int, month: int, day: int, clock: tuple[str | None, ...]) -> datetime.datetime | None:
     hours, minutes, seconds, half = clock or (None,) * 4
     hour = int(hours or 0) % 12 + 12 * (half == "pm") if half else int(hours or 0)
     with suppress(ValueError, OverflowError):
