@@ -13,7 +13,7 @@ from served import until
 
 from citewell import Caller, UsageError
 from citewell.store.embedded import columns, vectors
-from citewell.sync import Haste, jobs, watch
+from citewell.sync import ReadLimits, jobs, watch
 
 ANA, BEN, HR = Caller("ana", ["staff"]), Caller("ben", ["staff"]), Caller("hana", ["hr"])
 RULES = {"citewell.toml": '[access]\n"hr/**" = ["hr"]'}
@@ -226,7 +226,7 @@ def test_a_large_table_is_summed_before_its_rows_are_read_and_they_follow(opened
     monkeypatch.setattr("citewell.ingest.limits.LARGE_TABLE_BYTES", 1000)
     executor, total = InProcess(), "SELECT count(*), sum(hours) FROM tickets"
     library = opened({"tickets.csv": tickets(1100)}, sync=False, executor=executor)
-    report = library._sync.run(HashingEncoder(), embed_seconds=0, haste=Haste(rows=False))
+    report = library._sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(rows=False))
     assert (report.partial, report.passages, library.sql(total).rows) == (True, 1, [(1100, 2200)])
     report = library.sync(embed_seconds=0)
     assert (report.version, report.partial, report.passages, len(executor.read)) == (1, False, 1100, 2)
@@ -236,7 +236,7 @@ def test_a_large_table_is_summed_before_its_rows_are_read_and_they_follow(opened
 
 def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still_closes_files(opened, folder):
     def read_one(question=""):
-        return library._sync.run(HashingEncoder(), embed_seconds=0, haste=Haste(deadline=0, question=question))
+        return library._sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(deadline=0, question=question))
 
     files = {f"{name}.md": f"The {name} zebra." for name in ("a", "b", "c", "d", "e", "hr/pay", "oslo", "y")}
     library = opened(files | RULES, sync=False)
@@ -254,7 +254,9 @@ def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still
 def test_a_name_that_runs_words_together_is_named_and_a_year_alone_is_not(opened):
     executor, names = InProcess(), ["a.md", "b_2022.md", "NORTHWIND_2021.md", "NORTHWIND_2022.md"]
     library = opened(dict.fromkeys(names, "Text."), sync=False, executor=executor)
-    library._sync.run(HashingEncoder(), embed_seconds=0, haste=Haste(question="What was North Wind's profit in 2022?"))
+    library._sync.run(
+        HashingEncoder(), embed_seconds=0, limits=ReadLimits(question="What was North Wind's profit in 2022?")
+    )
     assert executor.read == ["NORTHWIND_2022.md", "NORTHWIND_2021.md", "a.md", "b_2022.md"]
 
 

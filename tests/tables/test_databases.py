@@ -222,7 +222,7 @@ def test_a_database_past_a_limit_has_no_tables_at_all(opened, write, monkeypatch
 
 def test_a_database_that_an_earlier_release_skipped_is_read(opened, write, monkeypatch):
     write("shop.db")
-    monkeypatch.setattr("citewell.sync.walk._TICK_NS", 0)
+    monkeypatch.setattr("citewell.sync.walk._MTIME_RESOLUTION_NS", 0)
     with monkeypatch.context() as earlier:
         earlier.delitem(formats._BY_SUFFIX, ".db")
         library = opened()

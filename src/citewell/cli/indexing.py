@@ -80,9 +80,9 @@ def _deadline(library: "Library", seconds: float) -> float:
 
 
 def _read(library: "Library", *, rows: bool = True, deadline: float | None = None, question: str = "") -> "Report":
-    from citewell.sync import Haste
+    from citewell.sync import ReadLimits
 
-    return library._sync.run(library._encoder_for_sync(), embed_seconds=0, haste=Haste(rows, deadline, question))
+    return library._sync.run(library._encoder_for_sync(), embed_seconds=0, limits=ReadLimits(rows, deadline, question))
 
 
 def _embedded(

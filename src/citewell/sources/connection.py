@@ -1,4 +1,4 @@
-"""Requests to one site, one at a time and with a pause between them. No request goes to any other."""
+"""Rate-limited requests to one site. No request goes to any other."""
 
 import base64
 import time
@@ -12,7 +12,7 @@ from citewell.addresses import RefusedAddressError, is_public, look_up, public_a
 from citewell.ingest.limits import MEGABYTE
 from citewell.models.chat.deadline import certificates
 from citewell.sources.credentials import login
-from citewell.sources.mirror import SourceError, UnfitError
+from citewell.sources.mirror import SkippedFileError, SourceError
 
 AGENT = "citewell"
 PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.25, 60.0
@@ -32,7 +32,7 @@ def is_private(address: str) -> bool:
 
 
 class SiteConnection:
-    """The site's name is looked up once, so that it cannot be pointed elsewhere midway. No proxy, and no cookies."""
+    """The site's name is resolved once, to prevent DNS rebinding. No proxy, and no cookies."""
 
     def __init__(self, start: httpx2.URL, *, private: bool, tick: Callable[[], None]) -> None:
         self._start, self._private, self._tick = start, private, tick
@@ -74,12 +74,14 @@ class SiteConnection:
             self._next = time.monotonic() + self.pause
 
     def body(self, response: httpx2.Response) -> bytes:
-        too_large = UnfitError(f"it is larger than the limit of {PAGE_BYTES // MEGABYTE} MB for a download from a site")
+        too_large = SkippedFileError(
+            f"it is larger than the limit of {PAGE_BYTES // MEGABYTE} MB for a download from a site"
+        )
         length = response.headers.get("content-length", "")
         if length.isdecimal() and int(length[:15]) > PAGE_BYTES:
             raise too_large
         if response.headers.get("content-encoding", "gzip").lower() not in ("gzip", "identity"):
-            raise UnfitError("it is sent in an encoding that was not asked for")
+            raise SkippedFileError("it is sent in an encoding that was not asked for")
         data, deadline = bytearray(), time.monotonic() + PAGE_SECONDS
         for chunk in response.iter_bytes():  # Already unpacked, in pieces of bounded size.
             data += chunk

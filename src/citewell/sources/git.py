@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from citewell.sources import programs
-from citewell.sources.mirror import Mirror, RemoteFile, SourceError, UnfitError
+from citewell.sources.mirror import Mirror, RemoteFile, SkippedFileError, SourceError
 
 _REF = "refs/source/commit"
 _SETTINGS = ("http.followRedirects=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=60", "gc.autoDetach=false")
 _VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GCM_INTERACTIVE": "never"}
 # A git hook that runs citewell has these set, for another repository.
-_OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH")
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH")
 _NOT_FILES = {"120000": "it is a link, and no link of a remote source is followed", "160000": "it is a submodule"}
 _LFS = b"version https://git-lfs.github.com/spec/"
 
@@ -21,7 +21,7 @@ _LFS = b"version https://git-lfs.github.com/spec/"
 def fetch(mirror: Mirror) -> None:
     address, _, branch = mirror.mount.address.removeprefix("git+").partition("#")
     repository = mirror.directory / "repository"
-    env = {name: value for name, value in os.environ.items() if name not in _OF_A_HOOK} | _VARIABLES
+    env = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES} | _VARIABLES
     command = ["git", f"--git-dir={repository}", *(part for each in _SETTINGS for part in ("-c", each))]
 
     def git(*arguments: str) -> bytes:
@@ -59,5 +59,5 @@ def _copy(objects: "subprocess.Popen[bytes]", file: RemoteFile, into: Path) -> N
     content = objects.stdout.read(size)
     objects.stdout.read(1)
     if content.startswith(_LFS):
-        raise UnfitError("it is kept in Git LFS, which is not read")
+        raise SkippedFileError("it is kept in Git LFS, which is not read")
     into.write_bytes(content)

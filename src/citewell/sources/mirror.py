@@ -21,17 +21,17 @@ from citewell.store.sources import Mount
 from citewell.sync.mounts import is_emptied, is_selected
 from citewell.sync.walk import is_within, reason_to_leave_out
 
-_FAILURES_IN_A_ROW = 5
+_MOST_CONSECUTIVE_FAILURES = 5
 _LONGEST_NAME, _LONGEST_PATH = 255, 800
-_UNFIT = frozenset('\\<>:"|?*' if os.name == "nt" else "\\")
+_UNSAFE_CHARACTERS = frozenset('\\<>:"|?*' if os.name == "nt" else "\\")
 
 
 class SourceError(Exception):
     """A refresh cannot go on. The message is a clause that holds no credentials."""
 
 
-class UnfitError(Exception):
-    """A file is there, and is not worth keeping. The message says why."""
+class SkippedFileError(Exception):
+    """A remote file exists but is skipped. The message says why."""
 
 
 class RemoteFile(NamedTuple):
@@ -39,12 +39,12 @@ class RemoteFile(NamedTuple):
 
     path: str
     stamp: str
-    """Anything that changes when its content does."""
+    """An ETag, a hash or anything else that changes when its content does."""
     size: int | None = None
 
 
 class Mirror:
-    """One refresh. Whatever the source is known to have is told to it, and the rest is deleted on `commit`."""
+    """One refresh. A connector lists the source's files through `wanted`, and `commit` deletes all others."""
 
     def __init__(self, mount: Mount, home: Path, on_progress: OnProgress) -> None:
         self.mount = mount
@@ -57,7 +57,7 @@ class Mirror:
             directory.mkdir(exist_ok=True)
         manifest = _read(self.directory / "manifest.json")
         self.notes: dict[str, Any] = manifest.get("notes", {})
-        """The connector's own, kept from one refresh to the next."""
+        """The connector's own state, kept from one refresh to the next."""
         self._on_disk = _files_in(self._root)
         # A file that is not as it was written is fetched again.
         self._stamps: dict[str, str] = {
@@ -67,16 +67,16 @@ class Mirror:
         self._bytes = sum(self._sizes.values())
         self._listed: set[str] = set()
         self._staged: dict[str, str] = {}
-        self._in_a_row = 0
+        self._consecutive_failures = 0
         self.links: dict[str, str] = {}
         """The address of each file that has one for people to open."""
         self.failures: dict[str, str] = {}
-        """Files and folders that may be there but could not be had, each with the reason."""
+        """Files and folders that may be there but could not be fetched, each with the reason."""
         self.skipped: dict[str, str] = {}
         self.left_out: Counter[str] = Counter()
         self.limit: str | None = None
         """The limit that kept some files out."""
-        self.doubt: str | None = None
+        self.needs_confirmation: str | None = None
         """Why nothing should change until the owner confirms it."""
         self.downloaded = 0
 
@@ -106,15 +106,15 @@ class Mirror:
         return (self._root / path).read_bytes()
 
     def wanted(self, files: Iterable[RemoteFile]) -> list[RemoteFile]:
-        """Take note of listed files, and return those that must be downloaded."""
+        """Record listed files, and return those that must be downloaded."""
         wanted = []
         for file in files:
-            if file.path in self._listed or not self.accepts(file.path, file.size) or not self._make_room(file):
+            if file.path in self._listed or not self.accepts(file.path, file.size) or not self._within_limits(file):
                 continue
             self._listed.add(file.path)
             if self.holds(file.path, file.stamp):
                 continue
-            if self._stage_of(file.path, file.stamp).exists():  # A refresh that was killed left it.
+            if self._staged_path(file.path, file.stamp).exists():  # A refresh that was killed left it.
                 self._staged[file.path] = file.stamp
             else:
                 wanted.append(file)
@@ -129,21 +129,21 @@ class Mirror:
             receive = partial(self._receive, get)
             outcomes = pool.map(receive, files) if threads > 1 else map(receive, files)
             for done, (file, outcome) in enumerate(zip(files, outcomes, strict=True), 1):
-                self._take(file, outcome)
+                self._record(file, outcome)
                 if len(files) > 1:
                     self._on_progress(Progress(f"Downloading {self.mount.name}", done, len(files), "files"))
         finally:
             pool.shutdown(cancel_futures=True)
 
     def fail(self, path: str, error: BaseException | str) -> None:
-        """Keep what the mirror has at or under `path`. After several failures in a row, give the source up."""
+        """Keep what the mirror has at or under `path`. After several failures in a row, abort the refresh."""
         self.failures[path] = redacted(error)
-        self._in_a_row += not isinstance(error, PermissionError | FileNotFoundError)
-        if self._in_a_row >= _FAILURES_IN_A_ROW:
+        self._consecutive_failures += not isinstance(error, PermissionError | FileNotFoundError)
+        if self._consecutive_failures >= _MOST_CONSECUTIVE_FAILURES:
             raise SourceError(self.failures[path])
 
     def succeed(self) -> None:
-        self._in_a_row = 0
+        self._consecutive_failures = 0
 
     def is_full(self) -> bool:
         """Whether there is no room for a file that the mirror does not have yet."""
@@ -156,10 +156,10 @@ class Mirror:
         gone = {path for path in self._on_disk.keys() - self._listed if whole and not is_within(path, self.failures)}
         before, now = len(self._on_disk), len((self._on_disk.keys() | self._staged.keys()) - gone)
         if is_emptied(before, now) or (before and not now):
-            self.doubt = f"it held {before:,} files and now has {now:,}"
-        if self.doubt and not accept_deletions:
+            self.needs_confirmation = f"it held {before:,} files and now has {now:,}"
+        if self.needs_confirmation and not accept_deletions:
             accept = f"`citewell source refresh {self.mount.name} --accept-deletions`"
-            raise SourceError(f"{self.doubt}. If that is meant, run {accept}")
+            raise SourceError(f"{self.needs_confirmation}. If that is meant, run {accept}")
         self._root.mkdir(exist_ok=True)
         for path in gone:
             (self._root / path).unlink(missing_ok=True)
@@ -188,7 +188,7 @@ class Mirror:
             self.left_out[reason] += 1
         return not reason
 
-    def _make_room(self, file: RemoteFile) -> bool:
+    def _within_limits(self, file: RemoteFile) -> bool:
         """Count a file against the limits. One that the mirror has is never dropped for them."""
         had = self._sizes.get(file.path)
         if had is None and self.is_full():
@@ -201,7 +201,7 @@ class Mirror:
         return True
 
     def _receive(self, get: Callable[[RemoteFile, Path], object], file: RemoteFile) -> Exception | None:
-        staged = self._stage_of(file.path, file.stamp)
+        staged = self._staged_path(file.path, file.stamp)
         part = self.scratch / staged.name
         try:
             get(file, part)
@@ -213,8 +213,8 @@ class Mirror:
             return error
         return None
 
-    def _take(self, file: RemoteFile, outcome: Exception | None) -> None:
-        if isinstance(outcome, UnfitError):
+    def _record(self, file: RemoteFile, outcome: Exception | None) -> None:
+        if isinstance(outcome, SkippedFileError):
             self.skipped[file.path] = str(outcome)
             self._listed.discard(file.path)
         elif outcome:
@@ -224,13 +224,13 @@ class Mirror:
             self.downloaded += 1
             self.succeed()
 
-    def _stage_of(self, path: str, stamp: str) -> Path:
+    def _staged_path(self, path: str, stamp: str) -> Path:
         return self._staging / hashlib.sha256(ascii((path, stamp)).encode()).hexdigest()[:32]
 
     def _place(self, path: str, stamp: str) -> None:
         try:
             (self._root / path).parent.mkdir(parents=True, exist_ok=True)
-            self._stage_of(path, stamp).replace(self._root / path)
+            self._staged_path(path, stamp).replace(self._root / path)
             self._stamps[path] = stamp
         except (FileExistsError, IsADirectoryError, NotADirectoryError):
             self.skipped[path] = "a file and a folder have the same name; rename one"
@@ -248,7 +248,9 @@ class Mirror:
 
 def is_safe(path: str) -> bool:
     """Whether a remote's name for a file can be a path inside the mirror, and nowhere else."""
-    if _UNFIT.intersection(path) or any(c < " " or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" for c in path):
+    if _UNSAFE_CHARACTERS.intersection(path) or any(
+        c < " " or "\x7f" <= c <= "\x9f" or "\ud800" <= c <= "\udfff" for c in path
+    ):
         return False
     names = path.split("/")
     fits = len(path.encode()) <= _LONGEST_PATH and all(len(name.encode()) <= _LONGEST_NAME for name in names)

@@ -1,4 +1,4 @@
-"""From what the owner types to a `Mount`."""
+"""Parses and validates a source's name, address and options into a `Mount`."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What a downloaded page is: its path in the source, the addresses that it lists, and what it asks of robots."""
+"""Parses a downloaded page or sitemap: its path in the source, its links and its robots directives."""
 
 import codecs
 import gzip
@@ -22,7 +22,7 @@ from citewell.sources.connection import AGENT, PAGE_BYTES
 HTML = "text/html"
 
 _INDEX = re.compile(r"(?<=/)index\.(?:html?|php)$")
-_UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f\\<>:"|?*]')
+_UNSAFE_CHARACTERS = re.compile(r'[\x00-\x1f\x7f-\x9f\\<>:"|?*]')
 _LONGEST_NAME = 200
 _TYPES = mimetypes.MimeTypes()  # Not this machine's own table, so that a page has the same path on every machine.
 _NO_DOCUMENTS = ("image/", "audio/", "video/", "font/", "text/css", "text/javascript", "application/javascript")
@@ -43,7 +43,7 @@ def prefix_of(start: httpx2.URL) -> str:
 def path_of(url: httpx2.URL, prefix: str, media_type: str = HTML) -> str:
     """Return a page's path in its source, with an ending by which its format is known."""
     path = url.path.removeprefix(prefix) if url.path.startswith(prefix) else url.path.rpartition("/")[2]
-    *folders, name = (_UNFIT.sub("_", name) for name in path.split("/"))
+    *folders, name = (_UNSAFE_CHARACTERS.sub("_", name) for name in path.split("/"))
     stem, suffix = name or "index", PurePosixPath(name).suffix
     if "html" in media_type:
         suffix = suffix if suffix.lower() in (".html", ".htm") else ".html"

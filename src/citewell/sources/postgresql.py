@@ -14,7 +14,7 @@ from psycopg import sql
 from citewell.ingest import limits
 from citewell.ingest.tables.parquet import connect
 from citewell.ingest.text.metadata import key_of
-from citewell.sources.mirror import Mirror, RemoteFile, UnfitError
+from citewell.sources.mirror import Mirror, RemoteFile, SkippedFileError
 from citewell.tables import literal, quoted
 
 _COPY_BYTES = limits.UNPACKED_BYTES
@@ -130,7 +130,9 @@ def _export(database: psycopg.Connection[Any], table: _Table, file: RemoteFile, 
             for block in blocks:
                 written.write(block)
                 if written.tell() > _COPY_BYTES:
-                    raise UnfitError(f"it has more than {_COPY_BYTES // limits.MEGABYTE:,} MB of rows; use a view")
+                    raise SkippedFileError(
+                        f"it has more than {_COPY_BYTES // limits.MEGABYTE:,} MB of rows; use a view"
+                    )
         columns = ", ".join(f"{literal(c.name)}: '{_IN_DUCKDB.get(c.type, 'VARCHAR')}'" for c in table.columns)
         dialect = "auto_detect = false, skip = 1, header = false, delim = ',', quote = '\"', escape = '\"'"
         nulls = "nullstr = '\\N', allow_quoted_nulls = false, max_line_size = 50000000"

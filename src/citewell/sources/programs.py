@@ -20,7 +20,7 @@ def run(
     *,
     env: Mapping[str, str] | None = None,
 ) -> tuple[bytes, str | None]:
-    """Return what the program printed, and its last words if it failed."""
+    """Return what the program printed, and its error message if it failed."""
     if not (program := shutil.which(command[0])):
         raise SourceError(f"it needs the program {command[0]}, which is not on the PATH")
     deadline = time.monotonic() + LONGEST_SECONDS
@@ -37,7 +37,7 @@ def run(
             while time.monotonic() < deadline:
                 with suppress(subprocess.TimeoutExpired):
                     output, errors = process.communicate(timeout=1)
-                    return output, _last_words(errors, command[0]) if process.returncode else None
+                    return output, _error_line(errors, command[0]) if process.returncode else None
                 tick()
             raise SourceError(f"{command[0]} took more than {LONGEST_SECONDS // 3600} hours")
         finally:
@@ -45,7 +45,7 @@ def run(
                 os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
 
 
-def _last_words(errors: bytes, program: str) -> str:
+def _error_line(errors: bytes, program: str) -> str:
     lines = errors.decode(errors="replace").strip().splitlines() or [f"{program} failed"]
     # git ends with general advice, and rclone begins each line with the time.
     line = next((line for line in lines if line.startswith(("fatal: ", "ssh: ", "Host key"))), lines[-1])

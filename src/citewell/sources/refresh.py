@@ -22,7 +22,7 @@ _MOST_SKIPPED = 1000
 def refresh(store: Store, mount: Mount, on_progress: OnProgress, *, accept_deletions: bool = False) -> str | None:
     """Bring the mirror up to date, and return why that failed, if it did. The caller holds the mirror's lock."""
     last = fetched(store, mount)
-    with _own_disk(mount):
+    with _disk_errors(mount):
         mirror = Mirror(mount, store.home, on_progress)
     mirror.links = links(store, mount)
     try:
@@ -56,7 +56,7 @@ def _fetch(mirror: Mirror) -> str | None:
 
 def _commit(store: Store, mirror: Mirror, last: Fetched, problem: str | None, *, accept_deletions: bool) -> str | None:
     try:
-        with _own_disk(mirror.mount):
+        with _disk_errors(mirror.mount):
             mirror.commit(whole=not problem, accept_deletions=accept_deletions)
     except SourceError as error:
         problem = str(error)
@@ -97,7 +97,7 @@ def _warning(mirror: Mirror, problem: str | None) -> str | None:
 
 
 @contextmanager
-def _own_disk(mount: Mount) -> Iterator[None]:
+def _disk_errors(mount: Mount) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -54,7 +54,7 @@ class _Stopped(BaseException):
 
 @dataclass(frozen=True)
 class Sources:
-    """Changes the mirrors and the list of sources. The next sync brings the index level with them."""
+    """Changes the mirrors and the list of sources. The next sync applies that to the index."""
 
     store: Store
     policy: Policy
@@ -95,7 +95,7 @@ class Sources:
             raise UsageError(f"{name} was not added, since nothing was read from {mount.address}: {why}.")
 
     def remove(self, name: str, sync: Callable[[], Report]) -> Report:
-        """Take a source out. It stays marked until `sync` has run, so that its files' going is no surprise."""
+        """Take a source out. It stays marked until `sync` has run, so the mass-deletion guard lets it go."""
         require_folder(self.store.folder)
         mount = self.named(name)
         self._change(lambda each: each._replace(removed=True) if each.id == mount.id else each)

@@ -1,4 +1,4 @@
-"""Gathers passages across files and writes them: with the vectors of those that are new, or ahead of their vectors."""
+"""Batched writes of passages across files, either with their vectors or with embedding deferred."""
 
 from collections import deque
 from collections.abc import Callable
@@ -48,9 +48,9 @@ class Batches:
         self._pieces: list[Piece] = []
         self._files: list[FileState] = []
         self._passages = 0
-        self._out: deque[_Batch] = deque()
-        self._coming: set[bytes] = set()
-        self._unshown = False
+        self._in_flight: deque[_Batch] = deque()
+        self._being_embedded: set[bytes] = set()
+        self._needs_checkpoint = False
 
     def add(self, piece: Piece | None, file: FileState | None) -> None:
         """Queue a piece; with a source's last piece, or without any, comes the state of its file."""
@@ -61,16 +61,16 @@ class Batches:
         if file:
             self._files.append(file)
         if self._passages >= _PASSAGES * (1 if self.embeds else _TIMES_WITHOUT_VECTORS) or len(self._files) >= _FILES:
-            self._send()
-            while len(self._out) > (self._executor.batches_ahead if self.embeds else 0):
-                self._write(self._out.popleft())
-                self._show()
+            self._submit()
+            while len(self._in_flight) > (self._executor.batches_ahead if self.embeds else 0):
+                self._write(self._in_flight.popleft())
+                self._checkpoint_if_due()
 
-    def use_the_wait(self) -> None:
-        """While a slow file is read, show the files before it."""
+    def flush_while_waiting(self) -> None:
+        """While a slow file is parsed, make the files before it searchable."""
         if not (self.embeds and self._executor.batches_ahead):
             self.flush()
-            self._show()
+            self._checkpoint_if_due()
 
     def last_checkpoint(self) -> None:
         self.checkpoint()
@@ -78,26 +78,26 @@ class Batches:
 
     def flush(self) -> None:
         if self._pieces or self._files:
-            self._send()
-        while self._out:
-            self._write(self._out.popleft())
+            self._submit()
+        while self._in_flight:
+            self._write(self._in_flight.popleft())
 
-    def _send(self) -> None:
+    def _submit(self) -> None:
         passages = {e.digest: e.passage for piece in self._pieces for e in piece.passages} if self.embeds else {}
-        missing = self._writer.without_vectors(passages) - self._coming - {KEYWORDS_ONLY}
+        missing = self._writer.without_vectors(passages) - self._being_embedded - {KEYWORDS_ONLY}
         new = [digest for digest in passages if digest in missing]
         rows = self._executor.embed(self._encoder, [passages[digest].embedded_text for digest in new]) if new else None
-        self._out.append(_Batch(self._pieces, self._files, new, rows))
-        self._coming.update(new)
+        self._in_flight.append(_Batch(self._pieces, self._files, new, rows))
+        self._being_embedded.update(new)
         self._pieces, self._files, self._passages = [], [], 0
 
     def _write(self, batch: _Batch) -> None:
         vectors = by_digest(batch.digests, batch.rows.result() if batch.rows else [], self._encoder)
         self._writer.write(batch.pieces, vectors, batch.files)
-        self._coming.difference_update(batch.digests)
+        self._being_embedded.difference_update(batch.digests)
         self.embedded += len(vectors)
-        self._unshown |= bool(batch.pieces)
+        self._needs_checkpoint |= bool(batch.pieces)
 
-    def _show(self) -> None:
-        if self._unshown and self._checkpoints.if_due():
-            self._unshown = False
+    def _checkpoint_if_due(self) -> None:
+        if self._needs_checkpoint and self._checkpoints.if_due():
+            self._needs_checkpoint = False

@@ -1,4 +1,4 @@
-"""Embeds in a thread of its own, behind whatever else the process does."""
+"""A background thread that embeds the backlog."""
 
 import logging
 import threading
@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from typing import Self
 
 FOREGROUND_SECONDS = 2.0
-"""How long a sync that has an `Embedder` behind it embeds by itself. That finishes the usual edit."""
+"""How long a sync embeds before it leaves the rest to an `Embedder`. That is enough for the usual edit."""
 
-_SECONDS_AFTER_A_FAULT = 5.0
+_RETRY_SECONDS = 5.0
 _log = logging.getLogger("citewell")
 
 
 class Embedder:
-    """Calls `embed`, with an event that stops it, when it is woken or after a fault. Waking it starts it afresh."""
+    """Calls `embed`, with an event that stops it, when it is woken or to retry a failure. Waking restarts it."""
 
     def __init__(self, embed: Callable[[threading.Event], object]) -> None:
         self.problem: str | None = None
@@ -54,6 +54,6 @@ class Embedder:
                 if str(error) != self.problem and not self._stop.is_set():
                     _log.error("error: %s", error)
                 self.problem = str(error)
-                self._stop.wait(_SECONDS_AFTER_A_FAULT)
+                self._stop.wait(_RETRY_SECONDS)
                 self._woken.set()
             self.busy = False

@@ -1,4 +1,4 @@
-"""Works through the texts that a sync left without vectors. It needs no lock, so other syncs go on meanwhile."""
+"""Deferred embedding of the backlog that a sync left. It needs no lock, so other syncs go on meanwhile."""
 
 import time
 from collections import deque
@@ -26,7 +26,7 @@ _FIRST_CHECKPOINT_SECONDS, _CHECKPOINT_SECONDS = 2.0, 30.0
 
 
 class Checkpoints:
-    """Often at first, so that there is soon something to search; then seldom, since each costs a commit."""
+    """Checkpoints with backoff: often at first, so that there is soon something to search, but each costs a commit."""
 
     def __init__(self, checkpoint: Callable[[], None], *, at_once: bool) -> None:
         self._checkpoint = checkpoint
@@ -45,7 +45,7 @@ def embed(
     backlog: Backlog, encoder: "Encoder", executor: Executor, on_progress: OnProgress, stop: Callable[[], bool]
 ) -> int:
     """Embed until nothing is left or it is told to `stop`, and return how many texts. A kill loses only a batch."""
-    out: deque[tuple[list[bytes], Future[Rows]]] = deque()
+    in_flight: deque[tuple[list[bytes], Future[Rows]]] = deque()
     checkpoints, size, done = Checkpoints(backlog.checkpoint, at_once=False), _SMALLEST_BATCH, 0
     reported = False
     try:
@@ -54,11 +54,11 @@ def embed(
             if texts := backlog.take(_LARGEST_BATCH if executor.batches_ahead else size):
                 reported = True
                 on_progress(Progress(EMBEDDING, done, done + max(backlog.remaining(), 1), "passages"))
-                out.append((list(texts), executor.embed(encoder, list(texts.values()))))
-            elif not out:
+                in_flight.append((list(texts), executor.embed(encoder, list(texts.values()))))
+            elif not in_flight:
                 break
-            if not texts or len(out) > executor.batches_ahead:
-                digests, rows = out.popleft()
+            if not texts or len(in_flight) > executor.batches_ahead:
+                digests, rows = in_flight.popleft()
                 backlog.put(by_digest(digests, rows.result(), encoder))
                 done += len(digests)
                 fitting = int(size * _BATCH_SECONDS / max(time.monotonic() - started, 1e-3))
@@ -81,6 +81,6 @@ def by_digest(digests: Sequence[bytes], rows: Rows, encoder: "Encoder") -> Mappi
 
 
 def after(seconds: float | None, stop: Callable[[], bool] = lambda: False) -> Callable[[], bool]:
-    """Return a test of whether `seconds` have passed from now, or `stop` says so."""
+    """Return a predicate for whether `seconds` have passed from now, or `stop` says so."""
     deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
     return lambda: time.monotonic() >= deadline or stop()

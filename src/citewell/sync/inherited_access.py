@@ -17,7 +17,7 @@ _UNREADABLE = "callers see no version of it until it can be read again"
 def for_moves(
     moves: Iterable[Move], rules: Sequence[AccessRule], holds: Iterable[InheritedAccess]
 ) -> set[InheritedAccess]:
-    """Return what the old paths asked of a caller and the new ones do not."""
+    """Return the groups that the old paths required and the new ones do not."""
     held = defaultdict(set)
     for hold in holds:
         if hold.moved:
@@ -45,7 +45,7 @@ def for_unreadable(files: Mapping[str, FileState]) -> set[InheritedAccess]:
 
 
 def mended(holds: Iterable[InheritedAccess], files: Mapping[str, FileState]) -> set[InheritedAccess]:
-    """Return the holds on files that can be read again. One that was deleted instead keeps its old versions closed."""
+    """Return the entries of files that can be read again. One that was deleted keeps its old versions closed."""
     return {hold for hold in holds if not hold.moved and hold.source in files and not files[hold.source].problem}
 
 

@@ -1,4 +1,4 @@
-"""One file's way from bytes to what a store takes. This is what runs in a worker."""
+"""The job that a worker runs: parse and chunk one file into pieces for the store."""
 
 import hashlib
 import pickle
@@ -34,7 +34,7 @@ class ParseJob(NamedTuple):
 
 
 class ParsedFile(NamedTuple):
-    """A file's content. It stays packed until it is needed, since a large file has a million small objects."""
+    """A file's content. It stays pickled until it is needed, since a large file has a million small objects."""
 
     content: str
     warnings: tuple[str, ...]
@@ -50,7 +50,7 @@ class Failed(NamedTuple):
 
     reason: str
     final: bool = False
-    """Whether the file says so itself, by being empty or encrypted, so that what it once held must go."""
+    """Whether the file is empty or encrypted, so that its earlier content is removed instead of kept."""
 
 
 Outcome = ParsedFile | Failed

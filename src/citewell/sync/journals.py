@@ -1,4 +1,4 @@
-"""The logs that SQLite and DuckDB keep beside a database. While one holds changes, the file alone is not the data."""
+"""SQLite's and DuckDB's write-ahead logs and journals. While one holds changes, the database file is incomplete."""
 
 import os
 import stat
@@ -8,7 +8,7 @@ from contextlib import suppress
 from citewell.ingest.formats import is_database
 
 _COMPANIONS = ("-wal", "-shm", "-journal", ".wal")
-_WAY_OUT = {
+_REMEDIES = {
     "-wal": "close the program that has it open, or run PRAGMA wal_checkpoint(TRUNCATE) in it",
     ".wal": "close the program that has it open, or run CHECKPOINT in it",
     "-journal": "let the write finish, or open it once with sqlite3",
@@ -23,9 +23,9 @@ def is_companion(name: str, siblings: Container[str]) -> bool:
 
 def pending_changes(path: str) -> str | None:
     """Return why the file at `path` cannot be read now, if it is a database whose log holds changes."""
-    for suffix, way_out in _WAY_OUT.items() if is_database(path) else ():
+    for suffix, remedy in _REMEDIES.items() if is_database(path) else ():
         if _holds_changes(path + suffix, suffix):
-            return f"some of its changes are still in the {suffix} file beside it; {way_out}"
+            return f"some of its changes are still in the {suffix} file beside it; {remedy}"
     return None
 
 

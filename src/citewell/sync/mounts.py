@@ -1,4 +1,4 @@
-"""Lists the folder and the added sources as one tree, and tells a part that has gone from one that was emptied."""
+"""Lists the folder and the added sources as one tree, and guards against mass deletion when one is unmounted."""
 
 import json
 from collections import Counter
@@ -55,7 +55,7 @@ class Tree(Listing):
         self.left_out += part.left_out
 
     def keep(self, mount: Mount, why: str) -> None:
-        """Let nothing of a source pass for deleted."""
+        """Keep an unreadable source's content: none of its files counts as deleted."""
         self.unknown.add(mount.name)
         self.warnings.append(Warned(mount.name, f"{why} {_KEPT}"))
 

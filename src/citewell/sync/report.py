@@ -30,7 +30,7 @@ class Report:
     skipped: list[Skipped]
     warnings: list[Warned]
     left_out: dict[str, int]
-    """How many files and folders the walk passed by, for each reason. A folder counts as one."""
+    """How many files and folders the walk left out, for each reason. A folder counts as one."""
     sources: int
     passages: int
     embedded: int

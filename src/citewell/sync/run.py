@@ -29,8 +29,8 @@ _MANY_PASSAGES = 20_000
 
 
 @dataclass(frozen=True)
-class Haste:
-    """What a first indexing may leave for the next sync. The version then stays partial."""
+class ReadLimits:
+    """Where a first indexing may stop reading. The version then stays partial until a later sync reads the rest."""
 
     rows: bool = True
     """Whether to go on from a large table itself to the passages of its rows."""
@@ -39,25 +39,25 @@ class Haste:
     question: str = ""
     """Files whose paths have its words are read first."""
 
-    def is_late(self) -> bool:
+    def expired(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline
 
 
 @dataclass(frozen=True)
 class Sync:
-    """What a sync works with."""
+    """Incremental indexing of a folder, its added sources and its uploads into one store."""
 
     store: Store
     policy: Policy
     executor: Executor
     on_progress: OnProgress
-    _spoken_for: list[str] = field(default_factory=list)
+    _reserved: list[str] = field(default_factory=list)
 
     def listing(self) -> Tree:
         return listed(self.store, self.policy)
 
     def look(self) -> object:
-        """Return something that is different whenever a sync might have work to do."""
+        """Return a fingerprint of the files and the policy, which changes whenever a sync might have work to do."""
         try:
             listing = self.listing()
             return listing.files, listing.skipped, listing.warnings, self.policy.current()
@@ -73,7 +73,7 @@ class Sync:
         accept_deletions: bool = False,
         embed_seconds: float | None = None,
         stop: Callable[[], bool] = lambda: False,
-        haste: Haste | None = None,
+        limits: ReadLimits | None = None,
     ) -> Report:
         """Publish a version that keywords can search, and then embed for `embed_seconds`, or until told to `stop`."""
         with self.writing(encoder, rebuild=rebuild) as writer:
@@ -91,7 +91,7 @@ class Sync:
             if resumed := first and bool(files):
                 self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
 
-            def hold() -> None:
+            def keep_closed() -> None:
                 self.policy.hold(inherited_access.for_unreadable(files))
                 if not accept_access and (moves := writer.moves()):
                     rules = self.policy.for_callers().config.rules
@@ -99,14 +99,16 @@ class Sync:
 
             def checkpoint() -> None:
                 if resumed:
-                    hold()
+                    keep_closed()
                 writer.checkpoint(in_force.config.rules)
 
             # A rebuild takes the place of a finished index, so it must be finished itself.
             batches = Batches(writer, encoder, self.executor, checkpoint, embeds=rebuild)
-            hasty = first and not batches.embeds and embed_seconds is not None
+            may_stop_early = first and not batches.embeds and embed_seconds is not None
             try:
-                whole = self._read(listing, files, encoder, batches, (haste or Haste()) if hasty else None)
+                whole = self._read(
+                    listing, files, encoder, batches, (limits or ReadLimits()) if may_stop_early else None
+                )
                 self.read_uploads(writer, files, encoder, batches)
             except BaseException:
                 with suppress(CitewellError):
@@ -114,9 +116,9 @@ class Sync:
                 raise
             self.policy.hold(inherited_access.for_unreadable(files))
             self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
-            hold()
+            keep_closed()
             version = None
-            with self._shown_if(batches.passages >= _MANY_PASSAGES, "Indexing keywords"):
+            with self._progress_if(batches.passages >= _MANY_PASSAGES, "Indexing keywords"):
                 if whole:
                     version = writer.publish(in_force.config.rules)
                 else:
@@ -131,21 +133,19 @@ class Sync:
         return replace(report, embedded=report.embedded + embedded, pending=self.owners_view().pending())
 
     def embed(self, encoder: "Encoder", stop: Callable[[], bool], wanted: Callable[[str], bool] | None = None) -> int:
-        """Embed the sources that are `wanted`, by default all that no other call sees to. Return how many texts."""
-        backlog = self.store.backlog(
-            EncoderRecord.of(encoder), wanted or (lambda source: source not in self._spoken_for)
-        )
+        """Embed the sources that are `wanted`, by default all that are not `reserved`. Return how many texts."""
+        backlog = self.store.backlog(EncoderRecord.of(encoder), wanted or (lambda source: source not in self._reserved))
         with closing(self.executor):
             return embedding.embed(backlog, encoder, self.executor, self.on_progress, stop) if backlog else 0
 
     @contextmanager
-    def embedding_itself(self, source: str) -> Iterator[None]:
-        """Keep other calls from waiting for a source that the caller will embed."""
-        self._spoken_for.append(source)
+    def reserved(self, source: str) -> Iterator[None]:
+        """Reserve a source for the caller to embed, so that other calls do not wait for it."""
+        self._reserved.append(source)
         try:
             yield
         finally:
-            self._spoken_for.remove(source)
+            self._reserved.remove(source)
 
     def owners_view(self) -> View:
         return self.store.view(None, None, Config())
@@ -177,23 +177,28 @@ class Sync:
         return bool(view.version) and not view.partial
 
     def _read(
-        self, listing: Tree, files: dict[str, FileState], encoder: "Encoder", batches: Batches, haste: Haste | None
+        self,
+        listing: Tree,
+        files: dict[str, FileState],
+        encoder: "Encoder",
+        batches: Batches,
+        limits: ReadLimits | None,
     ) -> bool:
         """Read the folder, and then the rows of tables that were only outlined. Return whether that is all done."""
-        outlines: Outlines = "make" if haste else "keep"
-        haste = haste or Haste()
-        update = partial(Update, listing, files, encoder, batches, self.on_progress, question=haste.question)
-        if not update(outlines=outlines).run(self.executor, haste.is_late):
+        outlines: Outlines = "make" if limits else "keep"
+        limits = limits or ReadLimits()
+        update = partial(Update, listing, files, encoder, batches, self.on_progress, question=limits.question)
+        if not update(outlines=outlines).run(self.executor, limits.expired):
             return False
         if not any(file.reader == OUTLINE and source in listing.files for source, file in files.items()):
             return True
-        if not haste.rows:
+        if not limits.rows:
             return False
         batches.last_checkpoint()  # Another would show a table's outline beside half of its rows.
-        return update(outlines="replace").run(self.executor, haste.is_late)
+        return update(outlines="replace").run(self.executor, limits.expired)
 
     @contextmanager
-    def _shown_if(self, slow: bool, task: str) -> Iterator[None]:
+    def _progress_if(self, slow: bool, task: str) -> Iterator[None]:
         on_progress = self.on_progress if slow else silent
         on_progress(Progress(task, 0, 1, "steps"))
         yield
@@ -222,7 +227,7 @@ class Sync:
         skipped = listing.skipped + [Skipped(f.source, f.problem) for f in noted if f.problem and f.problem != UNSEEN]
         warnings = [Warned(file.source, message) for file in noted for message in _warnings(file)]
         warnings += [*inherited_access.warnings(self.store.settings().holds, files), *listing.warnings]
-        notices = [in_force.notice] if in_force.notice else _idle_patterns(in_force.config, files)
+        notices = [in_force.notice] if in_force.notice else _unmatched_patterns(in_force.config, files)
         view = self.store.view(None, None, in_force.config)
         return Report(
             version=view.version,
@@ -246,8 +251,8 @@ def _warnings(file: FileState) -> tuple[str, ...]:
     return file.warnings
 
 
-def _idle_patterns(config: Config, files: dict[str, FileState]) -> list[str]:
-    """Point out patterns that match nothing: a misspelt one leaves open what it was meant to close."""
+def _unmatched_patterns(config: Config, files: dict[str, FileState]) -> list[str]:
+    """Warn of patterns that match nothing: a misspelt one leaves open what it was meant to close."""
     named = [("the access rule", rule.pattern) for rule in config.rules]
     named += [("the collection path", path) for collection in config.collections for path in collection.paths]
     # Most patterns name a folder, so one file from each is tried first.

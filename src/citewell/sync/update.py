@@ -1,4 +1,4 @@
-"""Decides which files must be read again, and what becomes of each."""
+"""Change detection: which files must be parsed again, and what is written for each."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -24,12 +24,12 @@ OUTLINE = -READER_VERSION
 """In `FileState.reader`, for a file whose tables are stored but not yet the passages of their rows."""
 Outlines = Literal["make", "keep", "replace"]
 _LARGE_BYTES = 200_000
-_SLOW_TO_STORE = 8
-"""The pieces from which storing one file has a progress of its own."""
+_MANY_PIECES = 8
+"""Storing a file of this many pieces reports progress of its own."""
 
 
 class Update:
-    """Writes what is new or changed in a listing, and keeps `files` level with what it writes."""
+    """Writes what is new or changed in a listing, and records each write in `files`."""
 
     def __init__(
         self,
@@ -42,54 +42,54 @@ class Update:
         outlines: Outlines = "replace",
         question: str = "",
     ) -> None:
-        self._outlines, self._asked = outlines, set(name_key(question).split()) - STOP_WORDS
+        self._outlines, self._question_words = outlines, set(name_key(question).split()) - STOP_WORDS
         self._listing, self._files, self._encoder = listing, files, encoder
         self._batches, self._on_progress = batches, on_progress
         self._ocr = ocr_available()
         self._reading: dict[str, FileState] = {}
-        doubtful = (source for source, entry in listing.files.items() if not self._is_known(source, entry))
-        self._doubtful = sorted(doubtful, key=self._turn)
-        self._rereading = {source for source in self._doubtful if self._has_changed(source)}
+        to_check = (source for source, entry in listing.files.items() if not self._is_unchanged(source, entry))
+        self._to_check = sorted(to_check, key=self._priority)
+        self._rereading = {source for source in self._to_check if self._has_changed(source)}
         self._done = 0
 
     def run(self, executor: Executor, stop: Callable[[], bool] = lambda: False) -> bool:
         """Return whether it got to the end. It stops only after a file, and not before each changed one is read."""
-        with closing(executor.run(self._preparing(executor, self._jobs()))) as outcomes:
+        with closing(executor.run(self._warming_up(executor, self._jobs()))) as outcomes:
             for ready in outcomes:
                 if ready is None:
-                    self._on_progress(Progress("Indexing", self._done, len(self._doubtful), "files"))
-                    self._batches.use_the_wait()
+                    self._on_progress(Progress("Indexing", self._done, len(self._to_check), "files"))
+                    self._batches.flush_while_waiting()
                     continue
                 job, outcome = ready
                 if isinstance(outcome, ParsedFile) and not is_upload(job.source):
                     with suppress(FileNotFoundError):  # Before it is confirmed, which then vouches for the copy too.
                         self._batches.keep_original(self._reading[job.source].digest, job.path)
-                self._take(*self._confirmed(job, outcome))
+                self._apply(*self._confirmed(job, outcome))
                 if not self._rereading and stop():
                     break
         self._mark_unseen()
         self._batches.flush()
-        if self._doubtful:
+        if self._to_check:
             self._on_progress(Progress("Indexing", self._done, self._done, "files"))
-        return self._done == len(self._doubtful)
+        return self._done == len(self._to_check)
 
-    def _turn(self, source: str) -> tuple[bool, int, int, str]:
+    def _priority(self, source: str) -> tuple[bool, int, int, str]:
         """Changed files go first, since they may be closed now; then those that the question names; large ones last."""
         size = self._listing.files[source].size
-        return not self._has_changed(source), -self._naming(source), size if size > _LARGE_BYTES else 0, source
+        return not self._has_changed(source), -self._name_overlap(source), size if size > _LARGE_BYTES else 0, source
 
-    def _naming(self, source: str) -> int:
+    def _name_overlap(self, source: str) -> int:
         """Return how much of a path is in the question. Names run words together, and a year alone names nothing."""
-        path = name_key(source) if self._asked else ""
-        found = [word for word in self._asked if len(word) > 2 and word in path]
+        path = name_key(source) if self._question_words else ""
+        found = [word for word in self._question_words if len(word) > 2 and word in path]
         return sum(map(len, found)) if any(map(str.isalpha, found)) else 0
 
     def _has_changed(self, source: str) -> bool:
         known = self._files.get(source)
         return known is not None and not (known.reader == OUTLINE and self._outlines == "replace")
 
-    def _preparing(self, executor: Executor, jobs: Iterator[ParseJob]) -> Iterator[ParseJob]:
-        """Yield the jobs, and use the wait for the first one's outcome."""
+    def _warming_up(self, executor: Executor, jobs: Iterator[ParseJob]) -> Iterator[ParseJob]:
+        """Yield the jobs, and load the encoder while the first file is parsed."""
         if first := next(jobs, None):
             yield first
             executor.prepare(self._encoder)
@@ -102,7 +102,7 @@ class Update:
                 self._files[source] = self._files[source]._replace(problem=UNSEEN, digest="", settled=False)
                 self._batches.add(None, self._files[source])
 
-    def _is_known(self, source: str, entry: FileEntry) -> bool:
+    def _is_unchanged(self, source: str, entry: FileEntry) -> bool:
         known = self._files.get(source)
         if known is None or not known.settled or known.signature != entry.signature or self._outdated(known):
             return False
@@ -115,22 +115,22 @@ class Update:
         return not current or (self._ocr > known.ocr and bool(known.problem or known.warnings))
 
     def _jobs(self) -> Iterator[ParseJob]:
-        """Yield the files that must be parsed, and settle the others on the way."""
-        for source in self._doubtful:
+        """Yield the files that must be parsed, and record the others on the way."""
+        for source in self._to_check:
             entry, known = self._listing.files[source], self._files.get(source)
             content = known.content if known else None
             file = FileState(source, entry.signature, entry.settled, "", READER_VERSION, self._ocr, content, None, ())
             if reason := _refusal(source, entry):
-                self._take(file, Failed(reason))
+                self._apply(file, Failed(reason))
                 continue
             try:
                 path, settled = self._listing.fetch(source)
                 with path.open("rb") as opened:
                     file = file._replace(settled=settled, digest=digest_of(opened, entry.target))
             except OSError as error:
-                self._take(file._replace(settled=False), Failed(f"it cannot be opened: {error.strerror}"))
+                self._apply(file._replace(settled=False), Failed(f"it cannot be opened: {error.strerror}"))
                 continue
-            if known and self._stands(known, file):
+            if known and self._can_reuse(known, file):
                 self._record(known._replace(signature=file.signature, settled=file.settled))
             else:
                 self._reading[source] = file
@@ -145,8 +145,8 @@ class Update:
                     self._outlines == "make",
                 )
 
-    def _stands(self, known: FileState, file: FileState) -> bool:
-        """Whether the last reading holds. Touching a file that failed asks for another try."""
+    def _can_reuse(self, known: FileState, file: FileState) -> bool:
+        """Whether the last parse is still valid. Touching a file that failed asks for another try."""
         touched = known.signature != file.signature
         return known.digest == file.digest and not self._outdated(known) and not (known.problem and touched)
 
@@ -159,7 +159,7 @@ class Update:
             outcome = Failed("it became a link during the sync; index again")
         return file._replace(digest="", settled=False), outcome
 
-    def _take(self, file: FileState, outcome: Outcome) -> None:
+    def _apply(self, file: FileState, outcome: Outcome) -> None:
         if isinstance(outcome, ParsedFile) and outcome.outline:
             file = file._replace(reader=OUTLINE)
         if isinstance(outcome, Failed):
@@ -171,7 +171,7 @@ class Update:
 
     def _write(self, file: FileState, read: ParsedFile) -> None:
         self._advance(file)
-        task, slow = ("Embedding a large file", 2) if self._batches.embeds else ("Storing a large file", _SLOW_TO_STORE)
+        task, slow = ("Embedding a large file", 2) if self._batches.embeds else ("Storing a large file", _MANY_PIECES)
         for piece in read.pieces():
             self._batches.add(piece, file if piece.last else None)
             if len(read.packed) >= slow:
@@ -186,7 +186,7 @@ class Update:
             self._files[file.source] = file
 
     def _advance(self, file: FileState) -> None:
-        self._on_progress(Progress("Indexing", self._done, len(self._doubtful), "files"))
+        self._on_progress(Progress("Indexing", self._done, len(self._to_check), "files"))
         self._done += 1
         self._rereading.discard(file.source)
 

@@ -32,25 +32,25 @@ class Uploader:
         blobs = self.sync.store.blobs("uploads")
         source = uploads.source_for(name, len(content), self.caller, blobs.listing())  # A refusal waits for no indexer.
 
-        def require_wanted() -> None:
+        def raise_if_cancelled() -> None:
             if cancelled() or source not in blobs.listing():
                 raise UsageError(f"the upload of {source.rpartition('/')[2]} was cancelled before it was finished.")
 
-        def note(progress: Progress) -> None:
-            require_wanted()
+        def on_progress(progress: Progress) -> None:
+            raise_if_cancelled()
             self.sync.on_progress(progress)
 
         def undo() -> None:
             blobs.delete(source) if before is None else blobs.put(source, before)
 
-        watchful = replace(self.sync, on_progress=note)
-        with self.sync.embedding_itself(source):
+        cancellable = replace(self.sync, on_progress=on_progress)
+        with self.sync.reserved(source):
             with self._writing() as writer:
                 uploads.source_for(name, len(content), self.caller, blobs.listing())
                 before = blobs.get(source)
                 blobs.put(source, content)
                 try:
-                    problem = self._read(watchful, writer, source)
+                    problem = self._read(cancellable, writer, source)
                 except BaseException:
                     with suppress(CitewellError):
                         undo()
@@ -61,8 +61,8 @@ class Uploader:
             if problem:
                 raise UsageError(f"{source.rpartition('/')[2]} cannot be read: {problem}.")
             try:
-                watchful.embed(self.encoder, after(embed_seconds), source.__eq__)
-                require_wanted()
+                cancellable.embed(self.encoder, after(embed_seconds), source.__eq__)
+                raise_if_cancelled()
             except BaseException:
                 with suppress(CitewellError), self._writing() as writer:
                     if blobs.get(source) == content:  # It may have been removed, or replaced again.
@@ -91,7 +91,7 @@ class Uploader:
             writer.publish(self.sync.policy.current().config.rules)
 
     def _read(self, sync: Sync, writer: Writer, source: str) -> str | None:
-        """Bring the index level with the shelf, and return why `source` cannot be read."""
+        """Sync the index with the stored uploads, and return why `source` cannot be read."""
         files = writer.files()
         sync.read_uploads(writer, files, self.encoder, Batches(writer, self.encoder, sync.executor))
         return files[source].problem if source in files else None

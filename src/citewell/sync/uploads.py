@@ -1,4 +1,4 @@
-"""Files that callers hand in. The store keeps them, and a sync reads them as if they were a second folder."""
+"""Callers' uploads. The store keeps them as blobs, and a sync reads them as if they were a second folder."""
 
 import re
 import shutil
@@ -20,12 +20,12 @@ MOST_UPLOADS, MOST_BYTES = 100, 500_000_000
 """Of one caller."""
 
 _LONGEST_NAME = 200
-_UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"|?*\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
+_UNSAFE_CHARACTERS = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"|?*\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
 
 
-def source_for(name: str, size: int, caller: Caller | None, held: Mapping[str, BlobInfo]) -> str:
+def source_for(name: str, size: int, caller: Caller | None, stored: Mapping[str, BlobInfo]) -> str:
     """Return the source that an upload gets, or refuse it."""
-    base = _UNFIT.sub("_", re.split(r"[/\\]", name)[-1]).strip(" .")
+    base = _UNSAFE_CHARACTERS.sub("_", re.split(r"[/\\]", name)[-1]).strip(" .")
     if not base or len(base.encode()) > _LONGEST_NAME:
         raise UsageError(f"an upload needs a file name of up to {_LONGEST_NAME} bytes, such as sales.csv.")
     if size > LARGEST_UPLOAD:
@@ -33,14 +33,14 @@ def source_for(name: str, size: int, caller: Caller | None, held: Mapping[str, B
     if reason := refusal(base, size):
         raise UsageError(f"{base} cannot be read: {reason}.")
     prefix = prefix_of(caller)
-    others = [stored.size for source, stored in held.items() if source.startswith(prefix) and source != prefix + base]
+    others = [blob.size for source, blob in stored.items() if source.startswith(prefix) and source != prefix + base]
     if len(others) >= MOST_UPLOADS or sum(others) + size > MOST_BYTES:
         raise UsageError(f"you can keep {MOST_UPLOADS} uploads, of {MOST_BYTES:,} bytes in all. Remove one first.")
     return prefix + base
 
 
 @dataclass(kw_only=True)
-class _Shelved(Listing):
+class _UploadListing(Listing):
     blobs: BlobStore
 
     def fetch(self, source: str) -> tuple[Path, bool]:
@@ -61,6 +61,6 @@ def listed(store: Store) -> Iterator[Listing]:
     try:
         if files:
             scratch.mkdir(mode=0o700, exist_ok=True)
-        yield _Shelved(scratch, files, blobs=blobs)
+        yield _UploadListing(scratch, files, blobs=blobs)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Finds the files of a folder, and accounts for everything that it passes by."""
+"""Walks a folder, applies ignore files, and accounts for everything that it leaves out."""
 
 import os
 import re
@@ -32,12 +32,12 @@ _FOLDERS = {
 }
 _CACHES = "caches"
 # What a folder is, by something that is in it.
-_MARKS = {"pyvenv.cfg": "dependencies", "conda-meta": _CACHES, "CACHEDIR.TAG": _CACHES}
+_MARKER_FILES = {"pyvenv.cfg": "dependencies", "conda-meta": _CACHES, "CACHEDIR.TAG": _CACHES}
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-_OF_AN_INDEX = re.compile(r"[a-z]+\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}")
+_INDEX_FILE = re.compile(r"[a-z]+\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}")
 _JUNCTION = 0xA0000003
 # File systems keep times as coarsely as this, so a write within it may leave a file's times as they were.
-_TICK_NS = 2_000_000_000
+_MTIME_RESOLUTION_NS = 2_000_000_000
 
 
 class FileEntry(NamedTuple):
@@ -45,7 +45,9 @@ class FileEntry(NamedTuple):
 
     size: int
     signature: str
+    """Its size, inode and times."""
     settled: bool
+    """Whether it is old enough for any further write to change `signature` (git's "racily clean" problem)."""
     target: str | None = None
     """The source that it is a link to."""
     obstacle: str | None = None
@@ -104,7 +106,7 @@ def walk(root: Path, *, besides: tuple[Path, ...] = (), taken: Container[str] = 
     try:
         status = root.stat()
         if stat.S_ISREG(status.st_mode):
-            return Listing(root.parent, {_shown(root.name): _entry_at(str(root), status)})
+            return Listing(root.parent, {_printable(root.name): _entry_at(str(root), status)})
         return _Walk(root, besides, taken).run()
     except OSError as error:
         raise UsageError(
@@ -113,7 +115,7 @@ def walk(root: Path, *, besides: tuple[Path, ...] = (), taken: Container[str] = 
 
 
 def leaves_out(root: Path, directory: Path) -> bool:
-    """Whether a walk of `root` passes by `directory`, which is inside it and need not exist yet."""
+    """Whether a walk of `root` leaves out `directory`, which is inside it and need not exist yet."""
     ignores: tuple[_Ignores, ...] = ()
     prefix = ""
     for name in directory.relative_to(root).parts:
@@ -126,7 +128,7 @@ def leaves_out(root: Path, directory: Path) -> bool:
 
 
 def reason_to_leave_out(path: str, *, is_folder: bool = False) -> str | None:
-    """Return why a walk would pass by `path`, or a folder above it, as far as the names tell."""
+    """Return why a walk would leave out `path`, or a folder above it, as far as the names tell."""
     prefix, names = "", path.split("/")
     for depth, name in enumerate(names, 1):
         if reason := _reason_to_leave_out(prefix, name, (), is_folder=is_folder or depth < len(names)):
@@ -144,7 +146,7 @@ def entry_of(status: os.stat_result) -> FileEntry:
     # No program can set a POSIX ctime back, as `cp -p` and `rsync -t` do with an mtime.
     times = (status.st_mtime_ns, status.st_ctime_ns)
     now = time.time_ns()
-    settled = abs(now - times[0]) > _TICK_NS and abs(now - times[1]) > _TICK_NS
+    settled = abs(now - times[0]) > _MTIME_RESOLUTION_NS and abs(now - times[1]) > _MTIME_RESOLUTION_NS
     inode = status.st_ino if os.name != "nt" else 0  # There, a folder's listing does not give it.
     return FileEntry(status.st_size, f"{status.st_size} {inode} {times[0]} {times[1]}", settled)
 
@@ -166,34 +168,34 @@ class _Walk:
         self._waiting: list[tuple[str, tuple[_Ignores, ...]]] = []
 
     def run(self) -> Listing:
-        self._context("", ())
+        self._scan("", ())
         while self._waiting:
             prefix, ignores = self._waiting.pop()
             try:
-                self._context(prefix, ignores)
+                self._scan(prefix, ignores)
             except OSError as error:
-                self._cannot_see(prefix.rstrip("/"), error)
+                self._unreadable(prefix.rstrip("/"), error)
         for source in self._links:
             self._follow(source)
         return self._listing
 
-    def _context(self, prefix: str, ignores: tuple[_Ignores, ...]) -> None:
+    def _scan(self, prefix: str, ignores: tuple[_Ignores, ...]) -> None:
         folder = self._root / prefix
         with os.scandir(folder) as found:
             items = {item.name: item for item in found}
-        for mark, what in _MARKS.items() if prefix else ():
+        for mark, what in _MARKER_FILES.items() if prefix else ():
             if mark in items:
                 self._leave_out(prefix.rstrip("/"), what)
                 return
         ignores += _ignores_in(folder, prefix, list(items))
         for name, item in items.items():
             try:
-                if reason := _reason_among(name, items):
+                if reason := _reason_from_siblings(name, items):
                     self._listing.left_out[reason] += 1
                 else:
                     self._consider(prefix, item, ignores)
             except OSError as error:
-                self._cannot_see(prefix + name, error)
+                self._unreadable(prefix + name, error)
 
     def _consider(self, prefix: str, item: os.DirEntry[str], ignores: tuple[_Ignores, ...]) -> None:
         source = prefix + item.name
@@ -209,8 +211,8 @@ class _Walk:
             self._listing.left_out["hidden"] += 1
         elif item.name.lower() == CONFIG_NAME:
             self._skip(source, f"its rules are not in force: only one {CONFIG_NAME} is read, so move them there")
-        elif _shown(source) != source:
-            self._skip(_shown(source), "its name is not valid Unicode; rename it")
+        elif _printable(source) != source:
+            self._skip(_printable(source), "its name is not valid Unicode; rename it")
         elif stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION:
             self._links.append(source)
         elif is_folder:
@@ -235,14 +237,14 @@ class _Walk:
         else:
             self._skip(source, "it is a link to a file that is missing or left out")
 
-    def _cannot_see(self, source: str, error: OSError) -> None:
+    def _unreadable(self, source: str, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError):
-            self._skip(_shown(source), f"it cannot be opened: {error.strerror}")
+            self._skip(_printable(source), f"it cannot be opened: {error.strerror}")
             self._listing.unknown.add(source)
 
     def _leave_out(self, source: str, reason: str) -> None:
         if reason == SECRET:
-            self._skip(_shown(source), reason)
+            self._skip(_printable(source), reason)
         else:
             self._listing.left_out[reason] += 1
         if reason in (SECRET, _CACHES):
@@ -252,10 +254,10 @@ class _Walk:
         self._listing.skipped.append(Skipped(source, reason))
 
 
-def _reason_among(name: str, siblings: Container[str]) -> str | None:
+def _reason_from_siblings(name: str, siblings: Container[str]) -> str | None:
     """Return the reason to leave out what is known by the files beside it."""
     # Another library's index holds its closed documents and its callers' uploads, in databases that could be read.
-    if "citewell.db" in siblings and _OF_AN_INDEX.fullmatch(name):
+    if "citewell.db" in siblings and _INDEX_FILE.fullmatch(name):
         return "citewell's own"
     return "database logs" if is_companion(name, siblings) else None
 
@@ -272,16 +274,16 @@ def _reason_to_leave_out(prefix: str, name: str, ignores: tuple[_Ignores, ...], 
     path = f"{prefix}{name}/" if is_folder else prefix + name
     unwanted = _CACHES if is_folder and is_cache(prefix + name) else None
     unwanted = SECRET if not is_folder and is_secret(name) else unwanted
-    for ignore in reversed(ignores):  # As in git, the nearest file that speaks of a path decides.
+    for ignore in reversed(ignores):  # As in git, the nearest file that matches a path decides.
         checked = ignore.patterns.check_file(path[len(ignore.prefix) :])
         if checked.include:
             return ignore.name
         if checked.include is not None:  # A broad line, such as `!*.json`, brings back no secrets.
-            return None if unwanted and _asks_for(ignore, checked.index, name) else unwanted
+            return None if unwanted and _names_explicitly(ignore, checked.index, name) else unwanted
     return unwanted
 
 
-def _asks_for(ignore: _Ignores, line: int | None, name: str) -> bool:
+def _names_explicitly(ignore: _Ignores, line: int | None, name: str) -> bool:
     """Whether this line is of a .citewellignore, and spells out `name`."""
     written = str(getattr(ignore.patterns.patterns[line or 0], "pattern", ""))
     return ignore.name == _IGNORE_FILES[-1] and written.strip().rstrip("/").endswith(name)
@@ -307,5 +309,5 @@ def _patterns(content: bytes) -> "GitIgnoreSpec":
     return GitIgnoreSpec.from_lines(lines)
 
 
-def _shown(source: str) -> str:
+def _printable(source: str) -> str:
     return source if source.isascii() else source.encode(errors="backslashreplace").decode()

@@ -20,7 +20,7 @@ def changes(
     The system's notifications make it prompt. It polls as well, since a network share sends none for other machines'
     writes, and there is no sure way to tell that a folder is on one.
 
-    It yields a test of whether the next change has come or `stop` is set. Long work may call that often.
+    It yields a predicate for whether the next change has come or `stop` is set. Long work may call that often.
     """
     waits = _waits(root, stop, poll=poll)
     seen: object = _OUTDATED

@@ -1,4 +1,4 @@
-"""Reads files in other processes, so that a parser that hangs or crashes costs one file."""
+"""A process pool for parsing, so that a parser that hangs or crashes costs one file."""
 
 import faulthandler
 import os
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 
 Rows = list["NDArray[np.int8]"]
 Outcomes = Generator[tuple[ParseJob, Outcome] | None, None, None]
-"""None comes now and then while an outcome is slow."""
-_PATIENCE_SECONDS = 0.5
+"""None is a heartbeat, yielded while an outcome is slow."""
+_HEARTBEAT_SECONDS = 0.5
 _TASK = "citewell.sync.jobs:run"
 _MOST_WORKERS = 8
 # How far reading may run ahead of embedding.
@@ -56,7 +56,7 @@ class Executor(Protocol):
         """Start `encoder.embed_passages`."""
 
     def close(self) -> None:
-        """Let go of what a sync has used. Another sync may follow."""
+        """Release what a sync has used. Another sync may follow."""
 
 
 class Workers:
@@ -86,7 +86,7 @@ class Workers:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             for worker in workers:
-                worker.dismiss()
+                worker.kill()
             pool.shutdown()
             for worker in workers:
                 worker.reap()
@@ -97,7 +97,7 @@ class Workers:
             load()
 
     def embed(self, encoder: "Encoder", texts: Sequence[str]) -> Future[Rows]:
-        """At once: the encoder already uses every core."""
+        """Embed synchronously: the encoder already uses every core."""
         done: Future[Rows] = Future()
         done.set_result(encoder.embed_passages(texts))
         return done
@@ -107,7 +107,7 @@ class Workers:
 
 
 def in_order(jobs: Iterable[ParseJob], start: Callable[[ParseJob], Future[Outcome]]) -> Outcomes:
-    """Start jobs a bounded way ahead, and yield each with its outcome."""
+    """Start jobs with bounded read-ahead, and yield each with its outcome."""
     ahead: deque[tuple[ParseJob, Future[Outcome]]] = deque()
     weight = 0
     for job in jobs:
@@ -122,19 +122,19 @@ def in_order(jobs: Iterable[ParseJob], start: Callable[[ParseJob], Future[Outcom
 
 def _first(ahead: deque[tuple[ParseJob, Future[Outcome]]]) -> Outcomes:
     job, future = ahead.popleft()
-    while not wait([future], _PATIENCE_SECONDS).done:
+    while not wait([future], _HEARTBEAT_SECONDS).done:
         yield None
     yield job, future.result()
 
 
 class Worker:
-    """One process at a time: a new one takes the place of one that dies."""
+    """A parser subprocess, which is restarted if it dies."""
 
     def __init__(self, task: str = _TASK, seconds: float | None = None) -> None:
         self._task, self._seconds = task, seconds or limits.SECONDS
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
-        self._dismissed = False
+        self._killed = False
 
     def read(self, job: ParseJob) -> Outcome:
         for _ in range(2):  # The first death may be no fault of this file's.
@@ -151,9 +151,9 @@ class Worker:
                 return Failed(f"reading it took longer than the limit of {self._seconds:g} seconds; split it")
         return Failed("its parser crashed; save it again, or in another format")
 
-    def dismiss(self) -> None:
+    def kill(self) -> None:
         with self._lock:
-            self._dismissed = True
+            self._killed = True
             if self._process:
                 self._process.kill()
 
@@ -173,7 +173,7 @@ class Worker:
         errors = None if setting("debug") else subprocess.DEVNULL
         try:
             with self._lock:
-                if self._dismissed:
+                if self._killed:
                     raise OSError("the sync has ended")
                 process = self._process = subprocess.Popen(
                     command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=environment
@@ -190,9 +190,9 @@ class Worker:
 
 
 def serve(task: str, seconds: str) -> None:
-    """Be a worker: answer each job on standard input, until it is closed."""
+    """The worker's main loop: run each job from standard input, until that is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the indexer, which must not take it for a bad file.
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Parsers print.
     run = pkgutil.resolve_name(task)
@@ -209,7 +209,7 @@ def serve(task: str, seconds: str) -> None:
             del outcome
 
 
-def _end_with(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     """Do not go on with a long file for an indexer that was killed."""
     while os.getppid() == parent:
         time.sleep(1)

@@ -23,8 +23,8 @@ from citewell.ingest.blocks import (
     needs_password,
 )
 from citewell.ingest.pdf.bidi import RIGHT_TO_LEFT
-from citewell.ingest.pdf.glyphs import glyphs_on, raised_on, undrawn_text
-from citewell.ingest.pdf.layout import Surveyed, laid_out
+from citewell.ingest.pdf.glyphs import glyphs_on, invisible_text, superscripts_on
+from citewell.ingest.pdf.layout import RawPage, analyse_layout
 from citewell.ingest.pdf.margins import PageLines, without_running_lines
 from citewell.ingest.text.metadata import borne_out
 
@@ -41,8 +41,8 @@ _lock = threading.Lock()
 def read(file: File) -> list[ParsedDocument]:
     with _lock, closing(_opened(file.data)) as document:
         check_pages(len(document))
-        surveyed, scans, changed = _survey(document, file)
-        pages = laid_out(_saved(document) if changed else file.data, surveyed)
+        raw_pages, scans, changed = _preprocess(document, file)
+        pages = analyse_layout(_saved(document) if changed else file.data, raw_pages)
         if scans:
             _read_scans(document, scans, pages, file)
         title = document.get_metadata_value("Title")
@@ -59,14 +59,14 @@ def _opened(data: bytes) -> pdfium.PdfDocument:
         raise
 
 
-def _survey(document: pdfium.PdfDocument, file: File) -> tuple[list[Surveyed], list[int], bool]:
+def _preprocess(document: pdfium.PdfDocument, file: File) -> tuple[list[RawPage], list[int], bool]:
     """Turn pages upright and drop hidden text. Return each page, those that need OCR, and whether any changed."""
-    surveyed, scans, hiding, turned = [], [], [], False
+    raw_pages, scans, hiding, turned = [], [], [], False
     for index in range(len(document)):
         with closing(document[index]) as page:
             characters = page.get_textpage()
             text = characters.get_text_range()
-            if undrawn := undrawn_text(page, characters, text):
+            if undrawn := invisible_text(page, characters, text):
                 characters.close()
                 for part in undrawn:
                     page.remove_obj(part)
@@ -83,9 +83,9 @@ def _survey(document: pdfium.PdfDocument, file: File) -> tuple[list[Surveyed], l
                 turned = True
             text = "" if garbled else text
             glyphs = list(glyphs_on(page, characters)) if RIGHT_TO_LEFT.search(text) else []
-            surveyed.append(Surveyed(text, raised_on(characters, text), glyphs))
+            raw_pages.append(RawPage(text, superscripts_on(characters, text), glyphs))
     file.warnings.extend([left_out(f"invisible text on page {listed(hiding)}")] * bool(hiding))
-    return surveyed, scans, turned or bool(hiding)
+    return raw_pages, scans, turned or bool(hiding)
 
 
 def _upright_rotation(characters: pdfium.PdfTextPage) -> int:

@@ -1,4 +1,4 @@
-"""What people have added to a PDF's page: a form's answers and comments."""
+"""A page's form field values and comment annotations."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +13,7 @@ _PASSWORD = 1 << 13
 _NOT_COMMENTS = ("widget", "link", "popup", "watermark")
 
 
-def answers_on(page: ParsedPage) -> Iterator[Word]:
+def form_values_on(page: ParsedPage) -> Iterator[Word]:
     """Yield each tick box and filled field as a word at its place, which is beside its printed label."""
     for field in page.form_fields or ():
         if field.type.startswith(("check", "radio")):
@@ -28,7 +28,7 @@ def answers_on(page: ParsedPage) -> Iterator[Word]:
             yield Word(text, Box(box.left, middle - _LINE / 2, right, middle + _LINE / 2), amended=True)
 
 
-def without_answers(words: list[Word], page: ParsedPage) -> list[Word]:
+def without_form_values(words: list[Word], page: ParsedPage) -> list[Word]:
     """Layout analysis has the text that some fields draw, which may be cut short, and a tick as a stray letter."""
     fields = [(_box(field.rect), field) for field in page.form_fields or () if field.rect]
     return [

@@ -1,4 +1,4 @@
-"""Hebrew and Arabic pages. A PDF places glyphs from left to right, and here they are put back in logical order.
+"""Bidirectional text (Hebrew, Arabic): a PDF has glyphs in visual order, and here they are put in logical order.
 
 A page that reads from the right is mirrored, so that its columns and tables are found as any others are.
 """
@@ -14,7 +14,7 @@ from citewell.ingest.pdf.tables import Box, Word, around, lines_of
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdfd\ufe70-\ufefc]")
 
 _SPACE = 0.15
-"""The gap that parts two words, in heights of their text."""
+"""The gap that separates two words, in heights of their text."""
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "9", "AN": "9", "ES": ",", "CS": ",", "ET": "%"}
 _NUMBER = r"%?9++(?:,9++)*+%*+"
 _LEFT_TO_RIGHT_RUN = re.compile(rf"(?:{_NUMBER})?L(?:[^RL9]*+[L9]%*+)*+|{_NUMBER}")
@@ -29,12 +29,12 @@ def reads_from_right(glyphs: Sequence[Word]) -> bool:
     return classes.count("R") > classes.count("L")
 
 
-def logical_words(glyphs: Sequence[Word], down: Sequence[Box], *, mirrored: bool) -> Iterator[Word]:
-    """Yield the page's words, placed from the left in the order that they are read. `down` are its upright rules."""
+def logical_words(glyphs: Sequence[Word], vertical: Sequence[Box], *, mirrored: bool) -> Iterator[Word]:
+    """Yield the page's words, placed from the left in the order that they are read. `vertical` are its rules."""
     marks = sorted((glyph for glyph in glyphs if _is_accent(glyph)), key=lambda glyph: glyph.box.y)
     heights = [mark.box.y for mark in marks]
     drawn = [glyph for glyph in glyphs if glyph.text.strip() and glyph.box.height and not _is_accent(glyph)]
-    for phrase in (phrase for line in lines_of(drawn, down) for phrase in line.phrases):
+    for phrase in (phrase for line in lines_of(drawn, vertical) for phrase in line.phrases):
         box = phrase.box
         own = [
             mark
@@ -82,10 +82,10 @@ def _spaced(glyphs: list[Word]) -> Iterator[Word]:
 
 
 def _reversed_runs(glyphs: list[Word], run: re.Pattern[str]) -> list[Word]:
-    turned = list(glyphs)
+    reordered = list(glyphs)
     for found in run.finditer("".join(map(_class, glyphs))):
-        turned[found.start() : found.end()] = glyphs[found.start() : found.end()][::-1]
-    return turned
+        reordered[found.start() : found.end()] = glyphs[found.start() : found.end()][::-1]
+    return reordered
 
 
 def _within_left_to_right(glyphs: list[Word]) -> list[Word]:

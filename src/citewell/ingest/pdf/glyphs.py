@@ -1,4 +1,4 @@
-"""What only a PDF's single characters show: raised figures, text that is not drawn, and right-to-left order."""
+"""Glyph-level analysis: superscripts, invisible text, and the glyphs of right-to-left pages."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,11 +19,11 @@ _LINE_START = re.compile(r"^\S", re.MULTILINE)
 _GRID = 100
 """PDFium maps a page to whole pixels, of which there are this many to a point."""
 
-Raised = dict[tuple[str, str], list[bool]]
+Superscripts = dict[tuple[str, str], list[bool]]
 """For a base and the figures after it, such as 10 and 4: whether they are raised, at each place that has them."""
 
 
-def raised_on(characters: pdfium.PdfTextPage, text: str) -> Raised:
+def superscripts_on(characters: pdfium.PdfTextPage, text: str) -> Superscripts:
     """`text` is the page's, as PDFium gives it."""
     place, rect = _places(characters, text), raw.FS_RECTF()
 
@@ -49,9 +49,9 @@ def raised_on(characters: pdfium.PdfTextPage, text: str) -> Raised:
     return {key: [found.end() in ends[key] for found in _spelling(*key).finditer(text)] for key in ends if key[0]}
 
 
-def with_raised(blocks: list[Block], raised: Raised) -> list[Block]:
+def with_superscripts(blocks: list[Block], superscripts: Superscripts) -> list[Block]:
     """Write 10^4 where the page's blocks have a 104 whose 4 is raised."""
-    for (base, figures), places in raised.items():
+    for (base, figures), places in superscripts.items():
         in_text, in_rows = _marker(base, figures, places), _marker(base, figures, places)
         marked = []
         for block in blocks:
@@ -82,17 +82,17 @@ def _places(characters: pdfium.PdfTextPage, text: str) -> Callable[[int], int]:
     )
 
 
-def undrawn_text(page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str) -> list[pdfium.PdfObject]:
+def invisible_text(page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str) -> list[pdfium.PdfObject]:
     """Return the text that is set to be invisible. Over a picture or outlines it is their transcript, and stays."""
     place = _places(characters, text)
     opening = (raw.FPDFText_GetTextObject(characters, place(line.start())) for line in _LINE_START.finditer(text))
-    unseen = [_is_undrawn(part) for part in opening if part]
+    unseen = [_is_invisible(part) for part in opening if part]
     if not any(unseen) or all(unseen) or any(page.get_objects(filter=(raw.FPDF_PAGEOBJ_IMAGE,))):
         return []
-    return [part for part in page.get_objects(filter=(raw.FPDF_PAGEOBJ_TEXT,), max_depth=1) if _is_undrawn(part)]
+    return [part for part in page.get_objects(filter=(raw.FPDF_PAGEOBJ_TEXT,), max_depth=1) if _is_invisible(part)]
 
 
-def _is_undrawn(part: object) -> bool:
+def _is_invisible(part: object) -> bool:
     return bool(raw.FPDFTextObj_GetTextRenderMode(part) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 

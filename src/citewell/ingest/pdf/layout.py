@@ -1,4 +1,4 @@
-"""The columns, headings, lists and tables of a PDF's pages, checked against the plain text of each."""
+"""Layout analysis (columns, headings, lists and tables) by LiteParse, checked against PDFium's plain text."""
 
 import re
 import unicodedata
@@ -13,17 +13,17 @@ from liteparse.types import LayoutBlock, ParsedPage
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Block, code, continued, fenced, heading, item, one_line, paragraph, row_line
-from citewell.ingest.pdf.annotations import answers_on, comments_on, without_answers
+from citewell.ingest.pdf.annotations import comments_on, form_values_on, without_form_values
 from citewell.ingest.pdf.bidi import logical_words, reads_from_right
 from citewell.ingest.pdf.flow import with_tables
-from citewell.ingest.pdf.glyphs import Raised, with_raised
+from citewell.ingest.pdf.glyphs import Superscripts, with_superscripts
 from citewell.ingest.pdf.margins import EDGE, PAGE_NUMBER, PageLines
-from citewell.ingest.pdf.tables import Box, PageGeometry, PageTables, Word, sheet_of, tables_by_page
+from citewell.ingest.pdf.tables import Box, PageGeometry, PageTables, Word, geometry_of, tables_by_page
 from citewell.ingest.tables.headers import table_blocks
 from citewell.ingest.text.prose import LABEL, LIST_MARKER, joined, line_block, prose_blocks
 from citewell.strikethrough import struck
 
-SHORTEST_STAMP = 4
+_SHORTEST_MARGIN_LINE = 4
 
 _EMPHASIS = re.compile(r"\\([\\*_`~])|\*+")
 _STRUCK = re.compile(r"(?<!\\)~~(.+?)(?<!\\)~~")
@@ -33,30 +33,30 @@ _PLAIN = str.maketrans("‘’“”–—−", "''\"\"---")
 _TWO_NUMBERS = re.compile(r"[^\w\s]*\d[^\s]*(?: [^\w\s]*\d[^\s]*)+")
 
 
-class Surveyed(NamedTuple):
+class RawPage(NamedTuple):
     """A page as PDFium gives it."""
 
     text: str
-    raised: Raised
+    superscripts: Superscripts
     glyphs: Sequence[Word] = ()
     """Only for a page with right-to-left text."""
 
 
-class _Analysed(NamedTuple):
+class _AnalysedPage(NamedTuple):
     parts: list[LayoutBlock] | None
-    """None where the page must be set again from its words: a form, or one that reads from the right."""
-    sheet: PageGeometry
+    """None where the page must be rebuilt from its words: a form, or one that reads from the right."""
+    geometry: PageGeometry
     comments: list[Block]
 
 
-_BLANK = _Analysed([], PageGeometry([], [], []), [])
+_BLANK = _AnalysedPage([], PageGeometry([], [], []), [])
 
 
-def laid_out(data: bytes, surveyed: list[Surveyed]) -> list[PageLines]:
-    compounds = {word.lower() for each in surveyed for word in _COMPOUND.findall(each.text)}
-    first = {page.page_num: _analysed(page, surveyed[page.page_num - 1].glyphs) for page in _parsed(data, False)}
+def analyse_layout(data: bytes, raw_pages: list[RawPage]) -> list[PageLines]:
+    compounds = {word.lower() for each in raw_pages for word in _COMPOUND.findall(each.text)}
+    first = {page.page_num: _analysed(page, raw_pages[page.page_num - 1].glyphs) for page in _parsed(data, False)}
     second = cache(lambda: {page.page_num: page.blocks or [] for page in _parsed(data, True)})
-    found = dict(zip(first, tables_by_page(each.sheet for each in first.values()), strict=True))
+    found = dict(zip(first, tables_by_page(each.geometry for each in first.values()), strict=True))
 
     def layouts(number: int, parts: list[LayoutBlock] | None) -> Iterator[list[LayoutBlock]]:
         if parts is not None:
@@ -64,27 +64,29 @@ def laid_out(data: bytes, surveyed: list[Surveyed]) -> list[PageLines]:
             yield second().get(number, [])
 
     pages: list[PageLines] = []
-    for number, (text, raised, _) in enumerate(surveyed, 1):
-        parts, sheet, comments = first.get(number, _BLANK)
-        is_filled = text.strip() or any(word.amended for word in sheet.words)
-        page = _page(layouts(number, parts), text, sheet, found.get(number, [])) if is_filled else PageLines([], [])
+    for number, (text, superscripts, _) in enumerate(raw_pages, 1):
+        parts, geometry, comments = first.get(number, _BLANK)
+        is_filled = text.strip() or any(word.amended for word in geometry.words)
+        page = _page(layouts(number, parts), text, geometry, found.get(number, [])) if is_filled else PageLines([], [])
         spellings = _spellings(text, compounds)
-        body = with_raised([_respelled(block, spellings) for block in page.body], raised)
-        body = _run_on(pages[-1].body, body) if pages and not found.get(number) else body
+        body = with_superscripts([_respelled(block, spellings) for block in page.body], superscripts)
+        body = _with_continued_table(pages[-1].body, body) if pages and not found.get(number) else body
         pages.append(page._replace(body=body, comments=comments))
     return pages
 
 
-def _analysed(page: ParsedPage, glyphs: Sequence[Word]) -> _Analysed:
-    mirrored, answers = reads_from_right(glyphs), list(answers_on(page))
+def _analysed(page: ParsedPage, glyphs: Sequence[Word]) -> _AnalysedPage:
+    mirrored, answers = reads_from_right(glyphs), list(form_values_on(page))
 
-    def amend(words: list[Word], down: list[Box]) -> list[Word]:
-        words = without_answers(words, page)
+    def amend(words: list[Word], vertical: list[Box]) -> list[Word]:
+        words = without_form_values(words, page)
         placed = [word._replace(box=word.box.mirrored()) if mirrored else word for word in answers]
-        return [*(logical_words(glyphs, down, mirrored=mirrored) if glyphs else words), *placed]
+        return [*(logical_words(glyphs, vertical, mirrored=mirrored) if glyphs else words), *placed]
 
-    sheet = sheet_of(page, amend, mirrored=mirrored)
-    return _Analysed(None if mirrored or answers else page.blocks or [], sheet, list(comments_on(page, sheet.words)))
+    geometry = geometry_of(page, amend, mirrored=mirrored)
+    return _AnalysedPage(
+        None if mirrored or answers else page.blocks or [], geometry, list(comments_on(page, geometry.words))
+    )
 
 
 def _parsed(data: bytes, with_margins: bool) -> list[ParsedPage]:
@@ -105,7 +107,7 @@ def _parsed(data: bytes, with_margins: bool) -> list[ParsedPage]:
     return list(parser.parse(data).pages)
 
 
-def _run_on(before: list[Block], blocks: list[Block]) -> list[Block]:
+def _with_continued_table(before: list[Block], blocks: list[Block]) -> list[Block]:
     """Join a table of words with no rules, which only layout analysis finds, to the one that ends the page before."""
     if not (before and blocks and blocks[0].rows and before[-1].rows and (before[-1].level or before[-1].continues)):
         return blocks
@@ -113,17 +115,19 @@ def _run_on(before: list[Block], blocks: list[Block]) -> list[Block]:
     return [continued(names, rows[rows[0] == names :]), *blocks[1:]] if len(rows[0]) == len(names) else blocks
 
 
-def _page(layouts: Iterable[list[LayoutBlock]], text: str, sheet: PageGeometry, tables: list[PageTables]) -> PageLines:
-    """Return the first reading that is whole: without the margins, with them, or as plain lines around the tables."""
-    breaks = _meant_breaks(text)
-    is_redone = bool(tables) or any(word.struck or word.amended for word in sheet.words)
+def _page(
+    layouts: Iterable[list[LayoutBlock]], text: str, geometry: PageGeometry, tables: list[PageTables]
+) -> PageLines:
+    """Return the first layout that loses no text: without margins, with them, or plain lines around the tables."""
+    breaks = _hard_breaks(text)
+    is_redone = bool(tables) or any(word.struck or word.amended for word in geometry.words)
     for with_margins, parts in enumerate(layouts):
         placed = [(_box(part), list(_blocks(part, breaks))) for part in parts]
         read = [block for _, some in placed for block in some]
-        if is_redone or (sheet.words and any(block.rows for block in read)):
-            read = with_tables(placed, sheet, tables)
+        if is_redone or (geometry.words and any(block.rows for block in read)):
+            read = with_tables(placed, geometry, tables)
         blocks = _rejoined([block for block in read if block.text])
-        margins, lost = _left_out(blocks, text, tables)
+        margins, lost = _missing_text(blocks, text, tables)
         # The outer rows of a long table look alike from page to page, and are taken for a header or footer.
         clipped = not with_margins and margins and any(block.kind == "table" for block in blocks[:1] + blocks[-1:])
         # Analysis now and then drops characters, such as the top of a fraction. No digit may go.
@@ -131,9 +135,12 @@ def _page(layouts: Iterable[list[LayoutBlock]], text: str, sheet: PageGeometry, 
         if not (clipped or loses or _merges_rows(blocks, text)):
             return PageLines(blocks, [paragraph(line) for line in margins])
     if is_redone:
-        blocks = [block for block in with_tables([], sheet, tables) if block.text]
+        blocks = [block for block in with_tables([], geometry, tables) if block.text]
         # PDFium's own text lacks a form's answers, and is out of order where it reads from the right.
-        if any(word.amended for word in sheet.words) or _left_out(blocks, text, tables)[1].total() <= len(text) / 200:
+        if (
+            any(word.amended for word in geometry.words)
+            or _missing_text(blocks, text, tables)[1].total() <= len(text) / 200
+        ):
             return PageLines(blocks, [])
     return PageLines([block for block in prose_blocks(text) if block.text], [])
 
@@ -183,8 +190,8 @@ def _blocks(part: LayoutBlock, breaks: list[tuple[str, str]]) -> Iterator[Block]
         yield from map(line_block, others)
 
 
-def _meant_breaks(text: str) -> list[tuple[str, str]]:
-    """Return the text on each side of the line ends that the writer meant, which the layout may run together."""
+def _hard_breaks(text: str) -> list[tuple[str, str]]:
+    """Return the text on each side of each hard line break, which the layout may run together."""
     lines = [one_line(line) for line in text.splitlines()]
     short = 0.7 * max(map(len, lines), default=0)
     return [
@@ -203,7 +210,7 @@ def _rejoined(blocks: list[Block]) -> list[Block]:
     whole: list[Block] = []
     for block in blocks:
         before = whole[-1] if whole else None
-        if before and block.kind == "paragraph" and _runs_on(before, block.text):
+        if before and block.kind == "paragraph" and _continues(before, block.text):
             kind = "paragraph" if before.kind == "heading" else before.kind
             indent = before.text[: len(before.text) - len(before.text.lstrip())]
             whole[-1] = before._replace(kind=kind, text=indent + joined([before.text, block.text]))
@@ -212,27 +219,27 @@ def _rejoined(blocks: list[Block]) -> list[Block]:
     return whole
 
 
-def _runs_on(before: Block, text: str) -> bool:
+def _continues(before: Block, text: str) -> bool:
     if before.kind in ("table", "code") or before.text.endswith((".", ":", "!", "?")):
         return False
     return text[0].islower() or bool(before.kind == "heading" and re.match(r"[A-Z ]{4,}: \S", before.text))
 
 
-def _left_out(blocks: list[Block], text: str, tables: list[PageTables]) -> tuple[list[str], Counter[str]]:
+def _missing_text(blocks: list[Block], text: str, tables: list[PageTables]) -> tuple[list[str], Counter[str]]:
     """Return the whole lines that the layout lacks, such as a running header, and what it lacks besides."""
     # A header that is repeated from the page before is not in the text again.
     repeated = (row_line(found.blocks[-1].rows[0]) for found in tables if found.blocks[-1].continues)
     kept = "".join([*(block.text for block in blocks), *repeated])
-    had, has = _squeezed(text), _squeezed(kept)
+    had, has = _alphanumerics(text), _alphanumerics(kept)
     lost, lines = Counter(had) - Counter(has), text.strip().splitlines()
     whole: list[str] = []
     for at in sorted(range(len(lines) if lost else 0), key=lambda at: -len(lines[at])):
-        line = _squeezed(lines[at])
+        line = _alphanumerics(lines[at])
         if not line or not Counter(line) <= lost:
             continue
         if PAGE_NUMBER.fullmatch(lines[at].strip()) and (at < EDGE or at >= len(lines) - EDGE):
             lost -= Counter(line)
-        elif len(line) >= SHORTEST_STAMP and has.count(line) < had.count(line):
+        elif len(line) >= _SHORTEST_MARGIN_LINE and has.count(line) < had.count(line):
             whole.append(lines[at])
             lost -= Counter(line)
     return whole, lost
@@ -245,5 +252,5 @@ def _merges_rows(blocks: list[Block], text: str) -> bool:
     return any(sum(cell not in text for cell in cells) > 1 for cells in doubled)
 
 
-def _squeezed(text: str) -> str:
+def _alphanumerics(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))

@@ -45,11 +45,11 @@ def _keyed(page: PageLines, number: int) -> list[tuple[Block, set[str]]]:
     for at, block in enumerate(on_page([*page.body, *page.margins], number)):
         at_edge = at < EDGE or at >= len(page.body) - EDGE
         is_line = block.kind != "table" and len(block.text) <= LONGEST_RUNNING_LINE
-        keyed.append((block, {block.text, *_counting(block.text, number)} if at_edge and is_line else set()))
+        keyed.append((block, {block.text, *_page_relative(block.text, number)} if at_edge and is_line else set()))
     return keyed + [(block, set()) for block in on_page(page.comments, number)]
 
 
-def _counting(text: str, page: int) -> list[str]:
+def _page_relative(text: str, page: int) -> list[str]:
     """Return the text with each number in turn made relative to the page's: only a page number then stays equal."""
     words = len(text.split())
     # In a short line a number that rises with the page may be a fact, as in "Invoice 1042".

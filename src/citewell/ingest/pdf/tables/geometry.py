@@ -14,14 +14,14 @@ from citewell.ingest.tables.headers import CLOSING_SIGNS, OPENING_SIGNS, is_figu
 from citewell.ingest.text.prose import LIST_MARKER
 from citewell.strikethrough import with_struck
 
-TOUCH = 2.0
-"""Rules that come this close are one rule, or meet."""
+SNAP = 2.0
+"""The snap tolerance: rules that come this close are one rule, or meet."""
 _GUTTER, _BETWEEN_FIGURES = 0.7, 0.4
-"""The gaps that part two cells, in heights of their text."""
+"""The gaps that separate two cells, in heights of their text."""
 _THICKEST, _PALEST = 3.0, 0.89
 """Of a filled shape that is a rule: its points, and its brightness from 0 to 1."""
 _UNDOTTED = re.compile(r"(?:(?![.·…]{3})\S)+|[.·…]+")
-_NIL = frozenset(("-", "--", "–", "—", "-%", "$-", "n/a", "N/A"))
+_EMPTY_CELLS = frozenset(("-", "--", "–", "—", "-%", "$-", "n/a", "N/A"))
 
 
 class Box(NamedTuple):
@@ -95,7 +95,7 @@ class TextRun:
     @cached_property
     def is_figure(self) -> bool:
         """Whether it is an amount, perhaps with a note's mark after it, or the dash that stands for none."""
-        return len(self.words) < 5 and (self.text in _NIL or is_figure(self.text.partition(" (")[0]))
+        return len(self.words) < 5 and (self.text in _EMPTY_CELLS or is_figure(self.text.partition(" (")[0]))
 
 
 @dataclass(frozen=True)
@@ -122,22 +122,22 @@ class Line:
 
 class PageGeometry(NamedTuple):
     words: list[Word]
-    across: list[Box]
-    """The horizontal rules, from the top."""
-    down: list[Box]
-    """The vertical rules, from the left."""
-    turned: Sequence[Word] = ()
-    """The words that are not level, such as a stamp up the margin. They are in no line."""
+    horizontal: list[Box]
+    """Ruling lines, from the top."""
+    vertical: list[Box]
+    """Ruling lines, from the left."""
+    rotated: Sequence[Word] = ()
+    """Words such as a stamp up the margin. They are in no line."""
 
 
-def sheet_of(
+def geometry_of(
     page: ParsedPage, amend: Callable[[list[Word], list[Box]], list[Word]], *, mirrored: bool = False
 ) -> PageGeometry:
-    """`amend` is given the level words and the upright rules, and returns the words to use, mirrored if need be."""
+    """`amend` takes the unrotated words and the vertical rules, and returns the words to use, mirrored if need be."""
     drawn = page.vector_graphics.lines if page.vector_graphics else []
     boxes = list(_strokes(drawn))
-    across = _merged(box for box in boxes if box.height < 1 < box.width)
-    down = [_flipped(box) for box in _merged(_flipped(box) for box in boxes if box.width < 1 < box.height)]
+    horizontal = _merged(box for box in boxes if box.height < 1 < box.width)
+    vertical = [_flipped(box) for box in _merged(_flipped(box) for box in boxes if box.width < 1 < box.height)]
     pieces = [
         (piece, round(item.rotation / 10) % 36 == 0)
         for item in page.text_items
@@ -151,15 +151,17 @@ def sheet_of(
         for r in note.quadpoint_rects or filter(None, [note.rect])
         if r
     ]
-    words, turned = ([word for word, is_level in pieces if is_level == wanted] for wanted in (True, False))
-    words = amend(words, down)
+    words, rotated = ([word for word, is_level in pieces if is_level == wanted] for wanted in (True, False))
+    words = amend(words, vertical)
     if mirrored:
-        across, down, marked = ([box.mirrored() for box in boxes] for boxes in (across, down[::-1], marked))
-    return PageGeometry(_with_strikes(words, across, marked), across, down, turned)
+        horizontal, vertical, marked = (
+            [box.mirrored() for box in boxes] for boxes in (horizontal, vertical[::-1], marked)
+        )
+    return PageGeometry(_with_strikes(words, horizontal, marked), horizontal, vertical, rotated)
 
 
-def lines_of(words: Iterable[Word], down: Sequence[Box] = ()) -> list[Line]:
-    """Return the words as lines from the top, each cut into phrases at wide gaps and at the rules in `down`."""
+def lines_of(words: Iterable[Word], vertical: Sequence[Box] = ()) -> list[Line]:
+    """Return the words as lines from the top, each cut into phrases at wide gaps and at the rules in `vertical`."""
     rows: list[list[Word]] = []
     tallest = Box(0, 0, 0, 0)
     for word in sorted(words, key=lambda word: word.box.y):
@@ -172,15 +174,15 @@ def lines_of(words: Iterable[Word], down: Sequence[Box] = ()) -> list[Line]:
         if all(mark.box.height < 0.8 * row[0].box.height and mark.box.shares_y(row[0].box) for mark in marks):
             row += marks
             marks.clear()
-    return [Line(tuple(_phrases(sorted(row, key=lambda word: word.box.left), down))) for row in rows if row]
+    return [Line(tuple(_phrases(sorted(row, key=lambda word: word.box.left), vertical))) for row in rows if row]
 
 
-def rules_at(down: Sequence[Box], y: float) -> list[float]:
-    return [rule.x for rule in down if rule.top <= y <= rule.bottom]
+def rules_at(vertical: Sequence[Box], y: float) -> list[float]:
+    return [rule.x for rule in vertical if rule.top <= y <= rule.bottom]
 
 
-def _phrases(words: list[Word], down: Sequence[Box]) -> Iterator[TextRun]:
-    rules, start = rules_at(down, words[0].box.y), 0
+def _phrases(words: list[Word], vertical: Sequence[Box]) -> Iterator[TextRun]:
+    rules, start = rules_at(vertical, words[0].box.y), 0
     for at in range(1, len(words)):
         before, word = words[at - 1], words[at]
         gap = (word.box.left - before.box.right) / max(word.box.height, before.box.height)
@@ -206,7 +208,7 @@ def _is_spaced(before: Word, word: Word) -> bool:
 
 
 def _without_leaders(text: str, box: Box, item: TextItem) -> Iterator[Word]:
-    """Yield the word, or its parts on either side of the dots that lead the eye to a figure."""
+    """Yield the word, or its parts on either side of a dot leader."""
     bold, step = "bold" in (item.font_name or "").lower(), box.width / max(len(text), 1)
     for part in _UNDOTTED.finditer(text) if box.height > 0 else ():
         if part[0].strip(".·…") or len(part[0]) < 2:
@@ -215,13 +217,13 @@ def _without_leaders(text: str, box: Box, item: TextItem) -> Iterator[Word]:
             )
 
 
-def _with_strikes(words: list[Word], across: list[Box], marked: list[Box]) -> list[Word]:
+def _with_strikes(words: list[Word], horizontal: list[Box], marked: list[Box]) -> list[Word]:
     """A word is struck out by an annotation, or by a rule through its middle that ends where the text does."""
-    heights = [rule.y for rule in across]
+    heights = [rule.y for rule in horizontal]
     crossed: dict[Box, list[Word]] = {}
     for word in words:
         low, high = (word.box.top + share * word.box.height for share in (0.4, 0.68))
-        for rule in across[bisect_left(heights, low) : bisect_right(heights, high)]:
+        for rule in horizontal[bisect_left(heights, low) : bisect_right(heights, high)]:
             if rule.left <= word.box.x <= rule.right:
                 crossed.setdefault(rule, []).append(word)
     gone = {
@@ -256,13 +258,13 @@ def _merged(pieces: Iterable[Box]) -> list[Box]:
 
     def level_of(piece: Box) -> float:
         nonlocal level
-        level = piece.y if piece.y - level > TOUCH else level
+        level = piece.y if piece.y - level > SNAP else level
         return level
 
     rules: list[Box] = []
     for y, group in groupby(sorted(pieces, key=lambda piece: piece.y), level_of):
         for piece in sorted(group):
-            if rules and rules[-1].y == y and piece.left <= rules[-1].right + TOUCH:
+            if rules and rules[-1].y == y and piece.left <= rules[-1].right + SNAP:
                 rules[-1] = rules[-1]._replace(right=max(rules[-1].right, piece.right))
             else:
                 rules.append(Box(piece.left, y, piece.right, y))

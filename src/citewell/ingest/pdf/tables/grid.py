@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from citewell.ingest.pdf.tables.geometry import TOUCH, Box, Line, PageGeometry, TextRun, rules_at
+from citewell.ingest.pdf.tables.geometry import SNAP, Box, Line, PageGeometry, TextRun, rules_at
 from citewell.ingest.pdf.tables.regions import Region, column_of
 from citewell.ingest.text.prose import joined
 
@@ -12,25 +12,27 @@ Cells = list[list[TextRun]]
 """The phrases in each column."""
 
 
-def names_of(region: Region, sheet: PageGeometry) -> list[str]:
+def names_of(region: Region, geometry: PageGeometry) -> list[str]:
     """Return each column's name: all the header's labels that stand over it, from the top down."""
     labels: list[list[str]] = [[] for _ in region.columns]
     for line in reversed(region.header):
         below = [" ".join(parts) for parts in labels]
         phrases = line.phrases if any(below) or region.ruled else tuple(_by_column(line, region.columns))
-        spans = [_span(phrase, phrases, region, sheet, below) for phrase in phrases]
+        spans = [_span(phrase, phrases, region, geometry, below) for phrase in phrases]
         for at, parts in enumerate(labels):
             parts[:0] = [phrase.text for phrase, span in zip(phrases, spans, strict=True) if at in span]
     return [unwrapped(parts) for parts in labels]
 
 
-def rows_of(region: Region, sheet: PageGeometry) -> list[list[str]]:
+def rows_of(region: Region, geometry: PageGeometry) -> list[list[str]]:
     box, columns = region.box, region.columns
-    rules = [rule.y for rule in sheet.across if region.ruled and rule.shares_x(box) and rule.width > 0.4 * box.width]
+    rules = [
+        rule.y for rule in geometry.horizontal if region.ruled and rule.shares_x(box) and rule.width > 0.4 * box.width
+    ]
     bands = [list(band) for _, band in groupby(region.body, lambda line: bisect_left(rules, line.box.y))]
     rows = [row for band in bands for row in _rows(band, columns, boxed=len(bands) > 1 or len(band) < 3)]
     cells = [[unwrapped([p.text for p in cell]) for cell in _cells(row, columns)] for row in rows]
-    return _with_row_spans(cells, rows, region, sheet) if region.ruled and len(bands) > 1 else cells
+    return _with_row_spans(cells, rows, region, geometry) if region.ruled and len(bands) > 1 else cells
 
 
 def unwrapped(lines: Sequence[str]) -> str:
@@ -60,7 +62,7 @@ def _rows(lines: list[Line], columns: Sequence[Box], *, boxed: bool) -> list[lis
         return [lines]
     rows, held = [[lines[0]]], set(figures[0])
     for at in range(1, len(lines)):
-        if held & figures[at] or not _goes_on(lines, cells, at, columns[0], closed=bool(held)):
+        if held & figures[at] or not _continues_row(lines, cells, at, columns[0], closed=bool(held)):
             rows.append([])
             held = set()
         rows[-1].append(lines[at])
@@ -68,7 +70,7 @@ def _rows(lines: list[Line], columns: Sequence[Box], *, boxed: bool) -> list[lis
     return rows
 
 
-def _goes_on(lines: list[Line], cells: list[Cells], at: int, stub: Box, *, closed: bool) -> bool:
+def _continues_row(lines: list[Line], cells: list[Cells], at: int, stub: Box, *, closed: bool) -> bool:
     """Whether a line belongs to the row above, which is `closed` if it has its figures already."""
     above, line = lines[at - 1], lines[at]
     gap = (line.box.top - above.box.bottom) / line.box.height
@@ -82,17 +84,17 @@ def _goes_on(lines: list[Line], cells: list[Cells], at: int, stub: Box, *, close
     if not earlier or earlier[-1].text.endswith(":") or label.text.endswith(":"):
         return False
     is_full = earlier[-1].box.right + label.words[0].box.width + label.box.height > stub.right
-    indented = label.box.left > earlier[0].box.left + TOUCH
+    indented = label.box.left > earlier[0].box.left + SNAP
     return is_full and (indented or (not closed and len(above.phrases) == 1))
 
 
 def _with_row_spans(
-    cells: list[list[str]], rows: list[list[Line]], region: Region, sheet: PageGeometry
+    cells: list[list[str]], rows: list[list[Line]], region: Region, geometry: PageGeometry
 ) -> list[list[str]]:
     """Repeat a cell in each row that it spans, where the rule between two rows stops short of its column."""
-    heights = [rule.y for rule in sheet.across]
+    heights = [rule.y for rule in geometry.horizontal]
     between = [
-        sheet.across[bisect_left(heights, above[-1].box.y) : bisect_left(heights, below[0].box.y)]
+        geometry.horizontal[bisect_left(heights, above[-1].box.y) : bisect_left(heights, below[0].box.y)]
         for above, below in pairwise(rows)
     ]
     for at, column in enumerate(region.columns):
@@ -107,7 +109,7 @@ def _with_row_spans(
 
 
 def _by_column(line: Line, columns: Sequence[Box]) -> Iterator[TextRun]:
-    """Part the names of narrow columns, which may have no more than a space between them."""
+    """Split the names of narrow columns, which may have no more than a space between them."""
     for phrase in line.phrases:
         if len(line.phrases) > 1 and sum(map(phrase.box.shares_x, columns)) > 1:
             yield from (TextRun(tuple(w)) for _, w in groupby(phrase.words, lambda word: column_of(word.box, columns)))
@@ -116,13 +118,13 @@ def _by_column(line: Line, columns: Sequence[Box]) -> Iterator[TextRun]:
 
 
 def _span(
-    phrase: TextRun, line: Sequence[TextRun], region: Region, sheet: PageGeometry, below: list[str]
+    phrase: TextRun, line: Sequence[TextRun], region: Region, geometry: PageGeometry, below: list[str]
 ) -> Sequence[int]:
     """Return the columns under a label: those between its borders, over its underline, or centred beneath it."""
     columns, box = region.columns, phrase.box
     own, others = column_of(box, columns), [other.box for other in line if other is not phrase]
     if region.ruled:
-        borders = [columns[0].left, *rules_at(sheet.down, box.y), columns[-1].right]
+        borders = [columns[0].left, *rules_at(geometry.vertical, box.y), columns[-1].right]
         cell = Box(
             max((x for x in borders if x < box.x), default=box.left),
             0,
@@ -134,7 +136,7 @@ def _span(
     if box.left < columns[0].right and box.x < columns[1].left and not box.shares_x(columns[1]):
         return [0]
     own = own or 1
-    for rule in sheet.across if any(below) else ():
+    for rule in geometry.horizontal if any(below) else ():
         underlines = box.y < rule.y < box.bottom + 0.7 * box.height and rule.left <= box.x <= rule.right
         if underlines and not any(map(rule.shares_x, others)) and rule.left > columns[0].x:
             return [at for at, column in enumerate(columns) if at and rule.left < column.x < rule.right] or [own]
@@ -162,7 +164,7 @@ def _centred(box: Box, others: Sequence[Box], columns: Sequence[Box], own: int) 
         for last in near
         if first <= own <= last and abs((columns[first].left + columns[last].right) / 2 - box.x) < slack
     ]
-    if abs(box.left - columns[own].left) < TOUCH and max(map(len, spans), default=1) == 1:  # It is set flush left.
+    if abs(box.left - columns[own].left) < SNAP and max(map(len, spans), default=1) == 1:  # It is set flush left.
         stop = min((column_of(rival, columns) for rival in rivals if rival.left > box.left), default=len(columns))
         return range(own, max(stop, own + 1))
     return max(spans, key=len, default=[own])

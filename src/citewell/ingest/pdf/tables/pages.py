@@ -25,8 +25,8 @@ class PageTables(NamedTuple):
     words: frozenset[Word]
 
 
-class _Open(NamedTuple):
-    """A table that may go on."""
+class _OpenTable(NamedTuple):
+    """A table that may continue on the next page."""
 
     names: list[str]
     columns: list[Box]
@@ -34,11 +34,11 @@ class _Open(NamedTuple):
     """Those of its page, without a page number."""
 
 
-def tables_by_page(sheets: Iterable[PageGeometry]) -> Iterator[list[PageTables]]:
-    before: _Open | None = None
-    for sheet in sheets:
-        regions = [region for region in regions_of(sheet) if 1 < len(region.columns) <= _WIDEST]
-        lines = lines_of(sheet.words) if regions else []
+def tables_by_page(geometries: Iterable[PageGeometry]) -> Iterator[list[PageTables]]:
+    before: _OpenTable | None = None
+    for geometry in geometries:
+        regions = [region for region in regions_of(geometry) if 1 < len(region.columns) <= _WIDEST]
+        lines = lines_of(geometry.words) if regions else []
         found: list[PageTables] = []
         earlier, before = before, None
         for region in regions:
@@ -49,25 +49,25 @@ def tables_by_page(sheets: Iterable[PageGeometry]) -> Iterator[list[PageTables]]
             above = [line for line in lines if top < line.box.y < box.top]
             # Within a page, only a heading of a line or two may interrupt a table.
             may_run_on = not found or (not region.header and len(above) < 3 and len(region.columns) > 2)
-            rest = earlier and may_run_on and _continuation(region, sheet, above, earlier)
+            rest = earlier and may_run_on and _continuation(region, geometry, above, earlier)
             region = rest or region
-            names = earlier.names if rest and earlier else names_of(region, sheet)
-            rows = rows_of(region, sheet)
+            names = earlier.names if rest and earlier else names_of(region, geometry)
+            rows = rows_of(region, geometry)
             if not rest and not _is_table(region, names, rows):
                 continue
             block = continued(names, rows) if rest else named_table(names, rows)
             found.append(PageTables([*(paragraph(line.text) for line in units), block], box, words))
-            earlier = _Open(names, region.columns, set(map(_unnumbered, lines))) if any(names) else None
+            earlier = _OpenTable(names, region.columns, set(map(_unnumbered, lines))) if any(names) else None
             before = earlier if sum(line.box.y > box.bottom for line in lines) <= _MARGIN_LINES else None
         yield found
 
 
-def _continuation(region: Region, sheet: PageGeometry, above: list[Line], earlier: _Open) -> Region | None:
+def _continuation(region: Region, geometry: PageGeometry, above: list[Line], earlier: _OpenTable) -> Region | None:
     """Return the region as more of the earlier table, if it repeats that one's header, or has none and lines up."""
     is_titled = any(_unnumbered(line) not in earlier.lines and not _CONTINUED.search(line.text) for line in above)
     if len(above) > _MARGIN_LINES:
         return None
-    if region.header and names_of(region, sheet) == earlier.names:
+    if region.header and names_of(region, geometry) == earlier.names:
         return None if is_titled else region
     # In a table of words, only its type tells a header from a row.
     is_plain = region.ruled and not any(line.has_figures for line in region.body) and not is_titled

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from citewell.ingest.pdf.tables.geometry import TOUCH, Box, Line, PageGeometry, TextRun, around, lines_of, rules_at
+from citewell.ingest.pdf.tables.geometry import SNAP, Box, Line, PageGeometry, TextRun, around, lines_of, rules_at
 
 _MOST_CROSSINGS = 250_000
 """A page with more pairs of rules is a drawing."""
@@ -32,11 +32,11 @@ class Region:
         return around(line.box for line in self.lines)
 
 
-def regions_of(sheet: PageGeometry) -> list[Region]:
+def regions_of(geometry: PageGeometry) -> list[Region]:
     """Return the page's tables, from the top."""
     found: list[Region] = []
-    for frame in sorted(_frames(sheet), key=lambda frame: (round(frame.top), frame.left)):
-        region = _ruled(frame, sheet)
+    for frame in sorted(_ruled_frames(geometry), key=lambda frame: (round(frame.top), frame.left)):
+        region = _lattice_region(frame, geometry)
         # Figures with no labels belong to the frame on their left.
         if (
             region
@@ -44,12 +44,12 @@ def regions_of(sheet: PageGeometry) -> list[Region]:
             and found[-1].box.shares_y(frame)
             and all(line.phrases[0].is_figure for line in region.body)
         ):
-            region = _ruled(around([frame, found.pop().box]), sheet)
+            region = _lattice_region(around([frame, found.pop().box]), geometry)
         found += filter(None, [region])
     taken = {word for region in found for line in region.lines for word in line.words}
-    lines = lines_of((word for word in sheet.words if word not in taken), sheet.down)
+    lines = lines_of((word for word in geometry.words if word not in taken), geometry.vertical)
     if any(line.has_figures for line in lines):
-        found += _aligned(_without_prose_beside(lines))
+        found += _stream_regions(_without_prose_beside(lines))
     return sorted(found, key=lambda region: region.box.top)
 
 
@@ -58,14 +58,14 @@ def column_of(box: Box, columns: Sequence[Box]) -> int:
     return max(range(len(columns)), key=lambda at: min(box.right, columns[at].right) - max(box.left, columns[at].left))
 
 
-def _frames(sheet: PageGeometry) -> list[Box]:
+def _ruled_frames(geometry: PageGeometry) -> list[Box]:
     """Return the extent of each set of rules that meet."""
-    if len(sheet.across) * len(sheet.down) > _MOST_CROSSINGS:
+    if len(geometry.horizontal) * len(geometry.vertical) > _MOST_CROSSINGS:
         return []
     groups: list[set[Box]] = []
-    for rule in sheet.down:
-        reach = Box(rule.left - TOUCH, rule.top - TOUCH, rule.right + TOUCH, rule.bottom + TOUCH)
-        if met := {other for other in sheet.across if reach.shares_x(other) and reach.shares_y(other)}:
+    for rule in geometry.vertical:
+        reach = Box(rule.left - SNAP, rule.top - SNAP, rule.right + SNAP, rule.bottom + SNAP)
+        if met := {other for other in geometry.horizontal if reach.shares_x(other) and reach.shares_y(other)}:
             joined = met.union([rule], *(group for group in groups if group & met))
             groups = [*(group for group in groups if not group & met), joined]
     frames = [around(group) for group in groups if len(group) > 2]
@@ -74,20 +74,22 @@ def _frames(sheet: PageGeometry) -> list[Box]:
     ]
 
 
-def _ruled(frame: Box, sheet: PageGeometry) -> Region | None:
-    down = [rule for rule in sheet.down if frame.left + TOUCH < rule.x < frame.right - TOUCH and rule.shares_y(frame)]
-    lines = lines_of((word for word in sheet.words if frame.holds(word.box)), down)
-    while lines and not rules_at(down, lines[0].box.y):  # A title inside the frame.
+def _lattice_region(frame: Box, geometry: PageGeometry) -> Region | None:
+    vertical = [
+        rule for rule in geometry.vertical if frame.left + SNAP < rule.x < frame.right - SNAP and rule.shares_y(frame)
+    ]
+    lines = lines_of((word for word in geometry.words if frame.holds(word.box)), vertical)
+    while lines and not rules_at(vertical, lines[0].box.y):  # A title inside the frame.
         del lines[0]
-    while lines and not rules_at(down, lines[-1].box.y) and not lines[-1].has_figures:
+    while lines and not rules_at(vertical, lines[-1].box.y) and not lines[-1].has_figures:
         del lines[-1]
-    crossing = [x for line in lines for x in rules_at(down, line.box.y)]
+    crossing = [x for line in lines for x in rules_at(vertical, line.box.y)]
     borders = sorted(x for x in set(crossing) if 2 * crossing.count(x) >= len(lines))
     if not borders:
         return None
     columns = [Box(left, 0, right, 0) for left, right in pairwise([frame.left, *borders, frame.right])]
-    full = [rule.y for rule in sheet.across if frame.holds(rule) and rule.width > 0.9 * frame.width]
-    depth = _header_depth(lines, full, down, len(borders))
+    full = [rule.y for rule in geometry.horizontal if frame.holds(rule) and rule.width > 0.9 * frame.width]
+    depth = _header_depth(lines, full, vertical, len(borders))
     body = lines[depth:]
     if 2 * sum(_is_crowded(line, columns) for line in body) > len(body):  # Only groups of columns are ruled.
         return Region(lines[:depth], body, _columns([line for line in body if line.has_figures]))
@@ -101,19 +103,19 @@ def _is_crowded(line: Line, columns: list[Box]) -> bool:
     return len(set(places)) < len(places)
 
 
-def _header_depth(lines: list[Line], full: list[float], down: list[Box], borders: int) -> int:
+def _header_depth(lines: list[Line], full: list[float], vertical: list[Box], borders: int) -> int:
     """The header ends at the first rule across the table that is not under a spanning label, or at the figures."""
     for depth, (line, below) in enumerate(pairwise(lines[: _HEADER_LINES + 1]), 1):
         if line.has_figures:
             numbered = depth == 1 and all(word.bold for word in line.words) and not below.words[-1].bold
             return depth - 1 + numbered
         is_ruled_off = bisect_left(full, line.box.y) < bisect_left(full, below.box.y)
-        if below.has_figures or (is_ruled_off and len(rules_at(down, line.box.y)) >= borders):
+        if below.has_figures or (is_ruled_off and len(rules_at(vertical, line.box.y)) >= borders):
             return depth
     return int(len(lines) > 1 and not lines[0].has_figures)
 
 
-def _aligned(lines: list[Line]) -> Iterator[Region]:
+def _stream_regions(lines: list[Line]) -> Iterator[Region]:
     free = at = 0
     while at < len(lines):
         if not lines[at].has_figures:
@@ -136,10 +138,10 @@ def _body(lines: list[Line], first: int) -> Region:
             overruns = line.box.right > columns[1].left
             if overruns and (line.box.right > columns[-1].left or line.text.endswith(".")):
                 break
-            last = at if at == last + 1 and not overruns and _hangs(lines[at - 1], line) else last
+            last = at if at == last + 1 and not overruns and _is_hanging_indent(lines[at - 1], line) else last
             continue
         words = [phrase.box for phrase in line.phrases if not phrase.is_figure]
-        is_header = not all(any(map(box.shares_x, worded)) for box in words) and _may_head(line, columns[0])
+        is_header = not all(any(map(box.shares_x, worded)) for box in words) and _may_be_header(line, columns[0])
         is_bridge = any(sum(map(phrase.box.shares_x, columns)) > 1 for phrase in line.phrases)
         if is_header or is_bridge or _splits(line, columns):
             break
@@ -150,7 +152,7 @@ def _body(lines: list[Line], first: int) -> Region:
     return Region([], body, _columns([line for line in body if len(line.phrases) > 1]))
 
 
-def _may_head(line: Line, stub: Box) -> bool:
+def _may_be_header(line: Line, stub: Box) -> bool:
     """Whether words over figures name the columns of a new table. Beside a plain label they are values."""
     years = sum(phrase.text[-4:].isdecimal() for phrase in line.phrases[1:])
     is_plain_row = line.box.left < stub.right and not line.words[-1].bold and years < 2
@@ -162,8 +164,8 @@ def _splits(line: Line, columns: list[Box]) -> bool:
     return any(sum(p.is_figure and p.box.shares_x(column) for p in line.phrases) > 1 for column in columns)
 
 
-def _hangs(above: Line, line: Line) -> bool:
-    return _gap(above, line) < 0.4 and (line.text[0].islower() or line.box.left > above.box.left + TOUCH)
+def _is_hanging_indent(above: Line, line: Line) -> bool:
+    return _gap(above, line) < 0.4 and (line.text[0].islower() or line.box.left > above.box.left + SNAP)
 
 
 def _with_header(region: Region, above: list[Line]) -> Region:
