@@ -19,15 +19,15 @@ import numpy as np
 import yaml
 
 from citewell import Library
-from citewell.agent.planners.base import Turn
 from citewell.agent.planners.extractive import confidence, yes_no
 from citewell.agent.planners.extractive.comparisons import comparison_in
 from citewell.agent.planners.extractive.findings import excerpt_of
 from citewell.agent.planners.extractive.multihop import bridge_in
 from citewell.agent.planners.extractive.pasted_messages import without_courtesies
-from citewell.agent.planners.extractive.questions import parts, standalone
 from citewell.agent.planners.extractive.reading import PassageReader
 from citewell.agent.planners.extractive.retrieve_read import READ_FIRST, linked, worth_reading
+from citewell.agent.protocol import Turn
+from citewell.agent.questions import parts, standalone
 from citewell.agent.tools.documents import SearchDocs
 from citewell.models import Models
 from citewell.text import name_key

@@ -609,7 +609,7 @@ class Library:
 
     def _deps(self) -> "agent.AgentDeps":
         from citewell.agent import AgentDeps
-        from citewell.agent.render.origins import with_origins
+        from citewell.agent.postprocess.origins import with_origins
 
         models = self._adopted_models()
         view = partial(self._view_for, models)

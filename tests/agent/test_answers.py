@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from citewell import Budget
 from citewell.agent import Chat
-from citewell.agent.render.messages import without_marks
+from citewell.agent.messages import without_marks
 from citewell.errors import ModelError, UsageError
 from citewell.store.runs import RunStore
 from citewell.testing import ScriptedModel, answer, call, search

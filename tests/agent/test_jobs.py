@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from hashed_library import InProcess, hashed_library
 
-from citewell.agent.planners.base import Call, Draft, UseTools
 from citewell.agent.planners.jobs import Job, Setup
+from citewell.agent.protocol import Call, Draft, UseTools
 from citewell.agent.tools.documents import READ, Read
 
 

@@ -7,7 +7,7 @@ from agent_scripts import QUESTION, good, tools_used
 from selectolax.lexbor import LexborHTMLParser
 
 from citewell import Answer, UsageError
-from citewell.agent.planners.routing import Routing, question_type
+from citewell.agent.routing import Routing, question_type
 from citewell.evaluate import Case, Report, Suite, compare
 from citewell.evaluate.comparison import contenders, weigh
 from citewell.evaluate.refusal import suggest

@@ -20,7 +20,7 @@ from mcp.client.streamable_http import streamable_http_client
 from served import events, served
 
 from citewell import Caller
-from citewell.agent.tools.executor import OWN_TOOLS
+from citewell.agent.tools.registry import OWN_TOOLS
 from citewell.agent.tools.tables import TABLE_TOOLS
 from citewell.models.chat.protocol import Reply
 from citewell.sandbox.python import obstacle

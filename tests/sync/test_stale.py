@@ -8,8 +8,8 @@ import pytest
 from hashed_fixtures import on_both_stores
 
 from citewell import Caller, Citation
-from citewell.agent.answer import Usage
-from citewell.agent.render.build_answer import to_answer
+from citewell.agent.postprocess.build_answer import to_answer
+from citewell.agent.types import Usage
 from citewell.cli.options import open_library
 from citewell.testing import ScriptedModel, answer
 

@@ -1,8 +1,8 @@
-"""How much a chat model is given. Its window is the one measure of its size that every server has."""
+"""A run's limits. The defaults follow the context window, the one measure of a model's size that every server has."""
 
 from dataclasses import dataclass, replace
 
-from citewell.agent.answer import Budget
+from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.models.local import is_local
 
@@ -11,6 +11,28 @@ _LARGE_LIMITS = {"steps": 16, "searches": 16, "tokens": 800_000, "seconds": 600}
 _LOCAL_LIMITS = {"seconds": 900}
 _SMALL_PROMPT, _LARGEST_PROMPT = 8000, 64_000
 _LONGEST_RESULT = 48_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Budget:
+    """What one run may spend. At a limit it makes one last, checked attempt from the evidence that it has."""
+
+    steps: int = 6
+    """Turns of the planner, the last attempt included. One turn may call several tools."""
+    searches: int = 5
+    repeats: int = 2
+    """How many calls may repeat an earlier one before the run is stopped."""
+    tokens: int = 100_000
+    """A chat model's prompts and replies, added up."""
+    seconds: float = 300
+    verbatim: int = 2
+    """How many of the latest observations stay whole when older ones must be condensed."""
+
+    def __post_init__(self) -> None:
+        for name in ("steps", "searches", "repeats", "tokens", "seconds", "verbatim"):
+            value, least = getattr(self, name), 1 if name == "steps" else 0
+            if isinstance(value, bool) or not isinstance(value, int | float) or not value >= least:
+                raise UsageError(f"a budget's {name} must be a number of at least {least}, not {value!r}.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

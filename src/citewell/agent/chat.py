@@ -12,29 +12,31 @@ from itertools import islice
 from typing import Any, Unpack
 from urllib.parse import urlsplit
 
-from citewell.agent.answer import Answer, Usage
+from citewell.agent.answer import Answer
 from citewell.agent.budgets import fitted
 from citewell.agent.loop import Loop, Outcome
 from citewell.agent.options import QUESTION_CHARACTERS, AgentDeps, AskOptions, Options, checked_question
 from citewell.agent.planners import strategies
-from citewell.agent.planners.base import State
 from citewell.agent.planners.chat_model import ModelPlanner
 from citewell.agent.planners.extractive.planner import BuiltinPlanner
-from citewell.agent.planners.grid.citing import with_grid_cells
 from citewell.agent.planners.handover import RESEARCH, handed_over
 from citewell.agent.planners.jobs import Job, JobContext
 from citewell.agent.planners.local import local_planner
 from citewell.agent.planners.research import research_loop
-from citewell.agent.render import build_answer
+from citewell.agent.planners.web_researcher import WebResearcher
+from citewell.agent.postprocess import build_answer
+from citewell.agent.postprocess.grid_citations import with_grid_cells
+from citewell.agent.postprocess.upload_labels import with_uploads_named
+from citewell.agent.protocol import State
 from citewell.agent.render.stream import is_final_text
-from citewell.agent.render.upload_labels import with_uploads_named
 from citewell.agent.runs import memory, telemetry
 from citewell.agent.runs.record import Run, from_json, tables_named, to_json
 from citewell.agent.runs.trace import OnStep, OnText, Trace
 from citewell.agent.tools.availability import reach_of
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import of_source
-from citewell.agent.tools.registry import added_tools, tools_of_run
+from citewell.agent.tools.registry import ToolContext, added_tools, tools_of_run
+from citewell.agent.types import Usage
 from citewell.errors import NotFoundError, StoreError, UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.progress import OnProgress, silent
@@ -55,7 +57,7 @@ class Chat:
         self._options = Options(**options)
         self._model = _connect(self._options, deps.models.on_progress)
         self._verifier = _verifier(self._options, self._model, deps.models.on_progress)
-        self._added = added_tools(self._options)
+        self._added = added_tools(self._options.tools)
         self._store = deps.runs
         self._lock = threading.Lock()
         earlier = [] if self._options.resume is None else self._load(self._options.resume)
@@ -138,14 +140,17 @@ class Chat:
         strategy = strategies.choose(options, question, reach.searched, model, follow_up=bool(history))
         tools = partial(
             tools_of_run,
-            options,
-            strategy,
+            ToolContext(
+                reach=reach,
+                models=models,
+                model=model,
+                requested=options.tools,
+                search_once=strategy.search_once,
+                all_passages=strategy.passages,
+                original=self._deps.original,
+                researcher=WebResearcher(model, models, trace, view) if model else None,
+            ),
             self._added,
-            reach=reach,
-            models=models,
-            model=model,
-            trace=trace,
-            original=self._deps.original,
         )
         state = State(
             question=question, view=view, tools=tools(), budget=options.budget, history=history, evidence=kept

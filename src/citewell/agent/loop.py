@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from citewell.agent.answer import Choice, Stop
 from citewell.agent.drafts.checking import CheckedDraft, check
 from citewell.agent.drafts.conflicts import with_other_side
 from citewell.agent.drafts.verifier import ModelVerifier
-from citewell.agent.planners.base import Action, Draft, GiveUp, Planner, State, UseTools
-from citewell.agent.render.messages import one_line, too_unsure
+from citewell.agent.executor import ToolExecutor
+from citewell.agent.messages import one_line, too_unsure
+from citewell.agent.protocol import Action, Draft, GiveUp, Planner, State, UseTools
 from citewell.agent.runs.trace import Trace
-from citewell.agent.tools.executor import ToolExecutor
 from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError
+from citewell.agent.types import Choice, Stop
 from citewell.errors import CitewellError
 from citewell.models.chat.protocol import ChatModel
 from citewell.text import counted

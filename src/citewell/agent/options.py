@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from citewell.agent.answer import Answer, Budget
-from citewell.agent.budgets import DefaultBudget
-from citewell.agent.planners.routing import NEED_A_MODEL, STRATEGIES, load_routing
+from citewell.agent.answer import Answer
+from citewell.agent.budgets import Budget, DefaultBudget
+from citewell.agent.routing import NEED_A_MODEL, STRATEGIES, load_routing
 from citewell.agent.runs.trace import Approve, OnStep, OnText
 from citewell.agent.tools.base import Tool
 from citewell.errors import UsageError
@@ -26,7 +26,6 @@ from citewell.verify import Check
 if TYPE_CHECKING:
     from citewell.models import Models
 
-OUTSIDE_TOOLS = ("web", "weather", "hub")
 QUESTION_CHARACTERS = 4000
 
 

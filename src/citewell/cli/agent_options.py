@@ -84,7 +84,7 @@ def show_answer(answer: "Answer", *, text: str | None = None) -> None:
 
     `text` is what is left to print of an answer that has been streamed.
     """
-    from citewell.agent.render.messages import one_line, without_marks
+    from citewell.agent.messages import one_line, without_marks
     from citewell.text import words
 
     lines, said = [], set(words(answer.text))

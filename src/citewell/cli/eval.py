@@ -106,7 +106,7 @@ def _draft(path: str, size: int, options: "AskOptions", where: dict[str, Any], *
 
 
 def _show(report: "Report") -> None:
-    from citewell.agent.render.messages import one_line
+    from citewell.agent.messages import one_line
     from citewell.evaluate.report import METRICS, figure, interval
 
     for result in (result for result in report.results if not result.passed):

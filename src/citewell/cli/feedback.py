@@ -14,7 +14,7 @@ from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell import Library
-    from citewell.agent.runs.feedback import Feedback
+    from citewell.agent.history.feedback import Feedback
 
 
 @click.command("feedback")
@@ -73,7 +73,7 @@ def _write(library: "Library", caller: Caller | None, out: Path) -> int:
 
 
 def _lines(feedback: "Feedback") -> str:
-    from citewell.agent.render.messages import one_line
+    from citewell.agent.messages import one_line
 
     run, rating = feedback.run, feedback.rating
     who = f"  ({one_line(run.caller.name, 30)})" if run.caller else ""

@@ -87,8 +87,8 @@ def command(
 def _show(questions: Sequence[str], rows: "Sequence[Row]") -> None:
     from rich import box, console, table, text
 
+    from citewell.agent.messages import one_line
     from citewell.agent.planners.grid.job import shown
-    from citewell.agent.render.messages import one_line
 
     def cell(words: str) -> text.Text:
         return text.Text(plain(one_line(words, _CELL_CHARACTERS)))

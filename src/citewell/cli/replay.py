@@ -11,7 +11,7 @@ from citewell.errors import ModelError
 
 if TYPE_CHECKING:
     from citewell.agent import Run
-    from citewell.agent.runs.history import Rerun
+    from citewell.agent.history.runs import Rerun
 
 
 @click.command("replay")
@@ -42,7 +42,7 @@ def command(id: str, rerun: bool, as_json: bool, **flags: Any) -> None:
 
 
 def _show_run(run: "Run") -> None:
-    from citewell.agent.render.messages import one_line, without_marks
+    from citewell.agent.messages import one_line, without_marks
 
     say(f"Run {run.id} at {run.time}, version {run.answer.version}, {run.model or 'built-in models'}")
     if run.filters:

@@ -14,7 +14,7 @@ from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell.agent import Run
-    from citewell.agent.runs.gaps import Gap
+    from citewell.agent.history.gaps import Gap
 
 _WORDINGS = 5
 
@@ -59,7 +59,7 @@ def command(
 
 
 def _line(run: "Run") -> str:
-    from citewell.agent.render.messages import one_line
+    from citewell.agent.messages import one_line
 
     when = datetime.fromisoformat(run.time).astimezone()
     who = f"  ({one_line(run.caller.name, 30)})" if run.caller else ""
@@ -67,7 +67,7 @@ def _line(run: "Run") -> str:
 
 
 def _gap(gap: "Gap") -> str:
-    from citewell.agent.render.messages import one_line
+    from citewell.agent.messages import one_line
 
     lines = [f"{counted(len(gap.runs), 'run')}: {one_line(gap.topic, 100)}"]
     lines += [f"  also: {one_line(wording, 100)}" for wording in gap.questions[1:][:_WORDINGS]]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions
-from citewell.agent.planners.routing import NEED_A_MODEL, Routing, question_type
+from citewell.agent.routing import NEED_A_MODEL, Routing, question_type
 from citewell.errors import UsageError
 from citewell.evaluate.report import Report
 from citewell.evaluate.runner import run_each_way

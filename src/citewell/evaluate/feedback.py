@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from citewell.agent.runs.feedback import Feedback
+from citewell.agent.history.feedback import Feedback
 from citewell.errors import UsageError
 from citewell.evaluate.facts import states
 from citewell.evaluate.suite import Case, Suite

@@ -6,7 +6,7 @@ from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.evaluate.charts import bars, stacks
 from citewell.evaluate.report import METRICS, Report, figure, interval
 from citewell.evaluate.scoring import Result

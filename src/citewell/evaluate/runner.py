@@ -6,11 +6,8 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions, Run
-from citewell.agent.options import OUTSIDE_TOOLS, Options
-from citewell.agent.render.messages import one_line
-from citewell.agent.tools.executor import OWN_TOOLS, SEARCHES
-from citewell.agent.tools.registry import added_tools
-from citewell.agent.tools.tables import TABLE_TOOLS
+from citewell.agent.messages import one_line
+from citewell.agent.tools.registry import TOOL_NAMES, added_tools
 from citewell.errors import CitewellError, ModelError, UsageError
 from citewell.evaluate.judge import Judge
 from citewell.evaluate.prompting import chat_model
@@ -87,7 +84,7 @@ class _Runner:
         self._strategy = options.get("strategy", "auto")
         self._name = f"{self._model or 'built-in'} {self._strategy}"
         self._results: list[Result] = []
-        self.tools = [tool.spec.name for tool in added_tools(Options(**options))]
+        self.tools = [tool.spec.name for tool in added_tools(options.get("tools", ()))]
 
     def ask(
         self, case: Case, places: Sequence[ExpectedPlace], retrieval: dict[str, float], judge: Judge | None
@@ -129,7 +126,7 @@ class _Runner:
 
 def _expectations(suite: Suite, places: Places, added: set[str]) -> list[list[ExpectedPlace]]:
     """Return where each case's sources are, having checked every name before any question is asked."""
-    tools = sorted({*OWN_TOOLS, *SEARCHES, *TABLE_TOOLS, *OUTSIDE_TOOLS, "calculate", *added})
+    tools = sorted({*TOOL_NAMES, *added})
     expected = []
     for case in suite.cases:
         try:

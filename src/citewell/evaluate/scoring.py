@@ -6,7 +6,7 @@ from typing import Literal
 
 from citewell.agent import Answer, Run, Step
 from citewell.agent.tools.documents import READ_ALL, SEARCH
-from citewell.agent.tools.executor import RESEARCH, SEARCHES
+from citewell.agent.tools.registry import RESEARCH, SEARCHES
 from citewell.agent.tools.tables import SQL
 from citewell.evaluate.facts import leads_with_another, states
 from citewell.evaluate.retrieval import ExpectedPlace

@@ -11,9 +11,9 @@ from typing import Any
 
 import yaml
 
+from citewell.agent.messages import one_line
 from citewell.agent.options import checked_question
-from citewell.agent.planners.routing import question_type
-from citewell.agent.render.messages import one_line
+from citewell.agent.routing import question_type
 from citewell.errors import UsageError
 from citewell.evaluate.suite_files import JSON_SUFFIXES, SlipError, SuiteNode, read_values
 from citewell.settings import expanded

@@ -9,8 +9,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict
 
-from citewell.agent.planners.prompting import Page
-from citewell.agent.render.messages import PARTIAL, PENDING
+from citewell.agent.llm.prompting import Page
+from citewell.agent.messages import PARTIAL, PENDING
 from citewell.agent.tools.base import ToolEvidence
 from citewell.errors import CitewellError, UsageError
 from citewell.integrations.failures import is_mistake, told

@@ -15,10 +15,10 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from citewell.agent import Answer, AskOptions, Chat, Run, Step
-from citewell.agent.answer import Claim
+from citewell.agent.history.feedback import Rating
+from citewell.agent.messages import SOURCES_DIFFER
 from citewell.agent.planners.jobs import Job
-from citewell.agent.render.messages import SOURCES_DIFFER
-from citewell.agent.runs.feedback import Rating
+from citewell.agent.types import Claim
 from citewell.integrations.failures import without_cause, without_causes
 from citewell.integrations.mcp.tools import for_asking
 from citewell.server.context import BODY, CONTEXT, RequestContext

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.errors import CitewellError, NotFoundError
 from citewell.integrations.failures import FOR_THE_LOG, is_mistake
 

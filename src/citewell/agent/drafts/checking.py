@@ -7,14 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from citewell import verify
-from citewell.agent.answer import Citation, Claim
 from citewell.agent.drafts.partial import MOST_CONFIDENCE, NOT_THE_ANSWER, failed_lead, without_leftovers
 from citewell.agent.drafts.relevance import kept_to_the_point, weak_score
 from citewell.agent.drafts.sections import review_sections, with_closing
-from citewell.agent.planners.base import Draft, State
-from citewell.agent.planners.extractive.questions import small_talk
-from citewell.agent.render.messages import without_marks
+from citewell.agent.messages import without_marks
+from citewell.agent.protocol import Draft, State
+from citewell.agent.questions import small_talk
 from citewell.agent.tools.base import ToolEvidence
+from citewell.agent.types import Citation, Claim
 from citewell.store.view import View
 from citewell.text import fold, words
 from citewell.verify.lexical import NEGATION

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from citewell import verify
 from citewell.agent.drafts.checking import CheckedDraft
-from citewell.agent.planners.base import Draft, Quote, State
-from citewell.agent.render.messages import SOURCES_DIFFER, as_quotation, one_line
+from citewell.agent.messages import SOURCES_DIFFER, as_quotation, one_line
+from citewell.agent.protocol import Draft, Quote, State
 from citewell.agent.tools.base import ToolEvidence
 from citewell.search import superseded
 from citewell.store.uploads import is_upload

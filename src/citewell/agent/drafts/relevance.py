@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from citewell import verify
-from citewell.agent.planners.base import State
+from citewell.agent.protocol import State
 from citewell.verify.language import is_foreign
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import json
 import logging
 from collections.abc import Sequence
 
-from citewell.agent.planners.metering import complete, room_in
-from citewell.agent.planners.prompting import inert, prompt
-from citewell.agent.render.messages import one_line
+from citewell.agent.llm.metering import complete, room_in
+from citewell.agent.llm.prompting import inert, prompt
+from citewell.agent.messages import one_line
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.errors import ModelError

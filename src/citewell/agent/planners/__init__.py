@@ -1,1 +1,1 @@
-"""The planners of jobs that are larger than one passage."""
+"""The planners, which choose a run's next action, and the jobs that bring a planner of their own."""

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from citewell.agent.budgets import largest_prompt
-from citewell.agent.planners.base import Action, Call, Draft, GiveUp, State, UseTools
-from citewell.agent.planners.extractive.questions import small_talk, standalone
-from citewell.agent.planners.metering import complete, room_in
-from citewell.agent.planners.prompting import prompt
-from citewell.agent.planners.transcript import Transcript
-from citewell.agent.render.messages import one_line
+from citewell.agent.llm.metering import complete, room_in
+from citewell.agent.llm.prompting import prompt
+from citewell.agent.llm.transcript import Transcript
+from citewell.agent.messages import one_line
+from citewell.agent.protocol import Action, Call, Draft, GiveUp, State, UseTools
+from citewell.agent.questions import small_talk, standalone
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.documents import READ_ALL, SEARCH
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply, ToolSpec

@@ -1,30 +1,23 @@
 """A job is a turn that brings its own planner and tools. It shares the loop, the gate and the stored runs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from citewell.agent.answer import Budget, Choice
+from citewell.agent.budgets import Budget
 from citewell.agent.options import Options
-from citewell.agent.planners.base import Action, GiveUp, Planner, State
+from citewell.agent.protocol import Action, GiveUp, Planner, State
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.availability import Reach
 from citewell.agent.tools.base import Tool
+from citewell.agent.types import Choice
 from citewell.models.chat.protocol import ChatModel
 from citewell.store.protocol import Version
 from citewell.store.view import View
 
 if TYPE_CHECKING:
     from citewell.models import Models
-
-_CLASSES = {
-    "diff": "citewell.agent.planners.diff:Diff",
-    "summarize": "citewell.agent.planners.summary:Summarize",
-    "grid": "citewell.agent.planners.grid.job:Grid",
-}
-"""The class of each job that can be run again, by the name that its runs are stored with."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,11 +77,3 @@ class Refusing:
 
     def next(self, state: State) -> Action:
         return GiveUp(text=self.text, choices=self.choices)
-
-
-def stored_job(stored: Mapping[str, Any] | None) -> Job | None:
-    """Return the job of a run, if it had one that can be run again."""
-    if stored is None or stored["name"] not in _CLASSES:
-        return None
-    job: Job = resolve_name(_CLASSES[stored["name"]])(**stored["arguments"])
-    return job

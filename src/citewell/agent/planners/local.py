@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
+from citewell.agent.llm.metering import complete
+from citewell.agent.llm.prompting import headed, inert, prompt
 from citewell.agent.options import Options
 from citewell.agent.planners.analyst import AnalystPlanner, refused
-from citewell.agent.planners.base import Action, Call, Draft, GiveUp, Planner, State, UseTools
 from citewell.agent.planners.extractive.inventory import inventory_planner
 from citewell.agent.planners.extractive.planner import BuiltinPlanner
-from citewell.agent.planners.extractive.questions import parts, small_talk, standalone
-from citewell.agent.planners.metering import complete
-from citewell.agent.planners.prompting import headed, inert, prompt
+from citewell.agent.protocol import Action, Call, Draft, GiveUp, Planner, State, UseTools
+from citewell.agent.questions import parts, small_talk, standalone
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import SEARCH

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.errors import NotFoundError, UsageError
 from citewell.store.filters import Filters
 from citewell.store.view import View

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from citewell.agent.llm.metering import room_in
 from citewell.agent.options import Options
-from citewell.agent.planners.base import Call
-from citewell.agent.planners.extractive.questions import small_talk
-from citewell.agent.planners.metering import room_in
-from citewell.agent.planners.routing import load_routing
+from citewell.agent.protocol import Call
+from citewell.agent.questions import small_talk
+from citewell.agent.routing import load_routing
 from citewell.agent.tools.documents import READ_ALL, SEARCH
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
@@ -23,7 +23,7 @@ class Strategy:
     name: str
     opening: Call | None = None
     """A first call that is made for a chat model, which saves it a turn."""
-    passages: tuple[Passage, ...] = ()
+    passages: tuple[Passage, ...] | None = None
     """The whole folder, when the opening reads it."""
     search_once: bool = False
     reflect: bool = False

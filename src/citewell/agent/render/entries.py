@@ -1,26 +1,43 @@
 """What a report says of one answer, whatever its format."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
-from citewell.agent.answer import Answer, Citation, Step
-from citewell.agent.planners.base import Turn
-from citewell.agent.planners.extractive.questions import small_talk, standalone
+from citewell.agent.messages import CODE_BLOCK, without_marks
 from citewell.agent.render import markup
-from citewell.agent.render.messages import CODE_BLOCK, without_marks
 from citewell.agent.tools.tables import CHART, PYTHON
+from citewell.agent.types import Citation, Step
 from citewell.sandbox.results import Chart
-from citewell.text import STOP_WORDS, terms
-
-if TYPE_CHECKING:
-    from citewell.agent.runs.record import Run
 
 _DOUBTFUL = 1 / 3
 _LOW_CONFIDENCE = "Low confidence. Check that the source answers your question."
 _SECTION = re.compile(rf"{CODE_BLOCK.pattern}|^(?P<heading>)(?=## )", re.M)
+
+
+class Renderable(Protocol):
+    """The fields of an `Answer` that are rendered. `Answer.to_markdown` imports this package, so it cannot be named."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def abstained(self) -> bool: ...
+    @property
+    def confidence(self) -> float: ...
+    @property
+    def citations(self) -> Sequence[Citation]: ...
+    @property
+    def caveats(self) -> Sequence[str]: ...
+    @property
+    def charts(self) -> Sequence[Chart]: ...
+    @property
+    def steps(self) -> Sequence[Step]: ...
+    @property
+    def version(self) -> int: ...
+    @property
+    def run_id(self) -> str: ...
 
 
 class Section(NamedTuple):
@@ -40,7 +57,7 @@ class ReportSource(NamedTuple):
 class ReportEntry:
     question: str
     """As it reads without the conversation."""
-    answer: Answer
+    answer: Renderable
     time: str = ""
 
     @property
@@ -94,25 +111,6 @@ class ReportEntry:
         """Return the step that drew it, if that can be told. A later chart replaces one of the same title."""
         drew = (step for step in self.answer.steps if step.tool == CHART and not step.failed)
         return [step for step in drew if step.arguments.get("title") == chart.title][-1:]
-
-
-def entries_of(runs: Sequence["Run"]) -> Iterator[ReportEntry]:
-    """Yield the turns of a conversation, each under its full question."""
-    history: list[Turn] = []
-    for run in runs:
-        question = _full_question(run, history[-1]) if history else run.question
-        history += [] if small_talk(question) else [Turn(run.question, question, "")]
-        yield ReportEntry(question, run.answer, run.time)
-
-
-def _full_question(run: "Run", before: Turn) -> str:
-    """All that a chat model leaves of a follow-up's meaning is its first search, which may be only keywords."""
-    searched = run.standalone if run.standalone != run.question else ""
-    if not run.model or run.job or run.strategy == "research" or searched.endswith("?") or small_talk(run.question):
-        return run.standalone
-    filled_in = standalone(run.question, [before])
-    added = set(terms(filled_in)) - set(terms(run.question)) - STOP_WORDS
-    return filled_in if not searched or added <= set(terms(searched)) else f"{run.question} ({searched})"
 
 
 def _place(citation: Citation) -> str:

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
-from citewell.agent.answer import Answer
 from citewell.agent.render import markdown
-from citewell.agent.render.entries import ReportEntry
+from citewell.agent.render.entries import Renderable, ReportEntry
 from citewell.errors import UsageError
 
 Format = Literal["html", "md", "docx"]
@@ -54,11 +53,11 @@ def save(path: Path, entries: Sequence[ReportEntry]) -> None:
         raise UsageError(f"cannot write the report to {path}: {error.strerror}. Name another file.") from error
 
 
-def write(path: Path, question: str, answer: Answer) -> None:
+def write(path: Path, question: str, answer: Renderable) -> None:
     save(path, [ReportEntry(question, answer)])
 
 
-def to_html(question: str, answer: Answer) -> str:
+def to_html(question: str, answer: Renderable) -> str:
     return rendered([ReportEntry(question, answer)], "html").decode()
 
 

@@ -4,17 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import quote
 
-from citewell.agent.answer import Answer
-from citewell.agent.render.entries import ReportEntry
+from citewell.agent.messages import without_marks
+from citewell.agent.render.entries import Renderable, ReportEntry
 from citewell.agent.render.markup import code, literal
-from citewell.agent.render.messages import without_marks
 from citewell.sandbox.results import Chart
 
 AddressOf = Callable[[Chart], str | None]
 """Returns where a chart's picture is, if it has one."""
 
 
-def to_markdown(answer: Answer, *, question: str = "", images: Sequence[str] = ()) -> str:
+def to_markdown(answer: Renderable, *, question: str = "", images: Sequence[str] = ()) -> str:
     """With a `question` it is a report. `images` names the file of each chart."""
     entry, address_of = ReportEntry(question, answer), dict(zip(answer.charts, map(quote, images), strict=False)).get
     return report([entry], address_of) if question else "\n\n".join(_reply(entry, address_of)) + "\n"

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import groupby, pairwise, zip_longest
 from typing import TYPE_CHECKING
 
-from citewell.agent.render.messages import CODE_BLOCK, without_marks
+from citewell.agent.messages import CODE_BLOCK, without_marks
 from citewell.quantities.extract import unwrapped
 from citewell.text import clean
 from citewell.verify.draft import QUOTATION

@@ -1,1 +1,1 @@
-"""Runs: their trace, their stored form, and what is learned from them."""
+"""One run: its trace and telemetry, its record, the stored format, and a conversation's memory of it."""

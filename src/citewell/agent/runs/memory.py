@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.agent.answer import Answer
-from citewell.agent.planners.base import Turn
-from citewell.agent.planners.extractive.questions import standalone
+from citewell.agent.protocol import Turn
+from citewell.agent.questions import standalone
 from citewell.agent.runs.record import Run, same_passage
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import is_held

@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
-from citewell.agent.answer import Answer, Choice, Citation, Claim, Step, Usage
+from citewell.agent.answer import Answer
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import is_held
+from citewell.agent.types import Choice, Citation, Claim, Step, Usage
 from citewell.sandbox import Chart, Result
 from citewell.store.filters import Filters
 from citewell.store.view import View

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from citewell.agent.answer import Step
+from citewell.agent.types import Step
 
 OnStep = Callable[[Step], object]
 OnText = Callable[[str], object]

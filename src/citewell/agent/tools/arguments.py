@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.text import clean
 
 _TYPES: dict[str, tuple[type, ...]] = {

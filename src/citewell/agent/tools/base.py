@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
+from citewell.agent.types import EvidenceKind
 from citewell.models.chat.protocol import ToolSpec
 from citewell.sandbox.results import Chart, Result
 from citewell.types import Passage
-
-EvidenceKind = Literal["passage", "query", "tool", "web"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

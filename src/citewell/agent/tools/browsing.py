@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.basis import of_passage, of_source
 from citewell.agent.tools.documents import READ, evidence_of, passages_from

@@ -6,7 +6,7 @@ from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.filters import FILTERS, filters_in
 from citewell.errors import NotFoundError, UsageError

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.documents import evidence_of
 from citewell.models.chat.protocol import ToolSpec

@@ -1,34 +1,183 @@
-"""The tools that one run gets. Only the person who asks can add to them: no document and no model can."""
+"""Every tool, and which runs get it. Only the person who asks can add one to a run: no document and no model can.
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+To add a tool, write its class (see `Tool`) and give it a line in `_DOCUMENT_TOOLS`, `_DATA_TOOLS` or `OPT_IN`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from citewell.agent.budgets import long_result
-from citewell.agent.options import OUTSIDE_TOOLS, Options
-from citewell.agent.planners.strategies import Strategy
-from citewell.agent.runs.trace import Trace
+from citewell.agent.tools import browsing
 from citewell.agent.tools.availability import Reach
 from citewell.agent.tools.base import Tool
-from citewell.agent.tools.browsing import Find, ListSources, Original, Outline, ViewPage, has_pdf
-from citewell.agent.tools.documents import READ_ALL, SEARCH, Read, ReadAll, SearchDocs
-from citewell.agent.tools.executor import OWN_TOOLS
-from citewell.agent.tools.inventory import Inventory
-from citewell.agent.tools.tables import PYTHON, TABLE_TOOLS, Draw, Sql, Tables
-from citewell.agent.tools.web_researcher import WebResearcher
+from citewell.agent.tools.calculate import Calculate
+from citewell.agent.tools.documents import READ, READ_ALL, SEARCH, Read, ReadAll, SearchDocs
+from citewell.agent.tools.inventory import INVENTORY, Inventory
+from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, Draw, Sql, Tables
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
+from citewell.store.view import View
+from citewell.types import Passage
 
 if TYPE_CHECKING:
     from citewell.models import Models
 
+RESEARCH, SUB_QUESTION = "research", "sub_question"
+SEARCHES = (SEARCH, "web_search")
+"""The calls that count against `Budget.searches`."""
+OWN_TOOLS = (SEARCH, READ, READ_ALL, RESEARCH, SUB_QUESTION, INVENTORY)
+"""Those that bound their own time and results. An exception in one ends the run."""
 
-def added_tools(options: Options) -> list[Tool]:
-    """Return the tools that were asked for, but for the researcher, which is made for each run."""
-    tools: list[Tool] = []
-    for wanted in dict.fromkeys(each for each in options.tools if isinstance(each, str)):
-        tools += _named(wanted)
-    taken = {*OWN_TOOLS, *TABLE_TOOLS, "calculate", *(tool.spec.name for tool in tools)}
-    for tool in (_own(each) for each in options.tools if not isinstance(each, str)):
+
+@dataclass(frozen=True, kw_only=True)
+class ToolContext:
+    """What a run's tools are made from."""
+
+    reach: Reach
+    models: "Models"
+    model: ChatModel | None
+    """The chat model that will call them, or None for the built-in planner."""
+    requested: Sequence[object] = ()
+    """The `tools` option."""
+    search_once: bool = False
+    all_passages: Sequence[Passage] | None = None
+    """The whole library, for the `whole` strategy."""
+    original: browsing.Original | None = None
+    researcher: Tool | None = None
+    """The web sub-agent. It runs a loop of its own, so it is made above this package."""
+    tools: dict[str, Any] = field(default_factory=dict)
+    """Those made so far, for a tool that calls another."""
+
+    @property
+    def view(self) -> View:
+        return self.reach.readable
+
+    @cached_property
+    def has_tables(self) -> bool:
+        return bool(self.view.tables())
+
+    @property
+    def room(self) -> int | None:
+        """The characters that a long result may have. None for a small context window."""
+        return long_result(self.model)
+
+
+class Registration(NamedTuple):
+    name: str
+    is_offered: Callable[[ToolContext], bool]
+    make: Callable[[ToolContext], Tool | None]
+
+
+class OptIn(NamedTuple):
+    """A name that `tools=` and `--tools` take."""
+
+    load: Callable[[], Tool | None]
+    """Raises UsageError if it cannot work here. Returns None if a `Registration` makes the tool for each run."""
+    outside: bool
+    """Whether it sends anything off this machine."""
+
+
+def _always(run: ToolContext) -> bool:
+    return True
+
+
+def _multi_step(run: ToolContext) -> bool:
+    return not run.search_once
+
+
+def _large_window(run: ToolContext) -> bool:
+    return _multi_step(run) and bool(run.room)
+
+
+def _has_tables(run: ToolContext) -> bool:
+    return _multi_step(run) and run.has_tables
+
+
+def _search(run: ToolContext) -> Tool:
+    return SearchDocs(run.reach.searched, run.models, terse=run.model is not None, options=bool(run.room))
+
+
+def _read_all(run: ToolContext) -> Tool | None:
+    return None if run.all_passages is None else ReadAll(run.view, run.all_passages)
+
+
+def _view_page(run: ToolContext) -> Tool | None:
+    if run.original and getattr(run.model, "takes_images", False) and browsing.has_pdf(run.view):
+        return browsing.ViewPage(run.view, run.original)
+    return None
+
+
+def _python(run: ToolContext) -> Tool:
+    from citewell.agent.tools.python import Python
+
+    return Python(run.view, run.tools[SEARCH])
+
+
+def _check_python() -> None:
+    from citewell.sandbox.python import obstacle
+
+    if reason := obstacle():
+        raise UsageError(f"the python tool cannot be offered: {reason}. Leave it out; sql and chart need nothing.")
+
+
+def _check_web() -> None:
+    from citewell.agent.tools.web import web_tools
+
+    web_tools()
+
+
+def _weather() -> Tool:
+    from citewell.agent.tools.weather import Weather
+
+    return Weather()
+
+
+def _hub() -> Tool:
+    from citewell.agent.tools.hub import Hub
+
+    return Hub()
+
+
+# A model is shown the tools in this order, with the user's own between the two lists.
+_DOCUMENT_TOOLS = (
+    Registration(SEARCH, _always, _search),
+    Registration(READ_ALL, _always, _read_all),
+    Registration(READ, _multi_step, lambda run: Read(run.view, run.room)),
+    Registration(Calculate.spec.name, _multi_step, lambda run: Calculate()),
+    Registration(browsing.SOURCES, _large_window, lambda run: browsing.ListSources(run.reach.searched)),
+    Registration(browsing.FIND, _large_window, lambda run: browsing.Find(run.reach.searched)),
+    Registration(browsing.OUTLINE, _large_window, lambda run: browsing.Outline(run.view)),
+    Registration(browsing.VIEW_PAGE, _large_window, _view_page),
+)
+_DATA_TOOLS = (
+    Registration(TABLES, _has_tables, lambda run: Tables(run.view, run.room)),
+    Registration(SQL, _has_tables, lambda run: Sql(run.view, own=run.model is None)),
+    Registration(CHART, _has_tables, lambda run: Draw(run.tools[SQL])),
+    Registration(PYTHON, lambda run: PYTHON in run.requested and _has_tables(run), _python),
+    Registration(INVENTORY, lambda run: run.model is None, lambda run: Inventory(run.reach.searched)),
+    Registration(RESEARCH, lambda run: "web" in run.requested, lambda run: run.researcher),
+)
+OPT_IN: Mapping[str, OptIn] = {
+    "web": OptIn(_check_web, outside=True),
+    "weather": OptIn(_weather, outside=True),
+    "hub": OptIn(_hub, outside=True),
+    PYTHON: OptIn(_check_python, outside=False),
+}
+
+OUTSIDE_TOOLS = tuple(name for name, tool in OPT_IN.items() if tool.outside)
+TOOL_NAMES = frozenset([*(each.name for each in (*_DOCUMENT_TOOLS, *_DATA_TOOLS)), *OPT_IN, *OWN_TOOLS, *SEARCHES])
+_RESERVED = frozenset([*OWN_TOOLS, *TABLE_TOOLS, Calculate.spec.name])
+"""A user's function that is named like any other tool replaces it, so a new tool breaks no program."""
+
+
+def added_tools(requested: Sequence[object]) -> list[Tool]:
+    """Return the tools that the `tools` option names, except those that are made for each run."""
+    names = dict.fromkeys(each for each in requested if isinstance(each, str))
+    tools = [tool for tool in map(_opted_in, names) if tool]
+    taken = {*_RESERVED, *(tool.spec.name for tool in tools)}
+    for tool in (_user_tool(each) for each in requested if not isinstance(each, str)):
         if tool.spec.name in taken:
             raise UsageError(f"there is already a tool named {tool.spec.name}. Rename yours.")
         taken.add(tool.spec.name)
@@ -36,73 +185,32 @@ def added_tools(options: Options) -> list[Tool]:
     return tools
 
 
-def tools_of_run(
-    options: Options,
-    strategy: Strategy,
-    added: Sequence[Tool],
-    *,
-    reach: Reach,
-    models: "Models",
-    model: ChatModel | None,
-    trace: Trace,
-    original: Original | None,
-) -> dict[str, Tool]:
-    from citewell.agent.tools.calculate import Calculate
+def tools_of_run(context: ToolContext, added: Sequence[Tool]) -> dict[str, Tool]:
+    """Return a new set of tools, by name. `added` comes from `added_tools`."""
+    run = replace(context, tools={})
 
-    view, room = reach.readable, long_result(model)
-    tools: dict[str, Tool] = {SEARCH: SearchDocs(reach.searched, models, terse=model is not None, options=bool(room))}
-    if strategy.opening and strategy.opening.tool == READ_ALL:
-        tools[READ_ALL] = ReadAll(view, strategy.passages)
-    more: list[Tool] = [] if strategy.search_once else [Read(view, room), Calculate()]
-    if room and not strategy.search_once:
-        more += [ListSources(reach.searched), Find(reach.searched), Outline(view)]
-        if original and getattr(model, "takes_images", False) and has_pdf(view):
-            more.append(ViewPage(view, original))
-    more += added  # A function of the user's that is named like one of these takes its place.
-    if not strategy.search_once and view.tables():
-        sql = Sql(view, own=model is None)
-        more += [Tables(view, room), sql, Draw(sql)]
-        if PYTHON in options.tools:
-            from citewell.agent.tools.python import Python
+    def register(registrations: Sequence[Registration]) -> None:
+        for name, is_offered, make in registrations:
+            if name not in run.tools and is_offered(run) and (tool := make(run)):
+                run.tools[name] = tool
 
-            more.append(Python(view, tools[SEARCH]))
-    if model is None:
-        more.append(Inventory(reach.searched))
-    if model and "web" in options.tools:
-        from citewell.agent.tools.web import web_tools
-
-        more.append(WebResearcher(web_tools, model, models, trace, view))
-    return tools | {tool.spec.name: tool for tool in more}
+    register(_DOCUMENT_TOOLS)
+    run.tools.update({tool.spec.name: tool for tool in added})
+    register(_DATA_TOOLS)
+    return run.tools
 
 
-def _named(name: str) -> list[Tool]:
-    if name == PYTHON:
-        from citewell.sandbox.python import obstacle
-
-        if reason := obstacle():
-            raise UsageError(f"the python tool cannot be offered: {reason}. Leave it out; sql and chart need nothing.")
-        return []
-    if name == "weather":
-        from citewell.agent.tools.weather import Weather
-
-        return [Weather()]
-    if name == "hub":
-        from citewell.agent.tools.hub import Hub
-
-        return [Hub()]
-    if name == "web":
-        from citewell.agent.tools.web import web_tools
-
-        web_tools()  # Says now, not in mid-run, if its package is missing.
-        return []
-    raise UsageError(f"there is no tool {name!r}. Use any of: {', '.join(OUTSIDE_TOOLS)}, {PYTHON}.")
+def _opted_in(name: str) -> Tool | None:
+    if name not in OPT_IN:
+        raise UsageError(f"there is no tool {name!r}. Use any of: {', '.join(OPT_IN)}.")
+    return OPT_IN[name].load()
 
 
-def _own(wanted: object) -> Tool:
-    if isinstance(wanted, Tool):
-        return wanted
-    if not callable(wanted):
-        raise UsageError(f"a tool is a function or one of {', '.join(OUTSIDE_TOOLS)}, not {wanted!r}.")
+def _user_tool(requested: object) -> Tool:
+    if isinstance(requested, Tool):
+        return requested
+    if not callable(requested):
+        raise UsageError(f"a tool is a function or one of {', '.join(OUTSIDE_TOOLS)}, not {requested!r}.")
     from citewell.agent.tools.function import FunctionTool
 
-    return FunctionTool(wanted)
+    return FunctionTool(requested)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, get_args
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.documents import evidence_of
 from citewell.models.chat.protocol import ToolSpec

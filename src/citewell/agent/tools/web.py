@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from citewell.addresses import RefusedAddressError
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.agent.tools.base import Tool, ToolEvidence, ToolResult
 from citewell.agent.tools.fetch import Download, Fetcher
 from citewell.errors import UsageError

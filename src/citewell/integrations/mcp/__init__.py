@@ -15,9 +15,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.caching import CacheHint
 
 from citewell.agent import AskOptions, Step
-from citewell.agent.options import OUTSIDE_TOOLS, Options
 from citewell.agent.runs.trace import OnStep
-from citewell.agent.tools.registry import added_tools
+from citewell.agent.tools.registry import OUTSIDE_TOOLS, added_tools
 from citewell.agent.tools.tables import PYTHON
 from citewell.agent.tools.timeouts import CancelledError
 from citewell.errors import CitewellError, UsageError
@@ -168,7 +167,7 @@ def _check(library: Library, options: AskOptions) -> None:
         raise UsageError(f"each request has its own {name}, so a server takes none. Leave it out.")
     library.chat(**for_asking(options))
     if PYTHON in options.get("tools", ()):
-        added_tools(Options(model="any", tools=[PYTHON]))
+        added_tools([PYTHON])
     if options.get("at") is not None:
         library._view(None, options["at"])
 

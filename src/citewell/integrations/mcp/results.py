@@ -5,9 +5,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from citewell.agent.answer import Answer, Stop
-from citewell.agent.render.messages import one_line
-from citewell.agent.tools.base import EvidenceKind, ToolEvidence, ToolResult
+from citewell.agent.answer import Answer
+from citewell.agent.messages import one_line
+from citewell.agent.tools.base import ToolEvidence, ToolResult
+from citewell.agent.types import EvidenceKind, Stop
 from citewell.sandbox.results import Value
 from citewell.verify import CheckedSentence
 

@@ -13,7 +13,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from citewell.agent import AskOptions
-from citewell.agent.render.messages import PARTIAL
+from citewell.agent.messages import PARTIAL
 from citewell.errors import CitewellError
 from citewell.integrations.background_sync import BackgroundSync
 from citewell.integrations.mcp import Context, build_server, in_thread

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any, Unpack
 
 from citewell.agent import AskOptions, Budget
+from citewell.agent.messages import PARTIAL, PENDING
 from citewell.agent.planners.diff import Diff
 from citewell.agent.planners.jobs import Job
 from citewell.agent.planners.summary import Summarize
-from citewell.agent.render.messages import PARTIAL, PENDING
 from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Tool, ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import (

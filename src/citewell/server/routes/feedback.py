@@ -6,8 +6,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
-from citewell.agent.runs.feedback import NOTE_CHARACTERS, Rating
-from citewell.agent.runs.gaps import Gap
+from citewell.agent.history.feedback import NOTE_CHARACTERS, Rating
+from citewell.agent.history.gaps import Gap
 from citewell.evaluate import feedback_suite
 from citewell.server.asking import Turn, turn_of
 from citewell.server.context import CurrentRequest

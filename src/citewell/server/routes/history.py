@@ -7,8 +7,8 @@ from fastapi import APIRouter, Path, Query
 from starlette.responses import Response
 
 from citewell.agent import Run
+from citewell.agent.history.runs import Conversation
 from citewell.agent.render.export import Format, rendered
-from citewell.agent.runs.history import Conversation
 from citewell.integrations.failures import without_causes
 from citewell.server.asking import Turn, turn_of
 from citewell.server.context import CurrentRequest, RequestContext

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from citewell.agent.render.messages import PARTIAL
+from citewell.agent.messages import PARTIAL
 from citewell.errors import CitewellError
 from citewell.integrations.mcp import Context, build_server
 from citewell.server.context import CONTEXT, RequestContext, Service

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.quantities.currencies import SIGNS
 from citewell.sandbox.results import Result, Value
 from citewell.semantic.calendars import holds_years

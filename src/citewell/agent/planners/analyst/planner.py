@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from citewell.agent.answer import Choice
+from citewell.agent.messages import as_quotation, one_line, without_marks
 from citewell.agent.planners.analyst.findings import TableFinding, finding_of
-from citewell.agent.planners.base import Action, Call, Draft, GiveUp, Quote, State, UseTools
-from citewell.agent.render.messages import as_quotation, one_line, without_marks
+from citewell.agent.protocol import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import READ
 from citewell.agent.tools.tables import CHART, SQL
+from citewell.agent.types import Choice
 from citewell.semantic.explain import listed, plan_in_words
 from citewell.semantic.glossary import Provenance
 from citewell.semantic.plan import Field, Output, Plan, measured

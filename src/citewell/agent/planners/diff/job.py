@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from citewell.agent.planners.base import Action, Call, Draft, State, UseTools
+from citewell.agent.llm.cited_sentences import SentenceWriter
+from citewell.agent.llm.prompting import numbered
 from citewell.agent.planners.diff.comparison import Side, compare
 from citewell.agent.planners.diff.listing import DiffListing
 from citewell.agent.planners.jobs import Job, JobContext, Refusing, Setup
-from citewell.agent.planners.prompting import numbered
 from citewell.agent.planners.source_names import EVERYTHING, checked_name, not_found, shown_name, sources_named
-from citewell.agent.planners.writing import SentenceWriter
+from citewell.agent.protocol import Action, Call, Draft, State, UseTools
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
 from citewell.agent.tools.timeouts import OutOfTimeError

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from citewell.agent.planners.base import Quote
+from citewell.agent.messages import as_quotation, one_line
 from citewell.agent.planners.diff.alignment import Change
 from citewell.agent.planners.diff.comparison import DiffResult, Side, SourceDiff
 from citewell.agent.planners.diff.edits import Edit, Weight, text_of
 from citewell.agent.planners.diff.segments import Segment
-from citewell.agent.render.messages import as_quotation, one_line
+from citewell.agent.protocol import Quote
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import of_passage, of_source
 from citewell.agent.tools.documents import evidence_of

@@ -6,15 +6,15 @@ Search chooses the tables, so their number costs nothing, and a table that does 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from citewell.agent.planners.base import Draft, Quote, State
 from citewell.agent.planners.extractive import cells
 from citewell.agent.planners.extractive.cells import TableCell
 from citewell.agent.planners.extractive.confidence import MIN_CONFIDENCE
 from citewell.agent.planners.extractive.findings import ExtractedAnswer
-from citewell.agent.planners.extractive.questions import kind_of
 from citewell.agent.planners.extractive.retrieve_read import WEAK, RetrieveRead, Steps
 from citewell.agent.planners.extractive.table_queries import picks_rows, plan_on, singled_out
 from citewell.agent.planners.extractive.text_tables import TextRow, is_short, rows_in
+from citewell.agent.protocol import Draft, Quote, State
+from citewell.agent.questions import kind_of
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import SEARCH, evidence_of
 from citewell.agent.tools.tables import SQL

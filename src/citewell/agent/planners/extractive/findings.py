@@ -10,11 +10,11 @@ from citewell.agent.planners.extractive.comparisons import options_in
 from citewell.agent.planners.extractive.confidence import log_odds
 from citewell.agent.planners.extractive.headlines import headline
 from citewell.agent.planners.extractive.multihop import names_in
-from citewell.agent.planners.extractive.questions import Kind
 from citewell.agent.planners.extractive.quoting import QUOTE, SHORT_QUOTE, STEPS, Excerpt, around
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader, statement_of
 from citewell.agent.planners.extractive.segments import depth, is_code, is_record, opens, units_in
 from citewell.agent.planners.extractive.yes_no import YesNo, verdict_on
+from citewell.agent.questions import Kind
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models import Models
 from citewell.text import terms, words

@@ -1,7 +1,7 @@
 """Answer "which documents mention X" and "how many documents" exactly, from `find` and the list of sources."""
 
-from citewell.agent.planners.base import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.planners.extractive.inventory_questions import InventoryQuestion, inventory_question
+from citewell.agent.protocol import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.inventory import INVENTORY, kinds_of, with_words
 from citewell.models import Models

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewell.agent.messages import one_line
 from citewell.agent.planners.analyst import AnalystPlanner, refused
-from citewell.agent.planners.base import Action, Draft, GiveUp, Planner, Quote, State
 from citewell.agent.planners.extractive.clauses import quote_clause
 from citewell.agent.planners.extractive.comparisons import comparison_in
 from citewell.agent.planners.extractive.confidence import MIN_CONFIDENCE
@@ -13,10 +13,10 @@ from citewell.agent.planners.extractive.document_tables import Tabular, consult_
 from citewell.agent.planners.extractive.findings import ExtractedAnswer
 from citewell.agent.planners.extractive.inventory import inventory_planner
 from citewell.agent.planners.extractive.pasted_messages import without_courtesies
-from citewell.agent.planners.extractive.questions import parts, small_talk, standalone
 from citewell.agent.planners.extractive.quoting import written
 from citewell.agent.planners.extractive.retrieve_read import RetrieveRead, Steps
-from citewell.agent.render.messages import one_line
+from citewell.agent.protocol import Action, Draft, GiveUp, Planner, Quote, State
+from citewell.agent.questions import parts, small_talk, standalone
 from citewell.agent.tools.tables import SQL
 from citewell.models import Models
 from citewell.semantic.planning import Analysis

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from citewell.agent.messages import as_quotation
 from citewell.agent.planners.extractive.segments import (
     FENCED,
     MARKER,
@@ -14,7 +15,6 @@ from citewell.agent.planners.extractive.segments import (
     opener_of,
     opens,
 )
-from citewell.agent.render.messages import as_quotation
 from citewell.agent.tools.base import ToolEvidence
 from citewell.ingest import formats
 from citewell.quantities.extract import unwrapped

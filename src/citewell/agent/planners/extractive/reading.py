@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.agent.planners.extractive.confidence import QUOTATION, chance, log_odds
-from citewell.agent.planners.extractive.questions import kind_of, term_to_define
 from citewell.agent.planners.extractive.quoting import SHORT_QUOTE, around
 from citewell.agent.planners.extractive.segments import depth, is_code, is_record, is_row, opener_of, units_in
+from citewell.agent.questions import kind_of, term_to_define
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models import Models
 from citewell.models.protocols import ReaderOutput

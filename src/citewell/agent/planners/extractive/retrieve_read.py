@@ -4,13 +4,13 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from citewell.agent.planners.base import Call, State, UseTools
 from citewell.agent.planners.extractive.findings import ExtractedAnswer, finding_of
-from citewell.agent.planners.extractive.questions import earlier_question, last_sentence, subject_of
 from citewell.agent.planners.extractive.quoting import QUOTE, SHORT_QUOTE, STEPS, around
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader
 from citewell.agent.planners.extractive.segments import FENCED, MARKER, units_in
 from citewell.agent.planners.extractive.successors import without_replaced
+from citewell.agent.protocol import Call, State, UseTools
+from citewell.agent.questions import earlier_question, last_sentence, subject_of
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import READ, SEARCH
 from citewell.models import Models

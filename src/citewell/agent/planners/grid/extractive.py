@@ -16,12 +16,12 @@ import numpy as np
 
 from citewell.agent.planners.extractive.confidence import log_odds, weighed
 from citewell.agent.planners.extractive.headlines import locate
-from citewell.agent.planners.extractive.questions import kind_of
 from citewell.agent.planners.extractive.segments import units_in
 from citewell.agent.planners.extractive.yes_no import verdict_on
 from citewell.agent.planners.grid.cells import Cell
 from citewell.agent.planners.grid.documents import GridDocument, hashed
 from citewell.agent.planners.grid.spans import with_unit
+from citewell.agent.questions import kind_of
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models import Models

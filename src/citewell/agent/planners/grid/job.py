@@ -8,9 +8,10 @@ from itertools import islice
 from math import inf
 from typing import Any, ClassVar
 
-from citewell.agent.answer import Answer, Budget
+from citewell.agent.answer import Answer
+from citewell.agent.budgets import Budget
+from citewell.agent.messages import one_line, without_marks
 from citewell.agent.options import checked_question
-from citewell.agent.planners.base import Action, Call, Draft, State, UseTools
 from citewell.agent.planners.grid.cells import CellCache, CellReader
 from citewell.agent.planners.grid.documents import GridDocument, documents_in, row_sources
 from citewell.agent.planners.grid.extractive import ExtractiveReader
@@ -18,7 +19,7 @@ from citewell.agent.planners.grid.prompted import PromptedReader
 from citewell.agent.planners.grid.rows import Filled, Filler, Row, is_settled
 from citewell.agent.planners.grid.tables import UNREAD
 from citewell.agent.planners.jobs import Job, JobContext, Setup
-from citewell.agent.render.messages import one_line, without_marks
+from citewell.agent.protocol import Action, Call, Draft, State, UseTools
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.basis import of_passage, of_source
 from citewell.agent.tools.browsing import Browsing
@@ -181,7 +182,7 @@ def _summary(grid: GridJob) -> str:
 
 
 def _table(grid: GridJob) -> str:
-    lines = [["GridDocument", *grid.questions], ["---"] * (len(grid.questions) + 1)]
+    lines = [["Document", *grid.questions], ["---"] * (len(grid.questions) + 1)]
     lines += [[row.label, *map(shown, row.answers)] for row in grid.rows[:_ROWS_IN_THE_RUN]]
     cells = ([without_marks(one_line(cell, _CELL_CHARACTERS)).replace("|", "¦") for cell in line] for line in lines)
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from citewell.agent.planners.base import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.planners.extractive.quoting import Excerpt, written
 from citewell.agent.planners.grid.cells import Cell, CellCache, CellReader
 from citewell.agent.planners.grid.documents import GridDocument
+from citewell.agent.protocol import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolResult
 from citewell.agent.tools.documents import READ, SEARCH, evidence_of

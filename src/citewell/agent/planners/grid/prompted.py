@@ -6,12 +6,12 @@ import time
 from collections.abc import Sequence
 
 from citewell import verify
+from citewell.agent.llm.metering import complete
+from citewell.agent.llm.prompting import numbered, prompt
 from citewell.agent.planners.extractive.headlines import locate
 from citewell.agent.planners.grid.cells import Cell
 from citewell.agent.planners.grid.documents import GridDocument, hashed
 from citewell.agent.planners.grid.spans import with_unit
-from citewell.agent.planners.metering import complete
-from citewell.agent.planners.prompting import numbered, prompt
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError

@@ -9,17 +9,18 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from citewell.agent.answer import Answer, Usage
+from citewell.agent.answer import Answer
 from citewell.agent.loop import Loop
-from citewell.agent.planners.base import State
 from citewell.agent.planners.grid.cells import Cell, CellCache, CellReader
 from citewell.agent.planners.grid.documents import GridDocument, label
 from citewell.agent.planners.grid.planner import EMPTY, CellPlanner, ReadPassage, SearchDocument
 from citewell.agent.planners.jobs import JobContext
-from citewell.agent.render.build_answer import to_answer
+from citewell.agent.postprocess.build_answer import to_answer
+from citewell.agent.protocol import State
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import Tool
 from citewell.agent.tools.timeouts import CancelledError
+from citewell.agent.types import Usage
 
 _POLL_SECONDS = 0.05
 

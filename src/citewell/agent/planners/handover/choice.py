@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Final, Literal
 
-from citewell.agent.answer import Choice
 from citewell.agent.planners.diff import Diff
-from citewell.agent.planners.extractive.questions import small_talk
 from citewell.agent.planners.grid.job import GridJob
 from citewell.agent.planners.handover.documents import DocumentFinder
 from citewell.agent.planners.handover.requests import JobIntent, is_path, request_in
 from citewell.agent.planners.jobs import Job, JobContext, Refusing, Setup
 from citewell.agent.planners.source_names import EVERYTHING, shown_name
 from citewell.agent.planners.summary import Summarize
+from citewell.agent.questions import small_talk
 from citewell.agent.runs.record import Run
+from citewell.agent.types import Choice
 from citewell.errors import ModelError, UsageError
 from citewell.models.local import is_local
 from citewell.tables import data_tables

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from citewell.agent.answer import Budget
+from citewell.agent.budgets import Budget
 from citewell.agent.drafts.checking import CheckedDraft
 from citewell.agent.loop import Loop, Outcome
-from citewell.agent.planners.base import State
+from citewell.agent.protocol import State
 from citewell.agent.runs import telemetry
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import Tool, ToolResult
-from citewell.agent.tools.executor import SUB_QUESTION
+from citewell.agent.tools.registry import SUB_QUESTION
 from citewell.agent.tools.timeouts import CancelledError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.text import counted

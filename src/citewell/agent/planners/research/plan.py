@@ -5,10 +5,10 @@ import time
 from dataclasses import dataclass, replace
 from datetime import date
 
-from citewell.agent.planners.base import State
-from citewell.agent.planners.metering import complete, room_in
-from citewell.agent.planners.prompting import Page, inert, prompt
-from citewell.agent.render.messages import one_line
+from citewell.agent.llm.metering import complete, room_in
+from citewell.agent.llm.prompting import Page, inert, prompt
+from citewell.agent.messages import one_line
+from citewell.agent.protocol import State
 from citewell.agent.runs.trace import Trace
 from citewell.models.chat.protocol import ChatModel, Message
 from citewell.text import words

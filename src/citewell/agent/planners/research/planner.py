@@ -7,17 +7,17 @@ from functools import partial
 
 from citewell.agent.budgets import with_defaults
 from citewell.agent.loop import Loop
-from citewell.agent.planners.base import Action, Call, Draft, GiveUp, State, UseTools
 from citewell.agent.planners.chat_model import ModelPlanner
 from citewell.agent.planners.jobs import JobContext
 from citewell.agent.planners.research import writing
 from citewell.agent.planners.research.notes import SubQuestion
 from citewell.agent.planners.research.plan import MOST_QUESTIONS, ResearchPlan, make_plan
+from citewell.agent.protocol import Action, Call, Draft, GiveUp, State, UseTools
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import Tool
 from citewell.agent.tools.browsing import SOURCES, ListSources
 from citewell.agent.tools.documents import SEARCH
-from citewell.agent.tools.executor import SUB_QUESTION
+from citewell.agent.tools.registry import SUB_QUESTION
 from citewell.agent.tools.tables import TABLES, Tables
 from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.errors import ModelError

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from citewell.agent.drafts.checking import CheckedDraft
 from citewell.agent.drafts.partial import NOT_THE_ANSWER
-from citewell.agent.planners.base import State
-from citewell.agent.planners.metering import complete, room_in
-from citewell.agent.planners.prompting import Page, inert, prompt
+from citewell.agent.llm.metering import complete, room_in
+from citewell.agent.llm.prompting import Page, inert, prompt
+from citewell.agent.messages import SOURCES_DIFFER, as_quotation, one_line, with_marks_as
 from citewell.agent.planners.research.notes import Note
-from citewell.agent.render.messages import SOURCES_DIFFER, as_quotation, one_line, with_marks_as
+from citewell.agent.protocol import State
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models.chat.protocol import ChatModel, Message, Reply

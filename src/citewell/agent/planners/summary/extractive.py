@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from citewell.agent.planners.base import Action, Call, Draft, GiveUp, Quote, State, UseTools
+from citewell.agent.messages import one_line
 from citewell.agent.planners.extractive.quoting import Excerpt, written
 from citewell.agent.planners.summary.reading import ReadSources
-from citewell.agent.render.messages import one_line
+from citewell.agent.protocol import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.tools.base import ToolEvidence
 from citewell.text import counted
 

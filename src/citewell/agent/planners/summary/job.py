@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from citewell.agent.planners.base import Call
+from citewell.agent.llm.cited_sentences import SentenceWriter
 from citewell.agent.planners.jobs import Job, JobContext, Setup
 from citewell.agent.planners.source_names import checked_name, not_found, shown_name, sources_named
 from citewell.agent.planners.summary.extractive import ExtractivePlanner
 from citewell.agent.planners.summary.map_reduce import MapReducePlanner, ReadPart, tokens_for_material
 from citewell.agent.planners.summary.reading import READ_SOURCES, ReadSources
-from citewell.agent.planners.writing import SentenceWriter
+from citewell.agent.protocol import Call
 from citewell.errors import UsageError
 from citewell.text import clean
 

@@ -7,13 +7,13 @@ from itertools import groupby
 from math import ceil
 from typing import Any
 
-from citewell.agent.planners.base import Action, Call, Draft, State, UseTools
+from citewell.agent.llm.cited_sentences import CitedSentence, SentenceWriter, tokens_in
+from citewell.agent.llm.prompting import inert, numbered
+from citewell.agent.messages import one_line
 from citewell.agent.planners.jobs import JobContext
-from citewell.agent.planners.prompting import inert, numbered
 from citewell.agent.planners.summary.extractive import ExtractivePlanner, sample_caveat
 from citewell.agent.planners.summary.reading import ReadSources
-from citewell.agent.planners.writing import CitedSentence, SentenceWriter, tokens_in
-from citewell.agent.render.messages import one_line
+from citewell.agent.protocol import Action, Call, Draft, State, UseTools
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
 from citewell.agent.tools.timeouts import OutOfTimeError

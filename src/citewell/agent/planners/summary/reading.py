@@ -6,11 +6,11 @@ from itertools import groupby, islice
 from math import ceil
 from typing import Any
 
+from citewell.agent.messages import one_line
 from citewell.agent.planners.extractive.quoting import Excerpt
 from citewell.agent.planners.jobs import JobContext
 from citewell.agent.planners.source_names import EVERYTHING
 from citewell.agent.planners.summary.extraction import key_sentences, length_for
-from citewell.agent.render.messages import one_line
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
 from citewell.agent.tools.documents import evidence_of, passages_from

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from citewell.agent.answer import Budget, Choice
+from citewell.agent.budgets import Budget
 from citewell.agent.tools.base import Tool, ToolEvidence, ToolResult
+from citewell.agent.types import Choice
 from citewell.store.view import View
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citewell.agent.planners.base import Turn
 from citewell.agent.planners.extractive.comparisons import comparison_in, life_span, verdict
 from citewell.agent.planners.extractive.multihop import bridge_in
-from citewell.agent.planners.extractive.questions import kind_of, parts, standalone
+from citewell.agent.protocol import Turn
+from citewell.agent.questions import kind_of, parts, standalone
 from citewell.models import Models
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
-from citewell.agent.planners.base import Turn
+from citewell.agent.protocol import Turn
 from citewell.text import STOP_WORDS, words
 
 if TYPE_CHECKING:

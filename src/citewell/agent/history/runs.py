@@ -8,13 +8,14 @@ from typing import Unpack
 
 from citewell.agent.answer import Answer
 from citewell.agent.chat import Chat
+from citewell.agent.history.feedback import FEEDBACK, Feedback, Rating, load_rating, save_rating
+from citewell.agent.history.gaps import DISMISSED, RECHECKED, Gap, by_subject, open_gaps
+from citewell.agent.history.reports import entries_of
 from citewell.agent.options import AgentDeps, AskOptions
-from citewell.agent.planners.jobs import stored_job
+from citewell.agent.planners.job_registry import stored_job
 from citewell.agent.render import export
-from citewell.agent.render.entries import ReportEntry, entries_of
+from citewell.agent.render.entries import ReportEntry
 from citewell.agent.runs import memory
-from citewell.agent.runs.feedback import FEEDBACK, Feedback, Rating, load_rating, save_rating
-from citewell.agent.runs.gaps import DISMISSED, RECHECKED, Gap, by_subject, open_gaps
 from citewell.agent.runs.record import Run, from_json
 from citewell.errors import NotFoundError, UsageError
 from citewell.settings import expanded

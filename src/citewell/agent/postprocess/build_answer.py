@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from citewell.agent.answer import Answer, Citation, Step, Usage
+from citewell.agent import messages
+from citewell.agent.answer import Answer
 from citewell.agent.loop import Outcome
-from citewell.agent.planners.base import State
-from citewell.agent.render import messages
+from citewell.agent.protocol import State
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import SEARCH
+from citewell.agent.types import Citation, Step, Usage
 from citewell.sandbox import Chart
 from citewell.store.filters import Filters
 from citewell.tables import unfinished_note

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 
-from citewell.agent.planners.base import Observation
-from citewell.agent.render.messages import one_line, without_marks
+from citewell.agent.messages import one_line, without_marks
+from citewell.agent.protocol import Observation
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.documents import READ_ALL
 from citewell.text import STOP_WORDS, sentences, terms

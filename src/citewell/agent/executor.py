@@ -6,26 +6,22 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from citewell.agent.planners.base import Call, Observation, State
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
+from citewell.agent.protocol import Call, Observation, State
 from citewell.agent.runs import telemetry
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Tool, ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
-from citewell.agent.tools.documents import READ, READ_ALL, SEARCH
-from citewell.agent.tools.inventory import INVENTORY
+from citewell.agent.tools.documents import READ_ALL
+from citewell.agent.tools.registry import OWN_TOOLS, RESEARCH, SEARCHES
 from citewell.agent.tools.tables import TABLE_TOOLS, Tables
 from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError, within
 from citewell.text import clean, counted, words
 from citewell.verify import numbers_are_in
 from citewell.verify.quotes import appears
 
-RESEARCH, SUB_QUESTION = "research", "sub_question"
-SEARCHES = (SEARCH, "web_search")
-OUTBOUND_CHARACTERS = 300
-
-OWN_TOOLS = (SEARCH, READ, READ_ALL, RESEARCH, SUB_QUESTION, INVENTORY)
+_OUTBOUND_CHARACTERS = 300
 _RESULT_CHARACTERS, _RESULT_PIECES = 6000, 10
 _TRACED_CHARACTERS = 1000
 _PHRASE = 3
@@ -100,8 +96,8 @@ class ToolExecutor:
             raise _RefusedError("There are no searches left.")
         if tool.outside or call.tool == RESEARCH:
             size = sum(len(str(value)) for value in arguments.values())
-            if size > OUTBOUND_CHARACTERS:
-                raise _RefusedError(f"Not sent: the arguments may have {OUTBOUND_CHARACTERS} characters, not {size}.")
+            if size > _OUTBOUND_CHARACTERS:
+                raise _RefusedError(f"Not sent: the arguments may have {_OUTBOUND_CHARACTERS} characters, not {size}.")
         if tool.outside and not self._approved(call.tool, arguments):
             raise _RefusedError("Not sent: the user did not approve this call.")
         self.searches += call.tool in SEARCHES

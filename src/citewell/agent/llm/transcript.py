@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from citewell.agent.planners.base import Observation, State, Turn
-from citewell.agent.planners.prompting import Page, prompt
-from citewell.agent.render.messages import one_line
+from citewell.agent.llm.prompting import Page, prompt
+from citewell.agent.messages import one_line
+from citewell.agent.protocol import Observation, State, Turn
 from citewell.models.chat.protocol import ContextOverflowError, Message, ToolSpec
 from citewell.models.chat.size import estimate_tokens
 from citewell.text import counted

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from citewell.agent.answer import Claim
 from citewell.agent.drafts.checking import citation_of
 from citewell.agent.loop import Outcome
-from citewell.agent.planners.base import State
-from citewell.agent.render.messages import one_line, without_marks
+from citewell.agent.messages import one_line, without_marks
+from citewell.agent.protocol import State
 from citewell.agent.tools.documents import evidence_of
+from citewell.agent.types import Claim
 from citewell.ingest.tables.parquet import connect
 from citewell.sandbox import QueryError, Result, query
 from citewell.sandbox.statement import nodes, parse

@@ -1,17 +1,17 @@
 """A sub-agent for the web. It is given a question and nothing else, so no passage can reach a search engine."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from citewell.agent.answer import Budget
+from citewell.agent.budgets import Budget
 from citewell.agent.loop import Loop
-from citewell.agent.planners.base import State
 from citewell.agent.planners.chat_model import ModelPlanner
+from citewell.agent.protocol import State
 from citewell.agent.runs import telemetry
 from citewell.agent.runs.trace import Trace
-from citewell.agent.tools.base import Tool, ToolResult
-from citewell.agent.tools.executor import RESEARCH
+from citewell.agent.tools.base import ToolResult
+from citewell.agent.tools.registry import RESEARCH
 from citewell.models.chat.protocol import ChatModel, ToolSpec
 from citewell.store.view import View
 
@@ -35,20 +35,19 @@ class WebResearcher:
         },
     )
 
-    def __init__(
-        self, tools: Callable[[], Sequence[Tool]], model: ChatModel, models: "Models", trace: Trace, view: View
-    ) -> None:
-        self._tools = tools
+    def __init__(self, model: ChatModel, models: "Models", trace: Trace, view: View) -> None:
         self._model = model
         self._models = models
         self._trace = trace
         self._view = view
 
     def run(self, arguments: Mapping[str, Any], *, seconds: float) -> ToolResult:
+        from citewell.agent.tools.web import web_tools
+
         state = State(
             question=arguments["question"],
             view=self._view,
-            tools={tool.spec.name: tool for tool in self._tools()},
+            tools={tool.spec.name: tool for tool in web_tools()},
             budget=replace(BUDGET, seconds=min(BUDGET.seconds, seconds)),
         )
         planner = ModelPlanner(self._model, self._trace, role="researcher")

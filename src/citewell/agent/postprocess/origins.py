@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
 
-from citewell.agent.answer import Answer, Citation
+from citewell.agent.answer import Answer
+from citewell.agent.types import Citation
 from citewell.store import Store
 from citewell.store.sources import LOCAL, fetched, links, mounts
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from citewell.agent.planners.metering import complete, room_in
-from citewell.agent.planners.prompting import prompt
+from citewell.agent.llm.metering import complete, room_in
+from citewell.agent.llm.prompting import prompt
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models.chat.protocol import ChatModel, Message

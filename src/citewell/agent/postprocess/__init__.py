@@ -1,0 +1,1 @@
+"""From a loop's outcome to the `Answer` that the user gets."""
