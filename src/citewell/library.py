@@ -20,16 +20,10 @@ from citewell.settings import expanded
 from citewell.sources import AddedSource, SourceOptions, Sources
 from citewell.store import Health, Policy, Store, Version, View, open_store
 from citewell.store.filters import Day, Filters, Paths
-from citewell.store.location import (
-    index_directory,
-    is_address,
-    is_elsewhere,
-    make_without_folder,
-    open_address,
-    require_folder,
-)
+from citewell.store.location import index_directory, is_address, is_elsewhere, require_folder
+from citewell.store.mounts import NO_FOLDER
+from citewell.store.opening import make_without_folder, open_address
 from citewell.store.protocol import EncoderRecord
-from citewell.store.sources import NO_FOLDER
 from citewell.store.tokens import Tokens
 from citewell.store.uploads import UPLOADERS, UPLOADS, note_uploader, prefix_of, uploaders
 from citewell.sync import Executor, Report, Sync, Workers, changes, leaves_out

@@ -3,7 +3,7 @@ from hashed_fixtures import embedded_only, on_both_stores
 from hashed_library import found
 
 from citewell import NotFoundError, UsageError
-from citewell.store import shared
+from citewell.store import versioning
 from citewell.store.embedded.keywords import Keywords
 
 __all__ = ["on_both_stores"]
@@ -71,7 +71,7 @@ def test_pruning_an_emptied_library_leaves_it_usable(opened, folder, tmp_path):
 
 
 def test_history_is_bounded_in_versions(opened, folder, monkeypatch):
-    monkeypatch.setattr(shared, "KEPT_VERSIONS", 3)
+    monkeypatch.setattr(versioning, "KEPT_VERSIONS", 3)
     library = opened({"stays.md": "Draft 0."})
     for number in range(5):
         folder({"a.md": f"Draft {number}."})
@@ -85,7 +85,7 @@ def test_history_is_bounded_in_versions(opened, folder, monkeypatch):
 
 @embedded_only
 def test_history_and_disk_are_bounded_when_a_large_file_keeps_changing(opened, folder, monkeypatch):
-    monkeypatch.setattr(shared, "KEPT_PASSAGES", 10)
+    monkeypatch.setattr(versioning, "KEPT_PASSAGES", 10)
     library, sizes = opened(), []
     for number in range(9):
         folder({"a.jsonl": "\n".join(f'{{"id": "{row}", "text": "draft {number} {row}"}}' for row in range(600))})

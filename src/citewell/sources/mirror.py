@@ -17,7 +17,7 @@ from citewell.ingest.exclusions import SECRET
 from citewell.ingest.limits import MEGABYTE
 from citewell.progress import OnProgress, Progress
 from citewell.sources.credentials import redacted
-from citewell.store.sources import Mount
+from citewell.store.mounts import Mount
 from citewell.sync.mounts import is_emptied, is_selected
 from citewell.sync.walk import is_within, reason_to_leave_out
 

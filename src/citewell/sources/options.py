@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from citewell.errors import UsageError
 from citewell.settings import expanded
 from citewell.sources import credentials
-from citewell.store.sources import LOCAL, Mount
+from citewell.store.mounts import LOCAL, Mount
 
 MAX_FILES, MAX_PAGES, MAX_MEGABYTES = 100_000, 1_000, 10_000
 

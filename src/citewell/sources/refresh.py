@@ -12,7 +12,8 @@ from citewell.progress import OnProgress, Progress
 from citewell.sources.credentials import redacted
 from citewell.sources.mirror import Mirror, SourceError
 from citewell.store import Store
-from citewell.store.sources import Fetched, Mount, fetched, links, record
+from citewell.store.mounts import Mount
+from citewell.store.sources import Fetched, fetched, links, record
 
 _CONNECTORS = {"web": "site", "git": "git", "rclone": "rclone", "postgresql": "postgresql"}
 _EXTRAS = ("s3", "gcs", "azure", "sftp", "webdav", "postgresql")

@@ -18,8 +18,9 @@ from citewell.sources.options import SourceOptions, mount_of
 from citewell.sources.refresh import iso, refresh
 from citewell.store import Policy, Store
 from citewell.store.location import base_of, is_elsewhere, require_folder
+from citewell.store.mounts import LOCAL, MIRRORS, Mount
 from citewell.store.protocol import Settings
-from citewell.store.sources import LOCAL, MIRRORS, SHELF, Mount, fetched, mounts
+from citewell.store.sources import SHELF, fetched, mounts
 from citewell.sync import Report
 from citewell.sync.mounts import require_same_rules
 

@@ -11,14 +11,16 @@ from citewell.store.blobs import BlobStore
 from citewell.store.embedded import EmbeddedStore
 from citewell.store.embedded.export import Embed
 from citewell.store.grids import CELLS, GRIDS
-from citewell.store.location import base_of, is_address, open_address, require_folder
+from citewell.store.location import base_of, is_address, require_folder
+from citewell.store.mounts import MIRRORS
+from citewell.store.opening import open_address
 from citewell.store.policy import Policy
 from citewell.store.protocol import FileState, Piece, Store
 from citewell.store.solr import SolrStore
 from citewell.store.solr.client import chunks
 from citewell.store.solr.entries import Rows
 from citewell.store.solr.writer import SolrWriter
-from citewell.store.sources import MIRRORS, SHELF, located
+from citewell.store.sources import SHELF, located
 from citewell.store.uploads import is_upload
 from citewell.types import Caller
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from citewell.config import AccessRule, Config
 from citewell.errors import IndexMismatchError
 from citewell.progress import OnProgress
-from citewell.store.sources import Mount
+from citewell.store.mounts import Mount
 from citewell.store.view import View
 from citewell.tables import Owners, Table
 from citewell.types import Caller, Passage

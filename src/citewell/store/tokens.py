@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 
 from citewell.errors import NotFoundError, UsageError
 from citewell.store.blobs import BlobStore
-from citewell.store.shared import timestamp
+from citewell.store.versioning import timestamp
 from citewell.types import Caller
 
 _PREFIX = "cw_"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from citewell.tables import Table
@@ -12,6 +13,9 @@ from citewell.types import Passage
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+K1, B = 1.2, 0.75
+"""The constants of BM25, which `by_keywords` uses in every store."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,3 +156,9 @@ class View(Protocol):
 
     def definitions(self) -> dict[str, dict[str, Any]]:
         """Return the entries of `citewell.toml` by term, but for a caller only those about a table in view."""
+
+
+def spread_titles(sample: Iterable[tuple[str, str]], limit: int) -> list[str]:
+    """Return up to `limit` titles from across a sample of sources and titles."""
+    titles = list(dict.fromkeys(title or PurePosixPath(source).stem for source, title in sorted(sample)))
+    return titles if len(titles) <= limit else [titles[at * len(titles) // limit] for at in range(limit)]

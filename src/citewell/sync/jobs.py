@@ -10,8 +10,8 @@ from typing import NamedTuple
 from citewell.ingest import Unreadable, read_file
 from citewell.ingest.facets import index_terms
 from citewell.models import token_counter
+from citewell.store.digests import text_digest
 from citewell.store.protocol import DocumentEntry, EncoderRecord, PassageEntry, Piece, Revision, TableEntry
-from citewell.store.shared import text_digest
 from citewell.store.uploads import is_upload
 from citewell.types import Document
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from citewell.config import CONFIG_NAME, AccessRule, matches
 from citewell.errors import StoreError, UsageError
 from citewell.store import Policy, Store
+from citewell.store.mounts import LOCAL, Mount
 from citewell.store.policy import rules_over
-from citewell.store.sources import LOCAL, Mount, fetched
+from citewell.store.sources import fetched
 from citewell.store.uploads import is_upload
 from citewell.sync.report import Skipped, Warned
 from citewell.sync.walk import Listing, walk

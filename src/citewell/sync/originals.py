@@ -8,8 +8,8 @@ from pathlib import Path
 from citewell.errors import NotFoundError
 from citewell.ingest import refusal
 from citewell.store import Store, View
+from citewell.store.digests import digest_of
 from citewell.store.location import base_of
-from citewell.store.shared import digest_of
 from citewell.store.sources import located
 from citewell.store.uploads import is_upload
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from citewell.ingest import READER_VERSION, ocr_available, refusal
 from citewell.progress import OnProgress, Progress
+from citewell.store.digests import digest_of
 from citewell.store.protocol import EncoderRecord, FileState
-from citewell.store.shared import digest_of
 from citewell.store.uploads import is_upload
 from citewell.sync.batches import Batches
 from citewell.sync.jobs import Failed, Outcome, ParsedFile, ParseJob

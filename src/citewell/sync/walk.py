@@ -15,7 +15,7 @@ from citewell.config import CONFIG_NAME, decode
 from citewell.errors import UsageError
 from citewell.ingest.exclusions import SECRET, is_cache, is_secret
 from citewell.store.grids import TABLE_FILES
-from citewell.store.sources import MIRRORS
+from citewell.store.mounts import MIRRORS
 from citewell.store.uploads import INCOMING
 from citewell.sync.journals import is_companion, pending_changes
 from citewell.sync.report import Skipped

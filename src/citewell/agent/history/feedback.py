@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from citewell.agent.runs.record import Run
 from citewell.errors import UsageError
 from citewell.store.blobs import BlobStore
-from citewell.store.shared import timestamp
+from citewell.store.versioning import timestamp
 from citewell.text import clean
 
 FEEDBACK = "feedback"

@@ -7,7 +7,8 @@ from functools import cache, partial
 from citewell.agent.answer import Answer
 from citewell.agent.types import Citation
 from citewell.store import Store
-from citewell.store.sources import LOCAL, fetched, links, mounts
+from citewell.store.mounts import LOCAL
+from citewell.store.sources import fetched, links, mounts
 
 _BEHIND = "{} could not be refreshed{}, so this may be out of date."
 

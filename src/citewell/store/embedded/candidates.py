@@ -14,8 +14,8 @@ from citewell.store.embedded import vectors
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
 from citewell.store.embedded.keywords import Filter
-from citewell.store.embedded.scope import Scope
-from citewell.store.shared import K1, B
+from citewell.store.embedded.scope import EmbeddedScope
+from citewell.store.view import K1, B
 
 # Up to this many passages with one score are put in the order of their sources; of more, the index picks.
 _TIES = 2000
@@ -27,7 +27,7 @@ _REMEMBERED_TERMS = 50_000
 class Candidates:
     """Keyword and vector search over a scope that is not empty."""
 
-    def __init__(self, database: Database, indexes: Indexes, scope: Scope) -> None:
+    def __init__(self, database: Database, indexes: Indexes, scope: EmbeddedScope) -> None:
         self._database = database
         self._keywords, self._columns, self._vectorless = indexes.keywords, indexes.columns, indexes.vectorless
         self._scope = scope

@@ -14,11 +14,12 @@ from citewell.errors import IndexMismatchError, StoreError, UsageError
 from citewell.progress import OnProgress, Progress, silent
 from citewell.store.embedded.database import DamagedError, Database, create, failure
 from citewell.store.embedded.identity import FolderIdentity
-from citewell.store.location import require_folder
+from citewell.store.location import require_folder, same_folder
+from citewell.store.messages import WAITING
+from citewell.store.mounts import NO_FOLDER
 from citewell.store.protocol import Settings
-from citewell.store.shared import WAITING, decoded_settings, encoded_settings, same_folder
+from citewell.store.serialization import decoded_settings, encoded_settings
 from citewell.store.sidecar import SETUP_LOCK
-from citewell.store.sources import NO_FOLDER
 
 CATALOG = "citewell.db"
 _SCHEMA = "CREATE TABLE catalog (folder TEXT NOT NULL, settings TEXT NOT NULL, current TEXT, building TEXT)"

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell.store.digests import text_digest
 from citewell.store.embedded import history, tables
 from citewell.store.embedded.columns import Columns
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.generation import Generation
 from citewell.store.embedded.reader import passages_with
 from citewell.store.protocol import DocumentEntry, PassageEntry, Piece, Revision
-from citewell.store.shared import text_digest
 
 _PIECE = 256
 _REVISIONS = "SELECT first, stop, source, target, digest FROM revisions WHERE complete ORDER BY source"

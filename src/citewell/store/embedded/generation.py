@@ -1,6 +1,7 @@
 """One database with its derived files. An index has one generation, and a second while it is being rebuilt."""
 
 import json
+from dataclasses import replace
 from functools import lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
@@ -13,10 +14,10 @@ from citewell.store.embedded.derived import Derived
 from citewell.store.embedded.directory import fresh_name
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.embedded.reader import EmbeddedView
-from citewell.store.embedded.scope import Scope, Scopes, uploads_under
+from citewell.store.embedded.scope import EmbeddedScope, ScopeBuilder, uploads_under
+from citewell.store.messages import no_such_version
 from citewell.store.protocol import EncoderRecord, FileState, InheritedAccess
-from citewell.store.shared import no_such_version
-from citewell.store.uploads import prefix_of
+from citewell.store.restrictions import Restrictions
 from citewell.types import Caller
 
 KIND = "citewell-data"
@@ -30,10 +31,10 @@ class Generation:
         self.name = name
         self.database = Database(home / name / _DATABASE, home)
         self.derived = Derived(self.database)
-        self._scopes = Scopes(self.database)
+        self._scopes = ScopeBuilder(self.database)
         self._stamp = 0
         self._versions = lru_cache(maxsize=8)(partial(_version, self.database))
-        self._seen_by = lru_cache(maxsize=64)(self._scopes.for_caller)
+        self._seen_by = lru_cache(maxsize=64)(self._scopes.restricted)
 
     @classmethod
     def create(cls, home: Path, *, first_version: int) -> "Generation":
@@ -76,15 +77,17 @@ class Generation:
             self._versions.cache_clear()
             self._seen_by.cache_clear()
         if not current and at is None:
-            return EmbeddedView(0, False, self.database, None, self._scopes, Scope(Ranges()), config, 0)
+            return EmbeddedView(0, False, self.database, None, self._scopes, EmbeddedScope(Ranges()), config, 0)
         number = current if at is None else at
         version = self._versions(stamp, number) if 0 < number <= current else None
         if version is None:
             raise no_such_version(number, self.database.value("SELECT min(number) FROM versions"), current)
         contents, scope = version
         if caller is not None:
-            rules = frozenset((*contents.rules, *config.rules))
-            scope = self._seen_by(scope, number, frozenset(caller.groups), rules, holds, self._uploads_of(caller))
+            restrictions = Restrictions.of(caller, (*contents.rules, *config.rules), holds)
+            if not uploads_under(self.database, restrictions.own_uploads):
+                restrictions = replace(restrictions, own_uploads="")  # Callers in the same groups then share a scope.
+            scope = self._seen_by(scope, number, restrictions)
         indexes = self.derived.indexes() if scope.keys.size else None
         dimensions = EncoderRecord(*json.loads(encoder)).dimensions
         written = contents.keys if contents.partial else None
@@ -115,16 +118,11 @@ class Generation:
         self.derived.close()
         self.database.close()
 
-    def _uploads_of(self, caller: Caller) -> str | None:
-        """Return None for a caller with no uploads, so that those in the same groups share a scope."""
-        prefix = prefix_of(caller)
-        return prefix if uploads_under(self.database, prefix) else None
 
-
-def _version(database: Database, stamp: int, number: int) -> tuple[history.VersionContents, Scope] | None:
+def _version(database: Database, stamp: int, number: int) -> tuple[history.VersionContents, EmbeddedScope] | None:
     """Return a version and the owner's scope of it. `stamp` is here so that a cached result goes out of date."""
     contents = history.contents(database, number)
-    return contents and (contents, Scope(contents.keys))
+    return contents and (contents, EmbeddedScope(contents.keys))
 
 
 def _listed(encoded: str | None) -> tuple[str, ...]:

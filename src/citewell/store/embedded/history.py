@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewell.config import AccessRule, Config
-from citewell.store import shared
+from citewell.store import versioning
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.protocol import Move, Version
@@ -49,12 +49,12 @@ def publish(database: Database, number: int, rules: Sequence[AccessRule], *, par
     dropped = Ranges(row[1:] for row in went)
     written = Ranges([(0, (database.value("SELECT max(key) FROM passages") or 0) + 1)])
     keys = (before.keys - dropped) | (Ranges(row[1:] for row in came) & written)
-    changes = shared.changes_between({row[0] for row in went}, {row[0] for row in came})
+    changes = versioning.changes_between({row[0] for row in went}, {row[0] for row in came})
     encoded = json.dumps(Config(rules=tuple(rules)).as_table()), json.dumps(list(keys))
     with database.transaction() as connection:
         connection.execute(
             "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (number, shared.timestamp(), partial, access_changed, keys.size, dropped.size, *encoded),
+            (number, versioning.timestamp(), partial, access_changed, keys.size, dropped.size, *encoded),
         )
         connection.execute("DELETE FROM changes WHERE version = ?", (number,))
         connection.executemany(
@@ -79,7 +79,7 @@ def moves(database: Database, number: int, replaced: Sequence[Departure]) -> lis
     sql = """SELECT digest, source, added, removed FROM revisions
              WHERE digest IN (SELECT digest FROM revisions WHERE added = ? AND +removed IS NULL)"""
     rows = [*database.rows(sql, number), *((digest, source, 0, went) for digest, source, went in replaced)]
-    return shared.moves_among(rows, number)
+    return versioning.moves_among(rows, number)
 
 
 def versions(database: Database, *, since: int = 0) -> list[Version]:
@@ -105,7 +105,7 @@ def versions(database: Database, *, since: int = 0) -> list[Version]:
 
 def oldest_worth_keeping(database: Database) -> int:
     sql = "SELECT number, passages, dropped FROM versions ORDER BY number DESC"
-    return shared.oldest_worth_keeping(database.rows(sql))
+    return versioning.oldest_worth_keeping(database.rows(sql))
 
 
 def erase_before(database: Database, oldest: int) -> list[int]:

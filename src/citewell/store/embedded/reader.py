@@ -11,14 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.config import Config
-from citewell.store import shared
 from citewell.store.embedded import pending, tables
 from citewell.store.embedded.candidates import Candidates
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
 from citewell.store.embedded.ranges import Ranges
-from citewell.store.embedded.scope import Scope, Scopes
-from citewell.store.view import Collection, DocumentText, View
+from citewell.store.embedded.scope import EmbeddedScope, ScopeBuilder
+from citewell.store.filters import Filters
+from citewell.store.messages import no_such_passage, no_such_source
+from citewell.store.restrictions import Selection, hides_a_part, narrow
+from citewell.store.view import Collection, DocumentText, View, spread_titles
+from citewell.store.visible_tables import definitions_in
 from citewell.tables import Table
 from citewell.types import Passage
 
@@ -44,14 +47,14 @@ class EmbeddedView:
     partial: bool
     _database: Database
     _indexes: Indexes | None
-    _scopes: Scopes
-    _scope: Scope
+    _scopes: ScopeBuilder
+    _scope: EmbeddedScope
     _config: Config
     _dimensions: int
     _owner: bool = False
     _written: Ranges | None = None
     """All the keys of a partial version, whoever may see them. None for a whole one."""
-    _unnarrowed: Scope | None = None
+    _unnarrowed: EmbeddedScope | None = None
     _more: Callable[[View], list[Table]] | None = None
 
     def narrowed(
@@ -63,14 +66,7 @@ class EmbeddedView:
         until: str | None = None,
         also: frozenset[str] = frozenset(),
     ) -> "EmbeddedView":
-        scope = self._scope if collection is None else self._collection(collection)
-        if path:
-            scope = self._scopes.under(scope, shared.patterns_for(path))
-        if since or until:
-            scope = self._scopes.dated(scope, since, until)
-        if also:
-            scope = self._scopes.joined(scope, self._scope, also)
-        return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
+        return narrow(self, self._selected, self._config, Filters(path, since, until, collection), also)
 
     def having(self, terms: Sequence[str]) -> "EmbeddedView":
         keys = np.array(self._candidates.having([terms]) if self.count() else [], np.int64)
@@ -133,7 +129,7 @@ class EmbeddedView:
     def read(self, source: str) -> str:
         revision = self._revision(source)
         if revision is None:
-            raise shared.no_such_source(source)
+            raise no_such_source(source)
         sql = "SELECT text, first FROM documents WHERE first >= ? AND first < ? ORDER BY first"
         return "\n\n".join(text for text, _ in self._visible(sql, *revision))
 
@@ -154,7 +150,7 @@ class EmbeddedView:
                  WHERE source = ? AND problem IS NULL AND removed IS NULL AND complete"""
         for digest, warnings, first, stop in self._database.rows(sql, _storable(source)):
             whole = first in self._scope.keys and not (Ranges([(first, stop)]) - self._scope.keys).size
-            if whole and (self._owner or not shared.hides_a_part(source, json.loads(warnings or "[]"))):
+            if whole and (self._owner or not hides_a_part(source, json.loads(warnings or "[]"))):
                 return str(digest)
         return None
 
@@ -185,7 +181,7 @@ class EmbeddedView:
     def collections(self) -> list[Collection]:
         found = []
         for rule in self._config.collections:
-            part = self._scopes.collected(self._scope, rule.paths)
+            part = self._scopes.selected(self._scope, Selection.of_collection(rule))
             if part.keys.size:
                 sources, titles = self._scopes.count_sources(part), replace(self, _scope=part).titles(limit=5)
                 found.append(Collection(rule.name, rule.about, sources, tuple(titles), rule.authoritative))
@@ -196,7 +192,7 @@ class EmbeddedView:
 
         def sampled() -> list[str]:
             keys = self._scope.keys.spread(max(500, limit * 4))
-            return shared.spread_titles(self._database.rows(sql, json.dumps(keys)), limit)
+            return spread_titles(self._database.rows(sql, json.dumps(keys)), limit)
 
         return list(self._scope.once(("titles", limit), sampled))
 
@@ -214,7 +210,7 @@ class EmbeddedView:
         return tables.unfinished(self._database, self._scope, self._written)
 
     def definitions(self) -> dict[str, dict[str, Any]]:
-        return shared.definitions_in(self, self._config, owner=self._owner)
+        return definitions_in(self, self._config, owner=self._owner)
 
     @cached_property
     def _candidates(self) -> Candidates:
@@ -242,12 +238,9 @@ class EmbeddedView:
         rows = self._database.stream("SELECT source, first, stop FROM revisions ORDER BY source")
         return (source for source, *run in rows if self._scope.keys.touches(*run))
 
-    def _collection(self, name: str) -> Scope:
-        """Return a collection's scope. One in which the caller sees nothing is as good as unknown."""
-        rule = shared.collection_named(self._config, name)
-        if rule and (scope := self._scopes.collected(self._scope, rule.paths)).keys.size:
-            return scope
-        raise shared.no_such_collection(self, name)
+    def _selected(self, selection: Selection) -> "EmbeddedView":
+        scope = self._scopes.selected(self._scope, selection)
+        return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
 
     def _revision(self, source: str) -> tuple[int, int] | None:
         runs = self._database.rows("SELECT first, stop FROM revisions WHERE source = ?", _storable(source))
@@ -256,7 +249,7 @@ class EmbeddedView:
     def _document(self, columns: str, passage: Passage) -> Any:
         rows = self._database.rows(f"SELECT {columns} {_DOCUMENT_OF}", passage.key)
         if passage.key not in self._scope.keys or not rows:
-            raise shared.no_such_passage(self.version)
+            raise no_such_passage(self.version)
         return rows[0]
 
     def _visible(self, sql: str, *values: object) -> Iterator[Any]:
@@ -270,7 +263,7 @@ class EmbeddedView:
         try:
             return [rows[key] for key in keys]
         except KeyError:
-            raise shared.no_such_passage(self.version) from None
+            raise no_such_passage(self.version) from None
 
 
 def passages_with(database: Database, keys: Iterable[int]) -> list[Passage]:

@@ -12,9 +12,8 @@ from citewell.store.embedded.database import failure
 from citewell.store.embedded.directory import CATALOG, IndexCatalog, locked
 from citewell.store.embedded.generation import Generation
 from citewell.store.embedded.identity import SAMPLE, FolderIdentity
-from citewell.store.location import index_directory, is_at_hand, require_folder
+from citewell.store.location import index_directory, is_at_hand, require_folder, same_folder
 from citewell.store.policy import after_move
-from citewell.store.shared import same_folder
 
 _log = logging.getLogger("citewell")
 

@@ -1,4 +1,4 @@
-"""Which passages a view holds. Every access rule is applied here, and nowhere else."""
+"""Translates `Restrictions` and a `Selection` into the ranges of passage keys that a view holds."""
 
 import json
 from collections.abc import Callable, Hashable, Iterator
@@ -9,11 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from citewell.config import AccessRule
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.paths import Paths
 from citewell.store.embedded.ranges import Ranges
-from citewell.store.protocol import InheritedAccess
+from citewell.store.restrictions import Restrictions, Selection, guarded_paths
 from citewell.store.uploads import UPLOADS, is_upload
 
 T = TypeVar("T")
@@ -41,8 +40,8 @@ _REPLACED = """
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
-    """A set of passages, with what has been worked out about it so far."""
+class EmbeddedScope:
+    """A set of passages, with a cache of what has been computed about it."""
 
     keys: Ranges
     frequencies: dict[str, int] = field(default_factory=dict)
@@ -58,13 +57,13 @@ class Scope:
             self._known[question] = known
         return known
 
-    def part(self, keys: Ranges) -> "Scope":
+    def part(self, keys: Ranges) -> "EmbeddedScope":
         """Return the scope of some of its keys."""
-        return self if keys.size == self.keys.size else Scope(keys)
+        return self if keys.size == self.keys.size else EmbeddedScope(keys)
 
 
-class _Selection:
-    """Keys that are chosen by what was written with them. That never changes, so each key is looked at once."""
+class _IncrementalRanges:
+    """The keys that pass a test of their stored rows. Those never change, so each key is tested once."""
 
     def __init__(self, choose: Callable[..., Runs], *criteria: object) -> None:
         self._choose = partial(choose, *criteria)
@@ -78,71 +77,50 @@ class _Selection:
         return chosen
 
 
-class Scopes:
+class ScopeBuilder:
     """Narrows the scopes of one database. After an edit, it reads only what the edit wrote."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._open = lru_cache(_REMEMBERED)(partial(_Selection, _open_revisions, database))
-        self._closed = lru_cache(_REMEMBERED)(partial(_Selection, _closed_documents, database))
-        self._named = lru_cache(_REMEMBERED)(partial(_Selection, _named_revisions, database))
-        self._dated = lru_cache(_REMEMBERED)(partial(_Selection, _dated_documents, database))
+        self._allowed = lru_cache(_REMEMBERED)(partial(_IncrementalRanges, _allowed_revisions, database))
+        self._denied = lru_cache(_REMEMBERED)(partial(_IncrementalRanges, _denied_documents, database))
+        self._named = lru_cache(_REMEMBERED)(partial(_IncrementalRanges, _named_revisions, database))
+        self._dated = lru_cache(_REMEMBERED)(partial(_IncrementalRanges, _dated_documents, database))
         self._firsts = np.empty(0, np.int64), 0
 
-    def for_caller(
-        self,
-        whole: Scope,
-        version: int,
-        groups: frozenset[str],
-        rules: frozenset[AccessRule],
-        holds: frozenset[InheritedAccess],
-        own_uploads: str | None,
-    ) -> Scope:
-        """Return the part of a version that a caller in `groups` may see, whose uploads begin with `own_uploads`."""
-        closed = frozenset(rule.pattern for rule in rules if groups.isdisjoint(rule.groups))
-        held = frozenset(hold.source for hold in holds if groups.isdisjoint(hold.groups))
-        database, keys = self._database, whole.keys
-        if closed or held or database.rows(_ANY_UPLOAD):
-            in_folder = self._open(closed, held).up_to(keys.stop)
-            in_folder -= Ranges(_closed_since(database, closed, held, version))
+    def restricted(self, whole: EmbeddedScope, version: int, restrictions: Restrictions) -> EmbeddedScope:
+        """Return the part of a version that a caller may see."""
+        patterns, sources, groups = restrictions.denied_patterns, restrictions.denied_sources, restrictions.groups
+        database, keys, own_uploads = self._database, whole.keys, restrictions.own_uploads
+        if patterns or sources or database.rows(_ANY_UPLOAD):
+            in_folder = self._allowed(patterns, sources).up_to(keys.stop)
+            in_folder -= Ranges(_denied_by_later_path(database, patterns, sources, version))
             keys &= in_folder | Ranges(uploads_under(database, own_uploads) if own_uploads else ())
-        keys -= self._closed(groups).up_to(keys.stop)
-        return whole.part(keys - Ranges(_narrowed_since(database, groups, version)))
+        keys -= self._denied(groups).up_to(keys.stop)
+        return whole.part(keys - Ranges(_denied_by_later_access(database, groups, version)))
 
-    def under(self, scope: Scope, patterns: tuple[str, ...]) -> Scope:
-        """Return the part of `scope` whose sources match one of `patterns`."""
-        keys = scope.keys
-        return scope.once(("under", patterns), lambda: Scope(keys & self._named(patterns).up_to(keys.stop)))
+    def selected(self, scope: EmbeddedScope, selection: Selection) -> EmbeddedScope:
+        """Return the part of `scope` that a request asks for."""
+        return scope.once(selection, lambda: EmbeddedScope(self._select(scope.keys, selection))) if selection else scope
 
-    def dated(self, scope: Scope, since: str | None, until: str | None) -> Scope:
-        """Return the part of `scope` whose documents have a date from `since` to `until`."""
-        keys = scope.keys
-        return scope.once(("dated", since, until), lambda: Scope(keys & self._dated(since, until).up_to(keys.stop)))
-
-    def joined(self, part: Scope, whole: Scope, sources: frozenset[str]) -> Scope:
-        """Return `part` of `whole`, and what `whole` holds of `sources`."""
-
-        def both() -> Scope:
-            runs = Ranges(self._database.rows(_OF_SOURCES, json.dumps(sorted(sources))))
-            return Scope(part.keys | (whole.keys & runs))
-
-        return part.once(("joined", whole, sources), both)
-
-    def collected(self, scope: Scope, patterns: tuple[str, ...]) -> Scope:
-        """Return the part of `scope` in a collection. An upload is in none, or its name could open a closed one."""
-
-        def in_folder() -> Scope:
-            named = self.under(scope, patterns)
-            return named.part(named.keys - Ranges(uploads_under(self._database, UPLOADS)))
-
-        return scope.once(("collected", patterns), in_folder)
-
-    def count_sources(self, scope: Scope) -> int:
+    def count_sources(self, scope: EmbeddedScope) -> int:
         """Return how many revisions have a passage in `scope`."""
         firsts = self._revisions_below(scope.keys.stop)
         starts, stops = scope.keys.runs.T
         numbers = np.searchsorted(firsts, starts, "right") - 1, np.searchsorted(firsts, stops)
         return Ranges(np.column_stack(numbers)).size
+
+    def _select(self, visible: Ranges, selection: Selection) -> Ranges:
+        keys = visible
+        for patterns in selection.patterns:
+            keys &= self._named(patterns).up_to(keys.stop)
+        if not selection.uploads:
+            keys -= Ranges(uploads_under(self._database, UPLOADS))
+        if selection.dates:
+            keys &= self._dated(*selection.dates).up_to(keys.stop)
+        if selection.exempt:
+            keys |= visible & Ranges(self._database.rows(_OF_SOURCES, json.dumps(sorted(selection.exempt))))
+        return keys
 
     def _revisions_below(self, stop: int) -> NDArray[np.int64]:
         """Return the first key of every revision that begins below `stop`, and perhaps of others."""
@@ -163,57 +141,55 @@ def _named_revisions(database: Database, patterns: tuple[str, ...], start: int, 
     return ((first, stop) for first, stop, source, _ in database.stream(_BETWEEN, start, end) if source in named)
 
 
-def _dated_documents(database: Database, since: str | None, until: str | None, start: int, end: int) -> Runs:
-    return database.stream(_DATED, start, end, since or "0001-01-01", until or "9999-12-31")
+def _dated_documents(database: Database, since: str, until: str, start: int, end: int) -> Runs:
+    return database.stream(_DATED, start, end, since, until)
 
 
-def _open_revisions(database: Database, closed: frozenset[str], held: frozenset[str], start: int, end: int) -> Runs:
-    """Yield the folder's revisions that are neither closed nor held."""
-    is_closed = _closing(closed, held)
+def _allowed_revisions(
+    database: Database, patterns: frozenset[str], sources: frozenset[str], start: int, end: int
+) -> Runs:
+    """Yield the revisions, other than uploads, whose paths are not denied."""
+    is_denied = _path_test(patterns, sources)
     for first, stop, source, target in database.stream(_BETWEEN, start, end):
-        if not (is_upload(source) or is_closed(source, target)):
+        if not (is_upload(source) or is_denied(source, target)):
             yield first, stop
 
 
-def _closed_since(database: Database, closed: frozenset[str], held: frozenset[str], version: int) -> Runs:
-    """Yield the revisions whose text has left its path, and is at one that is closed or held."""
-    is_closed, texts = _closing(closed, held), set()
+def _denied_by_later_path(database: Database, patterns: frozenset[str], sources: frozenset[str], version: int) -> Runs:
+    """Yield the removed revisions whose text later appeared at a denied path."""
+    is_denied, texts = _path_test(patterns, sources), set()
     for first, stop, source, target, digest, removed in database.stream(_REMOVED_AND_COPIES, version):
-        if not is_upload(source) and is_closed(source, target):
+        if is_denied(source, target):
             texts.add(digest)
         elif removed is not None and digest in texts:
             yield first, stop
 
 
-def _closing(closed: frozenset[str], held: frozenset[str]) -> Callable[[str, str | None], bool]:
-    """Return a test of whether a source is kept from the caller, by its own path or by its link's target."""
-    named = Paths(closed)
-
-    def is_closed(source: str, target: str | None) -> bool:
-        return source in held or source in named or (target is not None and is_closed(target, None))
-
-    return is_closed
+def _path_test(patterns: frozenset[str], sources: frozenset[str]) -> Callable[[str, str | None], bool]:
+    """Return a test of whether a source, with its link's target, is denied."""
+    named = Paths(patterns)
+    return lambda source, target: any(path in sources or path in named for path in guarded_paths(source, target))
 
 
-def _closed_documents(database: Database, groups: frozenset[str], start: int, end: int) -> Runs:
-    """Yield the documents that keep the caller out by their own word."""
-    keeps_out = _keeping_out(groups)
-    return ((first, stop) for first, stop, access in database.stream(_WITH_ACCESS, start, end) if keeps_out(access))
+def _denied_documents(database: Database, groups: frozenset[str], start: int, end: int) -> Runs:
+    """Yield the documents whose `access` line names none of `groups`."""
+    is_denied = _access_test(groups)
+    return ((first, stop) for first, stop, access in database.stream(_WITH_ACCESS, start, end) if is_denied(access))
 
 
-def _narrowed_since(database: Database, groups: frozenset[str], version: int) -> Runs:
-    """Yield the documents that keep the caller out by the word of a later content of their source, or of their text."""
-    keeps_out = _keeping_out(groups)
+def _denied_by_later_access(database: Database, groups: frozenset[str], version: int) -> Runs:
+    """Yield the documents that are denied by an `access` line in a later revision with their source or text."""
+    is_denied = _access_test(groups)
     documents = "SELECT first, stop, record, access FROM documents WHERE first >= ? AND first < ?"
     layout = "SELECT size, record, access FROM documents WHERE first >= ? AND first < ? ORDER BY first"
     for *old, first, stop, same_text in database.rows(_REPLACED, version):
         if same_text and database.rows(layout, *old) == database.rows(layout, first, stop):
             continue  # It was only read again or copied, and narrows nothing.
         later = database.stream(documents, first, stop)
-        if records := {record for _, _, record, access in later if access is not None and keeps_out(access)}:
-            # A document with no id cannot be followed from one content to the next, so any narrowing closes it.
+        if records := {record for _, _, record, access in later if access is not None and is_denied(access)}:
+            # A document with no id cannot be followed from one revision to the next, so any such line hides it.
             yield from (row[:2] for row in database.stream(documents, *old) if row[2] is None or row[2] in records)
 
 
-def _keeping_out(groups: frozenset[str]) -> Callable[[str], bool]:
+def _access_test(groups: frozenset[str]) -> Callable[[str], bool]:
     return cache(lambda access: groups.isdisjoint(json.loads(access)))

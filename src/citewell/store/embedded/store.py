@@ -16,10 +16,10 @@ from citewell.store.embedded.directory import CATALOG, IndexCatalog, locked, rem
 from citewell.store.embedded.export import Embed, Exported, pieces
 from citewell.store.embedded.generation import KIND, Generation
 from citewell.store.embedded.writer import EmbeddedWriter
+from citewell.store.mounts import MIRRORS
 from citewell.store.protocol import Backlog, EncoderRecord, FileState, Health, Settings, Version, Writer
 from citewell.store.runs import RunStore
 from citewell.store.sidecar import SETUP_LOCK
-from citewell.store.sources import MIRRORS
 from citewell.store.view import View
 from citewell.types import Caller
 

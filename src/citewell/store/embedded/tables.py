@@ -9,9 +9,10 @@ from pathlib import Path
 
 from citewell.store.embedded.database import Database, damaged
 from citewell.store.embedded.ranges import Ranges
-from citewell.store.embedded.scope import Scope
+from citewell.store.embedded.scope import EmbeddedScope
 from citewell.store.protocol import TableEntry
-from citewell.store.shared import decoded_table, encoded_table, narrowed_table, offered
+from citewell.store.serialization import decoded_table, encoded_table
+from citewell.store.visible_tables import narrowed_table, offered
 from citewell.tables import Table
 
 # It is made with the first table.
@@ -68,12 +69,12 @@ def check(database: Database, home: Path) -> None:
             raise damaged(home, "the file of a table is missing or has changed")
 
 
-def in_scope(database: Database, scope: Scope, written: Ranges | None) -> list[Table]:
+def in_scope(database: Database, scope: EmbeddedScope, written: Ranges | None) -> list[Table]:
     """Return the tables of which `scope` holds a row. They are named among themselves, so a name tells of no other."""
     return list(scope.once("tables", lambda: offered(_visible(database, scope, written))))
 
 
-def unfinished(database: Database, scope: Scope, written: Ranges | None) -> list[str]:
+def unfinished(database: Database, scope: EmbeddedScope, written: Ranges | None) -> list[str]:
     """Return the sources in `scope` that have a table, and of which only some passages are `written`."""
     if written is None or not database.rows(_EXISTS):
         return []
@@ -81,7 +82,7 @@ def unfinished(database: Database, scope: Scope, written: Ranges | None) -> list
     return [source for source, *run in database.rows(sql) if scope.keys.touches(*run) and not written.covers(*run)]
 
 
-def _visible(database: Database, scope: Scope, written: Ranges | None) -> Iterator[Table]:
+def _visible(database: Database, scope: EmbeddedScope, written: Ranges | None) -> Iterator[Table]:
     if not database.rows(_EXISTS):
         return
     sql = "SELECT first, stop, number, file FROM tables JOIN revisions ON first = revision ORDER BY source, number"

@@ -5,11 +5,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from citewell.store.shared import K1, B
 from citewell.store.solr.client import Doc, chunks
 from citewell.store.solr.entries import Rows, vector_of
 from citewell.store.solr.filters import among, token
-from citewell.store.solr.scope import Scope
+from citewell.store.solr.scope import SolrScope
+from citewell.store.view import K1, B
 
 PASSAGE_FIELDS = "key,body,bytes"
 IN_ORDER = "source asc,key asc"
@@ -24,7 +24,7 @@ _LEAST_BEAM = 200
 _NAMESAKES = 200
 
 
-def frequencies(scope: Scope, terms: Iterable[str]) -> dict[str, int]:
+def frequencies(scope: SolrScope, terms: Iterable[str]) -> dict[str, int]:
     known = scope.memo.frequencies
     counts = {term: known.get(term, -1) for term in terms}
     for page in chunks([term for term, count in counts.items() if count < 0], 2 * _MOST_TERMS):
@@ -37,7 +37,7 @@ def frequencies(scope: Scope, terms: Iterable[str]) -> dict[str, int]:
     return counts
 
 
-def by_keywords(scope: Scope, weights: Mapping[str, float], k: int) -> list[Doc]:
+def by_keywords(scope: SolrScope, weights: Mapping[str, float], k: int) -> list[Doc]:
     """BM25 is spelled out as a function, with the given weights and the scope's own mean length."""
     count, length = scope.totals()
     damping = f"linear(length,{K1 * B * count / max(length, 1):.9f},{K1 * (1 - B):.9f})"
@@ -53,7 +53,7 @@ def by_keywords(scope: Scope, weights: Mapping[str, float], k: int) -> list[Doc]
     )
 
 
-def by_vector(scope: Scope, vector: Rows, k: int) -> list[Doc]:
+def by_vector(scope: SolrScope, vector: Rows, k: int) -> list[Doc]:
     """Solr takes a request's filters as the pre-filter of its `knn` query. A score is (1 + cosine) / 2."""
     field, values = vector_of(vector.reshape(-1))
     listed, count = json.dumps(values, separators=(",", ":")), scope.totals()[0]
@@ -66,7 +66,7 @@ def by_vector(scope: Scope, vector: Rows, k: int) -> list[Doc]:
     return docs if len(docs) == min(k, count) else nearest(f"{{!func}}vectorSimilarity({field},{listed})")
 
 
-def by_names(scope: Scope, names: Iterable[str], k: int) -> dict[str, list[int]]:
+def by_names(scope: SolrScope, names: Iterable[str], k: int) -> dict[str, list[int]]:
     named = {token(name): name for name in names}
     found: dict[str, list[int]] = {}
     sought, rows = set(named), max(k, _NAMESAKES)

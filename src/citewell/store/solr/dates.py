@@ -2,22 +2,21 @@
 
 from citewell.errors import UsageError
 from citewell.store.solr import entries, filters
-from citewell.store.solr.scope import Scope
+from citewell.store.solr.scope import SolrScope
 
 # Their keys travel in each request, which Solr limits to 2 MB.
 _MOST_UNMARKED = 100_000
 
 
-def between(scope: Scope, since: str | None, until: str | None) -> str:
+def between(scope: SolrScope, since: str, until: str) -> str:
     """Return a filter for the documents of `scope` that are dated from `since` to `until`."""
-    first, last = since or "0001-01-01", until or "9999-12-31"
-    keys = [key for key, date in _unmarked(scope) if first <= date <= last]
+    keys = [key for key, date in _unmarked(scope) if since <= date <= until]
     if len(keys) > _MOST_UNMARKED:
         raise UsageError("this index has too many passages from before it kept dates. Run `citewell index --rebuild`.")
-    return filters.dated(first, last, keys)
+    return filters.dated(since, until, keys)
 
 
-def _unmarked(scope: Scope) -> list[tuple[int, str]]:
+def _unmarked(scope: SolrScope) -> list[tuple[int, str]]:
     """Return the key and date of each dated passage from a release that wrote no such marks."""
     memo = scope.memo
     if memo.unmarked is None:

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from citewell.store.solr import entries
 from citewell.store.solr.client import Doc, chunks
 from citewell.store.solr.filters import among, with_terms
-from citewell.store.solr.scope import Scope
+from citewell.store.solr.scope import SolrScope
 from citewell.store.view import DocumentText
 
 # A document can be a whole book.
 _AT_ONCE = 50
 
 
-def having(scope: Scope, terms: Sequence[Sequence[str]] | None) -> Iterator[DocumentText]:
+def having(scope: SolrScope, terms: Sequence[Sequence[str]] | None) -> Iterator[DocumentText]:
     """See `View.documents`."""
     if terms is None:
         keys = {doc["key"] for doc in scope.stream(kind="document", fields="key", sort="")}
@@ -28,7 +28,7 @@ def having(scope: Scope, terms: Sequence[Sequence[str]] | None) -> Iterator[Docu
         yield from (DocumentText(doc["source"], json.loads(doc["body"]), ends[doc["key"]]) for doc in docs)
 
 
-def _page_ends(scope: Scope, docs: list[Doc]) -> dict[int, list[tuple[int, int | None]]]:
+def _page_ends(scope: SolrScope, docs: list[Doc]) -> dict[int, list[tuple[int, int | None]]]:
     ends = defaultdict(list)
     paged = scope.values(among("revision", {doc["revision"] for doc in docs}), "page:[* TO *]", field="revision")
     for doc in scope.stream(among("revision", paged), fields="key,body", sort="key asc") if paged else ():

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from citewell.errors import UsageError
 from citewell.ingest.facets import index_terms
 from citewell.store.protocol import DocumentEntry, FileState, PassageEntry, Piece, Revision
-from citewell.store.shared import encoded_table
+from citewell.store.restrictions import guarded_paths
+from citewell.store.serialization import encoded_table
 from citewell.store.solr.client import Doc
 from citewell.store.solr.filters import ACCESS_FIELDS, NARROWED, date_mark, place, token
-from citewell.store.uploads import is_upload
+from citewell.store.uploads import directory_of, is_upload
 from citewell.types import Passage
 
 Rows = NDArray[np.int8]
@@ -88,9 +89,8 @@ def needs_of(doc: Doc) -> list[frozenset[str]]:
     return [frozenset(doc[field]) - {NARROWED} for field in ACCESS_FIELDS if field in doc]
 
 
-def paths_of(revision: Revision) -> list[str]:
-    """Return the paths whose rules and holds apply to a revision."""
-    return [] if is_upload(revision.source) else [path for path in (revision.source, revision.target) if path]
+def paths_of(revision: Revision) -> tuple[str, ...]:
+    return guarded_paths(revision.source, revision.target)
 
 
 def piece_docs(piece: Piece, key: int, before: DocumentEntry | None, rows: Mapping[bytes, Rows]) -> Iterator[Doc]:
@@ -99,7 +99,7 @@ def piece_docs(piece: Piece, key: int, before: DocumentEntry | None, rows: Mappi
     common: Doc = {"revision": key, "source": source, "source_token": token(source), "place": place(source)}
     common |= {"paths": list(map(place, paths)), "path_tokens": list(map(token, paths))}
     if is_upload(source):
-        common["owner"] = token(source.rpartition("/")[0] + "/")
+        common["owner"] = token(directory_of(source))
     if piece.position == 0:
         about: Doc = {"digest": token(piece.revision.digest), "body": json.dumps(piece.revision)}
         yield {"id": f"r{key}", "kind": "revision", **common, **about}

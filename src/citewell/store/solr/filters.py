@@ -1,4 +1,4 @@
-"""Solr filters. Every access rule is applied here, and no text of a user's or a document's is ever query syntax.
+"""Builds Solr filter queries. No text of a user's or a document's is ever query syntax.
 
 A filter's size depends on the rules and on the caller, never on the corpus.
 """
@@ -10,10 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from citewell.config import AccessRule, _folded, _names
-from citewell.store.protocol import InheritedAccess
-from citewell.store.uploads import prefix_of
-from citewell.types import Caller
+from citewell.config import _folded, _names
+from citewell.store.restrictions import Restrictions
 
 ACCESS_FIELDS = ("access_0", "access_1", "access_2")
 """Each holds `NARROWED` and a set of groups, of which a caller needs one."""
@@ -55,17 +53,16 @@ def live(generation: int, stamp: int, void: Sequence[int]) -> str:
     return f"{written(generation, stamp, void)} -({removed(stamp, void)})"
 
 
-def for_caller(caller: Caller, rules: Iterable[AccessRule], holds: Iterable[InheritedAccess]) -> Iterator[str]:
-    """Yield a filter for each thing that can keep a caller out. Solr caches each, for all the callers that share it."""
-    groups = frozenset(caller.groups)
-    for pattern in sorted({rule.pattern for rule in rules if groups.isdisjoint(rule.groups)}):
+def allowed(restrictions: Restrictions) -> Iterator[str]:
+    """Yield a filter for each restriction. Solr caches each, for all the callers that share it."""
+    for pattern in sorted(restrictions.denied_patterns):
         yield f"+*:* -paths:/{_expression(pattern)}/"
-    if held := sorted({token(hold.source) for hold in holds if groups.isdisjoint(hold.groups)}):
-        yield f"+*:* -{_any('path_tokens', held)}"
-    mine = sorted(map(token, groups))
+    if denied := sorted(map(token, restrictions.denied_sources)):
+        yield f"+*:* -{_any('path_tokens', denied)}"
+    mine = sorted(map(token, restrictions.groups))
     lacking = (f"-(+{field}:{NARROWED}{f' -{_any(field, mine)}' * bool(mine)})" for field in ACCESS_FIELDS)
     yield f"+*:* {' '.join(lacking)}"
-    yield f"+*:* -(+owner:* -owner:{token(prefix_of(caller))})"
+    yield f"+*:* -(+owner:* -owner:{token(restrictions.own_uploads)})"
 
 
 def under(patterns: Sequence[str]) -> str:

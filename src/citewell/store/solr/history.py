@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from citewell.config import AccessRule
 from citewell.store.protocol import Version
-from citewell.store.shared import changes_between, oldest_worth_keeping, timestamp
 from citewell.store.solr import filters, tombstones
 from citewell.store.solr.client import Doc, Docs, chunks
 from citewell.store.solr.head import Head, Release, SolrGeneration
 from citewell.store.solr.ledger import Ledger, LedgerDelta
+from citewell.store.versioning import changes_between, oldest_worth_keeping, timestamp
 
 _KINDS = ("added", "changed", "removed")
 _NAMES_A_DOC = 1000

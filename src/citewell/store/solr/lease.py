@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from citewell.errors import StoreError
 from citewell.progress import OnProgress, Progress
-from citewell.store.shared import WAITING
+from citewell.store.messages import WAITING
 from citewell.store.solr.client import WRITE_SECONDS, Docs
 from citewell.store.solr.head import Head, Heads
 

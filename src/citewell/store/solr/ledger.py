@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from citewell.store.protocol import FileState, Move
-from citewell.store.shared import moves_among
 from citewell.store.solr import entries, filters
 from citewell.store.solr.client import Docs, chunks
 from citewell.store.solr.entries import Filed, Kept
 from citewell.store.solr.head import Head, SolrGeneration
 from citewell.store.solr.lease import Lease
+from citewell.store.versioning import moves_among
 
 _FILES_A_PAGE = 5000
 

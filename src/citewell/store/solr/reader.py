@@ -8,14 +8,17 @@ from itertools import islice
 from typing import Any
 
 from citewell.config import Config
-from citewell.store import shared
+from citewell.store.filters import Filters
+from citewell.store.messages import no_such_passage, no_such_source
+from citewell.store.restrictions import Selection, hides_a_part, narrow
 from citewell.store.solr import candidates, dates, documents, entries, filters, tables
 from citewell.store.solr.candidates import IN_ORDER, PASSAGE_FIELDS
 from citewell.store.solr.client import PAGE, Doc, chunks
 from citewell.store.solr.entries import Rows
 from citewell.store.solr.filters import among
-from citewell.store.solr.scope import Scope
-from citewell.store.view import Collection, DocumentText, View
+from citewell.store.solr.scope import SolrScope
+from citewell.store.view import Collection, DocumentText, View, spread_titles
+from citewell.store.visible_tables import definitions_in
 from citewell.tables import Table
 from citewell.types import Passage
 
@@ -30,14 +33,14 @@ class SolrView:
 
     version: int
     partial: bool
-    _scope: Scope
+    _scope: SolrScope
     _files: str
     """A filter for what counts of all that has been said of files."""
     _table_files: tables.TableFiles
     _config: Config
     _dimensions: int
     _owner: bool
-    _unnarrowed: Scope | None = None
+    _unnarrowed: SolrScope | None = None
     _more: Callable[[View], list[Table]] | None = None
     _fetched: dict[int, Doc] = field(default_factory=dict, init=False)
 
@@ -50,20 +53,7 @@ class SolrView:
         until: str | None = None,
         also: frozenset[str] = frozenset(),
     ) -> "SolrView":
-        chosen = []
-        if collection is not None:
-            rule = shared.collection_named(self._config, collection)
-            if rule is None or not self._collected(rule.paths).count():
-                raise shared.no_such_collection(self, collection)
-            chosen += [filters.NO_UPLOAD, filters.under(rule.paths)]
-        if path:
-            chosen.append(filters.under(shared.patterns_for(path)))
-        if since or until:
-            chosen.append(dates.between(self._unnarrowed or self._scope, since, until))
-        scope = self._scope
-        for each in [filters.all_or_among(chosen, also)] if also and chosen else chosen:
-            scope = scope.narrowed(each)
-        return replace(self, _scope=scope, _unnarrowed=self._unnarrowed or self._scope)
+        return narrow(self, self._selected, self._config, Filters(path, since, until, collection), also)
 
     def having(self, terms: Sequence[str]) -> "SolrView":
         scope = self._scope.narrowed(filters.with_terms([terms]))
@@ -108,7 +98,7 @@ class SolrView:
         docs = self._scope.stream(among("source_token", [source]), kind="document", fields="body", sort="key asc")
         if texts := [json.loads(doc["body"]) for doc in docs]:
             return "\n\n".join(texts)
-        raise shared.no_such_source(source)
+        raise no_such_source(source)
 
     def documents(self, terms: Sequence[Sequence[str]] | None) -> Iterator[DocumentText]:
         return documents.having(self._scope, terms)
@@ -117,7 +107,7 @@ class SolrView:
         said = ["kind:file", self._files, among("source_token", [source])]
         for file in map(entries.filed, self._scope.docs.found(said, entries.FILE_FIELDS, 1, sort="added desc")):
             if file.state and file.revision and not file.state.problem:
-                if not self._owner and shared.hides_a_part(source, file.state.warnings):
+                if not self._owner and hides_a_part(source, file.state.warnings):
                     return None
                 chosen = among("revision", [file.revision])
                 for doc in self._scope.stream(chosen, kind="revision", fields=entries.REVISION_FIELDS, sort=""):
@@ -150,7 +140,7 @@ class SolrView:
         )
 
     def collections(self) -> list[Collection]:
-        views = {rule: self._collected(rule.paths) for rule in self._config.collections}
+        views = {rule: self._selected(Selection.of_collection(rule)) for rule in self._config.collections}
         return [
             Collection(rule.name, rule.about, view._source_count(), tuple(view.titles(limit=5)), rule.authoritative)
             for rule, view in views.items()
@@ -162,7 +152,7 @@ class SolrView:
         if memo.sample is None:
             docs = self._scope.found(fields="key,body", rows=_SAMPLE, sort="shuffled asc")
             memo.sample = [(each.passage.source, each.passage.title) for each in map(entries.stored, docs)]
-        return shared.spread_titles(memo.sample, limit)
+        return spread_titles(memo.sample, limit)
 
     def tables(self) -> list[Table]:
         return tables.in_scope(self._scope, self._table_files, partial=self.partial) + self._more_tables
@@ -184,14 +174,17 @@ class SolrView:
         return sorted(set(tables.unfinished(self._scope).values())) if self.partial else []
 
     def definitions(self) -> dict[str, dict[str, Any]]:
-        return shared.definitions_in(self, self._config, owner=self._owner)
+        return definitions_in(self, self._config, owner=self._owner)
 
-    def _under(self, patterns: Sequence[str]) -> "SolrView":
-        return replace(self, _scope=self._scope.narrowed(filters.under(patterns)))
-
-    def _collected(self, patterns: Sequence[str]) -> "SolrView":
-        """An upload is in no collection, or its name could open a closed one."""
-        return replace(self, _scope=self._scope.narrowed(filters.NO_UPLOAD))._under(patterns)
+    def _selected(self, selection: Selection) -> "SolrView":
+        unnarrowed = self._unnarrowed or self._scope
+        chosen = [] if selection.uploads else [filters.NO_UPLOAD]
+        chosen += map(filters.under, selection.patterns)
+        if selection.dates:
+            chosen.append(dates.between(unnarrowed, *selection.dates))
+        if chosen and selection.exempt:
+            chosen = [filters.all_or_among(chosen, selection.exempt)]
+        return replace(self, _scope=self._scope.narrowed(*chosen), _unnarrowed=unnarrowed)
 
     def _first_sources(self) -> list[str]:
         memo = self._scope.memo
@@ -226,7 +219,7 @@ class SolrView:
             found = self._scope.found(among("key", page), fields=PASSAGE_FIELDS, rows=len(page))
             docs |= {doc["key"]: doc for doc in self._remembered(found)}
         if not docs.keys() >= set(keys):
-            raise shared.no_such_passage(self.version)
+            raise no_such_passage(self.version)
         return [docs[key] for key in keys]
 
     def _remembered(self, docs: list[Doc]) -> list[Doc]:

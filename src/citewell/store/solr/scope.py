@@ -41,7 +41,7 @@ class Watch:
 
 
 @dataclass(frozen=True)
-class Scope:
+class SolrScope:
     docs: Docs
     filters: tuple[str, ...]
     """The first chooses the version."""
@@ -52,10 +52,10 @@ class Scope:
     def memo(self) -> Memo:
         return self.memos(self.filters)
 
-    def narrowed(self, chosen: str) -> "Scope":
-        return replace(self, filters=(*self.filters, chosen))
+    def narrowed(self, *chosen: str) -> "SolrScope":
+        return replace(self, filters=(*self.filters, *chosen))
 
-    def whole_version(self) -> "Scope":
+    def whole_version(self) -> "SolrScope":
         """Return the scope of its version before any caller, collection or path narrowed it."""
         return replace(self, filters=self.filters[:1])
 

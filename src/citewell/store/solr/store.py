@@ -14,10 +14,12 @@ from citewell.config import AccessRule, Config, strictest
 from citewell.errors import IndexMismatchError, StoreError, UsageError
 from citewell.progress import OnProgress
 from citewell.settings import data_dir
-from citewell.store import shared
-from citewell.store.location import elsewhere, require_folder
+from citewell.store.location import elsewhere, require_folder, same_folder
+from citewell.store.messages import no_such_version
 from citewell.store.policy import after_move
 from citewell.store.protocol import EncoderRecord, FileState, Health, Settings, Version
+from citewell.store.restrictions import Restrictions
+from citewell.store.serialization import decoded_settings, encoded_settings
 from citewell.store.solr import cluster, entries, filters, gc, history, ledger
 from citewell.store.solr.address import SolrAddress
 from citewell.store.solr.blobs import SolrBlobStore
@@ -27,7 +29,7 @@ from citewell.store.solr.lease import Lease, leased
 from citewell.store.solr.ledger import Ledger
 from citewell.store.solr.reader import SolrView
 from citewell.store.solr.runs import SolrRuns
-from citewell.store.solr.scope import Memo, Scope, Watch
+from citewell.store.solr.scope import Memo, SolrScope, Watch
 from citewell.store.solr.tables import TableFiles
 from citewell.store.solr.writer import SolrWriter
 from citewell.types import Caller
@@ -70,11 +72,11 @@ class SolrStore:
         return self._heads.read().current.encoder
 
     def settings(self) -> Settings:
-        return shared.decoded_settings(self._heads.read().settings)
+        return decoded_settings(self._heads.read().settings)
 
     def change_settings(self, change: Callable[[Settings], Settings]) -> None:
         def changed(head: Head) -> Head:
-            return head._replace(settings=shared.encoded_settings(change(shared.decoded_settings(head.settings))))
+            return head._replace(settings=encoded_settings(change(decoded_settings(head.settings))))
 
         self._heads.change(changed)
 
@@ -95,17 +97,18 @@ class SolrStore:
         newest = releases[-1] if releases else None
         release = newest if at is None else next((each for each in releases if each.number == at), None)
         if release is None and at is not None:
-            raise shared.no_such_version(at, releases[0].number if newest else 0, newest.number if newest else 0)
+            raise no_such_version(at, releases[0].number if newest else 0, newest.number if newest else 0)
         stamp = release.stamp if release else 0
         chosen = [filters.live(generation.id, stamp, head.void)]
         if caller is not None:
-            settings = shared.decoded_settings(head.settings)
+            settings = decoded_settings(head.settings)
+            # A reader with no folder knows the newest rules only from the store.
             rules = (*(release.rules if release else ()), *config.rules, *settings.config.rules, *head.inherited)
-            chosen += filters.for_caller(caller, rules, settings.holds)
+            chosen += filters.allowed(Restrictions.of(caller, rules, settings.holds))
         # A later version can close parts of an earlier one.
         memos = partial(self._memos, head.library, newest and newest.stamp)
         watch = Watch(self._heads, generation.id, stamp or head.clock, looked=looked)
-        scope = Scope(self._docs, tuple(chosen), watch, memos)
+        scope = SolrScope(self._docs, tuple(chosen), watch, memos)
         if caller is None and release:
             scope.memo.totals = release.passages, release.length
         files = filters.written(generation.id, head.clock, (*head.void, head.pending))
@@ -168,8 +171,8 @@ class SolrStore:
         def moved(head: Head) -> Head:
             if Path(head.folder) not in (old, new):
                 raise IndexMismatchError(f"the index at {self.location} belongs to {head.folder}, not {old}.")
-            kept = after_move(shared.decoded_settings(head.settings)._replace(above=head.inherited), old, new)
-            settings = shared.encoded_settings(kept._replace(above=()))
+            kept = after_move(decoded_settings(head.settings)._replace(above=head.inherited), old, new)
+            settings = encoded_settings(kept._replace(above=()))
             return head._replace(machine=platform.node() or "indexer", folder=str(new), settings=settings)
 
         require_folder(new)
@@ -183,8 +186,8 @@ class SolrStore:
                 raise UsageError(f"there is no index at {self.location}. Name its folder too, to make one.") from None
             require_folder(folder)
             about = platform.node() or "indexer", str(folder), cluster.create(self._client)
-            head = self._heads.create(Head(secrets.token_hex(6), *about, shared.encoded_settings(Settings())))
-        if folder is not None and not shared.same_folder(Path(head.folder), folder):
+            head = self._heads.create(Head(secrets.token_hex(6), *about, encoded_settings(Settings())))
+        if folder is not None and not same_folder(Path(head.folder), folder):
             raise IndexMismatchError(
                 f"the index at {self.location} belongs to {head.folder}, not {folder}. End the address in another "
                 f"name, or if the folder has moved, run `citewell index --moved-from {head.folder}` on it."

@@ -8,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from citewell.errors import StoreError
-from citewell.store.shared import decoded_table, narrowed_table, offered
+from citewell.store.serialization import decoded_table
 from citewell.store.solr.blobs import SolrBlobStore
 from citewell.store.solr.client import chunks
 from citewell.store.solr.filters import among
-from citewell.store.solr.scope import Scope
+from citewell.store.solr.scope import SolrScope
+from citewell.store.visible_tables import narrowed_table, offered
 from citewell.tables import Table
 
 
@@ -52,7 +53,7 @@ class TableFiles:
             Path(draft).unlink(missing_ok=True)
 
 
-def in_scope(scope: Scope, files: TableFiles, *, partial: bool) -> list[Table]:
+def in_scope(scope: SolrScope, files: TableFiles, *, partial: bool) -> list[Table]:
     """Return the tables of which `scope` holds a row. They are named among themselves, so a name tells of no other."""
     memo = scope.memo
     if memo.tables is None:
@@ -63,7 +64,7 @@ def in_scope(scope: Scope, files: TableFiles, *, partial: bool) -> list[Table]:
     return list(memo.tables)
 
 
-def unfinished(scope: Scope) -> dict[int, str]:
+def unfinished(scope: SolrScope) -> dict[int, str]:
     """Return the source of each revision in `scope` that has a table, and of which the version holds only a part."""
     found = {}
     for docs in chunks(scope.stream(kind="table", fields="revision,source,body", sort="source asc,number asc")):
@@ -76,7 +77,7 @@ def unfinished(scope: Scope) -> dict[int, str]:
     return found
 
 
-def _visible(scope: Scope, files: TableFiles, held_back: Container[int]) -> Iterator[Table]:
+def _visible(scope: SolrScope, files: TableFiles, held_back: Container[int]) -> Iterator[Table]:
     for docs in chunks(scope.stream(kind="table", fields="revision,body", sort="source asc,number asc")):
         seen = scope.values(among("revision", {doc["revision"] for doc in docs}), field="revision")
         for doc in (doc for doc in docs if doc["revision"] in seen and doc["revision"] not in held_back):
@@ -87,7 +88,7 @@ def _visible(scope: Scope, files: TableFiles, held_back: Container[int]) -> Iter
                 yield narrowed_table(decoded_table(profile, files.fetched(name)), readable)
 
 
-def _readable(scope: Scope, revision: int, owners: list[list[int]]) -> tuple[tuple[int, int], ...]:
+def _readable(scope: SolrScope, revision: int, owners: list[list[int]]) -> tuple[tuple[int, int], ...]:
     """Return the runs of rows whose documents are in scope."""
     positions = {key - revision for key in scope.values(among("revision", [revision]), field="key")}
     runs: list[tuple[int, int]] = []

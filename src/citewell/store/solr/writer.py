@@ -8,9 +8,9 @@ from pathlib import Path
 
 from citewell.config import AccessRule, strictest
 from citewell.errors import StoreError
+from citewell.store.digests import digest_of
 from citewell.store.location import base_of
 from citewell.store.protocol import DocumentEntry, FileState, Move, Piece, Version
-from citewell.store.shared import digest_of
 from citewell.store.solr import entries, filters, gc, history
 from citewell.store.solr.blobs import PART, SolrBlobStore
 from citewell.store.solr.client import Doc, Docs, chunks
