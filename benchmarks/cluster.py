@@ -28,6 +28,7 @@ from million_corpus import StandIn, real_vectors, write_folder
 from million_steps import CALLERS, PLAIN, edit
 
 from citewell import Caller, Library
+from citewell.library import service_of
 from citewell.models import Models
 from citewell.store.solr import candidates
 from citewell.store.solr.address import parse
@@ -86,7 +87,7 @@ def recall(args: argparse.Namespace) -> Figures:
     vectors, figures = Models().encoder.embed_queries(args.questions), {}
     with opened(args) as library:
         for name, caller in args.callers.items():
-            view, found = library._view(caller, None), []
+            view, found = service_of(library).view(caller), []
             for exact_passages in (0, view.count()):
                 with patch.object(candidates, "EXACT_PASSAGES", exact_passages):
                     nearest = [view.by_vector(vector, k=NEIGHBOURS) for vector in vectors]

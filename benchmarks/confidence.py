@@ -29,6 +29,7 @@ from citewell.agent.planners.extractive.retrieve_read import READ_FIRST, linked,
 from citewell.agent.protocol import Turn
 from citewell.agent.questions import parts, standalone
 from citewell.agent.tools.documents import SearchDocs
+from citewell.library import service_of
 from citewell.models import Models
 from citewell.text import name_key
 
@@ -91,7 +92,7 @@ def example_of(case, candidate, reader, *, whole):
 def questions_of(folder, index, limit):
     """Yield the examples of each question."""
     with Library.open(folder / "corpus", index=index) as library:
-        view = library._view(None, None)
+        view = service_of(library).view(None)
         for case in cases_of(folder, limit):
             for question in (asked := questions_in(case)):
                 hits = SearchDocs(view, MODELS).run({"query": question}, seconds=60).evidence

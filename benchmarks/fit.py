@@ -20,6 +20,7 @@ from labelled import Case, LabelledSet
 
 import citewell.search
 from citewell import Library
+from citewell.library import service_of
 from citewell.models import Models
 from citewell.search.ranking import NOTHING
 from citewell.search.searcher import Searcher
@@ -71,7 +72,7 @@ class Bench:
         self.models.reranker = RememberingReranker(self.models.reranker, keep / "logits.pickle")
 
     def searcher(self, name, weights):
-        return Searcher(self.libraries[name]._view(None, None), self.models, weights)
+        return Searcher(service_of(self.libraries[name]).view(None), self.models, weights)
 
     def examples(self, name, weights, *, follow) -> list[Example]:
         labelled, searcher, examples = self.sets[name], self.searcher(name, weights), []

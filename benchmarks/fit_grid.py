@@ -20,6 +20,7 @@ from citewell import Library
 from citewell.agent.planners.grid import extractive
 from citewell.agent.planners.grid.documents import documents_of
 from citewell.agent.planners.grid.planner import SearchDocument
+from citewell.library import service_of
 
 Example = list[tuple[dict[str, float], bool]]
 """One cell's candidates, each with whether it is right."""
@@ -48,7 +49,7 @@ def set_cases(library: Library, file: Path) -> Iterator[Case]:
 
 def examples(library: Library, cases: Iterator[Case]) -> Iterator[tuple[Example, bool, str]]:
     """Yield each cell's candidates, whether its document has an answer, and the cell in words."""
-    view, models = library._view(None, None), library._adopted_models()
+    view, models = service_of(library).view(None), service_of(library).index_models()
     reader = extractive.ExtractiveReader(models)
     for source, question, is_right in cases:
         asked, document = reader.query(question), next(documents_of(view, source))

@@ -15,6 +15,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from citewell.library import service_of
+
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from hashed_library import InProcess, everything, hashed_library
 
@@ -75,7 +77,7 @@ def contents(folder: Path, index: Path, *, sync: bool) -> tuple[bool, tuple]:
         if sync:
             library.sync()
             assert library.doctor().health.problems == []
-        view = library._view(None, None)
+        view = service_of(library).view(None)
         return view.partial or not view.version, everything(view, QUERIES)
 
 

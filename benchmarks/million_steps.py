@@ -18,6 +18,7 @@ from labelled import Case, LabelledSet
 from million_corpus import TEAMS, StandIn, real_vectors
 
 from citewell import Caller, Library
+from citewell.library import service_of
 
 CALLERS = {
     "owner": None,
@@ -30,8 +31,8 @@ REPEATS, NEIGHBOURS = 5, 50
 
 def build(job: dict, place: Path) -> dict:
     with Library.open(place / "folder", index=place / "index", sync=False) as library:
-        library._models.encoder = StandIn(real_vectors(place / "folder", Path(job["vectors"])))
-        library._models.encoder_chosen = True
+        service_of(library).models.encoder = StandIn(real_vectors(place / "folder", Path(job["vectors"])))
+        service_of(library).models.encoder_chosen = True
         report = library.sync()
     assert not report.skipped
     return {
@@ -58,7 +59,7 @@ def measure(job: dict, place: Path) -> dict:
         scattered = partial(library.search, path="*[02468]??.jsonl", **PLAIN)
         figures["owner: search in every other file, ms"] = median_ms(scattered, queries[:30])
         figures["owner: with reranking too, ms"] = median_ms(library.search, queries[:20])
-        vectors = library._models.encoder.embed_queries(queries[:20])
+        vectors = service_of(library).models.encoder.embed_queries(queries[:20])
         figures["bare int8 scan, ms"] = median_ms(scanner(library), vectors)
         figures["bare int8 scan, dot products only, ms"] = median_ms(scanner(library, numkong.dot), vectors)
     return figures
@@ -99,7 +100,7 @@ def searches(place: Path, caller: Caller | None, queries: list[str]) -> dict:
             fresh.search(query, caller=caller, **PLAIN)
 
     def describe(_: int) -> None:
-        view = library._view(caller, None)
+        view = service_of(library).view(caller)
         view.collections(), view.titles(limit=12), view.tables(), view.stale()
 
     with opened(place) as library:
@@ -120,11 +121,11 @@ def race(job: dict, place: Path) -> dict:
     with opened(place) as library:
         library.search("A first query, to load what is loaded late", **PLAIN)
         runs = [timed(lambda case=case: library.search(case.query, **PLAIN)) for case in cases]
-        view, scan, scans = library._view(None, None), scanner(library), []
+        view, scan, scans = service_of(library).view(None), scanner(library), []
         keys = view._indexes.columns.keys
         removed = ~view._scope.keys.holds(keys)
         for case in cases:
-            [vector], seconds = timed(lambda case=case: library._models.encoder.embed_queries([case.query]))
+            [vector], seconds = timed(lambda case=case: service_of(library).models.encoder.embed_queries([case.query]))
             distances, took = timed(lambda vector=vector: scan(vector))
             distances[removed] = np.inf
             nearest = keys[np.argpartition(distances, NEIGHBOURS)[:NEIGHBOURS]].tolist()
@@ -146,13 +147,13 @@ def race(job: dict, place: Path) -> dict:
 def opened(place: Path) -> Library:
     """Open a library, and the files that a search reads, which is otherwise put off until the first."""
     library = Library.open(place / "folder", index=place / "index", sync=False)
-    library._view(None, None)
+    service_of(library).view(None)
     return library
 
 
 def scanner(library: Library, compare: Callable = numkong.angular) -> Callable[[np.ndarray], np.ndarray]:
     """Return a function that compares a vector with every stored one, and does not even pick the nearest."""
-    rows = library._view(None, None)._indexes.columns.rows
+    rows = service_of(library).view(None)._indexes.columns.rows
     distances = np.empty(len(rows), np.float32)
 
     def scan(vector: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ import psutil
 from labelled import LabelledSet
 
 from citewell import Library
+from citewell.library import service_of
 
 HERE = Path(__file__).parent
 SAME_WORK = "citewell, no following"
@@ -44,7 +45,7 @@ def run(contender: str, python: str, job: dict, scratch: Path) -> dict:
 
 def passages_of(index: Path) -> dict:
     with Library.open(index=index) as library:
-        view = library._view(None, None)
+        view = service_of(library).view(None)
         return {one.id: one for source in view.sources() for one in view.in_source(source, limit=10**9)}
 
 

@@ -4,6 +4,7 @@ import math
 import zlib
 
 import numpy as np
+from internals import view_of
 
 from citewell.library import Library
 from citewell.models import Models
@@ -73,7 +74,7 @@ def ranking(view, query, k=10):
 
 def found(library, word, *, caller=None, at=None, **narrowing):
     """Return the sources in which keyword search finds `word`."""
-    view = library._view(caller, at).narrowed(**narrowing)
+    view = view_of(library, caller, at).narrowed(**narrowing)
     hits = view.by_keywords(dict.fromkeys(terms(word), 1.0), k=1000)
     return sorted({passage.source for passage in view.passages([key for key, _ in hits])})
 

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Budget
-from citewell.agent import Chat
+from citewell.agent.chat import Chat, ChatSession
 from citewell.agent.messages import without_marks
 from citewell.errors import ModelError, UsageError
+from citewell.library import service_of
 from citewell.store.runs import RunStore
 from citewell.testing import ScriptedModel, answer, call, search
 
@@ -52,8 +53,9 @@ class Altered:
 
 
 def chat_on(library, home, **members):
-    deps = replace(library._deps(), view=lambda *who: Altered(library._view(*who), **members), runs=RunStore(home))
-    return Chat(deps)
+    service = service_of(library)
+    deps = replace(service.agent_deps(), view=lambda *who: Altered(service.view(*who), **members), runs=RunStore(home))
+    return Chat(ChatSession(deps, {}))
 
 
 def test_a_partial_index_adds_a_caveat(handbook, tmp_path):

@@ -7,6 +7,7 @@ from hashed_library import InProcess, hashed_library
 from citewell.agent.planners.jobs import Job, Setup
 from citewell.agent.protocol import Call, Draft, UseTools
 from citewell.agent.tools.documents import READ, Read
+from citewell.library import service_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def test_a_job_passes_the_gate_and_is_stored(tmp_path):
     (tmp_path / "docs/fees.txt").write_text("The fee is $40 a month.")
     with hashed_library(tmp_path / "docs", tmp_path / "index", executor=InProcess()) as library:
         library.sync()
-        run = library.chat(record=True)._turn(Recite("fees.txt"))
+        run = service_of(library).chat(record=True).turn(Recite("fees.txt"))
         stored = library.runs.get(run.id)
     assert stored.answer.text == '"The fee is $40 a month." [1]'
     assert (stored.question, stored.job) == ("Recite fees.txt", {"name": "recite", "arguments": {"source": "fees.txt"}})

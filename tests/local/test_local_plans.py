@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import view_of
 
 from citewell import Library
 from citewell.models import Models
@@ -37,7 +38,7 @@ def towns(tmp_path_factory):
 @pytest.fixture(scope="module")
 def dialect(towns):
     question = "Top 2 towns in the north with a population over 1000, by rain per temperature, or Dun AND LIMIT 1"
-    graph = link(question, catalog_for(question, towns._view(None, None)).schemas, Vectors(Models().default_encoder))
+    graph = link(question, catalog_for(question, view_of(towns)).schemas, Vectors(Models().default_encoder))
     return SqlDialect(graph, graph.items)
 
 

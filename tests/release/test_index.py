@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from internals import store_of
 
 from citewell import Caller, Library, NotFoundError
 from citewell.ingest import READER_VERSION
@@ -101,11 +102,11 @@ def test_its_files_are_read_again_by_themselves_and_nothing_is_lost(kept, tmp_pa
     with closing(sqlite3.connect(tmp_path / "index" / "citewell.db", isolation_level=None)) as catalog:
         catalog.execute("UPDATE catalog SET folder = ?", [json.dumps(str(folder))])
     with Library.open(index=tmp_path / "index", sync=False) as library:
-        before, encoder = library.versions(), library._store.encoder()
-        assert {file.reader for file in library._store.files().values()} == {6}
+        before, encoder = library.versions(), store_of(library).encoder()
+        assert {file.reader for file in store_of(library).files().values()} == {6}
     with Library.open(folder, index=tmp_path / "index") as library:
-        assert {file.reader for file in library._store.files().values()} == {READER_VERSION}
-        assert (library.versions()[: len(before)], library._store.encoder()) == (before, encoder)
+        assert {file.reader for file in store_of(library).files().values()} == {READER_VERSION}
+        assert (library.versions()[: len(before)], store_of(library).encoder()) == (before, encoder)
         assert library.sources(caller=SAM) == sorted(["leave.md", "sales.csv", kept["upload"]])
         assert library.search("locker", caller=SAM)[0].source == kept["upload"]
         assert "midnight" in library.read("parking.md", at=1, caller=SAM)

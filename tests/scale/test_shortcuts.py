@@ -6,9 +6,11 @@ import numpy as np
 from hashed_library import HashingEncoder, InProcess
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import store_of, view_of
 
 from citewell import Caller
 from citewell.config import matches
+from citewell.library import service_of
 from citewell.search.candidates import Candidate, Pool
 from citewell.store.embedded.paths import Paths
 from citewell.store.embedded.ranges import Ranges
@@ -40,13 +42,13 @@ def test_a_callers_term_counts_are_those_of_the_passages_in_view(opened):
     library = opened({"all.jsonl": "\n".join(map(json.dumps, records))})
     asked = [*terms(" ".join(words)), '"', "\\", "terms:and", "*", ""]
     for groups in (["g0"], ["g0", "g1", "g2", "g3"]):
-        view = library._view(Caller("x", groups), None)
+        view = view_of(library, Caller("x", groups))
         seen = [set(terms(passage.searched_text)) for passage in view.in_source("all.jsonl", limit=10_000)]
         assert view.frequencies(asked) == {term: sum(term in own for own in seen) for term in asked}
 
 
 def test_kept_terms_are_those_of_the_text(opened):
-    view = opened({"HR-7 notes.md": f"# Title\n{TEXT}", "r.jsonl": '{"id": "X-1", "text": "?"}'})._view(None, None)
+    view = view_of(opened({"HR-7 notes.md": f"# Title\n{TEXT}", "r.jsonl": '{"id": "X-1", "text": "?"}'}))
     passages = [passage for source in view.sources() for passage in view.in_source(source)]
     fetched = Pool(view).fetch(passage.key for passage in passages)
     assert [one.terms for one in fetched] == [Candidate(one).terms for one in passages]
@@ -61,7 +63,7 @@ def test_a_collection_counts_the_sources_of_which_the_caller_sees_something(open
     library = opened(files | {"citewell.toml": '[collections.inner]\npaths = ["in/**"]'})
 
     def counted():
-        return [library._view(caller, None).collections()[0].sources for caller in (None, Caller("x", "x"))]
+        return [view_of(library, caller).collections()[0].sources for caller in (None, Caller("x", "x"))]
 
     assert counted() == [3, 2]
     folder({"in/a.jsonl": records(*"yy"), "in/e.md": "New.", "in/f.md": "Newer."})
@@ -83,7 +85,7 @@ def test_an_export_is_what_the_sync_wrote(opened, folder):
     library = opened(files, executor=Keeping())
     folder({"a.md": "---\ndate: 2020-01-02\n---\n# New\nSee [rows](rows.jsonl)."})
     library.sync()
-    exported = list(library._store.export(library._models.encoder.embed_passages))
+    exported = list(store_of(library).export(service_of(library).models.encoder.embed_passages))
     expected = [piece for source in sorted(written) for piece in written[source]]
     assert len(expected) > len(files)
     assert [piece[:4] for piece, _ in exported] == [piece[:4] for piece in expected]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from hashed_library import HashingEncoder, InProcess, found
+from internals import view_of
 
 from citewell import Caller
 from citewell.store.embedded import paths
@@ -42,7 +43,7 @@ def steps(monkeypatch):
 
 
 def describe(library):
-    view = library._view(MEMBER, None)
+    view = view_of(library, MEMBER)
     return view.collections(), view.titles(limit=9), view.tables(), view.stale(), view.sources(limit=3)
 
 
@@ -53,11 +54,11 @@ def test_ten_times_the_files_take_no_more_work_to_open_or_to_narrow_after_an_edi
         folder({"team-0/0.jsonl": json.dumps({"id": 1, "text": "a first edit"})})
         library.sync()
         describe(library)
-        opening = steps(lambda: opened(sync=False)._view(None, None))
+        opening = steps(lambda: view_of(opened(sync=False)))
         describing_again = steps(lambda library=library: describe(library))
         folder({"team-0/0.jsonl": json.dumps({"id": 1, "text": f"edited {count}"})})
         library.sync()
-        narrowing = steps(lambda library=library: library._view(MEMBER, None).narrowed(collection="first"))
+        narrowing = steps(lambda library=library: view_of(library, MEMBER).narrowed(collection="first"))
         assert found(library, "edited", caller=MEMBER, collection="first") == ["team-0/0.jsonl"]
         assert found(library, "closed", caller=MEMBER) == []
         costs.append((opening, describing_again, narrowing))
@@ -67,14 +68,14 @@ def test_ten_times_the_files_take_no_more_work_to_open_or_to_narrow_after_an_edi
 def test_rules_are_matched_against_folders_and_not_against_each_file(opened, monkeypatch):
     library, tried, matches = opened(files(300)), [], paths.matches
     monkeypatch.setattr(paths, "matches", lambda pattern, path: tried.append(path) or matches(pattern, path))
-    assert library._view(MEMBER, None).count() == 30
+    assert view_of(library, MEMBER).count() == 30
     assert set(tried) == {f"team-{team}" for team in range(TEAMS)}
 
 
 def test_a_common_name_is_found_without_reading_all_its_hidden_bearers(opened, steps):
     hidden = "\n".join(json.dumps({"id": n, "title": "Notes", "text": f"note {n}"}) for n in range(2000))
     library = opened({"team-0/a.md": "# Notes\nOne.", "team-1/all.jsonl": hidden, "z.md": "# Notes\nTwo."} | files(0))
-    view = library._view(MEMBER, None)
+    view = view_of(library, MEMBER)
     assert [one.source for one in view.passages(view.by_names(["notes"], k=9)["notes"])] == ["team-0/a.md", "z.md"]
     assert steps(lambda: view.by_names(["notes"], k=9)) < 2 * 2000
 

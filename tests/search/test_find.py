@@ -7,6 +7,7 @@ from hashed_fixtures import on_both_stores
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ingest_files import pdf
+from internals import view_of
 
 from citewell import Caller, UsageError
 from citewell.search.exact import unread_rows_note
@@ -53,7 +54,7 @@ def test_a_match_counts_once_wherever_the_passages_are_cut(opened):
     words = " ".join(f"w{n}" for n in range(600))
     files = {"table.md": f"# Tariff\n\n| Thing | Ceiling |\n|---|---|\n{rows}", "long.txt": words}
     library = opened(files | {"caps.csv": "city,ceiling\nOslo,10\nRome,12\nBern,no ceiling\n"})
-    view = library._view(None, None)
+    view = view_of(library)
     assert sum("Ceiling" in passage.text for passage in view.in_source("table.md")) > 2
     assert counts(library, "ceiling") == {"caps.csv": 2, "table.md": 1}
     assert counts(library, "tariff") == {"table.md": 1}
@@ -64,7 +65,7 @@ def test_a_match_counts_once_wherever_the_passages_are_cut(opened):
 def test_text_that_is_in_no_passage_is_found(opened):
     codes = "code,amount\n" + "".join(f"E-{n},{n}\n" for n in range(1000, 1400))
     library = opened({"codes.csv": codes, "notes.jsonl": json.dumps({"id": "n7", "text": "Hello."})})
-    assert not library._view(None, None).frequencies(["1242"])["1242"]
+    assert not view_of(library).frequencies(["1242"])["1242"]
     assert counts(library, "E-1242") == {"codes.csv": 1}
     assert counts(library, "id") == counts(library, "id: n7") == {"notes.jsonl": 1}
 
@@ -74,7 +75,7 @@ def test_a_large_table_whose_later_rows_are_not_searched_is_named(opened, monkey
     rows = [f"E-{n},{n}\n" for n in range(1200)]
     library = opened({name: "code,amount\n" + "".join(rows[:n]) for name, n in (("a.csv", 1200), ("b.csv", 600))})
     assert counts(library, "E-500") == {"a.csv": 1, "b.csv": 1}
-    assert unread_rows_note(library._view(None, None)).startswith("Only the first rows of a.csv were")
+    assert unread_rows_note(view_of(library)).startswith("Only the first rows of a.csv were")
 
 
 def test_pages_and_snippets(opened):

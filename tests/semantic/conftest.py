@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from internals import view_of
 
 from citewell import Caller, Library
 from citewell.semantic.glossary import glossary_of
@@ -28,7 +29,7 @@ def glossaries(tmp_path_factory, _no_user_settings):
         opened.append(library := Library.open(folder, index=tmp_path_factory.mktemp("index") / "index"))
 
         def glossary(page, table="orders"):
-            view = library._view(Caller("ann", [groups[page]] if page else []), None)
+            view = view_of(library, Caller("ann", [groups[page]] if page else []))
             return glossary_of(view, next(each for each in view.tables() if each.name == table))
 
         return glossary

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
+from internals import view_of
 
 from citewell.semantic.audit import doubts, ignored_rules
 from citewell.semantic.explain import amount_in_words
@@ -19,7 +20,7 @@ BLOCK = "In sales.csv, take care. Sales to wholesalers are excluded from net_rev
 
 
 def glossary_in(library):
-    view = library._view(None, None)
+    view = view_of(library)
     return glossary_of(view, data_tables(view.tables())[-1])
 
 
@@ -101,12 +102,12 @@ def test_citewell_toml_states_and_corrects_definitions_as_data(library_of):
     ],
 )
 def test_sql_that_ignores_a_rule_is_told_which(example, sql, ignored):
-    assert [rule.term for rule in ignored_rules(example._view(None, None), sql)] == ignored
+    assert [rule.term for rule in ignored_rules(view_of(example), sql)] == ignored
 
 
 def test_sql_is_not_sent_back_for_a_sentence_that_was_not_understood(library_of):
     said = "Always 0 for the Free tier, so exclude Free rows when ranking segments."
-    view = library_of({"sales.csv": SALES, "notes.md": f"- net_rev: income. {said}"})._view(None, None)
+    view = view_of(library_of({"sales.csv": SALES, "notes.md": f"- net_rev: income. {said}"}))
     assert ignored_rules(view, "SELECT sum(net_rev) FROM sales") == []
     [caveat] = doubts(view, "SELECT sum(net_rev) FROM sales")
     assert said in caveat

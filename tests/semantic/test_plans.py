@@ -4,9 +4,11 @@ import random
 from pathlib import Path
 
 import pytest
+from internals import view_of
 
 from citewell import Library
 from citewell.agent.planners.analyst.findings import finding_of
+from citewell.library import service_of
 from citewell.sandbox import query
 from citewell.semantic.catalog import catalog_for
 from citewell.semantic.explain import plan_in_words
@@ -41,7 +43,7 @@ def any_plan(chance, tokens, mode):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, seed):
-    view, chance, words = scheme._view(None, None), random.Random(seed), words_of(QUESTION)
+    view, chance, words = view_of(scheme), random.Random(seed), words_of(QUESTION)
     catalog = catalog_for("", view)
     tokens = [*KEYWORDS, *(item for s in catalog.schemas for item in (s.table, *s.items, *s.values[-6:]))]
     tokens += [
@@ -54,7 +56,7 @@ def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, se
         parsed = any_plan(chance, tokens, chance.choice(["show", "show", "show", "whether"]))
         parsed = edited(parsed, any_plan(chance, tokens, "edit")) if chance.random() < 0.2 else parsed
         try:
-            analysis = plan_for(parsed, catalog, scheme._models, ())
+            analysis = plan_for(parsed, catalog, service_of(scheme).models, ())
         except UnclearError as refusal:
             assert str(refusal).endswith((".", '"'))
             continue

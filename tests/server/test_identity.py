@@ -45,7 +45,7 @@ def test_a_request_that_was_forwarded_is_never_the_owners(serve, office, header)
 
 
 def test_an_app_on_another_address_is_closed_to_other_machines(office):
-    access = create_app(office).state.service.access
+    access = create_app(office).state.server.access
     scope = {"type": "http", "headers": [(b"host", b"localhost")]}
     assert access.identify(HTTPConnection(scope | {"client": ("::ffff:127.0.0.1", 1)})).caller is None
     with pytest.raises(Problem, match="401"):

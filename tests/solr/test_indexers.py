@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from hashed_library import HashingEncoder, everything, found
+from internals import store_of, view_of
 
 from citewell import IndexMismatchError, ModelError, StoreError
 from citewell.store.solr import client, lease
@@ -33,7 +34,7 @@ def notes(word, count=3):
 
 
 def shown(library, at=None):
-    return everything(library._view(None, at), ["note old new stalled"])
+    return everything(view_of(library, at=at), ["note old new stalled"])
 
 
 @pytest.mark.parametrize("write", ["is new", "'removed'", "'changes'"], ids=["adding", "retiring", "publishing"])
@@ -42,13 +43,13 @@ def test_an_indexer_that_dies_changes_nothing(opened, folder, monkeypatch, write
     before = shown(library)
     command = [sys.executable, "-c", DIES_AT_A_WRITE, folder(notes("new", 4)), library.index, write]
     assert subprocess.run(command, cwd=Path(__file__).parent.parent).returncode == 9
-    library._store._docs.update({"commit": {"softCommit": True}})
+    store_of(library)._docs.update({"commit": {"softCommit": True}})
     assert (shown(opened.without_folder()), len(library.versions())) == (before, 1)
     monkeypatch.setattr(lease, "LEASE_SECONDS", 0.5)
     folder({"0.md": notes("old")["0.md"]})
     library.sync()
     assert (found(library, "old"), found(library, "new")) == (["0.md"], ["1.md", "2.md", "3.md"])
-    assert (shown(library, 1), library._view(None, None).count()) == (before, 4)
+    assert (shown(library, 1), view_of(library).count()) == (before, 4)
 
 
 @pytest.mark.parametrize("write", ["is stalled", "'removed'"], ids=["adding", "retiring"])
@@ -74,9 +75,9 @@ def test_what_a_deposed_indexer_writes_afterwards_does_not_count(opened, folder,
             go_on.set()
         with pytest.raises(StoreError, match="another indexer took over"):
             deposed.result()
-    library._store._docs.update({"commit": {"softCommit": True}})
+    store_of(library)._docs.update({"commit": {"softCommit": True}})
     assert (shown(library, 1), shown(library), library.sync().version) == (before, after, 2)
-    assert (len(found(library, "new")), library._view(None, None).count()) == (3, 3)
+    assert (len(found(library, "new")), view_of(library).count()) == (3, 3)
 
 
 def test_indexers_wait_for_one_another(opened):
@@ -93,7 +94,7 @@ def test_indexers_wait_for_one_another(opened):
 
 def test_a_rebuild_with_another_encoder_shows_nothing_until_it_is_whole(opened):
     library = opened(notes("old", 200))
-    before = everything(library._view(None, None).narrowed(path="1?.md"), ["note"])
+    before = everything(view_of(library).narrowed(path="1?.md"), ["note"])
 
     def fail_later(texts):
         if encoder.embedded:
@@ -104,18 +105,18 @@ def test_a_rebuild_with_another_encoder_shows_nothing_until_it_is_whole(opened):
         opened(encoder=encoder)
     with pytest.raises(ModelError):
         opened(sync=False, encoder=encoder).sync(rebuild=True)
-    assert everything(library._view(None, None).narrowed(path="1?.md"), ["note"]) == before
+    assert everything(view_of(library).narrowed(path="1?.md"), ["note"]) == before
     library = opened(sync=False, encoder=HashingEncoder("other", dimensions=200))
     report = library.sync(rebuild=True)
     assert (report.version, len(report.added), report.embedded) == (2, 200, 200 - len(encoder.embedded))
     library.sync()
-    assert library._store._docs.count(["kind:passage"]) == 200
+    assert store_of(library)._docs.count(["kind:passage"]) == 200
 
 
 def test_pruning_leaves_no_trace_in_solrs_files_and_stops_its_readers(opened, folder):
     library = opened({"a.md": "The code is xqzzyk.", "t.csv": "a,b\n1,2\n3,4\n", "b.md": "Stays."})
-    library._store.runs.add("r", "c", None, 1, "It is xqzzyk.")
-    old = library._view(None, None)
+    store_of(library).runs.add("r", "c", None, 1, "It is xqzzyk.")
+    old = view_of(library)
     (folder({"a.md": "No code."}) / "t.csv").unlink()
     library.sync()
 
@@ -126,7 +127,7 @@ def test_pruning_leaves_no_trace_in_solrs_files_and_stops_its_readers(opened, fo
     assert holding()
     assert library.prune() == [1]
     assert holding() == []
-    assert [library._store._blobs.count([f"kind:{kind}"]) for kind in ("originals", "tables")] == [2, 0]
+    assert [store_of(library)._blobs.count([f"kind:{kind}"]) for kind in ("originals", "tables")] == [2, 0]
     with pytest.raises(StoreError, match="erased meanwhile"):
         old.by_keywords({"xqzzyk": 1}, k=1)
 

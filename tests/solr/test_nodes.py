@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hashed_fixtures import NODES, needs_solr
 from hashed_library import HashingEncoder, InProcess, found, hashed_library, ranking
+from internals import store_of, view_of
 
 from citewell import StoreError
 from citewell.store.solr import client
@@ -34,13 +35,13 @@ def test_killing_a_node_loses_no_query_and_no_document_but_a_missing_shard_is_an
     second_first = ",".join(reversed(NODES.split(",")))
     with hashed_library(root, f"solr://{NODES}/single?replicas=1", executor=InProcess()) as single:
         single.sync()
-        library, unreplicated = opened(), single._view(None, None)
+        library, unreplicated = opened(), view_of(single)
 
         def ask():
             with hashed_library(None, library.index.replace(NODES, second_first)) as server:
                 answers = []
                 while not stop.wait(0.1):
-                    answers.append([len(hits) for hits in ranking(server._view(None, 1), "old")])
+                    answers.append([len(hits) for hits in ranking(view_of(server, at=1), "old")])
                 return answers
 
         folder({f"new/{number}.md": f"new {number}" for number in range(200)})
@@ -55,7 +56,7 @@ def test_killing_a_node_loses_no_query_and_no_document_but_a_missing_shard_is_an
             assert len(asking.result()) > 1 and all(answer == [10, 10] for answer in asking.result())
             assert (report.passages, len(found(library, "new"))) == (210, 200)
             # A node counts as alive until its session with ZooKeeper runs out.
-            eventually(lambda: any("not active" in problem for problem in library._store.check().problems))
+            eventually(lambda: any("not active" in problem for problem in store_of(library).check().problems))
             with pytest.raises(StoreError, match="no second replica"):
                 hashed_library(root, f"solr://{NODES}/new")
             with monkeypatch.context() as patch, pytest.raises(StoreError, match="every shard"):
@@ -64,7 +65,7 @@ def test_killing_a_node_loses_no_query_and_no_document_but_a_missing_shard_is_an
         finally:
             node("kill", "second")
             node("start", "second")
-        eventually(lambda: not library._store.check().problems + single._store.check().problems)
+        eventually(lambda: not store_of(library).check().problems + store_of(single).check().problems)
 
 
 def test_tls_and_a_password(folder, monkeypatch):

@@ -10,6 +10,7 @@ import pytest
 from hashed_library import HashingEncoder, InProcess, found, hashed_library, ranking
 from hypothesis import example, given
 from hypothesis import strategies as st
+from internals import view_of
 
 from citewell import Caller, UsageError
 from citewell.config import matches
@@ -22,7 +23,7 @@ RULES = '[access]\n"hr/**" = ["hr"]\n"legal" = ["legal"]\n'
 
 
 def shown(library, caller, at=None):
-    view = library._view(caller, at)
+    view = view_of(library, caller, at)
     scores = [[(id, round(score, 3)) for id, _, score in hits] for hits in ranking(view, "red fox", k=50)]
     return {source: view.read(source) for source in view.sources()}, view.frequencies(["red"]), list(map(dict, scores))
 
@@ -40,7 +41,7 @@ def embedded(folder, tmp_path):
 def test_a_pattern_matches_in_solr_what_it_matches_in_python(opened):
     names = ["a", "B", "ab", "[a]", "a-b", "é", "a.b", "a\\", "^!", "${a}", "a b", "]", "😀"]
     sources = [f"{one}/{other}.md" for one in names for other in names[:6]] + [f"a/b/{name}/a.md" for name in names]
-    view = opened(dict.fromkeys(sources, "Text."))._view(None, None)
+    view = view_of(opened(dict.fromkeys(sources, "Text.")))
     assert view.sources() == sorted(sources)
     parts = [*'abBé/*?[]!-^.\\ 😀#&~<"|+(\0\ud800', "**", ".md", "[a-c]", "[!a]", "${a}", "[]]", "[z-a]"]
 
@@ -100,7 +101,7 @@ def test_the_graph_is_searched_only_among_what_a_caller_may_see(opened, monkeypa
         return "\n".join(json.dumps({"id": number, "text": text}) for number, text in enumerate(texts))
 
     files = {"hr/a.jsonl": rows(500, "red fox red fox"), "b.jsonl": rows(450, "red"), "citewell.toml": RULES}
-    view, query = opened(files)._view(CALLERS[1], None), HashingEncoder().embed_queries(["red fox w7"])[0]
+    view, query = view_of(opened(files), CALLERS[1]), HashingEncoder().embed_queries(["red fox w7"])[0]
     exact, asked, send = view.by_vector(query, k=5), [], Client.send
     monkeypatch.setattr(candidates, "EXACT_PASSAGES", 0)
     monkeypatch.setattr(Client, "send", lambda *given, **request: asked.append(request) or send(*given, **request))
@@ -113,7 +114,7 @@ def test_the_graph_is_searched_only_among_what_a_caller_may_see(opened, monkeypa
 def test_more_terms_and_groups_than_solr_has_clauses_are_taken(opened):
     many = [f"w{number}" for number in range(1500)]
     library = opened({"a.md": "---\naccess: [w1400]\n---\n# W7\n\nw1499"})
-    view = library._view(Caller("x", many), None)
+    view = view_of(library, Caller("x", many))
     assert sum(view.frequencies(many).values()) == 2
     assert len(view.by_keywords({term: 1.0 + at for at, term in enumerate(many)}, k=5)) == 1
     assert list(view.by_names(many, k=1)) == ["w7"]

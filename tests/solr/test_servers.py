@@ -11,8 +11,10 @@ import httpx2
 import pytest
 from hashed_fixtures import NODES
 from hashed_library import InProcess, found
+from internals import store_of
 
 from citewell import Caller, IndexMismatchError, Library, NotFoundError, UsageError
+from citewell.library import service_of
 from citewell.store.solr.client import Docs
 from citewell.testing import ScriptedModel, answer
 
@@ -34,7 +36,7 @@ def test_another_directory_at_the_folders_path_is_never_read(opened, folder, tmp
     shutil.rmtree(root)
     folder({"hr/pay.md": "Something else.", "citewell.toml": '[access]\n"a.md" = []'})
     server = opened.without_folder()
-    for refused in (server.sync, lambda: server.sync(accept_access=True), server._policy.accept):
+    for refused in (server.sync, lambda: server.sync(accept_access=True), service_of(server).policy.accept):
         with pytest.raises(UsageError, match="opened without its folder"):
             refused()
     with pytest.raises(UsageError, match="--config"):
@@ -127,7 +129,7 @@ def test_a_file_that_changes_as_it_is_read_does_not_replace_its_twins_original(o
 
 
 def test_an_address_that_is_not_this_folders_is_refused(opened, tmp_path):
-    store = opened(FILES)._store
+    store = store_of(opened(FILES))
     (tmp_path / "other").mkdir()
     with pytest.raises(IndexMismatchError, match="belongs to"):
         opened(root=tmp_path / "other")
@@ -143,7 +145,7 @@ def test_an_address_that_is_not_this_folders_is_refused(opened, tmp_path):
 
 
 def test_doctor_shows_no_password_and_finds_lost_passages(opened):
-    store = opened(FILES)._store
+    store = store_of(opened(FILES))
     command = [
         sys.executable,
         "-m",

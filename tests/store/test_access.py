@@ -3,6 +3,7 @@ import json
 import pytest
 from hashed_fixtures import on_both_stores
 from hashed_library import everything, found, ranking
+from internals import view_of
 
 from citewell import Caller, NotFoundError, UsageError
 
@@ -23,7 +24,7 @@ def test_no_door_of_a_view_shows_a_forbidden_document(opened):
     secret["hr/bands.csv"] = "band,wage\nA,1\nB,2\n"
     library = opened({**OPEN, **secret, "citewell.toml": RULES + '[definitions.payroll]\ncolumn = "wage"\n'})
     opened({"hr/people.jsonl": "{broken"})
-    owner, view = library._view(None, None), library._view(STAFF, None)
+    owner, view = view_of(library), view_of(library, STAFF)
     passage = owner.in_source("hr/pay.md")[0]
     doors = {
         "count": lambda v: v.count() > 3,
@@ -64,14 +65,14 @@ def test_no_door_of_a_view_shows_a_forbidden_document(opened):
         except NotFoundError:
             return False
 
-    assert [door for door in doors if not shows(door, library._view(HR, None))] == []
+    assert [door for door in doors if not shows(door, view_of(library, HR))] == []
     assert [door for door in doors if shows(door, view)] == []
 
 
 def test_forbidden_documents_sway_no_score(opened, tmp_path, folder):
-    before = everything(opened(OPEN, index="clean")._view(None, None), ["paid leave"])
+    before = everything(view_of(opened(OPEN, index="clean")), ["paid leave"])
     library = opened({**SECRET, "citewell.toml": RULES})
-    assert everything(library._view(STAFF, None), ["paid leave"]) == before
+    assert everything(view_of(library, STAFF), ["paid leave"]) == before
 
 
 def test_a_forbidden_source_gives_the_error_of_an_absent_one(opened):
@@ -155,7 +156,7 @@ def test_a_rule_that_matches_nothing_is_pointed_out(opened):
 
 def test_no_citewell_toml_is_indexed_and_one_that_is_not_in_force_is_reported(opened):
     library = opened({**SECRET, "citewell.toml": RULES, "hr/citewell.toml": RULES})
-    assert library._view(None, None).sources() == ["hr/pay.md"]
+    assert view_of(library).sources() == ["hr/pay.md"]
     assert [each.source for each in library.sync().skipped] == ["hr/citewell.toml"]
 
 
@@ -212,7 +213,7 @@ def test_a_record_narrows_itself_and_not_its_neighbours(opened, folder):
     folder({"staff.jsonl": records(rows[0], {**rows[1], "access": ["hr"]}, rows[2])})
     library.sync()
     for at in (1, 2):
-        view = library._view(STAFF, at)
+        view = view_of(library, STAFF, at)
         text, last = view.read("staff.jsonl"), view.by_record("okapi")[0]
         assert "zebra" not in text
         assert [passage.record for passage in view.in_source("staff.jsonl")] == ["ant", "okapi"]

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 from hashed_library import HashingEncoder, everything, found, hashed_library
+from internals import view_of
 
 from citewell import Caller, IndexMismatchError, ModelError, StoreError, UsageError
 
@@ -28,7 +29,7 @@ HARMS = {
 
 
 def shown(library):
-    return everything(library._view(None, None), ["zebra sleeps"])
+    return everything(view_of(library), ["zebra sleeps"])
 
 
 @pytest.mark.parametrize("harm", HARMS)

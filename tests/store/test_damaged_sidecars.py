@@ -2,6 +2,7 @@
 
 import pytest
 from hashed_library import found
+from internals import store_of
 
 from citewell import StoreError
 from citewell.store.blobs import SHELVES
@@ -17,7 +18,7 @@ HARMS = {
 USES = {
     "tokens": (lambda library: library.tokens.ever_made(), "`citewell token add`"),
     "uploads": (lambda library: library.sync(), "upload the files again"),
-    "runs": (lambda library: list(library._store.runs.newest(None)), "Delete it"),
+    "runs": (lambda library: list(store_of(library).runs.newest(None)), "Delete it"),
 }
 
 
@@ -26,7 +27,7 @@ def library(opened):
     library = opened({"zebra.md": "The zebra sleeps."})
     library.tokens.add("sam")
     library.upload("mine.md", b"An okapi of my own.")
-    library._store.runs.add("run", "talk", None, 1, "{}")
+    store_of(library).runs.add("run", "talk", None, 1, "{}")
     return library
 
 
@@ -38,13 +39,13 @@ def test_doctor_and_the_error_name_a_damaged_file_and_a_remedy_that_works(librar
         path.write_bytes(harm(whole))
         with pytest.raises(StoreError, match=rf"{name}\.db is damaged.*{remedy}") as raised:
             use(library)
-        assert library._store.check().problems == [str(raised.value)]
+        assert store_of(library).check().problems == [str(raised.value)]
         assert path.read_bytes() == harm(whole)
     assert library.doctor().health.problems == [str(raised.value)]
     assert found(library, "zebra") == ["zebra.md"]
     path.unlink()
     use(library)
-    assert library._store.check().problems == []
+    assert store_of(library).check().problems == []
 
 
 def test_a_changed_byte_does_not_change_what_a_token_may_see(library, tmp_path):
@@ -52,13 +53,13 @@ def test_a_changed_byte_does_not_change_what_a_token_may_see(library, tmp_path):
     path.write_bytes(path.read_bytes().replace(b'["hq"]', b'["hr"]'))
     with pytest.raises(StoreError, match="damaged"):
         library.tokens.identify(secret)
-    assert "tokens.db is damaged" in library._store.check().problems[0]
+    assert "tokens.db is damaged" in store_of(library).check().problems[0]
 
 
 def test_every_shelf_is_checked_and_none_is_read_as_a_document(library, opened, tmp_path):
     for name in SHELVES:
-        library._store.blobs(name).put("key", b"value")
+        store_of(library).blobs(name).put("key", b"value")
         (tmp_path / "index" / f"{name}.db").write_bytes(b"")
-    assert len(library._store.check().problems) == len(SHELVES)
+    assert len(store_of(library).check().problems) == len(SHELVES)
     around = opened(root=tmp_path / "index", index="other").sync()
     assert [each for each in (*around.added, *(skip.source for skip in around.skipped)) if ".db" in each] == []

@@ -6,6 +6,7 @@ import json
 import pytest
 from hashed_fixtures import on_both_stores
 from hashed_library import everything
+from internals import view_of
 
 from citewell import Caller, UsageError
 from citewell.store.filters import Filters
@@ -31,13 +32,13 @@ def test_both_ends_are_included_and_undated_documents_are_not(opened):
 
 
 def test_what_is_left_out_sways_no_score(opened):
-    alone = everything(opened({"b/new.md": DATED["b/new.md"]}, index="alone")._view(None, None), ["late ferry"])
-    assert everything(opened(DATED)._view(None, None).narrowed(since="2025-01-01"), ["late ferry"]) == alone
+    alone = everything(view_of(opened({"b/new.md": DATED["b/new.md"]}, index="alone")), ["late ferry"])
+    assert everything(view_of(opened(DATED)).narrowed(since="2025-01-01"), ["late ferry"]) == alone
 
 
 def test_rows_go_by_their_own_dates_and_keep_their_offsets(opened):
     library = opened({"sales.csv": SALES, "rates.csv": "name,rate\na,1\nb,2\n"})
-    view = library._view(None, None).narrowed(since="2024-01-01")
+    view = view_of(library).narrowed(since="2024-01-01")
     assert [(table.source, table.rows) for table in view.tables()] == [("sales.csv", 2)]
     passage = view.in_source("sales.csv")[0]
     assert library.read("sales.csv")[view.offset(passage) + passage.start :].startswith(passage.text)
@@ -45,7 +46,7 @@ def test_rows_go_by_their_own_dates_and_keep_their_offsets(opened):
 
 def test_no_filter_or_exemption_widens_access(opened):
     library = opened(DATED | {"notes.md": "Notes.", "citewell.toml": '[access]\n"b/**" = ["b"]\n'})
-    view = library._view(Caller("sam"), None)
+    view = view_of(library, Caller("sam"))
     assert view.narrowed(path="b", since="2024-01-01").sources() == []
     exempt = view.narrowed(path="a", since="2024-01-01", also=frozenset({"b/new.md", "notes.md"}))
     assert exempt.sources() == ["a/leap.md", "notes.md"]
@@ -58,7 +59,7 @@ def test_a_solr_index_from_before_dates_were_marked_is_filtered_too(opened, monk
     library = opened({"later.jsonl": json.dumps({"text": "A ferry came.", "date": "2024-03-03"})})
     assert searched(library, since="2024", until="2024") == ["a/leap.md", "b/end.md", "later.jsonl"]
     assert [match.count for match in library.find("amount", since="2024-07")] == [1]
-    view = library._view(None, None).narrowed(since="2024-07-01", also=frozenset({"undated.md"}))
+    view = view_of(library).narrowed(since="2024-07-01", also=frozenset({"undated.md"}))
     assert view.sources() == ["b/end.md", "b/new.md", "sales.csv", "undated.md"]
 
 
@@ -86,7 +87,7 @@ def test_a_slip_gives_one_line(given, said):
 
 def test_any_of_several_paths_will_do_and_a_collection_narrows_them_further(opened):
     files = dict.fromkeys(("a/one.md", "a/two.md", "b/three.md", "c/four.md"), "Ferry.")
-    view = opened(files | {"citewell.toml": '[collections.ac]\npaths = ["a/**", "c/**"]\n'})._view(None, None)
+    view = view_of(opened(files | {"citewell.toml": '[collections.ac]\npaths = ["a/**", "c/**"]\n'}))
     assert Filters.of(["a/two.md", "b"]).applied(view).sources() == ["a/two.md", "b/three.md"]
     filters = Filters.of(["a/two.md", "b"], collection="ac")
     assert filters.applied(view).sources() == ["a/two.md"]

@@ -5,6 +5,7 @@ import threading
 import pytest
 from grid_model import CONTRACTS, QUESTIONS, line_reader, shorts
 from hashed_fixtures import embedded_only, on_both_stores
+from internals import view_of
 
 from citewell import Caller, NotFoundError, UsageError
 from citewell.sandbox import query
@@ -161,7 +162,7 @@ def test_dates_choose_among_the_rows_of_one_file(opened):
     asked(library, ["Fee?"], name="terms")
 
     def fees(**dates):
-        return list(query(library._view(None, None).narrowed(**dates), "SELECT fee FROM terms").rows)
+        return list(query(view_of(library).narrowed(**dates), "SELECT fee FROM terms").rows)
 
     assert (fees(until="2024-01-01"), fees(since="2024-01-01")) == ([(2023,)], [(2025,)])
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hashed_fixtures import on_both_stores
 from hashed_library import InProcess, found, hashed_library
+from internals import store_of
 
 from citewell import Caller, IndexMismatchError, Library, UsageError
 
@@ -42,7 +43,7 @@ def in_use(root, index=None):
     with synced(write(root, FILES), index) as library:
         library.tokens.add("sam", groups=["staff"])
         library.upload("mine.md", b"An okapi of my own.", caller=STAFF)
-        library._store.runs.add("run", "talk", None, 1, "{}")
+        store_of(library).runs.add("run", "talk", None, 1, "{}")
         (root / "hr").rename(root / "people")
         library.sync()
     return root
@@ -53,7 +54,7 @@ def assert_whole(root, index=None):
         report = library.sync()
         assert (library.folder, report.added, report.removed, report.embedded) == (root, [], [], 0)
         assert [token.name for token in library.tokens.list()] == ["sam"]
-        assert list(library._store.runs.newest(None)) == ["{}"]
+        assert list(store_of(library).runs.newest(None)) == ["{}"]
         assert len(found(library, "okapi", caller=STAFF)) == 1
         assert (found(library, "zebra"), found(library, "zebra", caller=STAFF)) == (["people/pay.md"], [])
 

@@ -1,5 +1,6 @@
 import pytest
 from hashed_fixtures import on_both_stores
+from internals import store_of
 
 from citewell import Caller, NotFoundError, UsageError
 
@@ -13,7 +14,7 @@ def test_a_token_names_its_caller_after_a_rebuild_and_is_not_stored(opened):
     assert library.tokens.identify(secret).caller == Caller("ana", ["hr"])
     assert library.tokens.identify(owners).caller is None
     assert [library.tokens.identify(wrong) for wrong in (secret[:-1], "", "made", "\ud800")] == [None] * 4
-    blobs = library._store.blobs("tokens")
+    blobs = store_of(library).blobs("tokens")
     assert not any(secret in f"{key} {blobs.get(key)}" for key in blobs.listing())
 
 

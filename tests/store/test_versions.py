@@ -1,6 +1,7 @@
 import pytest
 from hashed_fixtures import embedded_only, on_both_stores
 from hashed_library import found
+from internals import view_of
 
 from citewell import NotFoundError, UsageError
 from citewell.store import versioning
@@ -78,7 +79,7 @@ def test_history_is_bounded_in_versions(opened, folder, monkeypatch):
         library.sync()
     assert [version.number for version in library.versions()] == [4, 5, 6]
     assert library.read("a.md", at=4) == "Draft 2."
-    view = library._view(None, None)
+    view = view_of(library)
     assert view.frequencies(["draft"]) == {"draft": 2}
     assert len(view.vectors([view.in_source("stays.md")[0].key])) == 1
 
@@ -93,7 +94,7 @@ def test_history_and_disk_are_bounded_when_a_large_file_keeps_changing(opened, f
         sizes.append(library.doctor().health.disk["vectors"] // (64 + 8))
     assert [version.number for version in library.versions()] == [9, 10]
     assert max(sizes) <= 600 * 5
-    assert library._view(None, 9).frequencies(["draft"]) == {"draft": 600}
+    assert view_of(library, at=9).frequencies(["draft"]) == {"draft": 600}
 
 
 def test_numbers_go_on_after_a_rebuild(opened):

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from hashed_fixtures import embedded_only, empty_solr, needs_solr, on_both_stores
 from hashed_library import InProcess, found, hashed_library
+from internals import store_of
 from source_servers import Site
 
 from citewell import Caller, NotFoundError, UsageError
@@ -148,7 +149,7 @@ def test_a_remote_source_outlives_a_rebuild_and_the_loss_of_its_copy(opened, sit
     assert [(each.name, each.state, each.files) for each in reader.added_sources()] == [("wiki", "ok", 2)]
     assert reader.original("wiki/leave.html") == b"<p>Ten days."
 
-    shutil.rmtree(library._store.home / "citewell-sources")
+    shutil.rmtree(store_of(library).home / "citewell-sources")
     assert library.sync().removed == []
     site.reply("/leave.html", 500)
     assert library.refresh().removed == []
@@ -158,7 +159,7 @@ def test_a_remote_source_outlives_a_rebuild_and_the_loss_of_its_copy(opened, sit
 
     library.remove_source("wiki")
     assert library.sources() == ["office.md"]
-    assert list((library._store.home / "citewell-sources").iterdir()) == []
+    assert list((store_of(library).home / "citewell-sources").iterdir()) == []
 
 
 @needs_solr

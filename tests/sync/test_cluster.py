@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from internals import view_of
 
 from citewell import CitewellError, Library, UsageError
 from citewell.sync import cluster
@@ -40,7 +41,7 @@ def scheduler(tmp_path_factory):
 
 
 def contents(library):
-    view = library._view(None, None)
+    view = view_of(library)
     passages = [passage for source in view.sources() for passage in view.in_source(source)]
     rows = [each.tobytes() for each in view.vectors([passage.key for passage in passages])]
     return passages, rows, [(table.name, table.file.read_bytes()) for table in view.tables()]

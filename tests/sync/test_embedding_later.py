@@ -9,9 +9,11 @@ from contextlib import contextmanager
 
 import pytest
 from hashed_library import HashingEncoder, InProcess, everything, found, ranking
+from internals import store_of, view_of
 from served import until
 
 from citewell import Caller, UsageError
+from citewell.library import service_of
 from citewell.store.embedded import columns, vectors
 from citewell.sync import ReadLimits, jobs, watch
 
@@ -72,12 +74,12 @@ def test_edits_amid_embedding_end_in_what_a_clean_build_gives(opened, folder, mo
         library.embed(stop=stop)
     assert library.sync().pending == 0
     assert len(encoder.embedded) == len(set(encoder.embedded))
-    view, clean = library._view(None, None), opened(index="clean")._view(None, None)
+    view, clean = view_of(library), view_of(opened(index="clean"))
     assert everything(view, ["printer 7 is a", "b"]) == everything(clean, ["printer 7 is a", "b"])
     mapped = view._indexes.columns
     for at, signs in enumerate(mapped.signs):
         assert (signs == columns.signs_of(mapped.rows[at * 16 : at * 16 + 16] > 0)).all()
-    health = library._store.check()
+    health = store_of(library).check()
     assert (health.problems, health.repaired) == ([], [])
 
 
@@ -89,7 +91,7 @@ def test_a_small_file_is_embedded_before_a_large_one_that_came_first(opened, fol
     library.sync(embed_seconds=0)
     assert 0 < library.embed(stop=stop) < 300
     assert library.pending() == ["a.jsonl"]
-    assert ranking(library._view(None, None), "Zebras cross here.")[1][0][1] == "Zebras cross here."
+    assert ranking(view_of(library), "Zebras cross here.")[1][0][1] == "Zebras cross here."
 
 
 def test_small_files_are_shown_while_a_large_one_is_read(opened):
@@ -119,9 +121,7 @@ def test_vectors_written_just_before_a_kill_are_neither_lost_nor_made_again(open
         patch.setattr(columns, "fill", killed)
         library.embed()
     assert (library.sync().pending, len(encoder.embedded)) == (0, 40)
-    assert ranking(library._view(None, None), "printer 7") == ranking(
-        opened(index="clean")._view(None, None), "printer 7"
-    )
+    assert ranking(view_of(library), "printer 7") == ranking(view_of(opened(index="clean")), "printer 7")
 
 
 def test_rows_of_names_and_codes_are_found_by_keywords_and_never_embedded(opened):
@@ -131,10 +131,10 @@ def test_rows_of_names_and_codes_are_found_by_keywords_and_never_embedded(opened
     encoder = HashingEncoder()
     library = opened({"people.csv": "\n".join(["code,customer,city,state,remark", *rows])}, encoder=encoder)
     assert [text.splitlines()[0] for text in encoder.embedded] == ["code: C-7", "code: C-8"]
-    assert (library.pending(), len(ranking(library._view(None, None), "Oslo")[1])) == ([], 2)
+    assert (library.pending(), len(ranking(view_of(library), "Oslo")[1])) == ([], 2)
     assert searched(library, "C-123")[0].startswith("code: C-123\n")
     assert library.sync(rebuild=True).embedded == 2
-    exported = list(library._store.export(encoder.embed_passages))
+    exported = list(store_of(library).export(encoder.embed_passages))
     assert sum(entry.digest in rows for piece, rows in exported for entry in piece.passages) == 250
 
 
@@ -144,7 +144,7 @@ def test_what_is_pending_tells_a_caller_nothing_of_what_is_hidden(opened, folder
     library.sync(embed_seconds=0)
     guess = library.upload("guess.md", b"The bonus is 4%.", caller=BEN, embed_seconds=0)
     assert [library.pending(caller=who) for who in (ANA, BEN, HR)] == [[], [guess], ["hr/pay.md"]]
-    assert [library._view(who, None).pending() for who in (ANA, BEN, HR, None)] == [0, 1, 1, 2]
+    assert [view_of(library, who).pending() for who in (ANA, BEN, HR, None)] == [0, 1, 1, 2]
 
 
 def test_a_deleted_file_is_not_embedded_and_a_prune_leaves_no_hash_of_it(opened, folder):
@@ -155,7 +155,7 @@ def test_a_deleted_file_is_not_embedded_and_a_prune_leaves_no_hash_of_it(opened,
     assert (library.sync().pending, encoder.embedded) == (0, ["Apples."])
     assert searched(library, "printer 7", at=1)[0] == "printer 7 is jammed"
     library.prune()
-    assert library._store._current().database.value("SELECT count(*) FROM pending") == 0
+    assert store_of(library)._current().database.value("SELECT count(*) FROM pending") == 0
 
 
 def test_deletions_stricter_access_and_other_uploads_do_not_wait_for_an_upload(opened, folder):
@@ -226,7 +226,7 @@ def test_a_large_table_is_summed_before_its_rows_are_read_and_they_follow(opened
     monkeypatch.setattr("citewell.ingest.limits.LARGE_TABLE_BYTES", 1000)
     executor, total = InProcess(), "SELECT count(*), sum(hours) FROM tickets"
     library = opened({"tickets.csv": tickets(1100)}, sync=False, executor=executor)
-    report = library._sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(rows=False))
+    report = service_of(library).sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(rows=False))
     assert (report.partial, report.passages, library.sql(total).rows) == (True, 1, [(1100, 2200)])
     report = library.sync(embed_seconds=0)
     assert (report.version, report.partial, report.passages, len(executor.read)) == (1, False, 1100, 2)
@@ -236,7 +236,9 @@ def test_a_large_table_is_summed_before_its_rows_are_read_and_they_follow(opened
 
 def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still_closes_files(opened, folder):
     def read_one(question=""):
-        return library._sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(deadline=0, question=question))
+        return service_of(library).sync.run(
+            HashingEncoder(), embed_seconds=0, limits=ReadLimits(deadline=0, question=question)
+        )
 
     files = {f"{name}.md": f"The {name} zebra." for name in ("a", "b", "c", "d", "e", "hr/pay", "oslo", "y")}
     library = opened(files | RULES, sync=False)
@@ -254,7 +256,7 @@ def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still
 def test_a_name_that_runs_words_together_is_named_and_a_year_alone_is_not(opened):
     executor, names = InProcess(), ["a.md", "b_2022.md", "NORTHWIND_2021.md", "NORTHWIND_2022.md"]
     library = opened(dict.fromkeys(names, "Text."), sync=False, executor=executor)
-    library._sync.run(
+    service_of(library).sync.run(
         HashingEncoder(), embed_seconds=0, limits=ReadLimits(question="What was North Wind's profit in 2022?")
     )
     assert executor.read == ["NORTHWIND_2022.md", "NORTHWIND_2021.md", "a.md", "b_2022.md"]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hashed_library import everything, found, ranking
+from internals import view_of
 
 from citewell import StoreError, UsageError
 from citewell.sync import Workers, watch
@@ -61,7 +62,7 @@ def test_two_indexers_and_readers_on_one_new_index_neither_fail_nor_duplicate(op
     def read(_):
         with opened(sync=False) as library:
             while any(indexer.poll() is None for indexer in indexers):
-                view = library._view(None, None)
+                view = view_of(library)
                 assert view.frequencies(["draft"]) == {"draft": view.count()}
                 assert len({id for id, _, _ in ranking(view, "draft")[1]}) == min(10, view.count() - view.pending())
                 threading.Event().wait(0.02)
@@ -78,7 +79,7 @@ def test_threads_that_share_a_library_always_see_one_whole_version(opened, folde
     def read():
         seen = set()
         while not stop.wait(0.005):
-            view = library._view(None, None)
+            view = view_of(library)
             hits = ranking(view, "note", k=30)
             words = {text.split()[-1] for each in hits for _, text, _ in each}
             assert (len(words), [len(each) for each in hits]) == (1, [20, 20 - view.pending()])
@@ -108,7 +109,7 @@ def test_a_killed_indexer_leaves_a_whole_version():
 def test_a_disk_that_fills_up_leaves_the_last_version_whole(opened, folder, tmp_path, room):
     pytest.importorskip("resource")
     with opened(notes(5)) as library:
-        before = everything(library._view(None, None), ["note draft"])
+        before = everything(view_of(library), ["note draft"])
     root = folder(notes(1500, "final"))
     limited = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room})); {SYNC}"
     done = subprocess.run(
@@ -117,7 +118,7 @@ def test_a_disk_that_fills_up_leaves_the_last_version_whole(opened, folder, tmp_
     assert StoreError.__name__ in done.stderr.splitlines()[-1]
     assert "room" in done.stderr.splitlines()[-1]
     library = opened(sync=False)
-    assert everything(library._view(None, None), ["note draft"]) == before
+    assert everything(view_of(library), ["note draft"]) == before
     assert library.sync().passages == 1500
 
 

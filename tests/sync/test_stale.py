@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import click
 import pytest
 from hashed_fixtures import on_both_stores
+from internals import view_of
 
 from citewell import Caller, Citation
 from citewell.agent.postprocess.build_answer import to_answer
@@ -44,7 +45,7 @@ def test_an_answer_that_cites_kept_content_has_a_caveat(opened, kind, source, ti
     cited = Citation(number=1, kind=kind, id="x", source=source, title=title, quote="20", **place)
     checked = SimpleNamespace(text="20 [1]", short="20", value=None, confidence=1, citations=[cited], caveats=[])
     outcome = SimpleNamespace(checked=checked, answered=True, caveats=[], choices=[], stop="answered")
-    state = SimpleNamespace(view=opened(BROKEN)._view(None, None), observations=[])
+    state = SimpleNamespace(view=view_of(opened(BROKEN)), observations=[])
     caveats = to_answer(outcome, state, steps=[], usage=Usage(), run_id="r").caveats
     assert [caveat.partition(",")[0] for caveat in caveats] == ["a.jsonl cannot be read now"] * warned
 
@@ -60,8 +61,8 @@ def test_files_in_a_folder_that_cannot_be_listed_are_stale_until_it_is_back(open
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", refusing)
         assert [each.source for each in library.sync().skipped] == ["hr"]
-    assert library._view(None, None).stale() == ["hr/pay.jsonl"]
-    assert (library.sync().version, library._view(None, None).stale()) == (1, [])
+    assert view_of(library).stale() == ["hr/pay.jsonl"]
+    assert (library.sync().version, view_of(library).stale()) == (1, [])
 
 
 def test_an_index_that_was_never_built_says_so(opened):

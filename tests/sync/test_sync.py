@@ -8,6 +8,7 @@ from hashed_fixtures import interrupted_after, on_both_stores
 from hashed_library import HashingEncoder, InProcess, everything, found, hashed_library
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from internals import view_of
 
 from citewell import UsageError
 from citewell.sync import update, walk
@@ -178,7 +179,7 @@ def test_an_interrupted_first_index_can_be_searched_and_goes_on_where_it_stopped
     library = opened(files, sync=False, encoder=stopped, on_progress=seen.append)
     with interrupted_after(300) as written:
         library.sync()
-    view = library._view(None, None)
+    view = view_of(library)
     assert (view.partial, view.version, view.frequencies(["row"])) == (True, 1, {"row": len(written)})
     assert library.doctor().report.partial
     report = library.sync()
@@ -187,18 +188,18 @@ def test_an_interrupted_first_index_can_be_searched_and_goes_on_where_it_stopped
     assert (
         len(set(stopped.embedded)) == 700 >= len(stopped.embedded) - 256 * opened.solr
     )  # There, the batch under way is lost.
-    view = library._view(None, None)
+    view = view_of(library)
     assert not view.partial
-    assert everything(view, ["row 7"]) == everything(opened(index="clean")._view(None, None), ["row 7"])
+    assert everything(view, ["row 7"]) == everything(view_of(opened(index="clean")), ["row 7"])
 
 
 def test_an_interrupted_update_shows_nothing_and_keeps_the_last_good_content(opened, folder):
     library = opened({"big.jsonl": rows(5)})
     with interrupted_after(300):
         opened({"big.jsonl": rows(700, "zebra")})
-    assert (found(library, "zebra"), library._view(None, None).count()) == ([], 5)
+    assert (found(library, "zebra"), view_of(library).count()) == ([], 5)
     opened(executor=Failing(Failed("it is damaged")))
-    assert (found(library, "row"), library._view(None, None).count()) == (["big.jsonl"], 5)
+    assert (found(library, "row"), view_of(library).count()) == (["big.jsonl"], 5)
 
 
 def test_the_folder_is_never_written_to(opened, folder):
@@ -227,8 +228,8 @@ def test_every_version_equals_a_clean_build_of_its_day(states):
                     (root / source).write_text(text)
                 with hashed_library(root, Path(name, f"clean-{day}"), executor=InProcess()) as clean:
                     clean.sync()
-                    wanted[library.sync().version] = everything(clean._view(None, None), ["red fox"])
-            assert {at: everything(library._view(None, at), ["red fox"]) for at in wanted} == wanted
+                    wanted[library.sync().version] = everything(view_of(clean), ["red fox"])
+            assert {at: everything(view_of(library, at=at), ["red fox"]) for at in wanted} == wanted
 
 
 def test_a_name_that_begins_with_a_tilde_need_not_be_a_home(folder, monkeypatch):

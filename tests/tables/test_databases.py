@@ -7,6 +7,7 @@ from contextlib import closing
 import duckdb
 import pytest
 from hashed_fixtures import on_both_stores
+from internals import view_of
 
 from citewell import Caller, NotFoundError, UsageError
 from citewell.ingest import formats, limits
@@ -41,7 +42,7 @@ def write(folder):
 
 
 def keys(library, caller=None):
-    return {table.sheet: table.foreign_keys for table in library._view(caller, None).tables()}
+    return {table.sheet: table.foreign_keys for table in view_of(library, caller).tables()}
 
 
 def reasons(report):
@@ -169,7 +170,7 @@ def test_changes_in_a_write_ahead_log_are_never_passed_over_in_silence(opened, w
         report = library.sync()
         assert list(reasons(report)) == ["shop.db"]
         assert "still in the -wal file" in reasons(report)["shop.db"]
-        assert library._view(None, None).stale() == ["shop.db"]
+        assert view_of(library).stale() == ["shop.db"]
         assert "-wal" in opened(root=path, index="alone", sync=False).sync().skipped[0].reason
         program.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         assert library.sync().skipped == []

@@ -4,6 +4,7 @@ import os
 import socket
 
 import pytest
+from internals import view_of
 
 from citewell import Caller, UsageError
 from citewell.sandbox import QueryError, confinement, python
@@ -25,7 +26,7 @@ print(os.environ.get("A_KEY"), staff.bonus.sum(), search_docs("bonus")[0]["text"
 @confined
 def test_files_sockets_processes_memory_and_keys_are_out_of_reach(opened, tmp_path, monkeypatch):
     library = opened(FILES)
-    view = library._view(Caller("ann", ["hr"]), None)
+    view = view_of(library, Caller("ann", ["hr"]))
     monkeypatch.setenv("A_KEY", "secret")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         attempts = [
@@ -53,7 +54,7 @@ def test_files_sockets_processes_memory_and_keys_are_out_of_reach(opened, tmp_pa
 
 @confined
 def test_endless_code_is_stopped_and_the_next_draws(opened):
-    view = opened(FILES)._view(None, None)
+    view = view_of(opened(FILES))
     with pytest.raises(QueryError, match="stopped after 2 seconds"):
         python.run(view, "while True: pass", list, seconds=2)
     printed = python.run(view, "plt.plot(staff.bonus); plt.title('Bonus')\nstatistics.median(staff.bonus)", list)

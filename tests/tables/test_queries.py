@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from internals import view_of
 
 from citewell import Caller
 from citewell.sandbox import QueryError, query
@@ -18,17 +19,17 @@ FILES = {
 
 
 def total(library, sql="SELECT sum(amount) FROM sales", caller=None, at=None):
-    return query(library._view(caller, at), sql, own=True).value
+    return query(view_of(library, caller, at), sql, own=True).value
 
 
 def test_a_sum_covers_every_row(opened):
-    result = query(opened(FILES)._view(GUEST, None), "SELECT sum(amount) FROM Sales;")
+    result = query(view_of(opened(FILES), GUEST), "SELECT sum(amount) FROM Sales;")
     assert (result.value, result.used, [table.source for table in result.tables]) == (20100, {"amount"}, ["sales.csv"])
 
 
 def test_statements_that_write_or_reach_outside_are_refused_and_the_next_works(opened, tmp_path):
     library = opened(FILES)
-    hidden, out = library._view(None, None).tables()[0].file, tmp_path / "out"
+    hidden, out = view_of(library).tables()[0].file, tmp_path / "out"
     for sql in (
         "DELETE FROM sales",
         "SELECT 1; SELECT 2",
@@ -52,7 +53,7 @@ def test_statements_that_write_or_reach_outside_are_refused_and_the_next_works(o
 def test_the_engine_itself_refuses_what_the_parser_would(opened, tmp_path):
     from citewell.sandbox.engine import execute
 
-    pay, sales, staff = opened(FILES)._view(HR, None).tables()
+    pay, sales, staff = view_of(opened(FILES), HR).tables()
     for sql in (f"FROM '{pay.file}'", f"FROM '{staff.file}'", "DROP VIEW sales", f"COPY sales TO '{tmp_path}/x'"):
         with pytest.raises(QueryError):
             execute(sql, [sales, staff], 5, 5)
@@ -67,11 +68,11 @@ def test_the_engine_itself_refuses_what_the_parser_would(opened, tmp_path):
 )
 def test_time_and_memory_are_limited(opened, sql, seconds, reason):
     with pytest.raises(QueryError, match=reason):
-        query(opened(FILES)._view(None, None), sql, seconds=seconds)
+        query(view_of(opened(FILES)), sql, seconds=seconds)
 
 
 def test_a_long_result_is_cut_and_says_so(opened):
-    result = query(opened(FILES)._view(None, None), "SELECT amount FROM sales ORDER BY 1 DESC", rows=2, own=True)
+    result = query(view_of(opened(FILES)), "SELECT amount FROM sales ORDER BY 1 DESC", rows=2, own=True)
     assert (result.rows, result.cut) == (((200,), (199,)), True)
 
 
@@ -80,13 +81,13 @@ def test_a_forbidden_table_looks_like_one_that_is_not_there(opened):
     for name in ("pay", "wages"):
         with pytest.raises(QueryError, match=f"^There is no table {name}.$"):
             total(library, f"SELECT count(*) FROM {name}", GUEST)
-    assert [table.name for table in library._view(GUEST, None).tables()] == ["sales"]
-    assert (library._view(GUEST, None).definitions(), list(library._view(HR, None).definitions())) == ({}, ["payroll"])
+    assert [table.name for table in view_of(library, GUEST).tables()] == ["sales"]
+    assert (view_of(library, GUEST).definitions(), list(view_of(library, HR).definitions())) == ({}, ["payroll"])
 
 
 def test_a_name_does_not_give_away_a_hidden_namesake(opened):
     library = opened(FILES | {"hr/sales.csv": "a,b\n1,2\n"})
-    assert [table.name for table in library._view(GUEST, None).tables()] == ["sales"]
+    assert [table.name for table in view_of(library, GUEST).tables()] == ["sales"]
     assert total(library, "SELECT sum(b) FROM hr_sales") == 2
 
 
@@ -94,7 +95,7 @@ def test_rows_that_a_caller_may_not_read_are_in_no_sum_and_no_profile(opened):
     library = opened(FILES)
     assert total(library, "SELECT sum(bonus) FROM staff", HR) == 30
     assert total(library, "SELECT sum(bonus) FROM staff") == 7030
-    staff = library._view(HR, None).tables()[-1]
+    staff = view_of(library, HR).tables()[-1]
     assert (staff.rows, staff.columns[2].high) == (2, "20")
     assert not any(word in repr(staff) for word in ("Secret", "7000", "hidden", "board"))
 
@@ -112,7 +113,7 @@ def test_versions_keep_their_tables_until_they_are_pruned(opened, tmp_path):
     (library.folder / "sales.csv").write_text(FILES["sales.csv"].replace("A7,7", "A7,8") + "A0,0\n")
     assert library.sync().changed == ["sales.csv"]
     assert (total(library, at=1), total(library)) == (20100, 20101)
-    left = library._view(None, None).tables()[0].file.with_name("left-by-a-crash")
+    left = view_of(library).tables()[0].file.with_name("left-by-a-crash")
     left.mkdir()
     library.prune()
     assert len(list(left.parent.iterdir())) == 1
@@ -121,7 +122,7 @@ def test_versions_keep_their_tables_until_they_are_pruned(opened, tmp_path):
 
 def test_doctor_finds_a_damaged_table_and_a_rebuild_mends_it(opened):
     library = opened({"sales.csv": FILES["sales.csv"]})
-    library._view(None, None).tables()[0].file.write_bytes(b"rubbish")
+    view_of(library).tables()[0].file.write_bytes(b"rubbish")
     with pytest.raises(QueryError, match="citewell doctor"):
         total(library)
     assert "--rebuild" in library.doctor().health.problems[0]

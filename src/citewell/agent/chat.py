@@ -9,7 +9,7 @@ from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
-from typing import Any, Unpack
+from typing import Any
 from urllib.parse import urlsplit
 
 from citewell.agent.answer import Answer
@@ -47,51 +47,66 @@ _log = logging.getLogger("citewell")
 
 
 class Chat:
-    """Remembers earlier turns, for one caller. Each question sees the folder and its rules as they are by then."""
+    """A conversation with one caller, from `Library.chat`. A question may refer to earlier turns.
 
-    def __init__(self, deps: AgentDeps, **options: Unpack[AskOptions]) -> None:
+    Each question sees the folder and its access rules as they are when it is asked.
+    """
+
+    def __init__(self, session: "ChatSession") -> None:
+        self._session = session
+        self.id = session.id
+        """Pass this as `resume` to go on with the conversation later."""
+
+    def ask(self, question: str, *, on_step: OnStep | None = None, cancel: threading.Event | None = None) -> Answer:
+        """Return a checked answer or a refusal. Once the run has started it does not raise: see `Answer.stop`.
+
+        `on_step` and `cancel` take the place of the conversation's own, for this question.
+        """
+        return self._session.turn(question, on_step, cancel).answer
+
+
+class ChatSession:
+    """The workings of a `Chat`: chooses each turn's planner and tools, runs the loop, and stores the run."""
+
+    def __init__(self, deps: AgentDeps, options: AskOptions) -> None:
         known = [field.name for field in fields(Options)]
         for name in options.keys() - known:
             raise UsageError(f"there is no option {name!r}. The options are: {', '.join(known)}.")
         self._deps = deps
-        self._options = Options(**options)
-        self._model = _connect(self._options, deps.models.on_progress)
-        self._verifier = _verifier(self._options, self._model, deps.models.on_progress)
-        self._added = added_tools(self._options.tools)
+        self.options = Options(**options)
+        self.model = _connect(self.options, deps.models.on_progress)
+        self.verifier = _verifier(self.options, self.model, deps.models.on_progress)
+        self._added = added_tools(self.options.tools)
         self._store = deps.runs
         self._lock = threading.Lock()
-        earlier = [] if self._options.resume is None else self._load(self._options.resume)
-        self._runs: list[Run] = []
-        self._remember(earlier)
+        earlier = [] if self.options.resume is None else self._load(self.options.resume)
+        self.runs: list[Run] = []
+        self.remember(earlier)
         self.id = earlier[0].conversation if earlier else _new_id()
-        """Pass this as `resume` to go on with the conversation later."""
 
-    def ask(self, question: str, *, on_step: OnStep | None = None, cancel: threading.Event | None = None) -> Answer:
-        """Return a checked answer or a refusal. Once the run has started it does not raise: see `Answer.stop`."""
-        return self._turn(question, on_step, cancel).answer
-
-    def _turn(
+    def turn(
         self,
         asked: str | Job,
         on_step: OnStep | None = None,
         cancel: threading.Event | None = None,
         on_text: OnText | None = None,
     ) -> Run:
-        options = self._options
+        """Answer a question or do a job. Turns run one at a time."""
+        options = self.options
         job = asked if isinstance(asked, Job) else None
         question = checked_question(asked.question if isinstance(asked, Job) else asked)
         with self._lock:
             trace = Trace(on_step or options.on_step, options.approve, cancel or options.cancel or threading.Event())
             trace.on_text = on_text or options.on_text
             run = self._run(question, job, trace)
-            self._remember([run])
+            self.remember([run])
             if options.record:
                 self._save(run)
         return run
 
-    def _take_up(self, exchanges: Sequence[tuple[str, str]]) -> None:
-        """Go on from the questions and replies that a client kept. A reply only points out the run that gave it."""
-        caller = self._options.caller
+    def restore(self, exchanges: Sequence[tuple[str, str]]) -> None:
+        """Rebuild the history from a client's transcript. A reply is not trusted: it only identifies a stored run."""
+        caller = self.options.caller
         latest = map(from_json, islice(self._store.newest(caller), _LATEST_RUNS)) if exchanges else ()
         own = [run for run in latest if (run.caller is None) == (caller is None)]
         for question, reply in exchanges[-memory.TURNS :]:
@@ -100,18 +115,18 @@ class Chat:
             if stored := next(same, None):
                 self.id = stored.conversation
             if asked:
-                self._remember([stored or memory.unanswered(asked, self._runs)])
+                self.remember([stored or memory.unanswered(asked, self.runs)])
 
     def _run(self, question: str, job: Job | None, trace: Trace) -> Run:
         started = time.monotonic()
         context = self._context(trace)
-        chosen = job or handed_over(question, self._runs, context)
+        chosen = job or handed_over(question, self.runs, context)
         job = chosen if isinstance(chosen, Job) else None
         if chosen == RESEARCH:
             context = self._context(trace, strategy=RESEARCH, routing=None)
         loop = self._job_loop(question, job, context) if job else self._loop(question, context)
         attributes = {"agent.name": "citewell", "conversation.id": self.id}
-        attributes |= telemetry.model_attributes(self._model.name if self._model else "citewell:built-in")
+        attributes |= telemetry.model_attributes(self.model.name if self.model else "citewell:built-in")
         with telemetry.span("invoke_agent", "citewell", attributes) as span:
             outcome = build_answer.with_superseded_sources(loop.run(), loop.state, self._deps.models)
             outcome = with_grid_cells(outcome, loop.state)
@@ -123,10 +138,10 @@ class Chat:
                 seconds=round(time.monotonic() - started, 3),
             )
             answer = build_answer.to_answer(
-                outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self._options.filters
+                outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self.options.filters
             )
             answer = self._deps.with_origins(answer)
-            answer = with_uploads_named(answer, loop.state.view, self._options.caller, self._deps.uploaders)
+            answer = with_uploads_named(answer, loop.state.view, self.options.caller, self._deps.uploaders)
             telemetry.add_answer(span, question, answer)
         return replace(self._record(loop, outcome, answer), job=job.stored() if job else None)
 
@@ -136,7 +151,7 @@ class Chat:
         if local := model and local_planner(model, options, models, trace):
             model = None  # It calls the built-in planner's tools.
         view = reach.readable
-        history, kept = memory.recall(self._runs, view)
+        history, kept = memory.recall(self.runs, view)
         strategy = strategies.choose(options, question, reach.searched, model, follow_up=bool(history))
         tools = partial(
             tools_of_run,
@@ -157,7 +172,7 @@ class Chat:
         )
         state.min_confidence = options.min_confidence
         if model and strategy.name == "research":
-            return research_loop(state, context, tools, self._verifier)
+            return research_loop(state, context, tools, self.verifier)
         planner = ModelPlanner(model, trace, opening=strategy.opening) if model else local or BuiltinPlanner(models)
         return Loop(
             planner,
@@ -165,7 +180,7 @@ class Chat:
             trace,
             models,
             checks=options.checks,
-            verifier=self._verifier,
+            verifier=self.verifier,
             search_once=strategy.search_once,
             reflect=strategy.reflect,
         )
@@ -183,14 +198,14 @@ class Chat:
         if setup.sources:
             basis = tuple(map(of_source, setup.sources))
             state.evidence["job#0"] = ToolEvidence(kind="tool", id="job#0", text="", basis=basis)
-        return Loop(setup.planner, state, context.trace, context.models, checks=options.checks, verifier=self._verifier)
+        return Loop(setup.planner, state, context.trace, context.models, checks=options.checks, verifier=self.verifier)
 
-    def _require(self, job: Job) -> None:
+    def check_job(self, job: Job) -> None:
         """Raise now what would keep the job from starting."""
         job.set_up(self._context(Trace()))
 
     def _context(self, trace: Trace, **changed: Any) -> JobContext:
-        options = replace(self._options, budget=fitted(self._options.budget, self._model), **changed)
+        options = replace(self.options, budget=fitted(self.options.budget, self.model), **changed)
         view_at = partial(self._deps.view, options.caller)
         return JobContext(
             options=options,
@@ -198,12 +213,12 @@ class Chat:
             view_at=view_at,
             versions=self._deps.versions,
             models=self._deps.models,
-            model=self._model,
+            model=self.model,
             trace=trace,
         )
 
     def _record(self, loop: Loop, outcome: Outcome, answer: Answer) -> Run:
-        state, options = loop.state, self._options
+        state, options = loop.state, self.options
         shown = {piece.id: piece for piece in (*build_answer.nearest(state), *state.near_misses)} | state.evidence
         return Run(
             id=answer.run_id,
@@ -212,7 +227,7 @@ class Chat:
             caller=options.caller,
             question=state.question,
             standalone=loop.standalone,
-            model=self._model.name if self._model else None,
+            model=self.model.name if self.model else None,
             base_url=_without_secrets(options.base_url) if options.base_url else None,
             strategy=options.strategy,
             answer=answer,
@@ -222,9 +237,10 @@ class Chat:
             **asdict(options.filters),
         )
 
-    def _remember(self, runs: Iterable[Run]) -> None:
+    def remember(self, runs: Iterable[Run]) -> None:
+        """Add turns to the history that a follow-up is read with."""
         turns = (run for run in runs if run.answer.stop not in ("model_error", "cancelled"))
-        self._runs = [*self._runs, *turns][-memory.TURNS :]
+        self.runs = [*self.runs, *turns][-memory.TURNS :]
 
     def _save(self, run: Run) -> None:
         try:
@@ -234,7 +250,7 @@ class Chat:
 
     def _load(self, id: str) -> list[Run]:
         """Return the latest turns of the caller's own conversation. Not even the owner can take up another's."""
-        runs = [from_json(body) for body in self._store.conversation(id, self._options.caller)]
+        runs = [from_json(body) for body in self._store.conversation(id, self.options.caller)]
         if not runs:
             raise NotFoundError(f"you have no stored conversation {id!r}. `citewell runs` lists those that you have.")
         return runs

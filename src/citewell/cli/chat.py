@@ -48,6 +48,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     """
     from citewell.agent.options import Options
     from citewell.agent.render.export import check_path
+    from citewell.library import service_of
     from citewell.sync.embedder import FOREGROUND_SECONDS, Embedder
 
     streams = wants_stream(flags, as_json=as_json)
@@ -66,7 +67,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     ):
         if report:
             check_path(report, library.folder)
-        follows = flags["folder"] is not None and not flags["no_sync"] and library._can_sync()
+        follows = flags["folder"] is not None and not flags["no_sync"] and service_of(library).can_sync()
         chat = library.chat(**options)
         if follows:
             embedder.wake()

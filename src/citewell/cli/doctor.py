@@ -11,7 +11,7 @@ from citewell.cli.output import say, say_json
 from citewell.text import counted
 
 if TYPE_CHECKING:
-    from citewell.library import Checkup, ModelStatus
+    from citewell.doctor import Checkup, ModelStatus
 
 
 @click.command("doctor")
@@ -37,11 +37,11 @@ def command(as_json: bool, no_sync: bool, **where: Any) -> None:
 
 
 def _models_alone(as_json: bool, folder: None, index: None, config: str | None, **chosen: Any) -> None:
-    from citewell.library import checked
+    from citewell.doctor import check_models
     from citewell.models import Models
     from citewell.sandbox.python import obstacle
 
-    models, damage = checked(Models(**chosen))
+    models, damage = check_models(Models(**chosen))
     problems = list(damage.values())
     if as_json:
         say_json({"models": models, "problems": problems, "python_obstacle": obstacle()})

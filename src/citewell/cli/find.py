@@ -31,6 +31,7 @@ def command(
 
     Case, accents and line wraps do not matter. A part of a word is no match.
     """
+    from citewell.library import service_of
     from citewell.search import no_match_hint
     from citewell.search.exact import checked_text, unread_rows_note
     from citewell.store.filters import Filters
@@ -40,7 +41,7 @@ def command(
     filters = Filters.of(path, since, until)
     with open_library(catch_up=indexing.for_text, **where) as library:
         matches = library.find(text, path=path, since=since, until=until, caller=caller, at=at)
-        view = library._view(caller, at)
+        view = service_of(library).view(caller, at)
         if as_json:
             say_json(matches)
         elif matches:

@@ -58,6 +58,8 @@ def command(
     Only what has changed is read, and an interrupted run goes on where it stopped. Added sources are refreshed
     if they are due.
     """
+    from citewell.library import service_of
+
     from_a_variable = click.get_current_context().get_parameter_source("folder") == ParameterSource.ENVIRONMENT
     folder = named if from_a_variable and named is not None else one_folder(named, folder)
     if not names_a_library(folder, where["index"]):
@@ -66,7 +68,7 @@ def command(
         from citewell.sync.embedder import FOREGROUND_SECONDS
 
         if not watch:
-            library._sources.refresh(only_due=True)
+            service_of(library).sources.refresh(only_due=True)
         accepted = {"accept_access": accept_access, "accept_deletions": accept_deletions}
         report = library.sync(rebuild=rebuild, embed_seconds=FOREGROUND_SECONDS if watch else None, **accepted)
         if watch:

@@ -15,6 +15,7 @@ from citewell.text import counted
 if TYPE_CHECKING:
     from citewell.agent import AskOptions
     from citewell.library import Library
+    from citewell.service import LibraryService
     from citewell.sync import Report
 
 SECONDS = 30.0
@@ -61,7 +62,7 @@ def for_question(question: str, options: "AskOptions", library: "Library") -> "R
     def needs_passages() -> bool:
         seen: AskOptions = {name: options[name] for name in _WHAT_IS_SEEN if name in options}  # type: ignore[assignment, literal-required]
         seen["record"] = False
-        if not library._view(seen.get("caller"), None).tables():
+        if not _service(library).view(seen.get("caller")).tables():
             return True
         with suppress(UsageError):  # Such as a collection whose files are still to be read.
             citations = library.ask(question, **seen).citations
@@ -74,15 +75,22 @@ def for_question(question: str, options: "AskOptions", library: "Library") -> "R
     return _embedded(library, report, deadline, helps=needs_passages)
 
 
+def _service(library: "Library") -> "LibraryService":
+    from citewell.library import service_of
+
+    return service_of(library)
+
+
 def _deadline(library: "Library", seconds: float) -> float:
-    library._encoder_for_sync()  # Its download is no part of the time.
+    _service(library).encoder_for_sync()  # Its download is no part of the time.
     return time.monotonic() + seconds
 
 
 def _read(library: "Library", *, rows: bool = True, deadline: float | None = None, question: str = "") -> "Report":
     from citewell.sync import ReadLimits
 
-    return library._sync.run(library._encoder_for_sync(), embed_seconds=0, limits=ReadLimits(rows, deadline, question))
+    service = _service(library)
+    return service.sync.run(service.encoder_for_sync(), embed_seconds=0, limits=ReadLimits(rows, deadline, question))
 
 
 def _embedded(
@@ -92,7 +100,7 @@ def _embedded(
     _embed(library, report, deadline, helps=helps)
     if report.partial or report.pending:
         context = click.get_current_context(silent=True)
-        view = library._view(context.params.get("caller") if context else None, None)
+        view = _service(library).view(context.params.get("caller") if context else None)
         if view.partial or view.pending():
             left = "" if view.partial else f", so only keywords find {counted(view.pending(), 'passage')}"
             note(f"note: indexing is not finished{left}. To finish it, run `citewell index` on the folder.")
@@ -103,7 +111,7 @@ def _embed(library: "Library", report: "Report", deadline: float, *, helps: Call
     """Finish if a trial says that there is time. Otherwise go on to the deadline, if that `helps` the command."""
     if report.partial or not report.pending:
         return
-    library._sync.executor.prepare(library._encoder_for_sync())
+    _service(library).sync.executor.prepare(_service(library).encoder_for_sync())
     started = time.monotonic()
     if left := library.embed(seconds=_TRIAL_SECONDS):
         now = time.monotonic()

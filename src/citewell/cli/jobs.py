@@ -39,6 +39,7 @@ def as_source(name: str, folder: str | None) -> str:
 def run_job(job: "Job", report: Path | None, as_json: bool, **flags: Any) -> None:
     from citewell.agent.options import Options
     from citewell.agent.render.export import check_path, write
+    from citewell.library import service_of
 
     options = take_ask_options(flags)
     # Indexing can take minutes, so a slip is reported before it.
@@ -48,7 +49,7 @@ def run_job(job: "Job", report: Path | None, as_json: bool, **flags: Any) -> Non
     with open_library(**flags) as library:
         if report:
             check_path(report, library.folder)
-        answer = library.chat(**options)._turn(job).answer
+        answer = service_of(library).chat(**options).turn(job).answer
     if as_json:
         say_json(answer)
     if cause := failure(answer):

@@ -77,7 +77,9 @@ def in_option(**settings: Any) -> Callable[[F], F]:
 
 def follows(library: "Library", folder: str | None) -> bool:
     """Whether a command keeps the library in step. One with a folder is left as it is unless that is named."""
-    return (folder is not None or not library.has_folder) and library._can_sync()
+    from citewell.library import service_of
+
+    return (folder is not None or not library.has_folder) and service_of(library).can_sync()
 
 
 json_option = option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
@@ -159,8 +161,10 @@ def _collect_garbage_seldom() -> None:
 
 def _note_stale(library: "Library") -> None:
     """Name the sources with kept content, for a command that reads today's documents, as far as its caller may see."""
+    from citewell.library import service_of
+
     context = click.get_current_context(silent=True)
     flags = context.params if context else {}
-    if "caller" in flags and flags.get("at") is None and (stale := library._view(flags["caller"], None).stale()):
+    if "caller" in flags and flags.get("at") is None and (stale := service_of(library).view(flags["caller"]).stale()):
         named = ", ".join(stale[:_NAMED]) + (f" and {len(stale) - _NAMED:,} more" if stale[_NAMED:] else "")
         note(f"note: {named} cannot be read now, so the last good content is used. `citewell doctor` says why.")

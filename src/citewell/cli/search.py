@@ -46,6 +46,7 @@ def command(
 
     Several queries, each in its own quotes, are searched together and give one list.
     """
+    from citewell.library import service_of
     from citewell.search import no_match_hint
     from citewell.store.filters import Filters
 
@@ -60,7 +61,7 @@ def command(
             say_json(hits)
         elif hits:
             say("\n\n".join(_shown(rank, hit) for rank, hit in enumerate(hits, 1)))
-        view = library._view(caller, at)
+        view = service_of(library).view(caller, at)
         if view.partial:
             note("note: the folder's first indexing is not finished, so some documents were not searched.")
         elif where["no_sync"] and mode != "keyword" and view.pending():

@@ -13,7 +13,7 @@ from citewell.tables import page_range, unfinished_note
 from citewell.text import counted
 
 if TYPE_CHECKING:
-    from citewell.library import DescribedTable
+    from citewell.described_tables import DescribedTable
     from citewell.types import Caller
 
 
@@ -24,9 +24,11 @@ if TYPE_CHECKING:
 @json_option
 def command(name: str | None, caller: "Caller | None", at: int | None, as_json: bool, **where: Any) -> None:
     """Show each table's profile, and the definitions that were understood for it."""
+    from citewell.library import service_of
+
     with open_library(catch_up=indexing.for_tables, **where) as library:
         tables = library.tables(caller=caller, at=at)
-        if cause := unfinished_note(library._view(caller, at).unfinished_tables()):
+        if cause := unfinished_note(service_of(library).view(caller, at).unfinished_tables()):
             note(f"note: {cause}")
     chosen = [table for table in tables if name in (None, table.name, table.source)]
     if name and not chosen:

@@ -9,7 +9,7 @@ from citewell.errors import UsageError
 from citewell.evaluate.facts import states
 from citewell.evaluate.prompting import chat_model, consult
 from citewell.evaluate.suite import Case, Suite
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.models.chat import ChatModel
 from citewell.models.reader import Reader
 from citewell.progress import Progress
@@ -45,10 +45,10 @@ def draft_suite(
         raise UsageError(f"a suite has at least 1 case, not {size!r}.")
     writer = None if model is None else chat_model(model, base_url)
     cases: dict[str, Case] = {}
-    for passage in islice(_spread(library._view(caller, at), size * _TRIES_A_CASE), size * _TRIES_A_CASE):
-        library._on_progress(Progress("Drafting", len(cases), size, "cases"))
+    for passage in islice(_spread(service_of(library).view(caller, at), size * _TRIES_A_CASE), size * _TRIES_A_CASE):
+        service_of(library).on_progress(Progress("Drafting", len(cases), size, "cases"))
         if writer is None:
-            case = case_by_reader(library._deps().models.reader, passage)
+            case = case_by_reader(service_of(library).index_models().reader, passage)
         else:
             refusals = sum(case.refuse for case in cases.values())
             case = _by_chat_model(writer, passage, refuse=refusals < (len(cases) + 1) // _ONE_REFUSAL_IN)
@@ -56,7 +56,7 @@ def draft_suite(
             cases.setdefault(" ".join(words(case.question)), case)
         if len(cases) == size:
             break
-    library._on_progress(Progress("Drafting", size, size, "cases"))
+    service_of(library).on_progress(Progress("Drafting", size, size, "cases"))
     if not cases:
         raise UsageError("no question could be drafted: the folder needs prose, or a more able --model.")
     author = writer.name if writer else "the built-in reader"

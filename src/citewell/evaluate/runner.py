@@ -15,7 +15,7 @@ from citewell.evaluate.report import Report, summarise
 from citewell.evaluate.retrieval import ExpectedPlace, Places, score_search
 from citewell.evaluate.scoring import Result, score_run
 from citewell.evaluate.suite import Case, Suite, as_suite, did_you_mean
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.models.chat import ChatModel
 from citewell.progress import Progress
 from citewell.text import counted
@@ -47,7 +47,7 @@ def run_each_way(
 ) -> list[Report]:
     """Take the cases in turn, so that a busy machine slows each way alike and a cancelled run is still paired."""
     caller = ways[0].get("caller")
-    view = library._view(caller, ways[0].get("at"))
+    view = service_of(library).view(caller, ways[0].get("at"))
     if not view.count():
         raise UsageError("there is nothing to evaluate: the folder is empty, or holds nothing that you can read.")
     # One version for all, even if the folder is synced meanwhile.
@@ -55,16 +55,16 @@ def run_each_way(
     _require_outside(suite, library, view.sources())
     expected = _expectations(suite, Places(view), {name for runner in runners for name in runner.tools})
     second = None if judge is None else Judge(chat_model(judge, judge_url))
-    _ = library._deps().models.reader  # Loading it is no part of the first question's latency.
+    _ = service_of(library).index_models().reader  # Loading it is no part of the first question's latency.
     done = 0
     for case, places in zip(suite.cases, expected, strict=True):
-        library._on_progress(Progress("Evaluating", done, len(suite.cases), "cases"))
+        service_of(library).on_progress(Progress("Evaluating", done, len(suite.cases), "cases"))
         hits = library.search(case.question, k=k, caller=caller, at=view.version)
         retrieval = score_search(hits, places, k) if places else {}
         if not all(runner.ask(case, places, retrieval, second) for runner in runners):
             break
         done += 1
-    library._on_progress(Progress("Evaluating", len(suite.cases), len(suite.cases), "cases"))
+    service_of(library).on_progress(Progress("Evaluating", len(suite.cases), len(suite.cases), "cases"))
     if not done:
         raise CitewellError("cancelled before the first case was finished.")
     notes = [f"The cases were written by {suite.written_by.rstrip('.')}."] if suite.written_by else []
@@ -90,11 +90,11 @@ class _Runner:
         self, case: Case, places: Sequence[ExpectedPlace], retrieval: dict[str, float], judge: Judge | None
     ) -> bool:
         """Score one case, and return False if it was cancelled."""
-        chat = self._library.chat(**self._options)
-        answer = chat.ask(case.question)
+        chat = service_of(self._library).chat(**self._options)
+        answer = chat.turn(case.question).answer
         if answer.stop == "cancelled":
             return False
-        run: Run | None = next(iter(chat._runs), None)
+        run: Run | None = next(iter(chat.runs), None)
         result = score_run(case, places, answer, run)
         result = replace(result, scores={**retrieval, **result.scores})
         self._results.append(judge.review(result, run) if judge else result)

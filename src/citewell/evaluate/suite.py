@@ -105,18 +105,7 @@ class Suite:
     def save(self, path: str | Path) -> None:
         """Write JSON Lines or YAML, as the file's name says."""
         path = expanded(path)
-        path.write_text(self._text(path.suffix.lower()), encoding="utf-8")
-
-    def _text(self, suffix: str) -> str:
-        head = {"written_by": self.written_by} if self.written_by else {}
-        cases = [{name: value for name in _KEYS if (value := getattr(case, name))} for case in self.cases]
-        if suffix in JSON_SUFFIXES:
-            lines = [json.dumps(case | head, ensure_ascii=False) for case in cases]
-            text = "[\n" + ",\n".join(lines) + "\n]" if suffix == ".json" else "\n".join(lines)
-        else:
-            plain = json.loads(json.dumps(head | {"cases": cases}))
-            text = yaml.safe_dump(plain, allow_unicode=True, sort_keys=False, width=120)
-        return text.rstrip("\n") + "\n"
+        path.write_text(suite_text(self, path.suffix.lower()), encoding="utf-8")
 
     def sample(self, size: int) -> "Suite":
         """Return `size` cases, the same ones each time, spread over the refusals and the types of question."""
@@ -132,6 +121,19 @@ class Suite:
 
 
 _KEYS = tuple(field.name for field in fields(Case))
+
+
+def suite_text(suite: Suite, suffix: str) -> str:
+    """Return a suite as the text of a file with that suffix."""
+    head = {"written_by": suite.written_by} if suite.written_by else {}
+    cases = [{name: value for name in _KEYS if (value := getattr(case, name))} for case in suite.cases]
+    if suffix in JSON_SUFFIXES:
+        lines = [json.dumps(case | head, ensure_ascii=False) for case in cases]
+        text = "[\n" + ",\n".join(lines) + "\n]" if suffix == ".json" else "\n".join(lines)
+    else:
+        plain = json.loads(json.dumps(head | {"cases": cases}))
+        text = yaml.safe_dump(plain, allow_unicode=True, sort_keys=False, width=120)
+    return text.rstrip("\n") + "\n"
 
 
 def as_suite(suite: Suite | str | Path) -> Suite:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from citewell.errors import CitewellError
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.progress import Progress
 from citewell.store.uploads import is_upload
 from citewell.sync.embedder import FOREGROUND_SECONDS, Embedder
@@ -62,7 +62,7 @@ class BackgroundSync:
     def obstacle(self, caller: Caller | None) -> str | None:
         """Return why there is no index yet, if there is none. That must not pass for a folder that lacks the answer."""
         catching_up, problem = self.catching_up, self.problem
-        if not (catching_up or problem) or self._library._view(caller, None).version:
+        if not (catching_up or problem) or service_of(self._library).view(caller).version:
             return None
         if problem:
             return f"the folder cannot be indexed: {'the log says why.' if caller else problem}"
@@ -93,11 +93,11 @@ class BackgroundSync:
     def _embed(self, stop: threading.Event) -> None:
         def note(progress: Progress) -> None:
             self._embedding = progress
-            self._library._on_progress(progress)
+            service_of(self._library).on_progress(progress)
 
         try:
-            if not self._library._store.read_only:
-                self._library._embed(None, stop, note, None if self.watching else is_upload)
+            if not service_of(self._library).store.read_only:
+                service_of(self._library).embed(None, stop, note, None if self.watching else is_upload)
         finally:
             self._embedding = None
 

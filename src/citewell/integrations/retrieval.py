@@ -14,7 +14,7 @@ from citewell.agent.messages import PARTIAL, PENDING
 from citewell.agent.tools.base import ToolEvidence
 from citewell.errors import CitewellError, UsageError
 from citewell.integrations.failures import is_mistake, told
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.search import no_match_hint
 from citewell.search.searcher import MOST_HITS
 from citewell.settings import expanded
@@ -120,7 +120,7 @@ class Retrieval:
         """Return the hits with a text of them for a model. A model is shown errors too, so those are discreet."""
         try:
             hits = self.hits(query)
-            view = self.open()._view(self._caller, self._at)
+            view = service_of(self.open()).view(self._caller, self._at)
             text = Page("").evidence(list(map(_evidence, hits)))
             searched = self._filters.applied(view.narrowed(collection=self._collection))
             text = text or no_match_hint(view, searched, self._filters)

@@ -54,7 +54,7 @@ class Models:
     def with_encoder(self, name: str) -> "Models":
         """Return the same models but for the encoder."""
         other = copy.copy(self)
-        other._names = self._names | {"encoder": name}
+        other._names = self._names | {"encoder": name}  # noqa: SLF001
         vars(other).pop("encoder", None)
         return other
 
@@ -73,7 +73,7 @@ class Models:
         """The encoder that the table question parser was fitted on, whichever one the index uses."""
         from citewell.models.bert import BertEncoder
 
-        return self.with_encoder(DEFAULT_ENCODER)._load("encoder", BertEncoder)
+        return self.with_encoder(DEFAULT_ENCODER)._load("encoder", BertEncoder)  # noqa: SLF001
 
     @cached_property
     def reranker(self) -> "Reranker":

@@ -56,8 +56,8 @@ class NamedDocuments:
         text = "" if is_pasted(text) else text  # A log's paths and times are not those of any document.
         self.text, self._view = text, view
         self._own = self._names_in(text)
-        self._names: list[Name] = self._own or (whole._names if whole else [])
-        periods: list[Period] = split_periods(text)[0] or (list(whole._dated) if whole else [])
+        self._names: list[Name] = self._own or (whole._names if whole else [])  # noqa: SLF001
+        periods: list[Period] = split_periods(text)[0] or (list(whole._dated) if whole else [])  # noqa: SLF001
         counts = view.frequencies(map(period_facet, periods))
         self._dated: dict[Period, int] = {period: counts[period_facet(period)] for period in periods}
         self._asked: dict[str, set[int]] = defaultdict(set)

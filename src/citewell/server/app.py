@@ -21,8 +21,8 @@ from citewell.agent import AskOptions
 from citewell.errors import UsageError
 from citewell.integrations.background_sync import BackgroundSync
 from citewell.integrations.mcp.tools import for_asking
-from citewell.library import Library
-from citewell.server.context import Service
+from citewell.library import Library, service_of
+from citewell.server.context import ServerState
 from citewell.server.errors import problem_of
 from citewell.server.guard import Guard
 from citewell.server.identity import Access
@@ -89,7 +89,7 @@ def create_app(
         user_header=user_header,
         groups_header=groups_header,
     )
-    service = Service(
+    server = ServerState(
         library=library,
         options=options,
         access=access,
@@ -98,7 +98,7 @@ def create_app(
         follower=BackgroundSync(library, watch=watch and library.folder.exists()),
         suggester=Suggester(library),
     )
-    return _app(service)
+    return _app(server)
 
 
 def _checked(library: Library, options: AskOptions, answers: int | None) -> AskOptions:
@@ -107,24 +107,24 @@ def _checked(library: Library, options: AskOptions, answers: int | None) -> AskO
         raise UsageError(f"{name} belongs to each request, so a server does not take it.")
     if answers is not None and not (isinstance(answers, int) and answers > 0):
         raise UsageError(f"answers is how many are worked on at once, 1 or more, not {answers!r}.")
-    chat = library.chat(**for_asking(options))
-    return {**options, "model": chat._model, "verifier": chat._verifier or False, "record": chat._options.record}
+    chat = service_of(library).chat(**for_asking(options))
+    return {**options, "model": chat.model, "verifier": chat.verifier or False, "record": chat.options.record}
 
 
-def _app(service: Service) -> FastAPI:
-    sessions = mcp.session_manager(service)
+def _app(server: ServerState) -> FastAPI:
+    sessions = mcp.session_manager(server)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         threads = ExitStack()
-        for queue in service.queues:
+        for queue in server.queues:
             threads.callback(queue.close)
-        threads.enter_context(service.follower.running())
+        threads.enter_context(server.follower.running())
         try:
             async with sessions.run():
                 yield
         finally:
-            await service.tasks.close()
+            await server.tasks.close()
             await anyio.to_thread.run_sync(threads.close)
 
     app = _Api(
@@ -138,14 +138,14 @@ def _app(service: Service) -> FastAPI:
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
         lifespan=lifespan,
     )
-    app.state.service = service
+    app.state.server = server
     for routes in (questions, grid, sql, documents, history, state, sources, completions, responses, reference):
         app.include_router(routes.router)
     for routes in (jobs, tasks, feedback, suggestions):
         app.include_router(routes.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(sessions)))
     _add_page(app)
-    app.add_middleware(Guard, service=service)
+    app.add_middleware(Guard, server=server)
     return app
 
 

@@ -14,13 +14,15 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from citewell.agent import Answer, AskOptions, Chat, Run, Step
+from citewell.agent import Answer, AskOptions, Run, Step
+from citewell.agent.chat import ChatSession
 from citewell.agent.history.feedback import Rating
 from citewell.agent.messages import SOURCES_DIFFER
 from citewell.agent.planners.jobs import Job
 from citewell.agent.types import Claim
 from citewell.integrations.failures import without_cause, without_causes
 from citewell.integrations.mcp.tools import for_asking
+from citewell.library import service_of
 from citewell.server.context import BODY, CONTEXT, RequestContext
 from citewell.server.events import HEARTBEAT_SECONDS
 from citewell.store.filters import Filters
@@ -92,11 +94,13 @@ def _nearest(run: Run) -> list[Nearest]:
 
 
 async def open_chat(
-    context: RequestContext, prepare: Callable[[Chat], None] = lambda chat: None, **options: Unpack[AskOptions]
-) -> Chat:
-    def opened() -> Chat:
+    context: RequestContext, prepare: Callable[[ChatSession], None] = lambda chat: None, **options: Unpack[AskOptions]
+) -> ChatSession:
+    def opened() -> ChatSession:
         context.require_index()
-        chat = context.library.chat(**for_asking(context.service.options) | options | {"caller": context.caller})
+        chat = service_of(context.library).chat(
+            **for_asking(context.server.options) | options | {"caller": context.caller}
+        )
         prepare(chat)
         return chat
 
@@ -104,7 +108,7 @@ async def open_chat(
 
 
 async def progress_of(
-    context: RequestContext, chat: Chat, question: str | Job
+    context: RequestContext, chat: ChatSession, question: str | Job
 ) -> AsyncGenerator[Step | str | Turn | None, None]:
     """Yield None once it is queued and whenever it has long been silent, each step, the text so far, last the turn."""
     loop, cancel = asyncio.get_running_loop(), threading.Event()
@@ -113,7 +117,7 @@ async def progress_of(
     def on_step(step: Step) -> None:
         if not cancel.is_set():
             loop.call_soon_threadsafe(steps.put_nowait, step)
-        if listener := context.service.options.get("on_step"):
+        if listener := context.server.options.get("on_step"):
             listener(step)
 
     def on_text(text: str) -> None:
@@ -121,7 +125,7 @@ async def progress_of(
             loop.call_soon_threadsafe(steps.put_nowait, text)
 
     done = context.queue(
-        lambda: _finished(context, chat._turn(question, on_step, cancel, on_text)), context.queues.answers
+        lambda: _finished(context, chat.turn(question, on_step, cancel, on_text)), context.queues.answers
     )
     done.add_done_callback(lambda _: steps.put_nowait(None))
     try:
@@ -144,7 +148,7 @@ async def progress_of(
         done.cancel()
 
 
-async def answered(context: RequestContext, chat: Chat, question: str | Job) -> Turn:
+async def answered(context: RequestContext, chat: ChatSession, question: str | Job) -> Turn:
     async with aclosing(progress_of(context, chat, question)) as progress:
         turns = [each async for each in progress if isinstance(each, Turn)]
     return turns[0]
@@ -180,12 +184,12 @@ class EventStream(Response):
             return self._events
         access, request = await context.queue(context.access), json.loads(scope[BODY] or "{}")
         first = await anext(self._events)
-        return context.service.tasks.start(first, self._events, context.identity, access, route, request).replay()
+        return context.server.tasks.start(first, self._events, context.identity, access, route, request).replay()
 
 
 def _finished(context: RequestContext, run: Run) -> Turn:
     context.finished.append(run)
-    context.service.metrics.answer(run.answer.stop, run.answer.abstained)
+    context.server.metrics.answer(run.answer.stop, run.answer.abstained)
     if run.answer.stop == "model_error":
         _log.error("error: run %s failed: %s", run.id, run.answer.steps[-1].reason)
-    return turn_of(run, owner=context.owner, stored=bool(context.service.options.get("record")))
+    return turn_of(run, owner=context.owner, stored=bool(context.server.options.get("record")))

@@ -13,7 +13,7 @@ from citewell.agent.runs.record import to_json
 from citewell.config import AccessRule
 from citewell.errors import NotFoundError
 from citewell.integrations.background_sync import BackgroundSync
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.server.errors import Problem, later
 from citewell.server.identity import Access, Identity
 from citewell.server.metrics import Metrics
@@ -30,7 +30,7 @@ BODY = "citewell.body"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Service:
+class ServerState:
     library: Library
     options: AskOptions
     access: Access
@@ -51,18 +51,18 @@ class Seen(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RequestContext:
-    service: Service
+    server: ServerState
     identity: Identity
     finished: list[Run] = field(default_factory=list, compare=False)
     """The runs that this request has made so far."""
 
     @property
     def library(self) -> Library:
-        return self.service.library
+        return self.server.library
 
     @property
     def queues(self) -> WorkQueues:
-        return self.service.queues
+        return self.server.queues
 
     @property
     def caller(self) -> Caller | None:
@@ -73,14 +73,16 @@ class RequestContext:
         return self.identity.caller is None
 
     def view(self, at: int | None = None) -> View:
-        return self.library._view(self.caller, at)
+        return service_of(self.library).view(self.caller, at)
 
     def access(self, at: int | None = None) -> Seen | None:
         """Return a mark of what the caller may see, for `still_sees`."""
         if self.owner:
             return None
         view = self.view(at)
-        return Seen(view.version, view.count(), self.library._policy.for_callers().applied.rules, self.finished)
+        return Seen(
+            view.version, view.count(), service_of(self.library).policy.for_callers().applied.rules, self.finished
+        )
 
     def still_sees(self, access: object) -> bool:
         """Whether the rules are the same, and nothing of that version or those runs has been closed to the caller."""
@@ -90,14 +92,16 @@ class RequestContext:
             same = access._replace(runs=self.finished) == self.access(access.version or None)
         except NotFoundError:
             return False
-        return same and all(any(self.library.runs._shown([run], self.caller, {})) for run in access.runs)
+        return same and all(
+            any(service_of(self.library).history().shown([run], self.caller, {})) for run in access.runs
+        )
 
     def require_owner(self) -> None:
         if not self.owner:
             raise Problem(403, "only the library's owner may see this.")
 
     def require_index(self) -> None:
-        if obstacle := self.service.follower.obstacle(self.caller):
+        if obstacle := self.server.follower.obstacle(self.caller):
             raise later(503, obstacle)
 
     def queue(self, work: Callable[[], T], queue: WorkQueue | None = None) -> "asyncio.Future[T]":

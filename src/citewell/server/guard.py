@@ -8,7 +8,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from citewell.server.context import BODY, CONTEXT, RequestContext, Service
+from citewell.server.context import BODY, CONTEXT, RequestContext, ServerState
 from citewell.server.errors import Problem, problem_of
 from citewell.sync.uploads import LARGEST_UPLOAD
 
@@ -35,8 +35,8 @@ _CLIENT_LEFT = 499
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, service: Service) -> None:
-        self._app, self._service = app, service
+    def __init__(self, app: ASGIApp, server: ServerState) -> None:
+        self._app, self._server = app, server
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -54,7 +54,7 @@ class Guard:
             await self._admit(scope, public=static or path in PUBLIC)
             reply.caller = scope[CONTEXT].identity.mark if CONTEXT in scope else None
             if CONTEXT in scope and path not in _AT_ONCE:
-                await self._service.follower.caught_up()
+                await self._server.follower.caught_up()
             if (scope["method"], path) == ("POST", "/api/uploads"):
                 await self._app(scope, _Body(scope, receive, LARGEST_UPLOAD, besides=_FORM_OVERHEAD), reply)
             else:
@@ -69,14 +69,14 @@ class Guard:
                 await problem.response()(scope, receive, reply)
         finally:
             route = "/" if static else path if path == "/mcp" else getattr(scope.get("route"), "path", "other")
-            self._service.metrics.request(route, reply.status or _CLIENT_LEFT, time.monotonic() - started)
+            self._server.metrics.request(route, reply.status or _CLIENT_LEFT, time.monotonic() - started)
 
     async def _admit(self, scope: Scope, *, public: bool) -> None:
-        request, access = HTTPConnection(scope), self._service.access
+        request, access = HTTPConnection(scope), self._server.access
         access.check_host(request)
         access.check_origin(request, public=public)
         if not public:
-            scope[CONTEXT] = RequestContext(self._service, await anyio.to_thread.run_sync(access.identify, request))
+            scope[CONTEXT] = RequestContext(self._server, await anyio.to_thread.run_sync(access.identify, request))
 
     async def _while_connected(self, scope: Scope, body: bytes, receive: Receive, reply: "_Reply") -> None:
         """Run the route, and cancel it if the client leaves."""

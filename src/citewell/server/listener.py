@@ -11,6 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from citewell.errors import CitewellError, UsageError
+from citewell.library import service_of
 from citewell.server.process import give_way, share_heaps
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def run(app: ASGIApp, listener: socket.socket, library: "Library") -> None:
 def _load_models(library: "Library") -> None:
     """Spare the first person to ask the wait, which on a new machine is a download."""
     try:
-        models = library._adopted_models()
+        models = service_of(library).index_models()
         _ = models.reranker
         give_way()  # So that the reader, which only answers use, leaves the cores to searches.
         _ = models.reader, models.selector

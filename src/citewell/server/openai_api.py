@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from citewell.agent import Chat
+from citewell.agent.chat import ChatSession
 from citewell.agent.options import checked_question
 from citewell.agent.render.markup import prose
 from citewell.errors import UsageError
@@ -58,7 +58,7 @@ async def completion_of(
     if reply := reply_to_task(said[-1].text):
         return "task", _at_once(reply)
     question = checked_question(said[-1].text)
-    chat = await open_chat(context, lambda chat: chat._take_up(_exchanges(said)), resume=resume)
+    chat = await open_chat(context, lambda chat: chat.restore(_exchanges(said)), resume=resume)
     return chat.id, _answering(context, chat, question)
 
 
@@ -73,7 +73,7 @@ async def _at_once(text: str) -> Work:
     yield Completion(text)
 
 
-async def _answering(context: RequestContext, chat: Chat, question: str) -> Work:
+async def _answering(context: RequestContext, chat: ChatSession, question: str) -> Work:
     async with aclosing(progress_of(context, chat, question)) as progress:
         async for each in progress:
             if isinstance(each, str):

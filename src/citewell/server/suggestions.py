@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 from citewell.evaluate.drafting import case_by_reader
 from citewell.evaluate.facts import states
 from citewell.evaluate.suite import Case
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.quantities.extract import find_quantities
 from citewell.store.view import View
 from citewell.tables import Table, data_tables
@@ -40,7 +40,7 @@ class Suggester:
     def _draft(self, about: Passage | Table) -> Case | None:
         if isinstance(about, Table):
             return Case(f"How many {about.name} are there for each {_category(about)}?".replace("_", " "))
-        return case_by_reader(self._library._deps().models.reader, about)
+        return case_by_reader(service_of(self._library).index_models().reader, about)
 
     def _tried(self, about: Passage | Table, caller: Caller | None) -> str | None:
         if (case := self._drafted(about)) is None:

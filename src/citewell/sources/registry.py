@@ -134,7 +134,8 @@ class Sources:
                     for mount in mounts(self.store).values():
                         busy = mount.id in threads and threads[mount.id].is_alive()
                         if mount.kind != LOCAL and not busy and self._is_due(mount):
-                            threads[mount.id] = _started(replace(self, on_progress=check)._refresh_due, mount, stop)
+                            refresh = replace(self, on_progress=check)._refresh_due  # noqa: SLF001
+                            threads[mount.id] = _started(refresh, mount, stop)
                 if stop.wait(_LOOK_SECONDS):
                     return
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from citewell.agent.chat import Chat
+from citewell.agent.chat import ChatSession
 from citewell.agent.options import AgentDeps
 from citewell.agent.runs.record import Run
 from citewell.agent.tools.documents import SEARCH
@@ -92,7 +92,7 @@ def _is_answered(run: Run, today: View, deps: AgentDeps, caller: Caller | None) 
     blobs, basis = deps.blobs(RECHECKED), hashlib.sha256(ascii([each.text for each in new]).encode()).digest()
     if (kept := blobs.get(run.id)) and kept[1:] == basis:
         return bool(kept[0])
-    answer = Chat(deps, caller=caller, record=False).ask(run.standalone)
+    answer = ChatSession(deps, {"caller": caller, "record": False}).turn(run.standalone).answer
     answered = not {each.source for each in answer.citations}.isdisjoint(each.source for each in new)
     with suppress(StoreError):  # An index that cannot be written can still be read.
         blobs.put(run.id, bytes([answered]) + basis)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent.answer import Answer
-from citewell.agent.chat import Chat
+from citewell.agent.chat import ChatSession
 from citewell.agent.history.feedback import FEEDBACK, Feedback, Rating, load_rating, save_rating
 from citewell.agent.history.gaps import DISMISSED, RECHECKED, Gap, by_subject, open_gaps
 from citewell.agent.history.reports import entries_of
@@ -50,12 +50,11 @@ class Runs:
     def __init__(self, deps: AgentDeps) -> None:
         self._deps = deps
         self._store = deps.runs
+        self._history = RunHistory(deps)
 
     def get(self, id: str, *, caller: Caller | None = None) -> Run:
         """Return a run, by its id or as "last"."""
-        for run in self._visible(caller, id=None if id == "last" else id):
-            return run
-        raise NotFoundError(f"there is no run {id!r}. `citewell runs` lists those that there are.")
+        return self._history.get(id, caller=caller)
 
     def conversations(self, *, caller: Caller | None = None, limit: int = 20) -> list[Conversation]:
         """Return the conversations among the caller's own latest runs, newest first. The owner too gets only theirs."""
@@ -68,23 +67,23 @@ class Runs:
         return [
             Conversation(id, first.question, runs[0].time, len(runs))
             for id, runs in turns.items()
-            for first in islice(self._shown(reversed(runs), caller, views), 1)
+            for first in islice(self._history.shown(reversed(runs), caller, views), 1)
         ]
 
     def conversation(self, id: str, *, caller: Caller | None = None) -> list[Run]:
         """Return the latest turns of one of the caller's own conversations, oldest first."""
-        if runs := list(self._shown(map(from_json, self._store.conversation(id, caller)), caller, {})):
+        if runs := list(self._history.shown(map(from_json, self._store.conversation(id, caller)), caller, {})):
             return runs
         raise NotFoundError(f"you have no stored conversation {id!r}.")
 
     def gaps(self, *, caller: Caller | None = None, limit: int | None = None) -> list[Gap]:
         """Return the refused questions that the documents still do not answer, by subject, commonest first."""
-        return list(islice(open_gaps(self._visible(caller), self._deps, caller), limit))
+        return list(islice(open_gaps(self._history.visible(caller), self._deps, caller), limit))
 
     def dismiss(self, id: str) -> None:
         """Put aside the gap that has the run `id`, until its subject is asked about again."""
         wanted, blobs = self.get(id).id, self._deps.blobs(DISMISSED)
-        for refused in by_subject(self._visible(None)):
+        for refused in by_subject(self._history.visible(None)):
             if wanted in (ids := {run.id for run in refused}):
                 for each in ids - blobs.listing().keys():
                     blobs.put(each, b"1")
@@ -103,7 +102,7 @@ class Runs:
         """Return the runs that have been rated, the latest verdict first."""
         views: dict[int, View] = {}
         stored = (body for id in self._deps.blobs(FEEDBACK).listing() for body in self._store.newest(caller, id=id))
-        rated = ((run, self._rating(run)) for run in self._shown(map(from_json, stored), caller, views))
+        rated = ((run, self._history.rating(run)) for run in self._history.shown(map(from_json, stored), caller, views))
         found = (Feedback(run, rating) for run, rating in rated if rating)
         return sorted(found, key=lambda each: (each.rating.time, each.run.time), reverse=True)
 
@@ -116,9 +115,9 @@ class Runs:
         if not options.get("model"):
             like |= {"model": run.model, "base_url": options.get("base_url") or run.base_url}
         given = {name: value for name, value in options.items() if value is not None}
-        chat = Chat(self._deps, **{**like, **given, "caller": caller or run.caller, "record": False})  # type: ignore[arg-type]
-        chat._remember(from_json(body) for body in self._store.conversation(run.id, run.caller, before=True))
-        after = chat._turn(stored_job(run.job) or run.question).answer
+        chat = ChatSession(self._deps, {**like, **given, "caller": caller or run.caller, "record": False})  # type: ignore[typeddict-item]
+        chat.remember(from_json(body) for body in self._store.conversation(run.id, run.caller, before=True))
+        after = chat.turn(stored_job(run.job) or run.question).answer
         return Rerun(run.answer, after, _substance(run.answer) != _substance(after))
 
     def report(self, id: str, path: str | Path, *, conversation: bool = False, caller: Caller | None = None) -> None:
@@ -126,24 +125,21 @@ class Runs:
         if not isinstance(path, str | Path):
             raise UsageError(f"a report goes to the path of a file, not {path!r}.")
         export.check_path(expanded(path), self._deps.folder)
-        export.save(expanded(path), self._entries(id, conversation=conversation, caller=caller))
+        export.save(expanded(path), self._history.entries(id, conversation=conversation, caller=caller))
 
     def erase(self, id: str | None = None, *, caller: Caller | None = None) -> int:
         """Erase one run or conversation, or with no `id` all that are the caller's to erase. Return how many runs."""
         erased = self._store.erase(id, caller)
         if id is not None and not erased:
             raise NotFoundError(f"there is no run {id!r}. `citewell runs` lists those that there are.")
-        self._sweep()
+        self._history.sweep()
         return erased
 
     def list(self, *, caller: Caller | None = None, limit: int = 20) -> list[Run]:
         """Return the latest runs, newest first."""
         if limit < 1:
             raise UsageError(f"limit must be at least 1, not {limit}.")
-        return list(islice(self._visible(caller), limit))
-
-    def _rating(self, run: Run) -> Rating | None:
-        return load_rating(self._deps.blobs(FEEDBACK), run.id)
+        return list(islice(self._history.visible(caller), limit))
 
     def _own(self, id: str, caller: Caller | None) -> Run:
         run = self.get(id, caller=caller)
@@ -151,31 +147,47 @@ class Runs:
             raise UsageError(f"the run {run.id} is {run.caller.name}'s, and only whoever asked can rate an answer.")
         return run
 
-    def _sweep(self) -> None:
+
+class RunHistory:
+    """The access checks and upkeep behind `Runs`, which the server uses too."""
+
+    def __init__(self, deps: AgentDeps) -> None:
+        self._deps = deps
+        self._store = deps.runs
+
+    def get(self, id: str, *, caller: Caller | None) -> Run:
+        for run in self.visible(caller, id=None if id == "last" else id):
+            return run
+        raise NotFoundError(f"there is no run {id!r}. `citewell runs` lists those that there are.")
+
+    def rating(self, run: Run) -> Rating | None:
+        return load_rating(self._deps.blobs(FEEDBACK), run.id)
+
+    def sweep(self) -> None:
         """Erase what is kept about runs that have gone."""
         for blobs in map(self._deps.blobs, (FEEDBACK, DISMISSED, RECHECKED)):
             for id in blobs.listing():
                 if not any(self._store.newest(None, id=id)):
                     blobs.delete(id)
 
-    def _entries(self, id: str, *, conversation: bool, caller: Caller | None) -> Sequence[ReportEntry]:
+    def entries(self, id: str, *, conversation: bool, caller: Caller | None) -> Sequence[ReportEntry]:
         if not conversation:
             run = self.get(id, caller=caller)
             earlier = map(from_json, self._store.conversation(run.id, run.caller, before=True)[-memory.TURNS :])
-            return [*entries_of([*self._shown(earlier, caller, {}), run])][-1:]
-        named = next(self._visible(caller, None if id == "last" else id), None)
+            return [*entries_of([*self.shown(earlier, caller, {}), run])][-1:]
+        named = next(self.visible(caller, None if id == "last" else id), None)
         id, whose = (named.conversation, named.caller) if named else (id, caller)
         runs = [from_json(body) for body in self._store.conversation(id, whose)]
         while runs and (page := self._store.conversation(runs[0].id, whose, before=True)):
             runs[:0] = map(from_json, page)
-        if not (shown := [*self._shown(runs, caller, {})]):
+        if not (shown := [*self.shown(runs, caller, {})]):
             raise NotFoundError(f"you have no stored conversation {id!r}.")
         return [*entries_of([run for run in shown if run.answer.stop not in ("model_error", "cancelled")] or shown)]
 
-    def _visible(self, caller: Caller | None, id: str | None = None) -> Iterator[Run]:
-        return self._shown(map(from_json, self._store.newest(caller, id=id)), caller, {})
+    def visible(self, caller: Caller | None, id: str | None = None) -> Iterator[Run]:
+        return self.shown(map(from_json, self._store.newest(caller, id=id)), caller, {})
 
-    def _shown(self, runs: Iterable[Run], caller: Caller | None, views: dict[int, View]) -> Iterator[Run]:
+    def shown(self, runs: Iterable[Run], caller: Caller | None, views: dict[int, View]) -> Iterator[Run]:
         for run in runs:
             versions = run.answer.version, run.oldest_version
             if caller is not None:

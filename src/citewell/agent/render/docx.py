@@ -76,7 +76,8 @@ class _Writer:
         document.add_paragraph(entry.origin, "Caption")
 
     def _add_chart(self, chart: Chart, description: str) -> None:
-        self.document.add_picture(io.BytesIO(chart.png), width=Inches(5.2))._inline.docPr.set("descr", description)
+        picture = self.document.add_picture(io.BytesIO(chart.png), width=Inches(5.2))
+        picture._inline.docPr.set("descr", description)  # noqa: SLF001 (python-docx has no call for alt text)
         self.document.paragraphs[-1].paragraph_format.keep_with_next = True
         self.document.add_paragraph(description, "Caption")
 

@@ -118,7 +118,7 @@ def _ddgs(query: str, seconds: float) -> list[dict[str, Any]]:
 
     # ddgs takes any status but 200 for a page with no results, and has no public way to tell the two apart.
     client = DDGS(timeout=max(1, min(int(seconds), 5)))
-    for engine in client._get_engines("text", "auto"):
+    for engine in client._get_engines("text", "auto"):  # noqa: SLF001
         vars(engine)["request"] = partial(noting, engine.request)
     try:
         return list(client.text(query, max_results=RESULTS))

@@ -23,7 +23,7 @@ from citewell.errors import CitewellError, UsageError
 from citewell.integrations.failures import told
 from citewell.integrations.mcp.results import Reply
 from citewell.integrations.mcp.tools import ASK, RESEARCH, McpTool, McpTools, for_asking
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.types import Caller
 
 __all__ = ["build_server"]
@@ -169,7 +169,7 @@ def _check(library: Library, options: AskOptions) -> None:
     if PYTHON in options.get("tools", ()):
         added_tools([PYTHON])
     if options.get("at") is not None:
-        library._view(None, options["at"])
+        service_of(library).view(None, options["at"])
 
 
 @cache

@@ -11,7 +11,7 @@ from citewell.agent.planners.grid.documents import documents_in
 from citewell.agent.planners.grid.job import GRID, GridJob, checked_questions, shown
 from citewell.agent.tools.filters import FILTERS, filters_in
 from citewell.integrations.mcp.results import Reply
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.models.chat.protocol import ToolSpec
 
 _CELLS_AT_ONCE = 30
@@ -51,14 +51,14 @@ class GridRows(Reply):
 
 def grid_rows(library: Library, options: AskOptions, arguments: Mapping[str, Any]) -> GridRows:
     questions, filters = checked_questions(arguments["questions"]), filters_in(arguments)
-    view = filters.applied(library._view(options.get("caller"), options.get("at")))
+    view = filters.applied(service_of(library).view(options.get("caller"), options.get("at")))
     first = min(max(arguments.get("offset", 0), 0), view.count())
     stop = first + max(_CELLS_AT_ONCE // len(questions), 1)
-    job = GridJob(questions, library._store.blobs, part=(first, stop))
-    chat = library.chat(**options | AskOptions(path=filters.path, since=filters.since, until=filters.until))
+    job = GridJob(questions, service_of(library).store.blobs, part=(first, stop))
+    chat = service_of(library).chat(**options | AskOptions(path=filters.path, since=filters.since, until=filters.until))
     rows = [
         GridRow(source=row.source, record=row.record, cells=list(map(_cell, row.answers)))
-        for row in job.rows_of(chat._turn(job).answer)
+        for row in job.rows_of(chat.turn(job).answer)
     ]
     note = f"There are more. To go on, give offset {stop}." if any(islice(documents_in(view), stop, None)) else ""
     return GridRows(rows=rows, note=note)

@@ -17,7 +17,7 @@ from citewell.agent.messages import PARTIAL
 from citewell.errors import CitewellError
 from citewell.integrations.background_sync import BackgroundSync
 from citewell.integrations.mcp import Context, build_server, in_thread
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.types import Caller
 
 # How long a request waits for the first sync. Some clients allow 10 seconds for a start, and many 60 for a call.
@@ -76,7 +76,7 @@ class StdioConnection:
 
     def _notice(self) -> str:
         if self.follower.catching_up:
-            return PARTIAL if self._library._view(self._caller, None).partial else _BEHIND
+            return PARTIAL if service_of(self._library).view(self._caller).partial else _BEHIND
         return _FAILING if self.follower.problem else ""
 
     async def _announce_changes(self) -> None:

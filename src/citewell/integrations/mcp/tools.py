@@ -35,7 +35,7 @@ from citewell.integrations.failures import without_causes
 from citewell.integrations.mcp import grid
 from citewell.integrations.mcp.job_tools import DIFF, SUMMARIZE
 from citewell.integrations.mcp.results import Answered, Checked, Described, Found, Listed, Matched, Reply, Rows
-from citewell.library import Library
+from citewell.library import Library, service_of
 from citewell.models.chat.protocol import ToolSpec
 from citewell.sandbox.results import Result
 from citewell.search.exact import find, unread_rows_note
@@ -103,8 +103,8 @@ class McpTools:
 
     def __init__(self, library: Library, caller: Caller | None, options: AskOptions, cancel: threading.Event) -> None:
         self._library, self._caller, self._options, self._cancel = library, caller, options, cancel
-        self._view = library._view(caller, options.get("at"))
-        self._models = library._adopted_models()
+        self._view = service_of(library).view(caller, options.get("at"))
+        self._models = service_of(library).index_models()
 
     def by_name(self, *, every: bool = True) -> dict[str, McpTool]:
         """Return the tools; without `every`, only those that all callers have. Describing them loads no model."""
@@ -127,7 +127,7 @@ class McpTools:
             research = partial(self._ask, strategy="research", routing=None)
             offers[RESEARCH] = McpTool("Research a report", lambda: _RESEARCH, Answered, research)
         if every and has_pdf(view):
-            page = ViewPage(view, partial(original, self._library._store))
+            page = ViewPage(view, partial(original, service_of(self._library).store))
             offers[VIEW_PAGE] = self._own("Look at a PDF's page", page, Described)
         if every and view.tables():
             sql = _SqlWithCaveats(view, own=False)
@@ -152,7 +152,7 @@ class McpTools:
         except ValueError as error:
             raise UsageError(str(error)) from None
         if name in (SEARCH, PYTHON):
-            self._library._require_encoder(self._models)
+            service_of(self._library).require_encoder(self._models)
         reply, pictures = offers[name].run(fitted)
         if self._view.partial:
             reply.add_note(PARTIAL)
@@ -185,7 +185,7 @@ class McpTools:
         options = for_asking(self._options) | chosen | AskOptions(caller=self._caller, cancel=self._cancel)
         filters = filters_in(arguments)
         options |= AskOptions(path=filters.path, since=filters.since, until=filters.until)
-        answer = self._library.chat(**options)._turn(arguments["question"]).answer
+        answer = service_of(self._library).chat(**options).turn(arguments["question"]).answer
         if answer.stop == "model_error":
             raise ModelError(answer.steps[-1].reason)
         return Answered.of(answer if self._caller is None else without_causes(answer)), [

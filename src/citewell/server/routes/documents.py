@@ -13,8 +13,9 @@ from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from citewell.agent.runs.record import to_json
+from citewell.described_tables import DescribedTable
 from citewell.errors import NotFoundError, UsageError
-from citewell.library import DescribedTable
+from citewell.library import service_of
 from citewell.sandbox import pdf_page
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import Problem, later
@@ -184,7 +185,7 @@ async def upload(
 
     A large one is embedded after the reply, and is `pending` until then. Hanging up before the reply takes it back.
     """
-    follower = context.service.follower
+    follower = context.server.follower
     if follower.catching_up and follower.reading:
         raise later(503, "the folder is being indexed. Upload the file when that has finished.", 30)
     # The body is read in its turn, so that few are in memory at once.
@@ -218,7 +219,9 @@ def attachment(name: str, content: bytes) -> Response:
 
 
 def _require_new(context: RequestContext, name: str, size: int) -> None:
-    if (source := source_for(name, size, context.caller, {})) in context.library._store.blobs("uploads").listing():
+    if (source := source_for(name, size, context.caller, {})) in service_of(context.library).store.blobs(
+        "uploads"
+    ).listing():
         raise Problem(409, f"you have added a file named {_path(source)} already. Rename this one, or replace that.")
 
 
@@ -249,7 +252,7 @@ def _add(context: RequestContext, name: str, content: bytes, cancel: threading.E
             name, content, caller=context.caller, embed_seconds=FOREGROUND_SECONDS, cancel=cancel
         )
     finally:
-        context.service.follower.embedder.wake()
+        context.server.follower.embedder.wake()
     return _document(source, context, source in context.library.pending(caller=context.caller))
 
 

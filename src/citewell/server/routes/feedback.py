@@ -9,6 +9,7 @@ from starlette.responses import Response
 from citewell.agent.history.feedback import NOTE_CHARACTERS, Rating
 from citewell.agent.history.gaps import Gap
 from citewell.evaluate import feedback_suite
+from citewell.evaluate.suite import suite_text
 from citewell.server.asking import Turn, turn_of
 from citewell.server.context import CurrentRequest
 from citewell.server.routes.documents import DOWNLOAD, Offset, attachment
@@ -59,7 +60,7 @@ async def feedback(context: CurrentRequest, offset: Offset = 0, limit: Limit = 1
 async def suite(context: CurrentRequest) -> Response:
     """For the owner: download the feedback as a suite for `citewell eval`."""
     context.require_owner()
-    text = await context.queue(lambda: feedback_suite(context.library)._text(".yaml"))
+    text = await context.queue(lambda: suite_text(feedback_suite(context.library), ".yaml"))
     return attachment("feedback-suite.yaml", text.encode(errors="replace"))
 
 

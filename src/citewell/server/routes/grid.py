@@ -9,13 +9,15 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 from starlette.responses import Response
 
-from citewell.agent import AskOptions, Chat, Step
+from citewell.agent import AskOptions, Step
+from citewell.agent.chat import ChatSession
 from citewell.agent.options import QUESTION_CHARACTERS
 from citewell.agent.planners.grid.export import MEDIA_TYPES, encoded
 from citewell.agent.planners.grid.job import MOST_QUESTIONS, ROW, GridJob
 from citewell.agent.planners.grid.rows import Row
 from citewell.agent.runs.record import to_json
 from citewell.integrations.failures import without_causes
+from citewell.library import service_of
 from citewell.server.asking import EventStream, Turn, answered, open_chat, progress_of
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import problem_of
@@ -40,7 +42,7 @@ class GridRequest(FilteredRequest):
 @router.post("/grid", response_model=list[Row], responses={200: {"content": _ALSO}})
 async def grid(context: CurrentRequest, body: GridRequest) -> Response:
     """Put the questions to each document. Cells that were read before are not read again. Leaving cancels the run."""
-    job = GridJob(body.questions, context.library._store.blobs, body.name)
+    job = GridJob(body.questions, service_of(context.library).store.blobs, body.name)
     options = AskOptions(at=body.at, path=body.path, since=body.since, until=body.until, collection=body.collection)
     if body.format != "json":
         options["record"] = False
@@ -59,7 +61,7 @@ async def grid(context: CurrentRequest, body: GridRequest) -> Response:
     return Response(content, media_type=MEDIA_TYPES[body.format], headers=headers)
 
 
-async def _events(context: RequestContext, chat: Chat, job: GridJob) -> AsyncGenerator[str, None]:
+async def _events(context: RequestContext, chat: ChatSession, job: GridJob) -> AsyncGenerator[str, None]:
     rows = iter(job.rows)  # The list grows, and a row is in it before its step comes.
     async with aclosing(progress_of(context, chat, job)) as progress:
         await anext(progress)

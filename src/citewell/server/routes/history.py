@@ -10,6 +10,7 @@ from citewell.agent import Run
 from citewell.agent.history.runs import Conversation
 from citewell.agent.render.export import Format, rendered
 from citewell.integrations.failures import without_causes
+from citewell.library import service_of
 from citewell.server.asking import Turn, turn_of
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.routes.documents import DOWNLOAD, attachment
@@ -52,7 +53,7 @@ async def conversation_report(context: CurrentRequest, id: Id, format: Format = 
 async def erase_conversation(context: CurrentRequest, id: Id) -> None:
     """Erase a conversation."""
     await context.queue(lambda: context.library.runs.erase(id, caller=context.caller))
-    context.service.tasks.forget(id)
+    context.server.tasks.forget(id)
 
 
 @router.get("/runs", response_model=list[Turn])
@@ -85,11 +86,11 @@ def _turn(context: RequestContext, id: str) -> Turn:
 
 
 def _rated(context: RequestContext, run: Run) -> Turn:
-    return turn_of(run, owner=context.owner, rating=context.library.runs._rating(run))
+    return turn_of(run, owner=context.owner, rating=service_of(context.library).history().rating(run))
 
 
 def _report(context: RequestContext, id: str, format: Format, *, conversation: bool) -> Response:
-    entries = context.library.runs._entries(id, conversation=conversation, caller=context.caller)
+    entries = service_of(context.library).history().entries(id, conversation=conversation, caller=context.caller)
     shown = entries if context.owner else [replace(entry, answer=without_causes(entry.answer)) for entry in entries]
     name = f"{'conversation' if conversation else 'report'}-{entries[-1].answer.run_id}.{format}"
     return attachment(name, rendered(shown, format))

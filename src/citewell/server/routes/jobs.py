@@ -56,6 +56,6 @@ async def diff(context: CurrentRequest, body: DiffRequest) -> Response:
 async def _reply(context: RequestContext, body: JobRequest, job: Job) -> Response:
     chat = await open_chat(context, resume=body.conversation, at=body.at)
     if body.stream:
-        await context.queue(lambda: chat._require(job))  # So that a stream does not begin for what is not there.
+        await context.queue(lambda: chat.check_job(job))  # So that a stream does not begin for what is not there.
         return EventStream(events_of(context, chat, job, sentences=body.sentences))
     return Response(to_json((await answered(context, chat, job)).answer), media_type="application/json")

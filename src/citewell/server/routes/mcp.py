@@ -9,7 +9,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from citewell.agent.messages import PARTIAL
 from citewell.errors import CitewellError
 from citewell.integrations.mcp import Context, build_server
-from citewell.server.context import CONTEXT, RequestContext, Service
+from citewell.server.context import CONTEXT, RequestContext, ServerState
 from citewell.server.errors import Problem, problem_of
 from citewell.server.guard import LARGEST_BODY
 from citewell.server.metrics import Metrics
@@ -19,12 +19,12 @@ from citewell.types import Caller
 _context: ContextVar[RequestContext] = ContextVar("context")
 
 
-def session_manager(service: Service) -> StreamableHTTPSessionManager:
+def session_manager(server: ServerState) -> StreamableHTTPSessionManager:
     """Return a manager that keeps no sessions, so that any server can take any request."""
-    queues = service.queues
-    lane_of = {None: queues.reads, "read": queues.reads, "tables": queues.reads}
-    lane_of |= {"search_docs": queues.searches, "find": queues.searches}
-    lane_of |= {"sources": queues.reads, "outline": queues.reads, "view_page": queues.downloads}
+    queues = server.queues
+    queue_of = {None: queues.reads, "read": queues.reads, "tables": queues.reads}
+    queue_of |= {"search_docs": queues.searches, "find": queues.searches}
+    queue_of |= {"sources": queues.reads, "outline": queues.reads, "view_page": queues.downloads}
 
     def caller_of(call: Context) -> Caller | None:
         context: RequestContext = call.request.scope[CONTEXT]  # type: ignore[union-attr]
@@ -40,17 +40,17 @@ def session_manager(service: Service) -> StreamableHTTPSessionManager:
             return work()
 
         try:
-            result = await context.queue(once_indexed, lane_of.get(tool, queues.answers))
+            result = await context.queue(once_indexed, queue_of.get(tool, queues.answers))
         except (Problem, CitewellError) as error:
             raise CitewellError(problem_of(error, owner=context.owner).detail) from None
-        _count(service.metrics, tool, getattr(result, "structured_content", None))
+        _count(server.metrics, tool, getattr(result, "structured_content", None))
         return result
 
     def notice() -> str:
-        return PARTIAL if service.follower.catching_up else ""
+        return PARTIAL if server.follower.catching_up else ""
 
-    server = build_server(service.library, caller_of, run=run, notice=notice, **service.options)
-    return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=LARGEST_BODY)
+    mcp_server = build_server(server.library, caller_of, run=run, notice=notice, **server.options)
+    return StreamableHTTPSessionManager(mcp_server, stateless=True, max_request_body_size=LARGEST_BODY)
 
 
 def _count(metrics: Metrics, tool: str | None, reply: dict[str, Any] | None) -> None:

@@ -10,7 +10,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
-from citewell.agent import Answer, AskOptions, Chat, Step
+from citewell.agent import Answer, AskOptions, Step
+from citewell.agent.chat import ChatSession
 from citewell.agent.options import QUESTION_CHARACTERS, checked_question
 from citewell.agent.planners.jobs import Job
 from citewell.agent.runs.record import to_json
@@ -85,7 +86,7 @@ async def search(context: CurrentRequest, body: SearchRequest) -> Response:
         if body.rerank is None:
             body.rerank = not context.queues.searches.is_behind(queued_at)
         hits = context.library.search(**body.model_dump(exclude={"at"}), at=version or None, caller=context.caller)
-        context.service.metrics.search(len(hits))
+        context.server.metrics.search(len(hits))
         headers = {"X-Version": str(version), "X-Reranked": str(body.rerank).lower()}
         return Response(to_json(hits), headers=headers, media_type="application/json")
 
@@ -120,7 +121,7 @@ async def ask(context: CurrentRequest, body: AskRequest) -> Response:
 
 
 async def events_of(
-    context: RequestContext, chat: Chat, question: str | Job, *, sentences: bool
+    context: RequestContext, chat: ChatSession, question: str | Job, *, sentences: bool
 ) -> AsyncGenerator[str, None]:
     async with aclosing(progress_of(context, chat, question)) as progress:
         await anext(progress)

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from citewell.agent.runs.record import to_json
+from citewell.library import service_of
 from citewell.models.chat.deadline import within
 from citewell.server.context import CurrentRequest
 from citewell.sources import AddedSource
@@ -30,10 +31,10 @@ async def refresh(context: CurrentRequest, name: str) -> Response:
 
     def work() -> Response:
         status = 202
-        if library._sources.described(name).state != "refreshing":
+        if service_of(library).sources.described(name).state != "refreshing":
             with suppress(TimeoutError):
                 within(WAIT_SECONDS, lambda: library.refresh(name))
                 status = 200
-        return Response(to_json(library._sources.described(name)), status, media_type="application/json")
+        return Response(to_json(service_of(library).sources.described(name)), status, media_type="application/json")
 
     return await context.queue(work, context.queues.uploads)

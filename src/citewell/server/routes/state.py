@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from citewell.agent.options import QUESTION_CHARACTERS
+from citewell.library import service_of
 from citewell.progress import Progress
-from citewell.server.context import CurrentRequest, RequestContext, Service
+from citewell.server.context import CurrentRequest, RequestContext, ServerState
 from citewell.server.identity import Identity, Via, unknown
 from citewell.sync import Report
 from citewell.sync.uploads import LARGEST_UPLOAD
@@ -84,27 +85,27 @@ async def health() -> Health:
 @router.get("/api/me")
 async def me(context: CurrentRequest) -> Me:
     """Say who you are to this server, and what its limits are."""
-    return _me(context.service, context.identity)
+    return _me(context.server, context.identity)
 
 
 @router.post("/api/session", openapi_extra={"security": []})
 async def sign_in(request: Request, response: Response, body: SignIn) -> Me:
     """Sign a browser in: keep the token in a cookie that no script can read and no other site can send."""
-    service: Service = request.app.state.service
-    identity = await anyio.to_thread.run_sync(service.access.of_token, body.token, "cookie")
+    server: ServerState = request.app.state.server
+    identity = await anyio.to_thread.run_sync(server.access.of_token, body.token, "cookie")
     if identity is None:
         raise unknown("this token is unknown, or was revoked.")
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     response.set_cookie(
-        service.access.cookie, body.token.strip(), _SIGNED_IN_SECONDS, secure=secure, httponly=True, samesite="strict"
+        server.access.cookie, body.token.strip(), _SIGNED_IN_SECONDS, secure=secure, httponly=True, samesite="strict"
     )
-    return _me(service, identity)
+    return _me(server, identity)
 
 
 @router.delete("/api/session", status_code=204, openapi_extra={"security": []})
 async def sign_out(request: Request, response: Response) -> None:
     """Sign a browser out. The token itself stays good until it is revoked."""
-    response.delete_cookie(request.app.state.service.access.cookie, httponly=True, samesite="strict")
+    response.delete_cookie(request.app.state.server.access.cookie, httponly=True, samesite="strict")
 
 
 @router.get("/api/status", response_model=Status)
@@ -117,17 +118,17 @@ async def status(context: CurrentRequest) -> Response:
 async def index(context: CurrentRequest) -> Response:
     """For the owner: which files were skipped and why, and any warnings."""
     context.require_owner()
-    return await context.json(context.library._sync.status)
+    return await context.json(service_of(context.library).sync.status)
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def metrics(context: CurrentRequest) -> Response:
     """Return this process's counts for Prometheus. They name no person, query or source, so any token will do."""
-    return Response(generate_latest(context.service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(context.server.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-def _me(service: Service, identity: Identity) -> Me:
-    library, model = service.library, service.options.get("model")
+def _me(server: ServerState, identity: Identity) -> Me:
+    library, model = server.library, server.options.get("model")
     return Me(
         name=identity.name,
         groups=identity.caller.groups if identity.caller else (),
@@ -137,13 +138,13 @@ def _me(service: Service, identity: Identity) -> Me:
         .name.encode(errors="replace")
         .decode(),
         model=model if model is None or isinstance(model, str) else model.name,
-        history=bool(service.options.get("record")),
+        history=bool(server.options.get("record")),
         limits=Limits(QUESTION_CHARACTERS, LARGEST_UPLOAD),
     )
 
 
 def _status(context: RequestContext) -> Status:
-    follower = context.service.follower
+    follower = context.server.follower
     # Read before the view, so that "not indexing" never comes with the version from before the sync.
     progress, reading = follower.progress, follower.catching_up or bool(follower.reading)
     syncs = follower.syncs
@@ -157,10 +158,10 @@ def _status(context: RequestContext) -> Status:
         collections=[Collection(each.name, each.about, each.sources) for each in view.collections()],
         titles=view.titles(limit=_TITLES),
         progress=progress if context.owner else [],
-        problem=(follower.problem or follower.embedder.problem or context.library._policy.current().notice)
+        problem=(follower.problem or follower.embedder.problem or service_of(context.library).policy.current().notice)
         if context.owner
         else None,
         passages=view.count(),
         syncs=syncs if context.owner else 0,
-        uploaders=context.library._uploaders() if context.owner else {},
+        uploaders=service_of(context.library).uploader_names() if context.owner else {},
     )

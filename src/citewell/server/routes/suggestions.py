@@ -18,7 +18,7 @@ async def suggestions(context: CurrentRequest, limit: Annotated[int, Query(ge=1,
     # One at a time, so that a client which leaves stops the work.
     for about in await context.queue(lambda: candidates(context.view())):
         question = await context.queue(
-            partial(context.service.suggester.question, about, context.caller), context.queues.hints
+            partial(context.server.suggester.question, about, context.caller), context.queues.hints
         )
         found += [question] if question and question not in found else []
         if len(found) == limit:

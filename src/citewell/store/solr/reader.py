@@ -142,7 +142,7 @@ class SolrView:
     def collections(self) -> list[Collection]:
         views = {rule: self._selected(Selection.of_collection(rule)) for rule in self._config.collections}
         return [
-            Collection(rule.name, rule.about, view._source_count(), tuple(view.titles(limit=5)), rule.authoritative)
+            Collection(rule.name, rule.about, view._source_count(), tuple(view.titles(limit=5)), rule.authoritative)  # noqa: SLF001
             for rule, view in views.items()
             if view.count()
         ]
