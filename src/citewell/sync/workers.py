@@ -1,6 +1,7 @@
 """A process pool for parsing, so that a parser that hangs or crashes costs one file."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import pkgutil
@@ -195,6 +196,7 @@ def serve(task: str, seconds: str) -> None:
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Parsers print.
+    gc.set_threshold(100_000)  # A long PDF makes millions of objects, and hardly a cycle.
     run = pkgutil.resolve_name(task)
     replies.write(b"\n" + _READY)
     with suppress(EOFError, BrokenPipeError):

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 _EXACT_ROWS = 500_000
 """Past this size, only columns with few different values have them counted."""
 _COMMON, _LONGEST_VALUE = 5, 200
+SMALL_BYTES = 100_000
+"""A table whose file is smaller than this always fits in memory."""
 
 
 def connect(spill: Path | None = None) -> "DuckDBPyConnection":
@@ -34,6 +37,12 @@ def connect(spill: Path | None = None) -> "DuckDBPyConnection":
     connection = duckdb.connect(config=settings)
     connection.execute("SET enable_progress_bar = false")
     return connection
+
+
+@cache
+def shared_database() -> "DuckDBPyConnection":
+    """Return the database that small tables share, each through a cursor. Opening one costs more than a table."""
+    return connect()
 
 
 def rows_of(table: Table) -> str:
@@ -68,7 +77,7 @@ def name_for(path: Path) -> str:
 
 
 def profiled(connection: "DuckDBPyConnection", table: Table) -> Table:
-    kind = "VIEW" if table.readable is None else "TABLE"
+    kind = "VIEW" if table.readable is None and table.file.stat().st_size >= SMALL_BYTES else "TABLE"
     connection.execute(f"CREATE OR REPLACE TEMP {kind} profiled AS {rows_of(table)}")
     rows = connection.execute("SELECT count(*) FROM profiled").fetchall()[0][0]
     return replace(table, rows=rows, columns=tuple(_profiled(connection, column, rows) for column in table.columns))

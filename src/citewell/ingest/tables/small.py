@@ -9,7 +9,7 @@ from pathlib import Path
 from citewell.ingest import limits
 from citewell.ingest.blocks import File, ParsedDocument, Tabled, one_line
 from citewell.ingest.tables.columns import ColumnParse, read_columns
-from citewell.ingest.tables.parquet import connect, saved
+from citewell.ingest.tables.parquet import SMALL_BYTES, connect, saved, shared_database
 from citewell.ingest.tables.sheets import Cell, shown
 from citewell.ingest.tables.sheets import SheetTable as Grid
 from citewell.ingest.tables.totals import set_aside
@@ -73,10 +73,13 @@ def written(file: File, table: Table, rows: Iterable[Sequence[str | None]]) -> T
     import duckdb
 
     try:
-        with tempfile.TemporaryDirectory(dir=file.tables_in) as name, connect(Path(name)) as connection:
-            source = as_relation(rows, {column.name: column.type for column in table.columns}, Path(name) / "rows.csv")
-            return saved(connection, f"SELECT * FROM {source}", table, Path(name))
+        with tempfile.TemporaryDirectory(dir=file.tables_in) as name:
+            path = Path(name, "rows.csv")
+            source = as_relation(rows, {column.name: column.type for column in table.columns}, path)
+            with shared_database().cursor() if path.stat().st_size < SMALL_BYTES else connect(Path(name)) as connection:
+                return saved(connection, f"SELECT * FROM {source}", table, Path(name))
     except (OSError, duckdb.Error) as error:
+        shared_database.cache_clear()  # A fatal error leaves a database unusable.
         file.warnings.append(f"its table cannot be computed on ({one_line(str(error))[:120]}); save the file again")
         return None
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from liteparse.types import ParsedPage, TextItem, VectorLine, WordBox
@@ -51,7 +52,8 @@ class Box(NamedTuple):
 
     def holds(self, other: "Box") -> bool:
         """Whether the middle of `other` is inside."""
-        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+        left, top, right, bottom = other
+        return self.top <= (top + bottom) / 2 <= self.bottom and self.left <= (left + right) / 2 <= self.right
 
     def shares_x(self, other: "Box") -> bool:
         return self.left < other.right and other.left < self.right
@@ -163,13 +165,14 @@ def geometry_of(
 def lines_of(words: Iterable[Word], vertical: Sequence[Box] = ()) -> list[Line]:
     """Return the words as lines from the top, each cut into phrases at wide gaps and at the rules in `vertical`."""
     rows: list[list[Word]] = []
-    tallest = Box(0, 0, 0, 0)
-    for word in sorted(words, key=lambda word: word.box.y):
-        if not rows or abs(word.box.y - tallest.y) > 0.4 * max(word.box.height, tallest.height):
+    row_y = row_height = 0.0  # Those of the row's tallest word.
+    for y, height, word in sorted(((word.box.y, word.box.height, word) for word in words), key=itemgetter(0)):
+        if not rows or abs(y - row_y) > 0.4 * max(height, row_height):
             rows.append([])
-            tallest = word.box
+            row_y, row_height = y, height
+        elif height > row_height:
+            row_y, row_height = y, height
         rows[-1].append(word)
-        tallest = max(tallest, word.box, key=lambda box: box.height)
     for marks, row in pairwise(rows):  # A note's mark may be raised above the middle of its line.
         if all(mark.box.height < 0.8 * row[0].box.height and mark.box.shares_y(row[0].box) for mark in marks):
             row += marks
@@ -186,7 +189,7 @@ def _phrases(words: list[Word], vertical: Sequence[Box]) -> Iterator[TextRun]:
     for at in range(1, len(words)):
         before, word = words[at - 1], words[at]
         gap = (word.box.left - before.box.right) / max(word.box.height, before.box.height)
-        ruled = bisect_left(rules, before.box.x) < bisect_left(rules, word.box.x)
+        ruled = bool(rules) and bisect_left(rules, before.box.x) < bisect_left(rules, word.box.x)
         is_bullet = at == 1 and not before.text[0].isdigit() and LIST_MARKER.match(f"{before.text} x") and gap < 3
         if gap > _BETWEEN_FIGURES and not ruled and not is_bullet:
             signed = (before.text in OPENING_SIGNS and at == start + 1) or (word.text in CLOSING_SIGNS and gap < 2)
@@ -212,13 +215,14 @@ def _without_leaders(text: str, box: Box, item: TextItem) -> Iterator[Word]:
     bold, step = "bold" in (item.font_name or "").lower(), box.width / max(len(text), 1)
     for part in _UNDOTTED.finditer(text) if box.height > 0 else ():
         if part[0].strip(".·…") or len(part[0]) < 2:
-            yield Word(
-                part[0], box._replace(left=box.left + step * part.start(), right=box.left + step * part.end()), bold
-            )
+            left, right = box.left + step * part.start(), box.left + step * part.end()
+            yield Word(part[0], Box(left, box.top, right, box.bottom), bold)
 
 
 def _with_strikes(words: list[Word], horizontal: list[Box], marked: list[Box]) -> list[Word]:
     """A word is struck out by an annotation, or by a rule through its middle that ends where the text does."""
+    if not (horizontal or marked):
+        return words
     heights = [rule.y for rule in horizontal]
     crossed: dict[Box, list[Word]] = {}
     for word in words:
