@@ -6,6 +6,7 @@ import struct
 
 import pytest
 from hashed_fixtures import opened
+from hashed_library import found
 from hypothesis import given
 from hypothesis import strategies as st
 from ingest_files import compound_file, document, read, skipped, texts, zipped
@@ -20,7 +21,7 @@ def test_an_archive_reads_each_member_by_its_format_and_reports_the_rest():
     inner = zipped({"b.txt": "Deep."})
     members = {"w/a.md": "Top.", "in.zip": inner, "x.exe": "MZ", "bad.docx": "PK", "__MACOSX/._a.md": "x", ".env": "k"}
     parsed = read("a.zip", zipped(members))
-    assert [found.text for found in parsed.documents] == ["in.zip\n\nb.txt\n\nDeep.", "w/a.md\n\nTop."]
+    assert [each.text for each in parsed.documents] == ["in.zip\n\nb.txt\n\nDeep.", "w/a.md\n\nTop."]
     assert [warning.partition(",")[0] for warning in parsed.warnings] == ["x.exe: skipped", "bad.docx: skipped"]
 
 
@@ -56,7 +57,7 @@ def test_a_mailbox_gives_a_document_for_each_message_that_is_not_deleted(end):
         "From - Tue Mar  4 09:00:00 2025\nSubject: Parking\n\nIt is free.\n"
     )
     parsed = read("a.mbox", box.replace("\n", end))
-    assert [(found.title, found.date) for found in parsed.documents] == [("Move", "2025-03-04"), ("Parking", None)]
+    assert [(each.title, each.date) for each in parsed.documents] == [("Move", "2025-03-04"), ("Parking", None)]
     assert parsed.documents[0].text.endswith("We move.\n\nFrom May.\n\nFrom then on, too.")
     assert "deleted or as spam (1)" in parsed.warnings[0]
 
@@ -161,6 +162,28 @@ def test_a_slack_export_has_names_and_threads_and_keeps_private_talk_to_the_owne
     assert thread.split() == staff[staff.index("Ann Reed (") : staff.index("Bo Lund (09:01")].split()
     assert [word for word in ("Marker", "layoffs", "joined") if word in staff] == []
     assert everything().count("Marker") == 2
+
+
+def test_a_slack_channel_that_turns_private_is_closed_by_the_next_sync(opened, monkeypatch):
+    monkeypatch.setattr("citewell.sync.walk._MTIME_RESOLUTION_NS", -1)
+    library, ann = opened(slack_export()), Caller("ann")
+    assert found(library, "lunch", caller=ann) == ["ops/2025-03-04.json"]
+    library = opened({"channels.json": json.dumps([{"id": "C2", "name": "general"}])})
+    assert [found(library, "lunch", caller=ann, at=at) for at in (None, 1)] == [[], []]
+    assert found(library, "lunch") == ["ops/2025-03-04.json"]
+
+
+@pytest.mark.parametrize(
+    "others", [{"open.md": "Plain.", "z.yaml": "access: ["}, {"a.exe": "MZ"}], ids=["some", "none"]
+)
+def test_a_typo_in_a_members_new_access_line_closes_every_version_until_it_is_mended(opened, others):
+    def seen(pay):
+        library = opened({"a.zip": zipped({"pay.yaml": pay, **others})})
+        return [bool(found(library, "zebra", caller=who, at=1)) for who in (Caller("ann"), Caller("hana", ["hr"]))]
+
+    assert seen("pay: zebra") == [True, True]
+    assert seen("pay: zebra\naccess: [hr") == [False, False]
+    assert seen("pay: zebra\naccess: [hr]") == [False, True]
 
 
 @pytest.mark.parametrize(

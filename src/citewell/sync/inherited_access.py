@@ -11,6 +11,7 @@ from citewell.store.uploads import is_upload
 from citewell.sync.report import Warned
 
 _MOVED = "it was moved from a closed path, and stays closed. To open it, run `citewell index --accept-access`."
+_SKIPPED = ": skipped, as "
 _UNREADABLE = "callers see no version of it until it can be read again"
 
 
@@ -42,6 +43,16 @@ def for_moves(
 def for_unreadable(files: Mapping[str, FileState]) -> set[InheritedAccess]:
     unreadable = (file.source for file in files.values() if file.problem and ACCESS_UNKNOWN in file.problem)
     return {InheritedAccess(source, (), False) for source in filterfalse(is_upload, unreadable)}
+
+
+def newly_unreadable_member(before: Iterable[str], now: Iterable[str]) -> str | None:
+    """Return the warning about a member of a container whose `access` has become unreadable since the last parse."""
+
+    def by_member(warnings: Iterable[str]) -> dict[str, str]:
+        return {each.partition(_SKIPPED)[0]: each for each in warnings if _SKIPPED in each and ACCESS_UNKNOWN in each}
+
+    known = by_member(before)
+    return next((warning for member, warning in by_member(now).items() if member not in known), None)
 
 
 def mended(holds: Iterable[InheritedAccess], files: Mapping[str, FileState]) -> set[InheritedAccess]:

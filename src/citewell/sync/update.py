@@ -10,8 +10,9 @@ from citewell.store.digests import digest_of
 from citewell.store.protocol import EncoderRecord, FileState
 from citewell.store.uploads import is_upload
 from citewell.sync.batches import Batches
+from citewell.sync.inherited_access import newly_unreadable_member
 from citewell.sync.jobs import Failed, Outcome, ParsedFile, ParseJob
-from citewell.sync.walk import FileEntry, Listing
+from citewell.sync.walk import FileEntry, Listing, dependencies_in
 from citewell.sync.workers import Executor
 from citewell.text import STOP_WORDS, name_key
 
@@ -148,7 +149,8 @@ class Update:
     def _can_reuse(self, known: FileState, file: FileState) -> bool:
         """Whether the last parse is still valid. Touching a file that failed asks for another try."""
         touched = known.signature != file.signature
-        return known.digest == file.digest and not self._outdated(known) and not (known.problem and touched)
+        same = known.digest == file.digest and dependencies_in(known.signature) == dependencies_in(file.signature)
+        return same and not self._outdated(known) and not (known.problem and touched)
 
     def _confirmed(self, job: ParseJob, outcome: Outcome) -> tuple[FileState, Outcome]:
         """Return what to record. A file that has changed since the walk is read again by the next sync."""
@@ -160,6 +162,11 @@ class Update:
         return file._replace(digest="", settled=False), outcome
 
     def _apply(self, file: FileState, outcome: Outcome) -> None:
+        if isinstance(outcome, ParsedFile) and file.content and not is_upload(file.source):
+            # Taken as deleted, such a member would stay open in old versions. So its archive fails, and is closed.
+            before = self._files[file.source].warnings
+            if reason := newly_unreadable_member(before, outcome.warnings):
+                file, outcome = file._replace(warnings=before), Failed(reason)
         if isinstance(outcome, ParsedFile) and outcome.outline:
             file = file._replace(reader=OUTLINE)
         if isinstance(outcome, Failed):

@@ -5,7 +5,7 @@ import re
 import stat
 import time
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,6 +35,9 @@ _CACHES = "caches"
 _MARKER_FILES = {"pyvenv.cfg": "dependencies", "conda-meta": _CACHES, "CACHEDIR.TAG": _CACHES}
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 _INDEX_FILE = re.compile(r"[a-z]+\.db(?:-\w+)?|citewell-data-[0-9a-f]{16}")
+# A Slack export's JSON files are parsed together with these, of which the first says which channels are public.
+_EXPORT_LISTS, _EXPORT_FILES = ("channels.json", "users.json"), (".json", ".jsonl", ".ndjson")
+_DEPENDS_ON = " depends on "
 _JUNCTION = 0xA0000003
 # File systems keep times as coarsely as this, so a write within it may leave a file's times as they were.
 _MTIME_RESOLUTION_NS = 2_000_000_000
@@ -45,7 +48,7 @@ class FileEntry(NamedTuple):
 
     size: int
     signature: str
-    """Its size, inode and times."""
+    """Its size, inode and times, and those of any files that it is parsed together with."""
     settled: bool
     """Whether it is old enough for any further write to change `signature` (git's "racily clean" problem)."""
     target: str | None = None
@@ -151,6 +154,17 @@ def entry_of(status: os.stat_result) -> FileEntry:
     return FileEntry(status.st_size, f"{status.st_size} {inode} {times[0]} {times[1]}", settled)
 
 
+def dependencies_in(signature: str) -> str:
+    """Return the part of a signature that is about other files. When it changes, the same bytes parse differently."""
+    return signature.partition(_DEPENDS_ON)[2]
+
+
+def _export_signature(items: Mapping[str, os.DirEntry[str]]) -> str:
+    entries = [entry_of(items[name].stat(follow_symlinks=False)) for name in _EXPORT_LISTS if name in items]
+    # With `settled` in it, a write that the times do not show is still picked up once the file is old enough.
+    return _DEPENDS_ON + " ".join(f"{entry.signature} {entry.settled}" for entry in entries)
+
+
 def _entry_at(path: str, status: os.stat_result) -> FileEntry:
     entry = entry_of(status)
     if obstacle := pending_changes(path):  # A write to a database's log leaves its own file's times as they were.
@@ -165,6 +179,7 @@ class _Walk:
         self._besides = {str(path) for path in besides}
         self._listing = Listing(root)
         self._links: list[str] = []
+        self._exports: dict[str, str] = {}
         self._waiting: list[tuple[str, tuple[_Ignores, ...]]] = []
 
     def run(self) -> Listing:
@@ -188,6 +203,9 @@ class _Walk:
                 self._leave_out(prefix.rstrip("/"), what)
                 return
         ignores += _ignores_in(folder, prefix, list(items))
+        if _EXPORT_LISTS[0] in items:
+            with suppress(FileNotFoundError):
+                self._exports[prefix] = _export_signature(items)
         for name, item in items.items():
             try:
                 if reason := _reason_from_siblings(name, items):
@@ -218,9 +236,15 @@ class _Walk:
         elif is_folder:
             self._waiting.append((f"{source}/", ignores))
         elif stat.S_ISREG(status.st_mode):
-            self._listing.files[source] = _entry_at(item.path, status)
+            self._listing.files[source] = self._with_dependencies(source, _entry_at(item.path, status))
         else:
             self._skip(source, "it is a device, a pipe or a socket")
+
+    def _with_dependencies(self, source: str, entry: FileEntry) -> FileEntry:
+        if not (self._exports and source.lower().endswith(_EXPORT_FILES)):
+            return entry
+        folders = [source[: at + 1] for at in (-1, *(slash.start() for slash in re.finditer("/", source)))]
+        return entry._replace(signature=entry.signature + "".join(self._exports.get(each, "") for each in folders[-2:]))
 
     def _follow(self, source: str) -> None:
         """Take a link only if its target is itself taken, so that it can bring in nothing from outside or left out."""

@@ -8,7 +8,7 @@ from functools import cache, partial
 from io import BytesIO
 
 from citewell.ingest import formats
-from citewell.ingest.blocks import File, ParsedDocument, Tabled, Unreadable, needs_password, one_line
+from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Tabled, Unreadable, needs_password, one_line
 from citewell.ingest.exclusions import is_secret
 from citewell.ingest.members import headed, member_of, opened, read_member, spend
 from citewell.ingest.text.encoding import decode
@@ -45,7 +45,8 @@ def read(file: File) -> list[ParsedDocument]:
             sheet = f"{posixpath.splitext(posixpath.basename(name))[0]} {table.sheet}".strip()
             file.tables.append(Tabled(replace(table, source=file.name, sheet=sheet), owners))
     if not drafts and file.warnings:
-        raise Unreadable(f"nothing in it can be read ({file.warnings[0]})")
+        reason = next((warning for warning in file.warnings if ACCESS_UNKNOWN in warning), file.warnings[0])
+        raise Unreadable(f"nothing in it can be read ({reason})")
     return drafts
 
 
