@@ -231,7 +231,7 @@ class LibraryService:
         return erased
 
     def copy_to(self, address: str) -> "Copied":
-        from citewell.agent.runs.record import from_json
+        from citewell.agent.runs.stored_format import from_json
         from citewell.store.copying import copy
 
         def run_keys(body: str) -> tuple[str, str, Caller | None, int]:

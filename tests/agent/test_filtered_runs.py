@@ -11,7 +11,7 @@ from mcp import Client
 from served import served
 
 from citewell import Caller, Library, UsageError
-from citewell.agent.runs.record import to_json
+from citewell.agent.runs.stored_format import to_json
 from citewell.cli import citewell
 from citewell.integrations.mcp import build_server
 from citewell.integrations.retrieval import Retrieval

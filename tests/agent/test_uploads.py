@@ -7,7 +7,7 @@ from internals import store_of
 from openpyxl import Workbook
 
 from citewell import Caller
-from citewell.agent.runs.record import to_json
+from citewell.agent.runs.stored_format import to_json
 
 SAM, ANA = Caller("sam"), Caller("ana")
 HOTELS = "# Travel\n\n## Hotels\n\nThe hotel limit in Paris is €{} a night.\n"

@@ -30,7 +30,8 @@ from citewell.agent.postprocess.upload_labels import with_uploads_named
 from citewell.agent.protocol import State
 from citewell.agent.render.stream import is_final_text
 from citewell.agent.runs import memory, telemetry
-from citewell.agent.runs.record import Run, from_json, tables_named, to_json
+from citewell.agent.runs.record import Run, tables_named
+from citewell.agent.runs.stored_format import from_json, to_json
 from citewell.agent.runs.trace import OnStep, OnText, Trace
 from citewell.agent.tools.availability import reach_of
 from citewell.agent.tools.base import ToolEvidence

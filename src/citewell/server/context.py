@@ -9,7 +9,6 @@ from fastapi import Depends, Request
 from starlette.responses import Response
 
 from citewell.agent import AskOptions, Run
-from citewell.agent.runs.record import to_json
 from citewell.config import AccessRule
 from citewell.errors import NotFoundError
 from citewell.integrations.background_sync import BackgroundSync
@@ -18,6 +17,7 @@ from citewell.server.errors import Problem, later
 from citewell.server.identity import Access, Identity
 from citewell.server.metrics import Metrics
 from citewell.server.queues import WorkQueue, WorkQueues
+from citewell.server.serialization import to_json
 from citewell.server.suggestions import Suggester
 from citewell.server.tasks import Tasks
 from citewell.store.view import View

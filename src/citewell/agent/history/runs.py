@@ -16,7 +16,8 @@ from citewell.agent.planners.job_registry import stored_job
 from citewell.agent.render import export
 from citewell.agent.render.entries import ReportEntry
 from citewell.agent.runs import memory
-from citewell.agent.runs.record import Run, from_json
+from citewell.agent.runs.record import Run
+from citewell.agent.runs.stored_format import from_json
 from citewell.errors import NotFoundError, UsageError
 from citewell.settings import expanded
 from citewell.store.view import View

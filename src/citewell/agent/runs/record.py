@@ -1,24 +1,18 @@
-"""A finished run, and its stored form."""
+"""A finished run, and who may still see it. `stored_format` says how it is stored."""
 
-import base64
-import datetime
-import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from citewell.agent.answer import Answer
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import is_held
-from citewell.agent.types import Choice, Citation, Claim, Step, Usage
-from citewell.sandbox import Chart, Result
+from citewell.agent.types import Claim
 from citewell.store.filters import Filters
 from citewell.store.view import View
 from citewell.strikethrough import without_struck
 from citewell.types import Caller, Passage
-
-_OPTIONAL = ("path", "since", "until", "collection", "job")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,59 +83,3 @@ def same_passage(view: View, piece: ToolEvidence) -> Passage | None:
     candidates = view.by_id(piece.id.partition("@")[0]) or view.in_source(piece.source, limit=10_000)
     was = (piece.source, piece.title, piece.section, without_struck(piece.text))
     return next((p for p in candidates if (p.source, p.shown_title, p.section, without_struck(p.text)) == was), None)
-
-
-def to_json(value: object) -> str:
-    """Return a run, or anything else that is made of dataclasses, as JSON."""
-    return json.dumps(value, default=_plain)
-
-
-def from_json(text: str) -> Run:
-    data = json.loads(text)
-    answer = data["answer"]
-    answer["citations"] = [Citation(**_tupled(each)) for each in answer["citations"]]
-    answer["steps"] = [Step(**_tupled(each)) for each in answer["steps"]]
-    answer["charts"] = [Chart(**each | {"png": base64.b64decode(each["png"])}) for each in answer["charts"]]
-    answer["choices"] = [Choice(**each) for each in answer.get("choices", ())]
-    answer["usage"] = Usage(**answer["usage"])
-    data["answer"] = Answer(**answer)
-    data["caller"] = data["caller"] and Caller(**data["caller"])
-    data["claims"] = tuple(Claim(**_tupled(each)) for each in data["claims"])
-    data["evidence"] = tuple(ToolEvidence(**_tupled(each)) for each in data["evidence"])
-    data["tables"] = tuple(data.get("tables", ()))
-    if isinstance(data.get("path"), list):
-        data["path"] = tuple(data["path"])
-    return Run(**data)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Result):
-        return None
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    if isinstance(value, datetime.date):
-        return value.isoformat()
-    if isinstance(value, Run):
-        # Servers that share an index are upgraded one by one, and older ones refuse a field that they do not know.
-        answer = {name: each for name, each in _fields(value.answer).items() if each or name != "choices"}
-        answer["citations"] = list(map(_as_stored, value.answer.citations))
-        named = _fields(value) | {"answer": answer, "evidence": list(map(_as_stored, value.evidence))}
-        return {name: each for name, each in named.items() if each is not None or name not in _OPTIONAL}
-    if is_dataclass(value):
-        return _fields(value)
-    return float(value)  # type: ignore[arg-type]  # A score from numpy.
-
-
-def _as_stored(piece: ToolEvidence | Citation) -> dict[str, Any]:
-    return {name: each for name, each in _fields(piece).items() if each is not None or name != "version"}
-
-
-def _fields(value: Any) -> dict[str, Any]:
-    return {each.name: getattr(value, each.name) for each in fields(value)}
-
-
-def _tupled(data: dict[str, Any]) -> dict[str, Any]:
-    def tupled(value: Any) -> Any:
-        return tuple(map(tupled, value)) if isinstance(value, list) else value
-
-    return {name: tupled(value) for name, value in data.items()}

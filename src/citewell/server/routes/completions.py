@@ -11,12 +11,12 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from citewell.agent.render.stream import Stream
-from citewell.agent.runs.record import to_json
 from citewell.server.asking import EventStream
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import Problem, problem_of
 from citewell.server.events import HEARTBEAT
 from citewell.server.openai_api import MODEL, ChatMessage, Completion, Work, completed, completion_of
+from citewell.server.serialization import to_json
 
 router = APIRouter(prefix="/v1")
 

@@ -12,7 +12,6 @@ from fastapi import APIRouter, Query, Request
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from citewell.agent.runs.record import to_json
 from citewell.described_tables import DescribedTable
 from citewell.errors import NotFoundError, UsageError
 from citewell.library import service_of
@@ -20,6 +19,7 @@ from citewell.sandbox import pdf_page
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import Problem, later
 from citewell.server.routes.questions import LARGEST_NUMBER
+from citewell.server.serialization import to_json
 from citewell.store.uploads import is_upload, prefix_of
 from citewell.store.view import View
 from citewell.sync.embedder import FOREGROUND_SECONDS

@@ -15,7 +15,6 @@ from citewell.agent.options import QUESTION_CHARACTERS
 from citewell.agent.planners.grid.export import MEDIA_TYPES, encoded
 from citewell.agent.planners.grid.job import MOST_QUESTIONS, ROW, GridJob
 from citewell.agent.planners.grid.rows import Row
-from citewell.agent.runs.record import to_json
 from citewell.integrations.failures import without_causes
 from citewell.library import service_of
 from citewell.server.asking import EventStream, Turn, answered, open_chat, progress_of
@@ -23,6 +22,7 @@ from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import problem_of
 from citewell.server.events import HEARTBEAT
 from citewell.server.routes.questions import CollectionName, FilteredRequest, Version
+from citewell.server.serialization import to_json
 
 router = APIRouter(prefix="/api")
 _ALSO = {kind.partition(";")[0]: {} for kind in (EventStream.media_type, *MEDIA_TYPES.values())}  # type: ignore[var-annotated]

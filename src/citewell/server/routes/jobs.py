@@ -8,10 +8,10 @@ from citewell.agent import Answer
 from citewell.agent.planners.diff import Diff
 from citewell.agent.planners.jobs import Job
 from citewell.agent.planners.summary import LONGEST_FOCUS, Summarize
-from citewell.agent.runs.record import to_json
 from citewell.server.asking import EventStream, answered, open_chat
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.routes.questions import LARGEST_NUMBER, Version, events_of
+from citewell.server.serialization import to_json
 from citewell.store.filters import LONGEST_PATH
 
 router = APIRouter(prefix="/api")

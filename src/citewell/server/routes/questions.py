@@ -14,12 +14,12 @@ from citewell.agent import Answer, AskOptions, Step
 from citewell.agent.chat import ChatSession
 from citewell.agent.options import QUESTION_CHARACTERS, checked_question
 from citewell.agent.planners.jobs import Job
-from citewell.agent.runs.record import to_json
 from citewell.search.exact import LONGEST_TEXT
 from citewell.server.asking import EventStream, answered, open_chat, progress_of
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import problem_of
 from citewell.server.events import HEARTBEAT
+from citewell.server.serialization import to_json
 from citewell.store.filters import LONGEST_PATH, MOST_PATHS
 from citewell.types import Hit, Match
 

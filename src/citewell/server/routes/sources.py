@@ -5,10 +5,10 @@ from contextlib import suppress
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from citewell.agent.runs.record import to_json
 from citewell.library import service_of
 from citewell.models.chat.deadline import within
 from citewell.server.context import CurrentRequest
+from citewell.server.serialization import to_json
 from citewell.sources import AddedSource
 
 WAIT_SECONDS = 20.0

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from citewell.agent.runs.record import to_json
 from citewell.server.asking import EventStream
 from citewell.server.context import CurrentRequest
 from citewell.server.routes.history import Id
+from citewell.server.serialization import to_json
 from citewell.server.tasks import Task, no_such_task
 
 router = APIRouter(prefix="/api")
