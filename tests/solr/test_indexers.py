@@ -37,7 +37,7 @@ def shown(library, at=None):
     return everything(view_of(library, at=at), ["note old new stalled"])
 
 
-@pytest.mark.parametrize("write", ["is new", "'removed'", "'changes'"], ids=["adding", "retiring", "publishing"])
+@pytest.mark.parametrize("write", ["is new", "'removed'", "'changes'"], ids=["adding", "tombstoning", "publishing"])
 def test_an_indexer_that_dies_changes_nothing(opened, folder, monkeypatch, write):
     library = opened(notes("old"))
     before = shown(library)
@@ -52,7 +52,7 @@ def test_an_indexer_that_dies_changes_nothing(opened, folder, monkeypatch, write
     assert (shown(library, 1), view_of(library).count()) == (before, 4)
 
 
-@pytest.mark.parametrize("write", ["is stalled", "'removed'"], ids=["adding", "retiring"])
+@pytest.mark.parametrize("write", ["is stalled", "'removed'"], ids=["adding", "tombstoning"])
 def test_what_a_deposed_indexer_writes_afterwards_does_not_count(opened, folder, monkeypatch, write):
     library, stalled, go_on = opened(notes("old")), threading.Event(), threading.Event()
     before, update = shown(library), client.Docs.update
@@ -64,7 +64,7 @@ def test_what_a_deposed_indexer_writes_afterwards_does_not_count(opened, folder,
         update(self, commands, **params)
 
     monkeypatch.setattr(client.Docs, "update", stalling)
-    monkeypatch.setattr(lease.Lease, "beat_until", lambda self, over: None)
+    monkeypatch.setattr(lease.Lease, "heartbeat", lambda self, over: None)
     monkeypatch.setattr(lease, "LEASE_SECONDS", 0.5)
     with ThreadPoolExecutor(1) as pool:
         deposed = pool.submit(opened(notes("stalled"), sync=False).sync)

@@ -1,11 +1,11 @@
-"""The small databases beside the index: tokens, uploads, runs and the other shelves."""
+"""The small databases beside the index: tokens, uploads, runs and the other blob stores."""
 
 import pytest
 from hashed_library import found
 from internals import store_of
 
 from citewell import StoreError
-from citewell.store.blobs import SHELVES
+from citewell.store.blobs import BLOB_STORES
 
 HARMS = {
     "emptied": lambda content: b"",
@@ -56,10 +56,10 @@ def test_a_changed_byte_does_not_change_what_a_token_may_see(library, tmp_path):
     assert "tokens.db is damaged" in store_of(library).check().problems[0]
 
 
-def test_every_shelf_is_checked_and_none_is_read_as_a_document(library, opened, tmp_path):
-    for name in SHELVES:
+def test_every_blob_store_is_checked_and_none_is_read_as_a_document(library, opened, tmp_path):
+    for name in BLOB_STORES:
         store_of(library).blobs(name).put("key", b"value")
         (tmp_path / "index" / f"{name}.db").write_bytes(b"")
-    assert len(store_of(library).check().problems) == len(SHELVES)
+    assert len(store_of(library).check().problems) == len(BLOB_STORES)
     around = opened(root=tmp_path / "index", index="other").sync()
     assert [each for each in (*around.added, *(skip.source for skip in around.skipped)) if ".db" in each] == []

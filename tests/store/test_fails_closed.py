@@ -107,7 +107,7 @@ def test_a_move_stays_closed_through_an_interrupted_sync_and_a_rebuild(opened, f
     assert [found(library, "zebra", caller=who) for who in (STAFF, HR)] == [[], ["people/pay.md"]]
 
 
-def test_a_copy_and_a_move_under_the_same_rule_are_not_held(opened, folder):
+def test_a_copy_and_a_move_under_the_same_rule_inherit_no_access(opened, folder):
     opened(FILES)
     library = opened({"copy.md": FILES["hr/pay.md"]})
     (folder({}) / "hr/pay.md").rename(folder({}) / "hr/bonus.md")

@@ -1,4 +1,4 @@
-"""What a store keeps beside its passages: tables, runs and shelves."""
+"""What a store keeps beside its passages: tables, runs and blobs."""
 
 import hashlib
 import random
@@ -49,7 +49,7 @@ def test_the_oldest_runs_make_room(opened, monkeypatch, limit, value):
     assert [body[0] for body in log.newest(None)] == ["d", "c"]
 
 
-def test_a_shelf_gives_back_what_it_was_given(opened, monkeypatch):
+def test_a_blob_store_gives_back_what_it_was_given(opened, monkeypatch):
     monkeypatch.setattr("citewell.store.solr.blobs.PART", 1000)
     store, dice = store_of(opened(sync=False)), random.Random(0)
     blobs, values = store.blobs("uploads"), {"a,b": b"", 'é "${x}" *': dice.randbytes(2500), "c": b"short"}

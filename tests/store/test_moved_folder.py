@@ -39,7 +39,7 @@ def holders(root, index=None, **options):
 
 
 def in_use(root, index=None):
-    """Index a folder, and give it a token, an upload, a run and a file that is held closed."""
+    """Index a folder, and give it a token, an upload, a run and a file with inherited access."""
     with synced(write(root, FILES), index) as library:
         library.tokens.add("sam", groups=["staff"])
         library.upload("mine.md", b"An okapi of my own.", caller=STAFF)

@@ -20,7 +20,7 @@ from citewell.store import Policy, Store
 from citewell.store.location import base_of, is_elsewhere, require_folder
 from citewell.store.mounts import LOCAL, MIRRORS, Mount
 from citewell.store.protocol import Settings
-from citewell.store.sources import SHELF, fetched, mounts
+from citewell.store.sources import SOURCE_BLOBS, fetched, mounts
 from citewell.sync import Report
 from citewell.sync.mounts import require_same_rules
 
@@ -241,7 +241,7 @@ class Sources:
         if mount.kind != LOCAL:
             with self._locked(mount):
                 for key in (mount.id, f"{mount.id}/links"):
-                    self.store.blobs(SHELF).delete(key)
+                    self.store.blobs(SOURCE_BLOBS).delete(key)
             shutil.rmtree(mount.mirror(self.store.home), ignore_errors=True)
 
     @contextmanager

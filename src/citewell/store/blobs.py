@@ -1,4 +1,4 @@
-"""Small stores of bytes by key, for what must outlive a rebuild: tokens and uploads."""
+"""Small key-value stores, for what must outlive a rebuild: tokens and uploads."""
 
 import hashlib
 import sqlite3
@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from citewell.store.sidecar import Sidecar
 
-SHELVES = {
+BLOB_STORES = {
     "tokens": " and make each token again with `citewell token add`, before a server next starts",
     "uploads": " and upload the files again",
     "uploaders": "; it holds only the names of those who uploaded",
@@ -18,7 +18,7 @@ SHELVES = {
     "dismissed": "; it holds only which gaps were dismissed",
     "rechecked": "; it holds only what can be worked out again",
 }
-"""Each shelf that `doctor` checks, with what follows from deleting it."""
+"""Each blob store that `doctor` checks, with what follows from deleting it."""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS items (
     key TEXT PRIMARY KEY, size INTEGER NOT NULL, digest TEXT NOT NULL, value BLOB NOT NULL
@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS items (
 
 
 class BlobInfo(NamedTuple):
-    """What a shelf holds under one key."""
+    """What a blob store holds under one key."""
 
     size: int
     digest: str
@@ -38,7 +38,7 @@ class BlobStore(Protocol):
     """Every process that opens the store sees a change as soon as its call has returned."""
 
     def put(self, key: str, value: bytes) -> None:
-        """Store all of `value` or none, in place of any that `key` had."""
+        """Store `value` atomically, in place of any that `key` had."""
 
     def get(self, key: str) -> bytes | None: ...
 
@@ -51,7 +51,7 @@ class FileBlobStore:
     """A `BlobStore` in a database of its own."""
 
     def __init__(self, home: Path, name: str) -> None:
-        remedy = f"Restore it from a backup, or delete it{SHELVES.get(name, '')}."
+        remedy = f"Restore it from a backup, or delete it{BLOB_STORES.get(name, '')}."
         self._file = Sidecar(home / f"{name}.db", _SCHEMA, format=1, if_damaged=remedy)
 
     def check(self) -> None:

@@ -20,7 +20,7 @@ from citewell.store.solr import SolrStore
 from citewell.store.solr.client import chunks
 from citewell.store.solr.entries import Rows
 from citewell.store.solr.writer import SolrWriter
-from citewell.store.sources import SHELF, located
+from citewell.store.sources import SOURCE_BLOBS, located
 from citewell.store.uploads import is_upload
 from citewell.types import Caller
 
@@ -47,14 +47,14 @@ def copy(source: Store, policy: Policy, address: str, about: AboutRun, embed: Em
         raise UsageError("only an index on this machine can be copied. For one in Solr, use Solr's own backup.")
     if not is_address(address):
         raise UsageError("an index is copied into Solr. Give an address such as solr://HOST:8983/NAME.")
-    require_folder(source.folder)  # The original files come from there, and so do the rules of folders above it.
+    require_folder(source.folder)  # The original files come from there, and so do its parent folders' rules.
     unfinished = UsageError("this index has an unfinished sync, or none yet. Run `citewell index` on its folder first.")
     if (encoder := source.encoder()) is None:
         raise unfinished
-    with source.writing(encoder, rebuild=False, on_progress=on_progress) as held:
+    with source.writing(encoder, rebuild=False, on_progress=on_progress) as locked:
         config = policy.current().config
         view = source.view(None, None, config)
-        if view.partial or view.pending() or not view.version or held.unpublished():
+        if view.partial or view.pending() or not view.version or locked.unpublished():
             raise unfinished
         with (
             closing(open_address(address, source.folder)) as target,
@@ -62,20 +62,20 @@ def copy(source: Store, policy: Policy, address: str, about: AboutRun, embed: Em
         ):
             if not writer.begin_at(view.version):
                 raise UsageError(f"{target.location} already holds a library. End the address in a new name.")
-            runs = _copy_the_rest(source, target, about)
-            files = held.files()
+            runs = _copy_metadata(source, target, about)
+            files = locked.files()
             lacking = _copy_sources(source, writer, files, view.count(), embed, on_progress)
             writer.publish(config.rules)
             sources = sum(file.content is not None for file in files.values())
             return Copied(target.location, view.version, sources, view.count(), runs, lacking)
 
 
-def _copy_the_rest(source: Store, target: SolrStore, about: AboutRun) -> int:
+def _copy_metadata(source: Store, target: SolrStore, about: AboutRun) -> int:
     """Copy all that is not searched, and return the number of runs."""
     target.change_settings(lambda _: source.settings())
     Policy(target, None).current()
-    for name in ("tokens", "uploads", "uploaders", "feedback", "dismissed", GRIDS, CELLS, SHELF):
-        _copy_shelf(source.blobs(name), target.blobs(name))
+    for name in ("tokens", "uploads", "uploaders", "feedback", "dismissed", GRIDS, CELLS, SOURCE_BLOBS):
+        _copy_blobs(source.blobs(name), target.blobs(name))
     if (source.home / MIRRORS).exists():
         target.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.copytree(source.home / MIRRORS, target.home / MIRRORS, dirs_exist_ok=True)
@@ -85,7 +85,7 @@ def _copy_the_rest(source: Store, target: SolrStore, about: AboutRun) -> int:
     return len(bodies)
 
 
-def _copy_shelf(source: BlobStore, target: BlobStore) -> None:
+def _copy_blobs(source: BlobStore, target: BlobStore) -> None:
     wanted, there = source.listing(), target.listing()
     for key in there.keys() - wanted.keys():
         target.delete(key)
@@ -102,7 +102,7 @@ def _copy_sources(
     embed: Embed,
     on_progress: OnProgress,
 ) -> list[str]:
-    """Write what an interrupted copy has not. Return the sources whose originals are not to be had."""
+    """Write what an interrupted copy has not. Return the sources whose originals are unavailable."""
     there = writer.files()
     writer.forget(there.keys() - files.keys())
     pieces: list[Piece] = []

@@ -12,7 +12,7 @@ from citewell.tables import simple_names
 from citewell.types import Caller
 
 GRIDS, CELLS = "grids", "cells"
-"""The shelves of saved grids and of the cache of cells."""
+"""The blob stores of saved grids and of the cache of cells."""
 TABLE_FILES = "citewell-grid-tables"
 """The directory in a store's `home` that has the files of the grids' tables, and so documents' words."""
 MOST_GRIDS = 50
@@ -59,7 +59,7 @@ class GridStore:
         self._blobs.put(_key(grid.name, caller), json.dumps({"grid": asdict(grid), "rows": rows}).encode())
 
     def offered(self, caller: Caller | None) -> dict[str, str]:
-        """Return the key and a digest of each grid that is a table for `caller`. Their own hides its namesake."""
+        """Return the key and a digest of each grid that is a table for `caller`. Their own hides the owner's."""
         listing = self._blobs.listing()
         whose = (prefix_of(None), prefix_of(caller))
         keys = {key.removeprefix(prefix): key for prefix in whose for key in sorted(listing) if key.startswith(prefix)}

@@ -8,8 +8,8 @@ WAITING = "Waiting for another indexer (--no-sync does not wait)"
 
 def no_such_collection(view: View, name: str) -> NotFoundError:
     known = ", ".join(collection.name for collection in view.collections())
-    way_out = f"Choose from: {known}." if known else "Collections are named in citewell.toml."
-    return NotFoundError(f"there is no collection {name!r} with documents in it. {way_out}")
+    remedy = f"Choose from: {known}." if known else "Collections are named in citewell.toml."
+    return NotFoundError(f"there is no collection {name!r} with documents in it. {remedy}")
 
 
 def no_such_version(number: int, oldest: int, current: int) -> NotFoundError:

@@ -24,7 +24,7 @@ class InForce(NamedTuple):
     config: Config
     notice: str | None = None
     closed: bool = False
-    """Whether callers see nothing, because rules of which there is no earlier copy cannot be read."""
+    """Fails closed: callers see nothing, because the rules cannot be read and have no earlier copy."""
 
     @property
     def discreet_notice(self) -> str | None:
@@ -37,30 +37,30 @@ class InForce(NamedTuple):
         return replace(self.config, rules=(_NOBODY,)) if self.closed else self.config
 
 
-class _Above(NamedTuple):
-    """The rules of the folders above the library's, and why they are not all known."""
+class _ParentRules(NamedTuple):
+    """The rules of the library's parent folders, and why they are not all known."""
 
     rules: tuple[AccessRule, ...] = ()
     problem: str | None = None
 
 
 @runtime_checkable
-class Shared(Protocol):
+class SharedStore(Protocol):
     """A store that is also read by machines without the folder, which can know only what it tells them."""
 
-    def pass_on(self, inherited: tuple[AccessRule, ...], *, closed: bool) -> None:
-        """Apply the rules of the folders above to every view. Only the indexer's call can loosen anything."""
+    def set_parent_rules(self, rules: tuple[AccessRule, ...], *, closed: bool) -> None:
+        """Apply the parent folders' rules to every view. Only the indexer's call can loosen anything."""
 
     def closed(self) -> bool:
         """Return whether callers were last said to see nothing."""
 
 
 class Policy:
-    """Compares the file with the store's rules, at each request. Far from the folder, it reads no file at all."""
+    """Compares the file with the store's rules, at each request. Without the folder, it reads no file at all."""
 
     def __init__(self, store: Store, path: Path | None) -> None:
         self._store = store
-        self._shared = store if isinstance(store, Shared) else None
+        self._shared = store if isinstance(store, SharedStore) else None
         self._given = path
         if path is not None:
             if is_elsewhere(store.folder):
@@ -78,21 +78,25 @@ class Policy:
         return self._read(strict=strict)[0]
 
     def for_callers(self) -> InForce:
-        """Return what applies now, with the rules of any folder above, so that naming a subfolder opens nothing."""
-        (own, (inherited, problem)), folder = self._read(strict=False), self._store.folder
+        """Return what applies now, with the parent folders' rules, so that naming a subfolder opens nothing."""
+        (own, (parent_rules, problem)), folder = self._read(strict=False), self._store.folder
         if self._shared and (is_elsewhere(folder) or not is_at_hand(folder)) and self._shared.closed():
             return InForce(own.config, "the indexer cannot read the rules.", closed=True)
         if problem:
             return InForce(own.config, f"{problem} Until then, callers see nothing.", closed=True)
-        return own._replace(config=replace(own.config, rules=(*own.config.rules, *inherited))) if inherited else own
+        return (
+            own._replace(config=replace(own.config, rules=(*own.config.rules, *parent_rules))) if parent_rules else own
+        )
 
-    def hold(self, holds: Set[InheritedAccess]) -> None:
-        if not holds <= self._store.settings().holds:
-            self._store.change_settings(lambda now: now._replace(holds=now.holds.union(holds)))
+    def add_inherited_access(self, entries: Set[InheritedAccess]) -> None:
+        if not entries <= self._store.settings().inherited_access:
+            self._store.change_settings(lambda now: now._replace(inherited_access=now.inherited_access.union(entries)))
 
-    def release(self, holds: Set[InheritedAccess]) -> None:
-        if holds:
-            self._store.change_settings(lambda now: now._replace(holds=now.holds.difference(holds)))
+    def remove_inherited_access(self, entries: Set[InheritedAccess]) -> None:
+        if entries:
+            self._store.change_settings(
+                lambda now: now._replace(inherited_access=now.inherited_access.difference(entries))
+            )
 
     def accept(self) -> None:
         """Put in force exactly what the file says: no rules at all, if it is gone. Moved sources follow it too."""
@@ -106,22 +110,22 @@ class Policy:
             self.accept()
         else:
             self._store.change_settings(lambda now: now._replace(config=written or Config()))
-            self.release({hold for hold in kept.holds if hold.moved})
+            self.remove_inherited_access({each for each in kept.inherited_access if each.moved})
 
-    def _read(self, *, strict: bool) -> tuple[InForce, _Above]:
+    def _read(self, *, strict: bool) -> tuple[InForce, _ParentRules]:
         folder = self._store.folder
         if is_elsewhere(folder):
-            return InForce(self._store.settings().config), _Above()
-        own, above = self._own(strict=strict), _above(base_of(folder))
-        last = () if self._shared else self._store.settings().above
-        if not is_at_hand(folder):  # A drive that has gone takes the files above with it, and that must open nothing.
-            return own, _Above((*last, *above.rules), above.problem)
+            return InForce(self._store.settings().config), _ParentRules()
+        own, parents = self._own(strict=strict), _parent_rules(base_of(folder))
+        last = () if self._shared else self._store.settings().parent_rules
+        if not is_at_hand(folder):  # An unmounted drive loses its parent folders' rules, which must reveal nothing.
+            return own, _ParentRules((*last, *parents.rules), parents.problem)
         if self._shared:
-            self._shared.pass_on(above.rules, closed=own.closed or bool(above.problem))
-        elif (rules := (_NOBODY,) if above.problem else above.rules) != last:
+            self._shared.set_parent_rules(parents.rules, closed=own.closed or bool(parents.problem))
+        elif (rules := (_NOBODY,) if parents.problem else parents.rules) != last:
             with contextlib.suppress(StoreError):
-                self._store.change_settings(lambda now: now._replace(above=rules))
-        return own, above
+                self._store.change_settings(lambda now: now._replace(parent_rules=rules))
+        return own, parents
 
     def _own(self, *, strict: bool) -> InForce:
         kept = self._store.settings()
@@ -133,7 +137,7 @@ class Policy:
                 raise
             effect = "the earlier rules stay in force" if kept.config.rules else "callers see nothing"
             return InForce(kept.config, f"{error} Until then, {effect}.", closed=not kept.config.rules)
-        if written is None and not is_at_hand(self._store.folder):  # An index may be used far from its folder.
+        if written is None and not is_at_hand(self._store.folder):  # An index may be used without its folder.
             return InForce(kept.config)
         if written is None and kept.config.rules:
             return InForce(kept.config, f"{path} is gone, and its access rules stay in force. To drop them, {_ACCEPT}.")
@@ -142,8 +146,8 @@ class Policy:
         if config != kept.config:
             with contextlib.suppress(StoreError):
                 self._store.change_settings(lambda now: now._replace(config=_tightened(now.config, written)))
-        if held := _dropped(config, written):
-            notice = f"{path} loosens access to {held.pattern!r}, and the earlier rule stays in force"
+        if loosened := _dropped(config, written):
+            notice = f"{path} loosens access to {loosened.pattern!r}, and the earlier rule stays in force"
             return InForce(config, f"{notice}. To loosen it, {_ACCEPT}.")
         return InForce(config)
 
@@ -161,36 +165,36 @@ class Policy:
 def rules_over(root: Path) -> tuple[AccessRule, ...]:
     """Return what the files in and above a folder, or above one file, ask of those who read it."""
     base = base_of(root)
-    (inherited, problem), own = _above(base), _load(base / CONFIG_NAME)
+    (parent_rules, problem), own = _parent_rules(base), _load(base / CONFIG_NAME)
     if problem:
         raise UsageError(problem)
-    rules = (*inherited, *(own.rules if own else ()))
+    rules = (*parent_rules, *(own.rules if own else ()))
     return rules if base == root else tuple(rule for rule in rules if matches(rule.pattern, root.name))
 
 
 def after_move(kept: Settings, old: Path, new: Path) -> Settings:
-    """Return the settings for a folder's new place. Rules that it had from above stay, until the owner drops them."""
-    still = _above(base_of(new)).rules
-    left = (rule for rule in kept.above if not any(other.implies(rule) for other in still))
+    """Return the settings for a folder's new place. Its former parents' rules stay, until the owner drops them."""
+    still = _parent_rules(base_of(new)).rules
+    left = (rule for rule in kept.parent_rules if not any(other.implies(rule) for other in still))
     rules = [*kept.config.rules, *left]
     if base_of(new) != new:  # A library of one file, whose source is its name.
         rules += [
             AccessRule("**", rule.groups) for rule in rules if old.name != new.name and matches(rule.pattern, old.name)
         ]
     path = new / kept.path.relative_to(old) if kept.path and kept.path.is_relative_to(old) else kept.path
-    return kept._replace(config=replace(kept.config, rules=strictest(tuple(rules))), path=path, above=still)
+    return kept._replace(config=replace(kept.config, rules=strictest(tuple(rules))), path=path, parent_rules=still)
 
 
-def _above(base: Path) -> _Above:
-    inherited: list[AccessRule] = []
+def _parent_rules(base: Path) -> _ParentRules:
+    parent_rules: list[AccessRule] = []
     for parent in base.parents:
         try:
             written = _load(parent / CONFIG_NAME)
         except UsageError as error:
-            return _Above(tuple(inherited), str(error))
+            return _ParentRules(tuple(parent_rules), str(error))
         for rule in written.rules if written else ():
-            inherited += rule.below(base.relative_to(parent).as_posix())
-    return _Above(tuple(inherited))
+            parent_rules += rule.below(base.relative_to(parent).as_posix())
+    return _ParentRules(tuple(parent_rules))
 
 
 @lru_cache(maxsize=16)

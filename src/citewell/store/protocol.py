@@ -102,9 +102,9 @@ class Settings(NamedTuple):
 
     config: Config = Config()
     path: Path | None = None
-    holds: frozenset[InheritedAccess] = frozenset()
-    above: tuple[AccessRule, ...] = ()
-    """The rules of the folders above, as they were last read, for when the folder's drive has gone."""
+    inherited_access: frozenset[InheritedAccess] = frozenset()
+    parent_rules: tuple[AccessRule, ...] = ()
+    """The rules of the parent folders as they were last read, for when the folder's drive is unmounted."""
     mounts: tuple[Mount, ...] = ()
     """The sources that the owner has added."""
 
@@ -128,7 +128,7 @@ class FileState(NamedTuple):
 
 
 class Revision(NamedTuple):
-    """One content of one source."""
+    """One source's content, between two edits."""
 
     source: str
     target: str | None
@@ -201,14 +201,14 @@ class Writer(Protocol):
         """Return how many sources the store held when the writer began, also if it is now being rebuilt."""
 
     def table_directory(self) -> Path:
-        """Return where tables' files go before they are written of. Publishing deletes those that nothing names."""
+        """Return where tables' files go before `write` names them. Publishing deletes the unreferenced ones."""
 
     def without_vectors(self, digests: Collection[bytes]) -> set[bytes]: ...
 
     def write(
         self, pieces: Sequence[Piece], vectors: Mapping[bytes, NDArray[np.int8]], files: Sequence[FileState]
     ) -> None:
-        """Store all of this or none. A source's old content goes with its last piece, or a state with no content."""
+        """Store all of this atomically. A source's old content goes with its last piece, or a state with no content."""
 
     def keep_original(self, digest: str, path: Path) -> None:
         """Copy in the file of a `FileState` that is about to be written, if readers of this store have no folder."""
@@ -230,7 +230,7 @@ class Writer(Protocol):
 
 
 class Backlog(Protocol):
-    """The texts of the newest version that wait for the encoder. Using it holds up no indexer."""
+    """The texts of the newest version that wait for the encoder. Using it blocks no indexer."""
 
     def remaining(self) -> int:
         """Return about how many there are."""
@@ -268,7 +268,7 @@ class Store(Protocol):
     def runs(self) -> RunLog: ...
 
     def blobs(self, name: str) -> BlobStore:
-        """Return a shelf, such as that of "tokens" or "uploads". Neither a rebuild nor a prune touches it."""
+        """Return a blob store, such as that of "tokens" or "uploads". Neither a rebuild nor a prune touches it."""
 
     def original(self, digest: str) -> bytes | None:
         """Return what `Writer.keep_original` copied in."""
@@ -278,18 +278,18 @@ class Store(Protocol):
     def settings(self) -> Settings: ...
 
     def change_settings(self, change: Callable[[Settings], Settings]) -> None:
-        """Replace the settings in one step, so that no other process's change is lost."""
+        """Replace the settings atomically, so that no other process's change is lost."""
 
     def view(self, caller: Caller | None, at: int | None, config: Config) -> View:
-        """Return what `caller` may see at version `at`, under that version's rules, those in `config` and the holds.
+        """Return what `caller` may see at version `at`, under its rules, those in `config` and inherited access.
 
-        Of the uploads, a caller sees their own and no others, whatever the rules say.
+        `citewell.store.restrictions` says what these hide.
         """
 
     def writing(
         self, encoder: EncoderRecord, *, rebuild: bool, on_progress: OnProgress
     ) -> AbstractContextManager[Writer]:
-        """Wait to be the only indexer. A rebuild starts from nothing, and takes the old data's place on publishing."""
+        """Wait for the write lock. A rebuild starts from nothing, and takes the old data's place on publishing."""
 
     def backlog(self, encoder: EncoderRecord, wanted: Callable[[str], bool]) -> Backlog | None:
         """Return the backlog of the sources that are `wanted`, or None if this store never has one."""

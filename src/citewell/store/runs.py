@@ -1,4 +1,4 @@
-"""Stored runs, in a database of their own so that rebuilding the index leaves them be."""
+"""Stored runs, in a database of their own so that they survive a rebuild of the index."""
 
 import json
 import sqlite3

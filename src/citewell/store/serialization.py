@@ -13,19 +13,23 @@ from citewell.tables import Column, Place, Table
 
 def encoded_settings(settings: Settings) -> str:
     path = settings.path and str(settings.path)
-    above = [[rule.pattern, rule.groups] for rule in settings.above]
-    more = {"path": path, "holds": sorted(settings.holds), "above": above, "mounts": settings.mounts}
+    parent_rules = [[rule.pattern, rule.groups] for rule in settings.parent_rules]
+    more = {"path": path, "holds": sorted(settings.inherited_access), "above": parent_rules, "mounts": settings.mounts}
     return json.dumps(settings.config.as_table() | more)
 
 
 @lru_cache(maxsize=16)
 def decoded_settings(settings: str) -> Settings:
     table = json.loads(settings)
-    holds = frozenset(InheritedAccess(source, tuple(groups), moved) for source, groups, moved in table.get("holds", ()))
-    above = tuple(AccessRule(pattern, tuple(groups)) for pattern, groups in table.get("above", ()))
+    inherited = frozenset(
+        InheritedAccess(source, tuple(groups), moved) for source, groups, moved in table.get("holds", ())
+    )
+    parent_rules = tuple(AccessRule(pattern, tuple(groups)) for pattern, groups in table.get("above", ()))
     mounts = (Mount(*mount) for mount in table.get("mounts", ()))
     mounts = (mount._replace(include=tuple(mount.include), exclude=tuple(mount.exclude)) for mount in mounts)
-    return Settings(Config.from_table(table), table["path"] and Path(table["path"]), holds, above, tuple(mounts))
+    return Settings(
+        Config.from_table(table), table["path"] and Path(table["path"]), inherited, parent_rules, tuple(mounts)
+    )
 
 
 def encoded_table(table: Table) -> str:

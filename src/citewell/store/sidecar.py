@@ -1,4 +1,4 @@
-"""A small database beside the index, which a rebuild leaves be."""
+"""A small SQLite database beside the index, which survives a rebuild."""
 
 import os
 import sqlite3
@@ -58,7 +58,7 @@ class Sidecar:
         return StoreError(f"{self.path} is damaged: {reason}. {self.if_damaged}")
 
     def _create(self) -> None:
-        """The file appears whole, so that an empty one can only have been cut short."""
+        """Create the file atomically, so that an empty one can only have been truncated."""
         from filelock import FileLock
 
         with FileLock(self.path.with_name(SETUP_LOCK), mode=0o600):

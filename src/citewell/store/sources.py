@@ -7,7 +7,7 @@ from typing import NamedTuple
 from citewell.store.mounts import Mount
 from citewell.store.protocol import Store
 
-SHELF = "sources"
+SOURCE_BLOBS = "sources"
 
 
 class Fetched(NamedTuple):
@@ -32,19 +32,19 @@ def mounts(store: Store) -> dict[str, Mount]:
 
 
 def fetched(store: Store, mount: Mount) -> Fetched:
-    kept = store.blobs(SHELF).get(mount.id)
+    kept = store.blobs(SOURCE_BLOBS).get(mount.id)
     return Fetched(*json.loads(kept)) if kept else Fetched()
 
 
 def links(store: Store, mount: Mount) -> dict[str, str]:
     """Return the address of each of a site's pages, by its path in the source."""
-    return dict(json.loads(store.blobs(SHELF).get(f"{mount.id}/links") or b"{}"))
+    return dict(json.loads(store.blobs(SOURCE_BLOBS).get(f"{mount.id}/links") or b"{}"))
 
 
 def record(store: Store, mount: Mount, outcome: Fetched, pages: dict[str, str]) -> None:
     if pages:
-        store.blobs(SHELF).put(f"{mount.id}/links", json.dumps(pages).encode())
-    store.blobs(SHELF).put(mount.id, json.dumps(outcome).encode())
+        store.blobs(SOURCE_BLOBS).put(f"{mount.id}/links", json.dumps(pages).encode())
+    store.blobs(SOURCE_BLOBS).put(mount.id, json.dumps(outcome).encode())
 
 
 def located(store: Store, source: str) -> tuple[Path, str]:

@@ -1,4 +1,4 @@
-"""Whose an upload is. Its source says so, and no access rule or hold has a say."""
+"""Who owns an upload. Its source's prefix says so, and no access rule applies to it."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ UPLOADS = ".uploads/"
 INCOMING = "citewell-incoming"
 """The directory in a store's `home` that has an upload's file while it is read."""
 UPLOADERS = "uploaders"
-"""The shelf whose keys are the names of all who have uploaded. A source holds only a hash of the name."""
+"""The blob store whose keys are the names of all who have uploaded. A source holds only a hash of the name."""
 
 
 def is_upload(source: str) -> bool:

@@ -1,4 +1,4 @@
-"""The one door to stored data. Search, tools and servers read through a view, and through nothing else."""
+"""The only way to read stored data. Search, tools and servers read through a view, and through nothing else."""
 
 from __future__ import annotations
 

@@ -42,7 +42,7 @@ def definitions_in(view: View, config: Config, *, owner: bool) -> dict[str, dict
     if owner or not entries:
         return entries
     visible = view.tables()
-    # A caller chooses an upload's name and columns, so they must open no entry about a closed table.
+    # A caller chooses an upload's name and columns, so they must reveal no entry about a hidden table.
     seen = [table for table in visible if not is_upload(table.source)]
     names = {name for table in seen for name in (table.name, table.source)}
     columns = {name for table in seen for column in table.columns for name in (column.name, column.header)}

@@ -23,7 +23,7 @@ WORKERLESS_SECONDS = 300
 """How long a cluster may have no worker at all."""
 _MOST_TASKS = 256
 """Of each kind, at one time."""
-_LOOK_SECONDS = 1
+_POLL_SECONDS = 1
 _TRIES = 3
 _QUIET = {"distributed.admin.large-graph-warning-threshold": "1TB"}
 
@@ -35,11 +35,11 @@ class Cluster:
         if not isinstance(address, str) or not address.strip():
             raise UsageError("a scheduler is named by its address, as in tcp://HOST:8786.")
         self._address = address
-        self._own = _OwnSession()
+        self._local = _ThreadSession()
 
     @property
     def batches_ahead(self) -> int:
-        return min(2 * self._own.session.threads, _MOST_TASKS) if self._own.session else 0
+        return min(2 * self._local.session.threads, _MOST_TASKS) if self._local.session else 0
 
     def run(self, jobs: Iterable[ParseJob]) -> Outcomes:
         return in_order(jobs, lambda job: self._connected().read(job))
@@ -51,23 +51,23 @@ class Cluster:
         return self._connected().embed(EncoderRecord.of(encoder), texts)
 
     def close(self) -> None:
-        session, self._own.session = self._own.session, None
+        session, self._local.session = self._local.session, None
         if session:
             session.close()
 
     def _connected(self) -> "_Session":
-        self._own.session = self._own.session or _Session(self._address)
-        return self._own.session
+        self._local.session = self._local.session or _Session(self._address)
+        return self._local.session
 
 
-class _OwnSession(threading.local):
+class _ThreadSession(threading.local):
     """One thread may embed while another syncs, and each closes its connection when it is done."""
 
     session: "_Session | None" = None
 
 
 class _Session:
-    """One sync's connection. A thread here waits for each task that is out."""
+    """One sync's connection. A thread here waits for each task in flight."""
 
     def __init__(self, address: str) -> None:
         try:
@@ -81,10 +81,10 @@ class _Session:
             raise UsageError(f"cannot use the scheduler {address!r}: {error}. Give it as tcp://HOST:PORT.") from None
         except OSError:
             raise CitewellError(f"no Dask scheduler answers at {address}. Check that it runs.") from None
-        # A file travels inside its task, however large: data sent ahead to a worker would be lost with that worker.
+        # A file travels inside its task, however large: data scattered to a worker would be lost with that worker.
         self._settings = dask.config.set(_QUIET)
         self._address, self._closed = address, threading.Event()
-        self._waited_for: set[Any] = set()
+        self._in_flight: set[Any] = set()
         self._reading, self._embedding = (ThreadPoolExecutor(_MOST_TASKS, "citewell-cluster") for _ in range(2))
         self.threads = sum(self._client.nthreads().values())
         self._counted = self._last_worker = time.monotonic()
@@ -98,7 +98,7 @@ class _Session:
 
     def close(self) -> None:
         self._closed.set()
-        for future in self._waited_for.copy():
+        for future in self._in_flight.copy():
             future.release()
         for pool in (self._reading, self._embedding):
             pool.shutdown(cancel_futures=True)
@@ -110,8 +110,8 @@ class _Session:
             content = job.path.read_bytes()
         except OSError as error:
             return Failed(f"it cannot be opened: {error.strerror}")
-        sent = remote.Sent(job.source, job.target, content, job.encoder, READER_VERSION)
-        return remote.received(job, self._call(partial(remote.read, sent), priority=0))
+        request = remote.ParseRequest(job.source, job.target, content, job.encoder, READER_VERSION)
+        return remote.received(job, self._call(partial(remote.read, request), priority=0))
 
     def _call(self, task: Callable[[], T], *, priority: int) -> T:
         from distributed import KilledWorker
@@ -134,19 +134,19 @@ class _Session:
         """Dask gives a dead worker's tasks to the others, and would wait for ever if there were none."""
         done = threading.Event()
         future.add_done_callback(lambda _: done.set())
-        self._waited_for.add(future)
+        self._in_flight.add(future)
         try:
             while not self._closed.is_set():
-                if done.wait(_LOOK_SECONDS):
+                if done.wait(_POLL_SECONDS):
                     return future.result()  # With no time-out, which would cancel the fetch that threads share.
                 self._require_workers()
             raise CancelledError
         finally:
-            self._waited_for.discard(future)
+            self._in_flight.discard(future)
 
     def _require_workers(self) -> None:
         now = time.monotonic()
-        if now - self._counted > _LOOK_SECONDS:
+        if now - self._counted > _POLL_SECONDS:
             self._counted = now
             self.threads = sum(self._client.nthreads().values())
         if self.threads:

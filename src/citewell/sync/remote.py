@@ -20,7 +20,7 @@ from citewell.sync.workers import Rows, Worker
 if TYPE_CHECKING:
     from citewell.models.protocols import Encoder
 
-_own = threading.local()
+_local = threading.local()
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,8 +36,8 @@ class RemoteTask:
         return "citewell"
 
 
-class Sent(NamedTuple):
-    """A job with its file."""
+class ParseRequest(NamedTuple):
+    """A `ParseJob` with its file's content."""
 
     source: str
     target: str | None
@@ -46,47 +46,47 @@ class Sent(NamedTuple):
     reader: int
 
 
-class Returned(NamedTuple):
+class ParseResponse(NamedTuple):
     outcome: Outcome
     tables: dict[str, bytes]
     """Parquet files, by name."""
 
 
-def read(sent: Sent) -> Returned:
+def read(request: ParseRequest) -> ParseResponse:
     """Parse in a process of this thread's own, so that a parser that hangs or crashes does not take the worker."""
-    if sent.reader != READER_VERSION:
+    if request.reader != READER_VERSION:
         raise UsageError("a worker has another release of citewell. Install the same one on every machine.")
-    encoder = _encoder(sent.encoder)
-    if not hasattr(_own, "worker"):
-        _own.worker = Worker()
+    encoder = _encoder(request.encoder)
+    if not hasattr(_local, "worker"):
+        _local.worker = Worker()
     with tempfile.TemporaryDirectory(prefix="citewell-") as scratch:
-        path, tables = Path(scratch, f"file{PurePosixPath(sent.source).suffix}"), Path(scratch, "tables")
-        path.write_bytes(sent.content)
+        path, tables = Path(scratch, f"file{PurePosixPath(request.source).suffix}"), Path(scratch, "tables")
+        path.write_bytes(request.content)
         tables.mkdir()
         room = encoder.tokenizer_file, encoder.max_tokens
-        outcome = _own.worker.read(
-            ParseJob(path, sent.source, sent.target, len(sent.content), sent.encoder, *room, tables)
+        outcome = _local.worker.read(
+            ParseJob(path, request.source, request.target, len(request.content), request.encoder, *room, tables)
         )
-        return Returned(outcome, {table.name: table.read_bytes() for table in tables.glob("*.parquet")})
+        return ParseResponse(outcome, {table.name: table.read_bytes() for table in tables.glob("*.parquet")})
 
 
 def embed(encoder: EncoderRecord, texts: Sequence[str]) -> Rows:
     return _encoder(encoder).embed_passages(texts)
 
 
-def received(job: ParseJob, returned: Returned) -> Outcome:
+def received(job: ParseJob, response: ParseResponse) -> Outcome:
     """Put a file's tables where the job wanted them."""
-    outcome, directory = returned.outcome, job.tables_in
-    if not (isinstance(outcome, ParsedFile) and returned.tables and directory):
+    outcome, directory = response.outcome, job.tables_in
+    if not (isinstance(outcome, ParsedFile) and response.tables and directory):
         return outcome
-    for name, content in returned.tables.items():
-        _keep(directory / Path(name).name, content)
+    for name, content in response.tables.items():
+        _write_atomically(directory / Path(name).name, content)
     first = next(outcome.pieces())
     tables = [each._replace(table=replace(each.table, file=directory / each.table.file.name)) for each in first.tables]
     return outcome._replace(packed=[pickle.dumps(first._replace(tables=tables)), *outcome.packed[1:]])
 
 
-def _keep(path: Path, content: bytes) -> None:
+def _write_atomically(path: Path, content: bytes) -> None:
     try:
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
             draft.write(content)

@@ -85,17 +85,21 @@ class Sync:
             if accept_access:
                 self.policy.accept()
             files = writer.files()
-            self.policy.hold({InheritedAccess(source, (), False) for source in files if listing.closes(source)})
+            self.policy.add_inherited_access(
+                {InheritedAccess(source, (), False) for source in files if listing.closes(source)}
+            )
             in_force = self.policy.current(strict=not (files or writer.sources_before()))
             first = not (rebuild or self._has_whole_version())
             if resumed := first and bool(files):
                 self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
 
             def keep_closed() -> None:
-                self.policy.hold(inherited_access.for_unreadable(files))
+                self.policy.add_inherited_access(inherited_access.for_unreadable(files))
                 if not accept_access and (moves := writer.moves()):
                     rules = self.policy.for_callers().config.rules
-                    self.policy.hold(inherited_access.for_moves(moves, rules, self.store.settings().holds))
+                    self.policy.add_inherited_access(
+                        inherited_access.for_moves(moves, rules, self.store.settings().inherited_access)
+                    )
 
             def checkpoint() -> None:
                 if resumed:
@@ -114,7 +118,7 @@ class Sync:
                 with suppress(CitewellError):
                     batches.checkpoint()
                 raise
-            self.policy.hold(inherited_access.for_unreadable(files))
+            self.policy.add_inherited_access(inherited_access.for_unreadable(files))
             self._forget_missing(writer, files, listing, accept_deletions=accept_deletions)
             keep_closed()
             version = None
@@ -124,8 +128,8 @@ class Sync:
                 else:
                     writer.checkpoint(in_force.config.rules)
             # Only now do readers have the mended file's own `access`.
-            mended = inherited_access.mended(self.store.settings().holds, files)
-            self.policy.release({each for each in mended if not listing.closes(each.source)})
+            mended = inherited_access.mended(self.store.settings().inherited_access, files)
+            self.policy.remove_inherited_access({each for each in mended if not listing.closes(each.source)})
             report = self._report(listing, files, version, batches.embedded)
         if not report.pending or embed_seconds == 0:
             return report
@@ -226,7 +230,7 @@ class Sync:
         noted = [file for file in files.values() if file.problem or file.warnings]
         skipped = listing.skipped + [Skipped(f.source, f.problem) for f in noted if f.problem and f.problem != UNSEEN]
         warnings = [Warned(file.source, message) for file in noted for message in _warnings(file)]
-        warnings += [*inherited_access.warnings(self.store.settings().holds, files), *listing.warnings]
+        warnings += [*inherited_access.warnings(self.store.settings().inherited_access, files), *listing.warnings]
         notices = [in_force.notice] if in_force.notice else _unmatched_patterns(in_force.config, files)
         view = self.store.view(None, None, in_force.config)
         return Report(

@@ -8,7 +8,7 @@ from pathlib import Path
 from citewell.config import Config
 from citewell.errors import NotFoundError, StoreError
 from citewell.progress import OnProgress
-from citewell.store.blobs import SHELVES, BlobStore, FileBlobStore
+from citewell.store.blobs import BLOB_STORES, BlobStore, FileBlobStore
 from citewell.store.embedded import history, pending, tables
 from citewell.store.embedded.backlog import EmbeddedBacklog
 from citewell.store.embedded.database import DamagedError, damaged, is_read_only
@@ -53,13 +53,13 @@ class EmbeddedStore:
 
     def view(self, caller: Caller | None, at: int | None, config: Config) -> View:
         while True:
-            holds = self.settings().holds if caller else frozenset()
+            holds = self.settings().inherited_access if caller else frozenset()
             try:
                 view = self._current().view(caller, at, config, holds)
             except (DamagedError, NotFoundError):  # A rebuild or a prune may end between two of its reads.
                 view = self._current().view(caller, at, config, holds)
             # A sync may have held a source and published it in the meantime.
-            if not caller or holds == self.settings().holds:
+            if not caller or holds == self.settings().inherited_access:
                 return view
 
     @contextmanager
@@ -125,7 +125,7 @@ class EmbeddedStore:
                 disk["sources"] = size
         except StoreError as error:
             problems.append(str(error))
-        for check in (self.runs.check, *(FileBlobStore(self.home, name).check for name in SHELVES)):
+        for check in (self.runs.check, *(FileBlobStore(self.home, name).check for name in BLOB_STORES)):
             try:
                 check()
             except StoreError as error:

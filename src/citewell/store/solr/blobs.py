@@ -1,4 +1,4 @@
-"""Bytes by key, in parts that Solr can carry: tokens, uploads, original files and tables."""
+"""Blobs in Solr, split into parts: tokens, uploads, original files and tables."""
 
 import base64
 import hashlib
@@ -17,7 +17,7 @@ AT_ONCE = {"softCommit": "true", "commitWithin": 1000}
 
 
 class SolrBlobStore:
-    """See `citewell.store.blobs.Shelf`. A value's first part is written last, and says which the others are."""
+    """See `citewell.store.blobs.BlobStore`. A value's first part is written last, and says which the others are."""
 
     def __init__(self, docs: Docs, name: str) -> None:
         self._docs = docs
@@ -66,7 +66,7 @@ class SolrBlobStore:
             return True
         return False
 
-    def held(self, keys: Iterable[str]) -> set[str]:
+    def existing(self, keys: Iterable[str]) -> set[str]:
         """Return those of `keys` that have a value."""
         pages = (self._docs.get(list(map(self._id, page)), "body") for page in chunks(keys))
         return {json.loads(doc["body"]) for page in pages for doc in page}
@@ -77,7 +77,7 @@ class SolrBlobStore:
             self._docs.delete(f"{self._of(page)} +added:[* TO {stamp}]")
 
     def keep_only(self, tokens: set[str], *, stamp: int) -> None:
-        """Delete every value, and every stray part, whose key has none of `tokens`."""
+        """Delete every value, and every orphaned part, whose key has none of `tokens`."""
         self._docs.update({"commit": {"softCommit": True}})
         held = self._docs.stream([f"kind:{self._kind}"], "source_token")
         for page in chunks({doc["source_token"] for doc in held} - tokens):

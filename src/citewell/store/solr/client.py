@@ -1,4 +1,4 @@
-"""HTTP to whichever of an address's nodes answers. Every request that goes through here may be sent twice."""
+"""An HTTP client with failover and retries. Every request must be idempotent, since it may be sent twice."""
 
 import json
 import ssl
@@ -72,7 +72,7 @@ class Client:
             if attempt and statuses and statuses <= _ABSENT:
                 raise MissingError(f"Solr has no library at {self.address}. Check the address.")
             if attempt and not statuses:
-                raise StoreError(f"cannot reach {self.address} ({reason}). {_way_out(reason)}")
+                raise StoreError(f"cannot reach {self.address} ({reason}). {_remedy(reason)}")
             if time.monotonic() > deadline:
                 break
             time.sleep(min(0.1 * attempt, 1))
@@ -110,7 +110,7 @@ class Client:
 
 @dataclass(frozen=True, slots=True)
 class Docs:
-    """The documents of one collection."""
+    """The documents of one Solr collection."""
 
     client: Client
     name: str
@@ -138,7 +138,7 @@ class Docs:
             mark = reply["nextCursorMark"]
 
     def facets(self, filters: Sequence[str], **wanted: object) -> Any:
-        """Return figures over the documents that match. With no such document, there is only `count`."""
+        """Run JSON facets over the documents that match. With no such document, there is only `count`."""
         return self.select(filters, **{"json.facet": json.dumps(wanted)})["facets"]
 
     def values(self, filters: Sequence[str], field: str, limit: int = -1) -> dict[Any, int]:
@@ -147,7 +147,7 @@ class Docs:
         return {bucket["val"]: bucket["count"] for bucket in facet.get("each", {}).get("buckets", ())}
 
     def get(self, ids: Sequence[str], fields: str = "*") -> list[Doc]:
-        """Return documents as they were last written, committed or not."""
+        """Real-time get: return documents as they were last written, committed or not."""
         wanted = {"ids": ",".join(ids), "fl": fields}
         docs: list[Doc] = self.client.send(f"{self.name}/get", data=wanted)["response"]["docs"]
         return docs
@@ -178,7 +178,7 @@ def _authorities() -> ssl.SSLContext:
         raise UsageError(f"cannot use {path}: {error.strerror}. CITEWELL_SOLR_CA names a PEM file.") from None
 
 
-def _way_out(reason: str) -> str:
+def _remedy(reason: str) -> str:
     if "certificate" in reason.lower():
         return "If a private authority signed its certificate, name that one's PEM file in CITEWELL_SOLR_CA."
     return "Check that Solr is running, and that the address begins with solr+https:// only if it uses TLS."

@@ -1,4 +1,4 @@
-"""A library's two collections: making them, and how they are doing."""
+"""Creates a library's two Solr collections, and checks their health."""
 
 import io
 import time
@@ -10,7 +10,7 @@ from typing import Any
 
 from citewell.errors import IndexMismatchError, StoreError
 from citewell.store.solr.client import WRITE_SECONDS, Client, RefusedError
-from citewell.store.solr.head import FORMAT
+from citewell.store.solr.manifest import FORMAT
 
 _CONFIG = f"citewell-{FORMAT}"
 _REPLICAS = 2

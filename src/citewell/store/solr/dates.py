@@ -18,8 +18,8 @@ def between(scope: SolrScope, since: str, until: str) -> str:
 
 def _unmarked(scope: SolrScope) -> list[tuple[int, str]]:
     """Return the key and date of each dated passage from a release that wrote no such marks."""
-    memo = scope.memo
-    if memo.unmarked is None:
-        found = map(entries.stored, scope.stream(filters.NO_DATE_MARK, fields="key,body", sort=""))
-        memo.unmarked = sorted((each.passage.key, each.date) for each in found if each.date)
-    return memo.unmarked
+    cache = scope.cache
+    if cache.unmarked is None:
+        found = map(entries.stored_passage, scope.stream(filters.NO_DATE_MARK, fields="key,body", sort=""))
+        cache.unmarked = sorted((each.passage.key, each.date) for each in found if each.date)
+    return cache.unmarked

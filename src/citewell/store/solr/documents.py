@@ -19,7 +19,9 @@ def having(scope: SolrScope, terms: Sequence[Sequence[str]] | None) -> Iterator[
     if terms is None:
         keys = {doc["key"] for doc in scope.stream(kind="document", fields="key", sort="")}
     else:
-        keys = {entries.stored(doc).document for doc in scope.stream(with_terms(terms), fields="key,body", sort="")}
+        keys = {
+            entries.stored_passage(doc).document for doc in scope.stream(with_terms(terms), fields="key,body", sort="")
+        }
     for page in chunks(sorted(keys), _AT_ONCE):
         docs = list(
             scope.stream(among("key", page), kind="document", fields="key,revision,source,body", sort="key asc")
@@ -32,6 +34,6 @@ def _page_ends(scope: SolrScope, docs: list[Doc]) -> dict[int, list[tuple[int, i
     ends = defaultdict(list)
     paged = scope.values(among("revision", {doc["revision"] for doc in docs}), "page:[* TO *]", field="revision")
     for doc in scope.stream(among("revision", paged), fields="key,body", sort="key asc") if paged else ():
-        passage, _, document = entries.stored(doc)
+        passage, _, document = entries.stored_passage(doc)
         ends[document].append((passage.start + len(passage.text) - passage.lead, passage.page))
     return ends

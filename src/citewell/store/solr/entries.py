@@ -1,4 +1,4 @@
-"""What a store is given, as Solr documents, and back."""
+"""Converts passages, documents, tables and files' states to Solr documents, and back."""
 
 import base64
 import json
@@ -16,7 +16,7 @@ from citewell.store.protocol import DocumentEntry, FileState, PassageEntry, Piec
 from citewell.store.restrictions import guarded_paths
 from citewell.store.serialization import encoded_table
 from citewell.store.solr.client import Doc
-from citewell.store.solr.filters import ACCESS_FIELDS, NARROWED, date_mark, place, token
+from citewell.store.solr.filters import ACCESS_FIELDS, RESTRICTED, date_mark, place, token
 from citewell.store.uploads import directory_of, is_upload
 from citewell.types import Passage
 
@@ -26,7 +26,7 @@ REVISION_FIELDS = "generation,revision,added,removed,body"
 FILE_FIELDS = "id,added,revision,body"
 
 
-class Kept(NamedTuple):
+class StoredRevision(NamedTuple):
     """A revision in the store."""
 
     key: int
@@ -37,8 +37,8 @@ class Kept(NamedTuple):
     revision: Revision
 
 
-class Filed(NamedTuple):
-    """What one write said of a file."""
+class FileRecord(NamedTuple):
+    """One entry in the log of files' states."""
 
     id: str
     stamp: int
@@ -49,7 +49,7 @@ class Filed(NamedTuple):
     """None if it has left the folder."""
 
 
-class Stored(NamedTuple):
+class StoredPassage(NamedTuple):
     """A passage in the store."""
 
     passage: Passage
@@ -77,16 +77,16 @@ def rows_of(doc: Doc, dimensions: int) -> Rows:
 
 
 def access_fields(needs: Iterable[frozenset[str]]) -> Doc:
-    """Spread sets of groups' tokens over the access fields. Any too many are intersected, which lets nobody new in."""
+    """Put each `access` line's tokens in a field. Surplus lines are intersected, which admits nobody new."""
     unique = set(needs)
     strictest = sorted((each for each in unique if not any(other < each for other in unique)), key=sorted)
     if extra := strictest[len(ACCESS_FIELDS) - 1 :]:
         strictest[len(ACCESS_FIELDS) - 1 :] = [frozenset.intersection(*extra)]
-    return {field: [NARROWED, *sorted(groups)] for field, groups in zip(ACCESS_FIELDS, strictest, strict=False)}
+    return {field: [RESTRICTED, *sorted(groups)] for field, groups in zip(ACCESS_FIELDS, strictest, strict=False)}
 
 
-def needs_of(doc: Doc) -> list[frozenset[str]]:
-    return [frozenset(doc[field]) - {NARROWED} for field in ACCESS_FIELDS if field in doc]
+def access_lines(doc: Doc) -> list[frozenset[str]]:
+    return [frozenset(doc[field]) - {RESTRICTED} for field in ACCESS_FIELDS if field in doc]
 
 
 def paths_of(revision: Revision) -> tuple[str, ...]:
@@ -126,32 +126,32 @@ def restored(doc: Doc, dimensions: int) -> Doc:
     """Return a document that was read back, with the fields that Solr indexes but does not keep."""
     if doc["kind"] != "passage":
         return doc
-    passage, date, _ = stored(doc)
+    passage, date, _ = stored_passage(doc)
     return doc | _searched(" ".join(index_terms(passage, date)), rows_of(doc, dimensions))
 
 
-def stored(doc: Doc) -> Stored:
+def stored_passage(doc: Doc) -> StoredPassage:
     *fields, names, links, date, document = json.loads(doc["body"])
     values: Any = (*fields, tuple(names), tuple(links), doc["key"])
-    return Stored(Passage(*values), date, document)
+    return StoredPassage(Passage(*values), date, document)
 
 
-def kept(doc: Doc, void: Sequence[int]) -> Kept:
+def stored_revision(doc: Doc, void: Sequence[int]) -> StoredRevision:
     removed = None if doc.get("removed") in void else doc.get("removed")
-    return Kept(doc["revision"], doc["generation"], doc["added"], removed, Revision(*json.loads(doc["body"])))
+    return StoredRevision(doc["revision"], doc["generation"], doc["added"], removed, Revision(*json.loads(doc["body"])))
 
 
-def file_doc(file: Filed) -> Doc:
+def file_doc(file: FileRecord) -> Doc:
     state = file.state
     marks = ["gone"] if state is None else ["stale"] * bool(state.problem and file.revision)
     doc = {"id": file.id, "kind": "file", "source_token": token(file.source), "marks": marks}
     return doc | {"revision": file.revision, "body": json.dumps([file.source, state])}
 
 
-def filed(doc: Doc) -> Filed:
+def file_record(doc: Doc) -> FileRecord:
     source, fields = json.loads(doc["body"])
     state = fields and FileState._make((*fields[:-1], tuple(fields[-1])))
-    return Filed(doc["id"], doc["added"], source, doc.get("revision"), state)
+    return FileRecord(doc["id"], doc["added"], source, doc.get("revision"), state)
 
 
 def _of_document(document: DocumentEntry) -> Doc:

@@ -14,8 +14,8 @@ from citewell.config import _folded, _names
 from citewell.store.restrictions import Restrictions
 
 ACCESS_FIELDS = ("access_0", "access_1", "access_2")
-"""Each holds `NARROWED` and a set of groups, of which a caller needs one."""
-NARROWED = "_"
+"""Each holds `RESTRICTED` and a set of groups, of which a caller needs one."""
+RESTRICTED = "_"
 NOTHING = "-*:*"
 NO_UPLOAD = "+*:* -owner:*"
 NO_DATE_MARK = "+*:* -marks:[day0 TO day99999999]"
@@ -27,20 +27,20 @@ _SURROGATES, _CHARACTERS = range(0xD800, 0xE000), 0x110000
 
 @lru_cache(maxsize=50_000)
 def token(text: str) -> str:
-    """Return a word of lower-case letters and digits that stands for `text`, and for no other."""
+    """Return `text` if it is plain letters and digits, or else its hash, so that it needs no escaping."""
     if _PLAIN.fullmatch(text):
         return text
     return "_" + hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
 def among(field: str, values: Iterable[str | int]) -> str:
-    """Return a filter for one use. Numbers stand for themselves, and text for its token."""
+    """Return an uncached terms query. Text is replaced by its token."""
     listed = ",".join(token(value) if isinstance(value, str) else str(int(value)) for value in values)
     return f"{{!terms f={field} cache=false v='{listed}'}}" if listed else NOTHING
 
 
 def written(generation: int, stamp: int, void: Sequence[int]) -> str:
-    """Match what counts of all that was written up to `stamp`."""
+    """Match the confirmed writes up to `stamp`."""
     return f"+generation:{generation} +added:[* TO {stamp}]{_without('added', void, stamp)}"
 
 
@@ -60,7 +60,7 @@ def allowed(restrictions: Restrictions) -> Iterator[str]:
     if denied := sorted(map(token, restrictions.denied_sources)):
         yield f"+*:* -{_any('path_tokens', denied)}"
     mine = sorted(map(token, restrictions.groups))
-    lacking = (f"-(+{field}:{NARROWED}{f' -{_any(field, mine)}' * bool(mine)})" for field in ACCESS_FIELDS)
+    lacking = (f"-(+{field}:{RESTRICTED}{f' -{_any(field, mine)}' * bool(mine)})" for field in ACCESS_FIELDS)
     yield f"+*:* {' '.join(lacking)}"
     yield f"+*:* -(+owner:* -owner:{token(restrictions.own_uploads)})"
 
@@ -71,7 +71,7 @@ def under(patterns: Sequence[str]) -> str:
 
 
 def date_mark(date: str | None) -> str:
-    """That of no date sorts before all others."""
+    """Return a term that sorts as the date does. That of no date sorts first."""
     return "day" + (date or "0").replace("-", "")
 
 
@@ -87,7 +87,7 @@ def all_or_among(chosen: Sequence[str], sources: Iterable[str]) -> str:
 
 
 def with_terms(terms: Sequence[Sequence[str]]) -> str:
-    """Return a filter, for one use, of the passages that have all the terms of any one list."""
+    """Return an uncached filter for the passages that have all the terms of any one list."""
     lists = (" ".join(f"+terms:{token(term)}" for term in each) for each in terms)
     return "{!cache=false}" + " ".join(f"({each})" for each in lists) if terms else NOTHING
 

@@ -1,4 +1,4 @@
-"""Deleting what no version holds. Each query names only the past, so it does no harm however late it arrives."""
+"""Garbage collection. Each query names only the past, so it does no harm however late it arrives."""
 
 import time
 
@@ -7,34 +7,35 @@ from citewell.store.solr.client import Docs
 from citewell.store.solr.lease import Lease
 
 GRACE_SECONDS = 1.0
-"""A reader that has not looked at the head for this long looks again, so this is how long erasing waits for them."""
+"""Readers check the manifest again after this long, so a deletion waits this long for them."""
 _KEPT_LOGS = 3
 
 
-def erase(lease: Lease) -> bool:
-    """Delete old generations, void writes, and what went before the oldest version. Return whether there was any."""
-    head, docs = lease.head, lease.docs
-    current, spared = head.current, (head.current.id, head.replaced, head.building.id if head.building else -1)
+def collect(lease: Lease) -> bool:
+    """Delete old generations, void writes, and what no kept version holds. Return whether there was any."""
+    manifest, docs = lease.manifest, lease.docs
+    current = manifest.current
+    spared = current.id, manifest.replaced, manifest.building.id if manifest.building else -1
     others = "".join(f" -generation:{id}" for id in spared if id >= 0)
-    read = [f"(+generation:[* TO {head.clock}]{others})"]
-    unread = [f"(+kind:* +{filters.among('added', head.void)})"] if head.void else []
+    maybe_in_use = [f"(+generation:[* TO {manifest.clock}]{others})"]
+    unreachable = [f"(+kind:* +{filters.among('added', manifest.void)})"] if manifest.void else []
     if current.whole:
         oldest, ours = current.releases[0], f"+generation:{current.id}"
-        read.append(f"({ours} {filters.removed(oldest.stamp, head.void)})")
-        unread.append(f"({ours} +kind:changes +number:[* TO {oldest.number}}})")
-        unread.append(f"({ours} +marks:gone +added:[* TO {current.whole.stamp}])")
-    if not docs.count([" ".join(read + unread)]):
+        maybe_in_use.append(f"({ours} {filters.removed(oldest.stamp, manifest.void)})")
+        unreachable.append(f"({ours} +kind:changes +number:[* TO {oldest.number}}})")
+        unreachable.append(f"({ours} +marks:gone +added:[* TO {current.whole.stamp}])")
+    if not docs.count([" ".join(maybe_in_use + unreachable)]):
         return False
-    if docs.count([" ".join(read)]):
-        if current.whole and docs.count(read[1:]):
+    if docs.count([" ".join(maybe_in_use)]):
+        if current.whole and docs.count(maybe_in_use[1:]):
             lease.change(lambda now: now._replace(current=now.current._replace(floor=oldest.stamp)))
         time.sleep(GRACE_SECONDS)
-    docs.delete(" ".join(read + unread), softCommit="true")
+    docs.delete(" ".join(maybe_in_use + unreachable), softCommit="true")
     return True
 
 
-def scrub(docs: Docs) -> None:
-    """Rewrite the segments that hold deleted documents, and turn over the update logs that do."""
+def expunge(docs: Docs) -> None:
+    """Rewrite the segments that hold deleted documents, and rotate the update logs that do."""
     docs.update({"commit": {}})
     docs.update({"commit": {"expungeDeletes": True}})
     for _ in range(_KEPT_LOGS + 1):

@@ -1,4 +1,4 @@
-"""The right to be a library's one indexer. No clocks are compared, and nothing that a deposed holder writes counts."""
+"""A lease that admits one indexer at a time. No clocks are compared, and a former holder's writes are fenced off."""
 
 import secrets
 import threading
@@ -10,12 +10,12 @@ from citewell.errors import StoreError
 from citewell.progress import OnProgress, Progress
 from citewell.store.messages import WAITING
 from citewell.store.solr.client import WRITE_SECONDS, Docs
-from citewell.store.solr.head import Head, Heads
+from citewell.store.solr.manifest import Manifest, ManifestStore
 
 LEASE_SECONDS = 30.0
-"""A holder that gives no sign of life for this long is taken for dead."""
-_BEATS = 6
-_LOOK_SECONDS = 0.2
+"""A holder with no heartbeat for this long is taken for dead."""
+_HEARTBEATS = 6
+_POLL_SECONDS = 0.2
 # With this many for each shard, the chance that a shard has none is one in ten million.
 _BEACONS = 16
 
@@ -23,105 +23,113 @@ _BEACONS = 16
 class Lease:
     """Get one from `leased`."""
 
-    def __init__(self, heads: Heads, docs: Docs, on_progress: OnProgress) -> None:
+    def __init__(self, manifests: ManifestStore, docs: Docs, on_progress: OnProgress) -> None:
         self.docs = docs
-        self._heads = heads
+        self._manifests = manifests
         self._name = secrets.token_hex(8)
-        self.head = self._acquire(on_progress)
+        self.manifest = self._acquire(on_progress)
         """As it was at this holder's last change."""
-        self.turn = self.head.clock
+        self.fencing_token = self.manifest.clock
         """A stamp that is later than all of any earlier holder's."""
         self._committed = 0
         self.intact = True
         """False if a write has failed, and so may or may not have been confirmed."""
 
-    def change(self, change: Callable[[Head], Head]) -> Head:
-        self.head = self._heads.change(lambda head: change(self._held(head)))
-        return self.head
+    def change(self, change: Callable[[Manifest], Manifest]) -> Manifest:
+        self.manifest = self._manifests.change(lambda manifest: change(self._held(manifest)))
+        return self.manifest
 
     def begin(self, *, keys: int = 0) -> tuple[int, int]:
         """Return the stamp for a write, and the first of `keys` keys that nothing else will have."""
         if not self.intact:
             raise StoreError("a write to Solr has failed. Run `citewell index` again.")
         self.intact = False
-        head = self.change(
-            lambda head: _voided(head)._replace(
-                clock=head.clock + 1, pending=head.clock + 1, next_key=head.next_key + keys, committed=False
+        manifest = self.change(
+            lambda manifest: _voided(manifest)._replace(
+                clock=manifest.clock + 1, pending=manifest.clock + 1, next_key=manifest.next_key + keys, committed=False
             )
         )
-        return head.pending, head.next_key - keys
+        return manifest.pending, manifest.next_key - keys
 
-    def confirm(self, change: Callable[[Head], Head] = lambda head: head) -> None:
-        """Make the write count, and `change` with it."""
-        self.change(lambda head: change(head)._replace(pending=0) if head.pending else head)
+    def confirm(self, change: Callable[[Manifest], Manifest] = lambda manifest: manifest) -> None:
+        """Confirm the pending write, and apply `change` in the same step."""
+        self.change(lambda manifest: change(manifest)._replace(pending=0) if manifest.pending else manifest)
         self.intact = True
 
     def commit(self) -> None:
         """Let searches find all that has been written.
 
-        Solr reports success also when a commit missed a shard, so look for a new document of every shard afterwards.
+        Solr reports success also when a commit missed a shard, so look for new marker documents on every shard.
         """
         deadline = time.monotonic() + WRITE_SECONDS
         while time.monotonic() < deadline:
-            sign, count = secrets.token_hex(8), _BEACONS * self.head.shards
-            beacons = [{"id": f"beacon-{number}", "kind": "beacon", "label": sign} for number in range(count)]
+            nonce, count = secrets.token_hex(8), _BEACONS * self.manifest.shards
+            beacons = [{"id": f"beacon-{number}", "kind": "beacon", "label": nonce} for number in range(count)]
             self.docs.add(beacons, softCommit="true")
-            asked = ({"shards.preference": f"replica.leader:{leader}"} for leader in ("true", "false"))
-            if all(self.docs.count([f"{{!cache=false}}label:{sign}"], **whom) == count for whom in asked):
-                self._committed = self.head.clock
+            replicas = ({"shards.preference": f"replica.leader:{leader}"} for leader in ("true", "false"))
+            if all(self.docs.count([f"{{!cache=false}}label:{nonce}"], **each) == count for each in replicas):
+                self._committed = self.manifest.clock
                 return
-            time.sleep(_LOOK_SECONDS)
+            time.sleep(_POLL_SECONDS)
         raise StoreError(f"a shard of {self.docs.client.address} does not commit. Check Solr's log.")
 
-    def catch_up(self) -> None:
-        """Commit, if there is anything to."""
-        if not self.head.committed and self._committed < self.head.clock:
+    def commit_if_needed(self) -> None:
+        """Commit, unless searches already find every write."""
+        if not self.manifest.committed and self._committed < self.manifest.clock:
             self.commit()
 
-    def beat_until(self, over: threading.Event) -> None:
-        while not over.wait(LEASE_SECONDS / _BEATS):
+    def heartbeat(self, over: threading.Event) -> None:
+        while not over.wait(LEASE_SECONDS / _HEARTBEATS):
             with suppress(StoreError):  # The holder's next change says what is wrong.
-                self._heads.change(lambda head: self._held(head)._replace(beat=head.beat + 1))
+                self._manifests.change(lambda manifest: self._held(manifest)._replace(beat=manifest.beat + 1))
 
     def release(self) -> None:
-        def released(head: Head) -> Head:
-            committed = head.committed or (self._committed == head.clock and not head.pending)
-            return _voided(head)._replace(holder="", committed=committed) if head.holder == self._name else head
+        def released(manifest: Manifest) -> Manifest:
+            committed = manifest.committed or (self._committed == manifest.clock and not manifest.pending)
+            return (
+                _voided(manifest)._replace(holder="", committed=committed)
+                if manifest.holder == self._name
+                else manifest
+            )
 
-        with suppress(StoreError):  # It runs out by itself.
-            self._heads.change(released)
+        with suppress(StoreError):  # It expires anyway.
+            self._manifests.change(released)
 
-    def _held(self, head: Head) -> Head:
-        if head.holder != self._name:
+    def _held(self, manifest: Manifest) -> Manifest:
+        if manifest.holder != self._name:
             raise StoreError("another indexer took over while this one was stalled. Run `citewell index` again.")
-        return head
+        return manifest
 
-    def _acquire(self, on_progress: OnProgress) -> Head:
+    def _acquire(self, on_progress: OnProgress) -> Manifest:
         seen, since = None, 0.0
 
-        def take(head: Head) -> Head:
-            dead = (head.holder, head.beat) == seen and time.monotonic() - since > LEASE_SECONDS
-            return _voided(head)._replace(holder=self._name, clock=head.clock + 1) if dead or not head.holder else head
+        def take(manifest: Manifest) -> Manifest:
+            dead = (manifest.holder, manifest.beat) == seen and time.monotonic() - since > LEASE_SECONDS
+            return (
+                _voided(manifest)._replace(holder=self._name, clock=manifest.clock + 1)
+                if dead or not manifest.holder
+                else manifest
+            )
 
-        while (head := self._heads.change(take)).holder != self._name:
+        while (manifest := self._manifests.change(take)).holder != self._name:
             if seen is None:
                 on_progress(Progress(WAITING, 0, 1, "steps"))
-            if (head.holder, head.beat) != seen:
-                seen, since = (head.holder, head.beat), time.monotonic()
-            time.sleep(_LOOK_SECONDS)
+            if (manifest.holder, manifest.beat) != seen:
+                seen, since = (manifest.holder, manifest.beat), time.monotonic()
+            time.sleep(_POLL_SECONDS)
         if seen:
             on_progress(Progress(WAITING, 1, 1, "steps"))
-        return head
+        return manifest
 
 
 @contextmanager
-def leased(heads: Heads, docs: Docs, on_progress: OnProgress) -> Iterator[Lease]:
+def leased(manifests: ManifestStore, docs: Docs, on_progress: OnProgress) -> Iterator[Lease]:
     """Wait to be the only indexer, and find all that earlier ones wrote."""
-    lease, over = Lease(heads, docs, on_progress), threading.Event()
-    beating = threading.Thread(target=lease.beat_until, args=(over,), name="citewell-lease", daemon=True)
+    lease, over = Lease(manifests, docs, on_progress), threading.Event()
+    beating = threading.Thread(target=lease.heartbeat, args=(over,), name="citewell-lease", daemon=True)
     beating.start()
     try:
-        lease.catch_up()
+        lease.commit_if_needed()
         yield lease
     finally:
         over.set()
@@ -129,5 +137,5 @@ def leased(heads: Heads, docs: Docs, on_progress: OnProgress) -> Iterator[Lease]
         lease.release()
 
 
-def _voided(head: Head) -> Head:
-    return head._replace(pending=0, void=(*head.void, head.pending)) if head.pending else head
+def _voided(manifest: Manifest) -> Manifest:
+    return manifest._replace(pending=0, void=(*manifest.void, manifest.pending)) if manifest.pending else manifest

@@ -35,7 +35,7 @@ class SolrView:
     partial: bool
     _scope: SolrScope
     _files: str
-    """A filter for what counts of all that has been said of files."""
+    """A filter for the confirmed records of the file log."""
     _table_files: tables.TableFiles
     _config: Config
     _dimensions: int
@@ -77,7 +77,7 @@ class SolrView:
         return candidates.by_names(self._scope, names, k)
 
     def passages(self, keys: Sequence[int]) -> list[Passage]:
-        return [entries.stored(doc).passage for doc in self._each(keys)]
+        return [entries.stored_passage(doc).passage for doc in self._each(keys)]
 
     def vectors(self, keys: Sequence[int]) -> list[Rows]:
         return [entries.rows_of(doc, self._dimensions) for doc in self._each(keys)]
@@ -104,19 +104,21 @@ class SolrView:
         return documents.having(self._scope, terms)
 
     def original(self, source: str) -> str | None:
-        said = ["kind:file", self._files, among("source_token", [source])]
-        for file in map(entries.filed, self._scope.docs.found(said, entries.FILE_FIELDS, 1, sort="added desc")):
+        records = ["kind:file", self._files, among("source_token", [source])]
+        for file in map(
+            entries.file_record, self._scope.docs.found(records, entries.FILE_FIELDS, 1, sort="added desc")
+        ):
             if file.state and file.revision and not file.state.problem:
                 if not self._owner and hides_a_part(source, file.state.warnings):
                     return None
                 chosen = among("revision", [file.revision])
                 for doc in self._scope.stream(chosen, kind="revision", fields=entries.REVISION_FIELDS, sort=""):
-                    if self._scope.facets(chosen)["count"] == entries.kept(doc, ()).revision.passages:
+                    if self._scope.facets(chosen)["count"] == entries.stored_revision(doc, ()).revision.passages:
                         return file.state.digest
         return None
 
     def offset(self, passage: Passage) -> int:
-        stored = entries.stored(self._each([passage.key])[0])
+        stored = entries.stored_passage(self._each([passage.key])[0])
         if not stored.passage.document:
             return 0
         earlier = among("source_token", [stored.passage.source]), f"{{!cache=false}}key:[* TO {stored.document}}}"
@@ -124,7 +126,7 @@ class SolrView:
         return int(scope.facets(*earlier, kind="document", size="sum(length)").get("size", 0))
 
     def date(self, passage: Passage) -> str | None:
-        return entries.stored(self._each([passage.key])[0]).date
+        return entries.stored_passage(self._each([passage.key])[0]).date
 
     def sources(self, *, limit: int | None = None) -> list[str]:
         first = self._first_sources()
@@ -148,11 +150,11 @@ class SolrView:
         ]
 
     def titles(self, *, limit: int) -> list[str]:
-        memo = self._scope.memo
-        if memo.sample is None:
+        cache = self._scope.cache
+        if cache.sample is None:
             docs = self._scope.found(fields="key,body", rows=_SAMPLE, sort="shuffled asc")
-            memo.sample = [(each.passage.source, each.passage.title) for each in map(entries.stored, docs)]
-        return spread_titles(memo.sample, limit)
+            cache.sample = [(each.passage.source, each.passage.title) for each in map(entries.stored_passage, docs)]
+        return spread_titles(cache.sample, limit)
 
     def tables(self) -> list[Table]:
         return tables.in_scope(self._scope, self._table_files, partial=self.partial) + self._more_tables
@@ -187,10 +189,10 @@ class SolrView:
         return replace(self, _scope=self._scope.narrowed(*chosen), _unnarrowed=unnarrowed)
 
     def _first_sources(self) -> list[str]:
-        memo = self._scope.memo
-        if memo.sources is None:
-            memo.sources = list(self._scope.values(field="source", limit=_REMEMBERED_SOURCES + 1))
-        return memo.sources
+        cache = self._scope.cache
+        if cache.sources is None:
+            cache.sources = list(self._scope.values(field="source", limit=_REMEMBERED_SOURCES + 1))
+        return cache.sources
 
     def _lacks(self, source: str) -> bool:
         """Whether it is known to be absent. Following one link can ask for a dozen sources that are."""
@@ -199,11 +201,11 @@ class SolrView:
 
     def _source_count(self) -> int:
         """Solr only estimates the number of different values, so count those of one document by their first passage."""
-        memo = self._scope.memo
-        if memo.source_count is None:
+        cache = self._scope.cache
+        if cache.source_count is None:
             single = self._scope.facets("+marks:whole +number:1")["count"]
-            memo.source_count = single + len(self._scope.values("-marks:whole", field="source"))
-        return memo.source_count
+            cache.source_count = single + len(self._scope.values("-marks:whole", field="source"))
+        return cache.source_count
 
     def _in_order(self, *chosen: str, limit: int = _LARGEST_INTEGER) -> list[Passage]:
         if limit <= PAGE:
@@ -211,7 +213,7 @@ class SolrView:
         else:
             pages = self._scope.stream(*chosen, fields=PASSAGE_FIELDS, sort=IN_ORDER)
             docs = list(islice(pages, min(limit, _LARGEST_INTEGER)))
-        return [entries.stored(doc).passage for doc in self._remembered(docs)]
+        return [entries.stored_passage(doc).passage for doc in self._remembered(docs)]
 
     def _each(self, keys: Sequence[int]) -> list[Doc]:
         docs = {key: doc for key in keys if (doc := self._fetched.get(key))}

@@ -6,7 +6,7 @@ from citewell.store import runs
 from citewell.store.solr.blobs import AT_ONCE
 from citewell.store.solr.client import Doc, Docs, chunks
 from citewell.store.solr.filters import token
-from citewell.store.solr.gc import scrub
+from citewell.store.solr.gc import expunge
 from citewell.types import Caller
 
 _RUNS = "+kind:run"
@@ -49,7 +49,7 @@ class SolrRuns:
     def keep_versions(self, versions: Iterable[int]) -> int:
         erased = self._erase(_RUNS + "".join(f" -number:{int(number)}" for number in versions))
         if erased:
-            scrub(self._docs)
+            expunge(self._docs)
         return erased
 
     def _erase(self, chosen: str) -> int:

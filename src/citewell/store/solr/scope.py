@@ -8,13 +8,13 @@ from typing import Any
 from citewell.errors import StoreError
 from citewell.store.solr import gc
 from citewell.store.solr.client import Doc, Docs
-from citewell.store.solr.head import Heads
+from citewell.store.solr.manifest import ManifestStore
 from citewell.tables import Table
 
 
 @dataclass
-class Memo:
-    """What has been worked out about a scope. Views with the same filters share it."""
+class ScopeCache:
+    """What has been computed about a scope. Views with the same filters share it."""
 
     totals: tuple[int, int] | None = None
     frequencies: dict[str, int] = field(default_factory=dict)
@@ -27,17 +27,17 @@ class Memo:
     """See `dates`."""
 
 
-class Watch:
-    """Notices that a version is being erased, so that its readers get an error rather than less."""
+class ErasureGuard:
+    """Notices that a version is being garbage-collected, so that its readers get an error, not partial results."""
 
-    def __init__(self, heads: Heads, generation: int, stamp: int, *, looked: float) -> None:
-        self._heads, self._generation, self._stamp, self._looked = heads, generation, stamp, looked
+    def __init__(self, manifests: ManifestStore, generation: int, stamp: int, *, checked_at: float) -> None:
+        self._manifests, self._generation, self._stamp, self._checked_at = manifests, generation, stamp, checked_at
 
     def check(self) -> None:
-        if (now := time.monotonic()) - self._looked > gc.GRACE_SECONDS:
-            if not self._heads.read().still_has(self._generation, self._stamp):
+        if (now := time.monotonic()) - self._checked_at > gc.GRACE_SECONDS:
+            if not self._manifests.read().still_has(self._generation, self._stamp):
                 raise StoreError("the version that was being read has been erased meanwhile. Try again.")
-            self._looked = now
+            self._checked_at = now
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ class SolrScope:
     docs: Docs
     filters: tuple[str, ...]
     """The first chooses the version."""
-    watch: Watch
-    memos: Callable[[tuple[str, ...]], Memo]
+    guard: ErasureGuard
+    caches: Callable[[tuple[str, ...]], ScopeCache]
 
     @property
-    def memo(self) -> Memo:
-        return self.memos(self.filters)
+    def cache(self) -> ScopeCache:
+        return self.caches(self.filters)
 
     def narrowed(self, *chosen: str) -> "SolrScope":
         return replace(self, filters=(*self.filters, *chosen))
@@ -61,11 +61,11 @@ class SolrScope:
 
     def totals(self) -> tuple[int, int]:
         """Return the number of passages, and how many terms they have in all."""
-        memo = self.memo
-        if memo.totals is None:
+        cache = self.cache
+        if cache.totals is None:
             facets = self.facets(length="sum(length)")
-            memo.totals = facets["count"], int(facets.get("length", 0))
-        return memo.totals
+            cache.totals = facets["count"], int(facets.get("length", 0))
+        return cache.totals
 
     def select(self, *chosen: str, **params: object) -> Any:
         return self._checked(self.docs.select(self._all("passage", chosen), **params))
@@ -84,11 +84,11 @@ class SolrScope:
     def stream(self, *chosen: str, kind: str = "passage", fields: str, sort: str) -> Iterator[Doc]:
         for doc in self.docs.stream(self._all(kind, chosen), fields, sort=sort):
             yield self._checked(doc)
-        self.watch.check()
+        self.guard.check()
 
     def _all(self, kind: str, chosen: tuple[str, ...]) -> list[str]:
         return [f"kind:{kind}", *self.filters, *chosen]
 
     def _checked(self, reply: Any) -> Any:
-        self.watch.check()
+        self.guard.check()
         return reply

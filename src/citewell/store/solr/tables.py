@@ -1,4 +1,4 @@
-"""Tables in Solr: a document for each, which names a Parquet file on the shelf. Readers keep a copy of that."""
+"""Tables in Solr: a document for each, which names a Parquet file in the blob store. Readers keep a copy of that."""
 
 import json
 import os
@@ -37,7 +37,7 @@ class TableFiles:
     def sweep(self) -> None:
         """Delete the copies of tables that have been erased."""
         copies = {path.name for path in self._directory.glob("*.parquet")}
-        for name in copies - self._blobs.held(copies):
+        for name in copies - self._blobs.existing(copies):
             with suppress(OSError):
                 (self._directory / name).unlink()
 
@@ -54,14 +54,14 @@ class TableFiles:
 
 
 def in_scope(scope: SolrScope, files: TableFiles, *, partial: bool) -> list[Table]:
-    """Return the tables of which `scope` holds a row. They are named among themselves, so a name tells of no other."""
-    memo = scope.memo
-    if memo.tables is None:
+    """Return the tables of which `scope` holds a row. They are named among themselves, so a name reveals no other."""
+    cache = scope.cache
+    if cache.tables is None:
         files.sweep()
-        memo.tables = offered(_visible(scope, files, unfinished(scope) if partial else ()))
-    for table in memo.tables:
+        cache.tables = offered(_visible(scope, files, unfinished(scope) if partial else ()))
+    for table in cache.tables:
         files.fetched(table.file.name)
-    return list(memo.tables)
+    return list(cache.tables)
 
 
 def unfinished(scope: SolrScope) -> dict[int, str]:

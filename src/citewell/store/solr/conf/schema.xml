@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A "token" is text as `filters.token` spells it. A change here needs `head.FORMAT` raised. -->
+<!-- A "token" is text as `filters.token` spells it. A change here needs `manifest.FORMAT` raised. -->
 <schema name="citewell" version="1.7">
   <uniqueKey>id</uniqueKey>
 

@@ -1,7 +1,8 @@
-"""The one document that says what a library is now. It changes only by compare-and-set, so it is the only truth.
+"""The manifest: the one document that says what a library holds. It changes only by compare-and-swap.
 
-Every write has a *stamp*, which is a tick of the head's clock. A write counts once the head has confirmed its stamp;
-one that was never confirmed is *void* for ever, whenever its documents arrive. A version is a stamp.
+Every write has a *stamp*, a tick of the manifest's logical clock. A write counts once the manifest has confirmed its
+stamp. One that was never confirmed is *void* for ever, whenever its documents arrive. A version is the
+snapshot at a stamp.
 """
 
 import json
@@ -19,7 +20,7 @@ _ID = "head"
 _MUST_BE_NEW = -1
 
 
-class Release(NamedTuple):
+class VersionRecord(NamedTuple):
     """A version, without the names of its sources."""
 
     number: int
@@ -39,12 +40,13 @@ class SolrGeneration(NamedTuple):
     id: int
     first_version: int = 1
     encoder: EncoderRecord | None = None
-    releases: tuple[Release, ...] = ()
+    releases: tuple[VersionRecord, ...] = ()
+    """The versions that are kept, oldest first."""
     floor: int = 0
-    """What was removed up to this stamp may have been erased."""
+    """What was removed up to this stamp may have been garbage-collected."""
 
     @property
-    def whole(self) -> Release | None:
+    def whole(self) -> VersionRecord | None:
         """The newest version, unless that is partial."""
         return self.releases[-1] if self.releases and not self.releases[-1].partial else None
 
@@ -53,14 +55,16 @@ class SolrGeneration(NamedTuple):
         return self.whole.number + 1 if self.whole else self.first_version
 
 
-class Head(NamedTuple):
+class Manifest(NamedTuple):
+    """The names of its fields, and of a generation's, are the keys of the stored JSON."""
+
     library: str
     machine: str
     folder: str
     shards: int
     settings: str
     closed: bool = False
-    """Whether rules that the folder's machine should apply cannot be read there."""
+    """Whether callers see nothing, because the indexer cannot read the rules."""
     clock: int = 0
     next_key: int = 1
     pending: int = 0
@@ -70,11 +74,13 @@ class Head(NamedTuple):
     holder: str = ""
     """The indexer that has the lease."""
     beat: int = 0
+    """Counts the holder's heartbeats."""
     replaced: int = -1
     """The generation before a rebuild, while it is kept for readers that began before."""
     void: tuple[int, ...] = ()
+    """The stamps of aborted writes."""
     inherited: tuple[AccessRule, ...] = ()
-    """The rules of the folders above the library's."""
+    """The rules of the library's parent folders."""
     current: SolrGeneration = SolrGeneration(0)
     building: SolrGeneration | None = None
 
@@ -83,36 +89,36 @@ class Head(NamedTuple):
         return generation == self.replaced or (generation == self.current.id and stamp >= self.current.floor)
 
 
-class Heads:
-    """Reads and changes a library's head."""
+class ManifestStore:
+    """Reads and changes a library's manifest."""
 
     def __init__(self, blobs: Docs) -> None:
         self._blobs = blobs
 
-    def read(self) -> Head:
+    def read(self) -> Manifest:
         return self._read()[0]
 
-    def create(self, head: Head) -> Head:
-        """Return `head`, or the one that another process made first."""
+    def create(self, manifest: Manifest) -> Manifest:
+        """Return `manifest`, or the one that another process made first."""
         try:
-            self._write(head, _MUST_BE_NEW)
+            self._write(manifest, _MUST_BE_NEW)
         except ConflictError:
             return self.read()
-        return head
+        return manifest
 
-    def change(self, change: Callable[[Head], Head]) -> Head:
-        """Apply `change` to the newest head. If a reply is lost, it is applied to its own result."""
+    def change(self, change: Callable[[Manifest], Manifest]) -> Manifest:
+        """Apply `change` to the newest manifest. If a reply is lost, it is applied to its own result."""
         while True:
-            head, version = self._read()
-            new = change(head)
+            manifest, version = self._read()
+            new = change(manifest)
             try:
-                if new != head:
+                if new != manifest:
                     self._write(new, version)
             except ConflictError:
                 continue
             return new
 
-    def _read(self) -> tuple[Head, int]:
+    def _read(self) -> tuple[Manifest, int]:
         address = self._blobs.client.address
         for doc in self._blobs.get([_ID], "body,number,_version_"):
             if doc["number"] != FORMAT:
@@ -123,13 +129,15 @@ class Heads:
             return _decoded(doc["body"]), doc["_version_"]
         raise MissingError(f"Solr has no library at {address}. Check the address.")
 
-    def _write(self, head: Head, version: int) -> None:
-        self._blobs.add([{"id": _ID, "kind": "head", "number": FORMAT, "body": _encoded(head), "_version_": version}])
+    def _write(self, manifest: Manifest, version: int) -> None:
+        self._blobs.add(
+            [{"id": _ID, "kind": "head", "number": FORMAT, "body": _encoded(manifest), "_version_": version}]
+        )
 
 
-def _encoded(head: Head) -> str:
+def _encoded(manifest: Manifest) -> str:
     """It is fetched for every request, so versions with the same rules share one copy of them."""
-    rules: dict[tuple[AccessRule, ...], int] = {head.inherited: 0}
+    rules: dict[tuple[AccessRule, ...], int] = {manifest.inherited: 0}
 
     def packed(generation: SolrGeneration | None) -> Any:
         if generation is None:
@@ -137,22 +145,26 @@ def _encoded(head: Head) -> str:
         releases = [(*each[:-1], rules.setdefault(each.rules, len(rules))) for each in generation.releases]
         return generation._asdict() | {"releases": releases}
 
-    fields = head._asdict() | {"current": packed(head.current), "building": packed(head.building), "inherited": 0}
+    fields = manifest._asdict() | {
+        "current": packed(manifest.current),
+        "building": packed(manifest.building),
+        "inherited": 0,
+    }
     listed = [[(rule.pattern, rule.groups) for rule in each] for each in rules]
     return json.dumps([fields, listed], separators=(",", ":"))
 
 
 @lru_cache(maxsize=8)
-def _decoded(body: str) -> Head:
+def _decoded(body: str) -> Manifest:
     fields, listed = json.loads(body)
     rules = [tuple(AccessRule(pattern, tuple(groups)) for pattern, groups in each) for each in listed]
 
     def unpacked(packed: Any) -> SolrGeneration | None:
         if packed is None:
             return None
-        releases = tuple(Release._make((*each[:-1], rules[each[-1]])) for each in packed["releases"])
+        releases = tuple(VersionRecord._make((*each[:-1], rules[each[-1]])) for each in packed["releases"])
         encoder = packed["encoder"] and EncoderRecord(*packed["encoder"])
         return SolrGeneration(**packed | {"releases": releases, "encoder": encoder})
 
     generations = {name: unpacked(fields[name]) for name in ("current", "building")}
-    return Head(**fields | generations | {"void": tuple(fields["void"]), "inherited": rules[0]})
+    return Manifest(**fields | generations | {"void": tuple(fields["void"]), "inherited": rules[0]})
