@@ -49,6 +49,20 @@ MODALS = frozenset(
 
 _local = threading.local()
 
+_CLOSED_FENCE = r"^```[\w+-]*\n(?:(?!{indent}```)[^\n]*\n)++```$"
+CODE_BLOCK = re.compile(_CLOSED_FENCE.format(indent=r"[ \t]*"), re.M)
+"""A fenced block in an answer. It has no indented fence inside, at which a Markdown renderer would end it."""
+PLAIN_TEXT_CODE_BLOCK = re.compile(_CLOSED_FENCE.format(indent=""), re.M)
+"""The same in a plain text file, where an indented fence is part of the code."""
+FENCED = re.compile(r"^(`{3,})\w*\n(?P<code>.*?)(?:\n(?P<closed>\1)$|\Z)", re.M | re.S)
+"""A fenced block in a passage, as `fence` writes it. One that is not closed goes on in the next passage."""
+
+
+def fence(code: str) -> str:
+    """Return `code` between Markdown fences that are longer than any run of backticks in it."""
+    marks = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return f"{marks}\n{code}\n{marks}"
+
 
 def clean(text: str) -> str:
     """Return `text` with plain line ends and spaces, and nothing that a store or a terminal would choke on."""

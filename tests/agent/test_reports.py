@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from citewell import Answer, Caller, Citation, NotFoundError, UsageError
 from citewell.agent.render import export
-from citewell.agent.render.markdown import to_markdown
+from citewell.agent.render.entries import ReportEntry
 from citewell.agent.render.markup import prose
 from citewell.cli import citewell
 from citewell.testing import ScriptedModel, answer, call, search
@@ -134,7 +134,7 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=25).map
 
 @given(text=TEXTS, quote=TEXTS, name=TEXTS)
 def test_no_text_becomes_a_link_an_image_or_html(text, quote, name):
-    markdown = to_markdown(cited(text, quote, name, caveats=[name]), question=name or "Why?")
+    markdown = export.rendered([ReportEntry(name or "Why?", cited(text, quote, name, caveats=[name]))], "md").decode()
     tokens = [
         each for block in MarkdownIt().enable("table").parse(markdown) for each in (block, *(block.children or ()))
     ]

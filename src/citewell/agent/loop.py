@@ -14,7 +14,7 @@ from citewell.agent.executor import ToolExecutor
 from citewell.agent.messages import one_line, too_unsure
 from citewell.agent.protocol import Action, Draft, GiveUp, Planner, State, UseTools
 from citewell.agent.runs.trace import Trace
-from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError
+from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError, raise_if_cancelled
 from citewell.agent.types import Choice, Stop
 from citewell.errors import CitewellError
 from citewell.models.chat.protocol import ChatModel
@@ -145,7 +145,7 @@ class Loop:
 
     def _plan(self, limit: _Limit | None) -> Action:
         state, before = self.state, self._trace.tokens
-        self._stop_if_cancelled()
+        raise_if_cancelled(self._trace.cancel)
         state.last_attempt |= limit is not None
         state.turns_left = state.budget.steps - self.turns
         state.searches_left = state.budget.searches - self.tools.searches
@@ -154,7 +154,7 @@ class Loop:
         action = self._planner.next(state)
         self.turns -= isinstance(action, UseTools) and action.opening
         self._tokens_of_last_turn = self._trace.tokens - before
-        self._stop_if_cancelled()
+        raise_if_cancelled(self._trace.cancel)
         return action
 
     def _use(self, action: UseTools) -> None:
@@ -163,7 +163,7 @@ class Loop:
             self._trace.add(kind="critique", reason=reason, summary="something is missing", agent=self._agent)
             reason = ""
         for place, call in enumerate(action.calls):
-            self._stop_if_cancelled()
+            raise_if_cancelled(self._trace.cancel)
             if place >= _CALLS_A_TURN:
                 call = replace(call, error=f"Not run: a turn may make {_CALLS_A_TURN} calls.")
             elif place and not self._seconds_left():
@@ -234,7 +234,3 @@ class Loop:
 
     def _seconds_left(self) -> float:
         return max(self._deadline - time.monotonic(), 0.0)
-
-    def _stop_if_cancelled(self) -> None:
-        if self._trace.cancel.is_set():
-            raise CancelledError

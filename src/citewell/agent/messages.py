@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from citewell.text import clean
+from citewell.text import CODE_BLOCK, clean
 
 NOT_FOUND = "The answer is not in these documents."
 UNSUPPORTED = "I found no answer that these documents support."
@@ -12,11 +12,11 @@ EMPTY = "There is nothing to answer from: the folder is empty, or holds no docum
 CANCELLED = "Cancelled before there was an answer."
 FAILED = "There is no answer, because the run failed."
 PARTIAL = "The folder is still being indexed, so not all of its documents were searched."
+REPLY_CUT_SHORT = "The model's reply ran into its length limit, so the answer may be incomplete."
 SOURCES_DIFFER = "The sources differ:"
 PENDING = "Indexing is not finished, so some documents were searched by keywords only."
 
 _NEAREST = 3
-CODE_BLOCK = re.compile(r"^```[\w+-]*\n(?:(?![ \t]*```)[^\n]*\n)++```$", re.M)
 _CODE_OR_MARK = re.compile(
     rf"(?m:{CODE_BLOCK.pattern})|"
     r"`[^`\n]{1,500}`|[\[【](\^?\d{1,4}(?: ?[-–,;] ?\d{1,4}){0,20}|[^\s\[\]]{1,80}#\d+)[\]】]"

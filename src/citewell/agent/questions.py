@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from citewell.agent.protocol import Turn
-from citewell.text import STOP_WORDS, words
+from citewell.text import STOP_WORDS, terms, words
 
 if TYPE_CHECKING:
     from citewell.models import Models
@@ -16,6 +16,10 @@ Kind = Literal["yes or no", "steps", "definition", "amount", "fact"]
 
 LONGEST_CONTEXT = 40
 """Words of earlier questions that a follow-up carries."""
+TAGGED_WORD = re.compile(r"""[^\s"“”`?!,;]*[^\s"“”`?!,;.:]|[?!,;.:]""")
+"""A token of the intent classifiers and slot taggers, which were fitted on these."""
+SOURCE_TERMS = frozenset(terms("document doc file source"))
+"""The nouns that mean a source of any kind."""
 _CLOSED = 0.3
 """How likely the reader must be to reply with a yes or a no, given the question alone, for it to ask for one."""
 _STANDS_OUT = 0.16

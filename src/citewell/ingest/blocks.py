@@ -1,6 +1,5 @@
 """What every format is given, and what it gives back."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Literal, NamedTuple
 from citewell.errors import CitewellError
 from citewell.ingest import limits
 from citewell.tables import Table
-from citewell.text import clean
+from citewell.text import clean, fence
 
 Kind = Literal["heading", "paragraph", "item", "table", "code"]
 LONGEST_HEADING = 200
@@ -177,8 +176,7 @@ def code(text: str) -> Block:
 def fenced(text: str) -> Block:
     """Code that stands among prose. Markdown's fences mark it in the text, so that an answer can keep its lines."""
     lines = code(text).text
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", lines))])
-    return Block("code", lines and f"{fence}\n{lines}\n{fence}", 1)
+    return Block("code", lines and fence(lines), 1)
 
 
 def on_page(blocks: Iterable[Block], page: int) -> list[Block]:

@@ -10,7 +10,7 @@ from citewell.agent.budgets import largest_prompt
 from citewell.agent.llm.metering import complete, room_in
 from citewell.agent.llm.prompting import prompt
 from citewell.agent.llm.transcript import Transcript
-from citewell.agent.messages import one_line
+from citewell.agent.messages import REPLY_CUT_SHORT, one_line
 from citewell.agent.protocol import Action, Call, Draft, GiveUp, State, UseTools
 from citewell.agent.questions import small_talk, standalone
 from citewell.agent.runs.trace import Trace
@@ -167,7 +167,7 @@ def _draft(text: str, state: State, *, cut_short: bool) -> Draft:
     found = _SHORT.search(text)
     short = _MARK.sub("", found[1]).strip(" .*_") if found else None
     body = _SHORT.sub("", text).strip() or (found[1] if found else "")
-    caveats = ("The model's reply ran into its length limit, so the answer may be incomplete.",) if cut_short else ()
+    caveats = (REPLY_CUT_SHORT,) if cut_short else ()
     return Draft(body, short=short, caveats=caveats, standalone=_first_query(state))
 
 

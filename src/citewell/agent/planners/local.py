@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from citewell.agent.llm.metering import complete
 from citewell.agent.llm.prompting import headed, inert, prompt
+from citewell.agent.messages import REPLY_CUT_SHORT
 from citewell.agent.options import Options
-from citewell.agent.planners.analyst import AnalystPlanner, refused
+from citewell.agent.planners.analyst import AnalystPlanner, analyse_turn, refused
 from citewell.agent.planners.extractive.inventory import inventory_planner
 from citewell.agent.planners.extractive.planner import BuiltinPlanner
 from citewell.agent.protocol import Action, Call, Draft, GiveUp, Planner, State, UseTools
@@ -16,10 +17,9 @@ from citewell.agent.questions import parts, small_talk, standalone
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import SEARCH
-from citewell.agent.tools.tables import SQL
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply
 from citewell.semantic.planning import Analysis
-from citewell.semantic.questions import Refusal, analyse
+from citewell.semantic.questions import Refusal
 from citewell.text import sentences
 from citewell.verify.figures import missing_numbers
 from citewell.verify.focus import topics
@@ -33,7 +33,6 @@ _PASSAGES, _LONGEST_REPLY, _LONGEST_PLAN = 5, 160, 128
 _GRAMMAR = r'root ::= "NOT FOUND" | "Answer: " [^ \[\]\n] [^\[\]\n]*'
 _SECOND_PASSAGE = 2
 """The words that it must add. One that several passages have counts for less."""
-_CUT_SHORT = "The model's reply ran into its length limit, so the answer may be incomplete."
 
 
 def local_planner(model: ChatModel, options: Options, models: "Models", trace: Trace) -> "LocalPlanner | None":
@@ -67,7 +66,7 @@ class LocalPlanner:
             self._question = standalone(" ".join(state.question.split()), state.history, self._models)
             self._analyst = inventory_planner(" ".join(state.question.split()), state, self._models)
             if not self._analyst:
-                self._ask_the_analyst(state)
+                self._try_tables(state)
         if self._analyst:
             return self._analyst.next(state)
         refusal, unfit = self._refusal, self._refusal.unfit if self._refusal else ()
@@ -92,7 +91,7 @@ class LocalPlanner:
             return refused(self._question, refusal)
         return GiveUp(standalone=self._question)
 
-    def _ask_the_analyst(self, state: State) -> None:
+    def _try_tables(self, state: State) -> None:
         def write_plan(tables: str, grammar: str) -> str:
             model = self._model.constrained(grammar, longest_reply=_LONGEST_PLAN)
             asked = f"{inert(tables)}\n\nQuestion: {state.question}"
@@ -101,8 +100,7 @@ class LocalPlanner:
             except ContextOverflowError:
                 return ""
 
-        earlier = [turn.question for turn in state.history if not small_talk(turn.question)]
-        found = analyse(state.question, earlier, state.view, self._models, write_plan) if SQL in state.tools else None
+        found = analyse_turn(state.question, state, self._models, write_plan)
         if isinstance(found, Analysis):
             self._analyst = AnalystPlanner(self._question, found)
         else:
@@ -122,7 +120,7 @@ class LocalPlanner:
         answer = reply.message.text.removeprefix("Answer: ").removeprefix("NOT FOUND")
         whole = [answer[start:end] for start, end in sentences(answer)][: -1 if reply.cut_short else None]
         text = " ".join(each + "".join(f" [{piece.id}]" for piece in _attributed(each, passages)) for each in whole)
-        return Draft(text, standalone=self._question, caveats=(_CUT_SHORT,) * reply.cut_short) if whole else None
+        return Draft(text, standalone=self._question, caveats=(REPLY_CUT_SHORT,) * reply.cut_short) if whole else None
 
     def _complete(self, model: ChatModel, instructions: str, asked: str, state: State) -> Reply:
         messages = [Message("system", prompt(instructions)), Message("user", asked)]

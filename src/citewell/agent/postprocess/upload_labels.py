@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from citewell.agent.answer import Answer
-from citewell.agent.messages import CODE_BLOCK, one_line, without_marks
+from citewell.agent.messages import one_line, without_marks
 from citewell.store.uploads import UPLOADS, directory_of, is_upload, prefix_of
 from citewell.store.view import View
+from citewell.text import CODE_BLOCK
 from citewell.types import Caller
 
 _NOT_THE_FOLDERS = "{} is not one of the folder's files."

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
-from citewell.agent.messages import CODE_BLOCK, without_marks
+from citewell.agent.messages import without_marks
 from citewell.agent.render import markup
 from citewell.agent.tools.tables import CHART, PYTHON
 from citewell.agent.types import Citation, Step
 from citewell.sandbox.results import Chart
+from citewell.text import CODE_BLOCK
 
 _DOUBTFUL = 1 / 3
 _LOW_CONFIDENCE = "Low confidence. Check that the source answers your question."

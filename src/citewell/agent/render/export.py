@@ -21,8 +21,13 @@ def check_path(path: Path, folder: Path | None = None) -> None:
         raise UsageError(
             f"a report is Markdown, HTML or Word, so end its name in .md, .html or .docx, not {path.name!r}."
         )
+    check_destination(path, folder, "a report")
+
+
+def check_destination(path: Path, folder: Path | None, what: str) -> None:
+    """`what` names the file in the error, as in "a report"."""
     if not path.parent.is_dir() or path.is_dir():
-        raise UsageError(f"cannot write a report to {path}. Name a file in a directory that exists.")
+        raise UsageError(f"cannot write {what} to {path}. Name a file in a directory that exists.")
     # There it would be indexed, cited as a source, and shown to callers who may not read what it quotes.
     if folder is not None and path.resolve().is_relative_to(folder.resolve()):
         raise UsageError(f"{path} is in the folder, which citewell never writes to. Name a file outside it.")
@@ -55,10 +60,6 @@ def save(path: Path, entries: Sequence[ReportEntry]) -> None:
 
 def write(path: Path, question: str, answer: Renderable) -> None:
     save(path, [ReportEntry(question, answer)])
-
-
-def to_html(question: str, answer: Renderable) -> str:
-    return rendered([ReportEntry(question, answer)], "html").decode()
 
 
 def _beside_its_charts(path: Path, entries: Sequence[ReportEntry]) -> bytes:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from urllib.parse import quote
 
 from citewell.agent.messages import without_marks
 from citewell.agent.render.entries import Renderable, ReportEntry
@@ -13,10 +12,8 @@ AddressOf = Callable[[Chart], str | None]
 """Returns where a chart's picture is, if it has one."""
 
 
-def to_markdown(answer: Renderable, *, question: str = "", images: Sequence[str] = ()) -> str:
-    """With a `question` it is a report. `images` names the file of each chart."""
-    entry, address_of = ReportEntry(question, answer), dict(zip(answer.charts, map(quote, images), strict=False)).get
-    return report([entry], address_of) if question else "\n\n".join(_reply(entry, address_of)) + "\n"
+def to_markdown(answer: Renderable) -> str:
+    return "\n\n".join(_reply(ReportEntry("", answer))) + "\n"
 
 
 def report(entries: Sequence[ReportEntry], address_of: AddressOf) -> str:
@@ -35,12 +32,12 @@ def _report(entry: ReportEntry, address_of: AddressOf) -> Iterator[str]:
     yield f"*{entry.origin}*"
 
 
-def _reply(entry: ReportEntry, address_of: AddressOf) -> Iterator[str]:
+def _reply(entry: ReportEntry) -> Iterator[str]:
     """The text comes first, since it may have been streamed."""
     yield entry.markdown
     if entry.warning:
         yield f"**{entry.warning}**"
-    yield from _charts(entry, entry.answer.charts, address_of)
+    yield from _charts(entry, entry.answer.charts, lambda chart: None)
     yield from _sources(entry, "**{}**")
     yield from _caveats(entry.caveats, "**{}**")
 

@@ -6,9 +6,9 @@ from functools import cache
 from itertools import groupby, pairwise, zip_longest
 from typing import TYPE_CHECKING
 
-from citewell.agent.messages import CODE_BLOCK, without_marks
+from citewell.agent.messages import without_marks
 from citewell.quantities.extract import unwrapped
-from citewell.text import clean
+from citewell.text import CODE_BLOCK, clean, fence
 from citewell.verify.draft import QUOTATION
 
 if TYPE_CHECKING:
@@ -72,8 +72,7 @@ def result(text: str) -> str:
 
 
 def code(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{clean(text)}\n{fence}"
+    return fence(clean(text))
 
 
 def _outside_code(text: str, blocks: Callable[[Sequence[str]], Iterator[str]]) -> str:

@@ -20,6 +20,11 @@ class OutOfTimeError(Exception):
     """The work was still going when its time ran out."""
 
 
+def raise_if_cancelled(cancel: threading.Event) -> None:
+    if cancel.is_set():
+        raise CancelledError
+
+
 def within(seconds: float, cancel: threading.Event, work: Callable[[], T]) -> T:
     """Return what `work` returns. Python cannot stop a thread, so work that is given up on ends by itself."""
     future: Future[T] = Future()
@@ -33,8 +38,7 @@ def within(seconds: float, cancel: threading.Event, work: Callable[[], T]) -> T:
     deadline = time.monotonic() + seconds
     threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True, name="citewell-call").start()
     while not wait([future], _POLL_SECONDS).done:
-        if cancel.is_set():
-            raise CancelledError
+        raise_if_cancelled(cancel)
         if time.monotonic() >= deadline:
             raise OutOfTimeError
     return future.result()

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from citewell.ingest.blocks import Block, fenced, heading, item, paragraph, table
-from citewell.text import clean
+from citewell.text import PLAIN_TEXT_CODE_BLOCK, clean
 
 NARROWEST_WRAP = 30
 WIDEST_WRAP = 130
 
 LIST_MARKER = re.compile(r"\s*(?:[-*+–]\s|[•◦▪▫‣●○■□·\uf0a7\uf0b7]|(\d{1,3})[.)]\s)\s*(?=\S)")
 LABEL = re.compile(r"[^\W\d][\w /&'’-]{0,30}:\s")
-_CHUNK = re.compile(r"^```[\w+-]*\n(?P<fenced>(?:(?!```).*\n)++)```$|.+(?:\n(?!```\w).+)*", re.MULTILINE)
+_CHUNK = re.compile(rf"(?P<fenced>{PLAIN_TEXT_CODE_BLOCK.pattern})|.+(?:\n(?!```\w).+)*", re.MULTILINE)
 _CODE_SIGN = re.compile(r"[{}\\]$|\w\(\S{0,300}[),]|\s=\s|\s--?[a-z]|^\s*(?:[$}<]|>>>|\"[\w-]+\":)")
 _RULE = re.compile(r"\s*([-=~_*#+^])\1{2,}\s*")
 _TABLE_RULE = re.compile(r"[-=+|: ]+")
@@ -30,7 +30,7 @@ def prose_blocks(text: str) -> list[Block]:
     for chunk in _CHUNK.finditer(stripped):
         lines = chunk[0].split("\n")
         if chunk["fenced"] or _is_code(lines):
-            blocks.append(fenced(chunk["fenced"] or chunk[0]))
+            blocks.append(fenced("\n".join(lines[1:-1]) if chunk["fenced"] else chunk[0]))
             continue
         if len(lines) > 2 and _RULE.fullmatch(lines[0]) and _RULE.fullmatch(lines[2]):
             del lines[0]

@@ -1,5 +1,5 @@
 """Answers over tables with no chat model: run a question's plan, and say what was done."""
 
-from citewell.agent.planners.analyst.planner import AnalystPlanner, refused
+from citewell.agent.planners.analyst.planner import AnalystPlanner, analyse_turn, refused
 
-__all__ = ["AnalystPlanner", "refused"]
+__all__ = ["AnalystPlanner", "analyse_turn", "refused"]

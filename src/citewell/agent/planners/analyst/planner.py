@@ -5,15 +5,17 @@ from dataclasses import replace
 from citewell.agent.messages import as_quotation, one_line, without_marks
 from citewell.agent.planners.analyst.findings import TableFinding, finding_of
 from citewell.agent.protocol import Action, Call, Draft, GiveUp, Quote, State, UseTools
+from citewell.agent.questions import small_talk
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import READ
 from citewell.agent.tools.tables import CHART, SQL
 from citewell.agent.types import Choice
+from citewell.models import Models
 from citewell.semantic.explain import listed, plan_in_words
 from citewell.semantic.glossary import Provenance
 from citewell.semantic.plan import Field, Output, Plan, measured
 from citewell.semantic.planning import Analysis
-from citewell.semantic.questions import Refusal
+from citewell.semantic.questions import Refusal, Writer, analyse
 from citewell.semantic.sql import compile_plan
 
 _MOST_READS, _MOST_QUOTATIONS, _MOST_BARS, _LONGEST_LINE = 6, 7, 30, 1000
@@ -75,6 +77,14 @@ class AnalystPlanner:
 
     def _refusal(self, why: str) -> GiveUp:
         return refused(self._question, Refusal(why, understood=True))
+
+
+def analyse_turn(
+    question: str, state: State, models: Models, write_plan: Writer | None = None
+) -> Analysis | Refusal | None:
+    """Plan a query for the question, as a follow-up to the conversation. None if it is not one for the tables."""
+    earlier = [turn.question for turn in state.history if not small_talk(turn.question)]
+    return analyse(question, earlier, state.view, models, write_plan) if SQL in state.tools else None
 
 
 def refused(question: str, refusal: Refusal) -> GiveUp:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from citewell.agent.planners.diff.alignment import Change, align
 from citewell.agent.planners.diff.edits import Edit, Weight, edits_of, weight_of
 from citewell.agent.planners.diff.segments import Segment, segments_of
-from citewell.agent.tools.timeouts import CancelledError
+from citewell.agent.tools.timeouts import raise_if_cancelled
 from citewell.store.view import View
 
 _SHARED_BY_A_RENAME = 0.5
@@ -43,8 +43,7 @@ class DiffResult:
 
 def compare(old: Side, new: Side, cancel: threading.Event) -> DiffResult:
     def read(side: Side, source: str) -> list[Segment]:
-        if cancel.is_set():
-            raise CancelledError
+        raise_if_cancelled(cancel)
         return segments_of(side.view, source)
 
     found, edited = DiffResult(), []

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from citewell.agent.planners.extractive.alignment import SYNONYM, Aligner, best_of
+from citewell.agent.planners.extractive.reading import SPAN_PROMPT, UNANSWERABLE
 from citewell.agent.planners.extractive.text_tables import TextRow, is_short, rows_in
 from citewell.agent.tools.base import ToolEvidence
 from citewell.ingest.tables.headers import is_figure
@@ -20,8 +21,6 @@ _ROWS_READ, _MOST_TIED = 3, 6
 _HOPELESS, _CLOSE, _RIVAL, _SURE_READER = -3.5, 1.0, 1.0, 3.9
 """Log-odds: too low to read; the gaps within which a row is read and another table's cell shown; the reader's most."""
 _AS_LIKELY = 0.85
-_NO_ANSWER = "unanswerable"
-_PROMPT = '{}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{}'
 
 
 class Signals(NamedTuple):
@@ -79,8 +78,8 @@ def look_up(question: str, passages: Sequence[ToolEvidence], view: View, models:
     if not cells or cells[0].fit < _HOPELESS:
         return []
     close = list(dict.fromkeys(cell.row for cell in cells if cell.fit > cells[0].fit - _CLOSE))[:_ROWS_READ]
-    prompts = [_PROMPT.format(_in_sentences(row), question) for row in close]
-    replies = dict(zip(close, models.reader.read(prompts, watch=[_NO_ANSWER], max_tokens=24), strict=True))
+    prompts = [SPAN_PROMPT.format(text=_in_sentences(row), question=question) for row in close]
+    replies = dict(zip(close, models.reader.read(prompts, watch=[UNANSWERABLE], max_tokens=24), strict=True))
     pairs = ((_confirmed(cell, replies[cell.row]), cell) for cell in cells if cell.row in replies)
     best, unread = max(pairs, key=lambda pair: pair[0].fit)
     rivals = {(cell.row.cells, cell.column): cell for cell in cells if _is_rival(cell, unread)}
@@ -120,7 +119,7 @@ def _named_cells(row: TextRow, aligner: Aligner) -> Iterator[TableCell]:
 
 
 def _confirmed(cell: TableCell, reply: ReaderOutput) -> TableCell:
-    refusal = min(max(reply.first[_NO_ANSWER], -20), -1e-6)
+    refusal = min(max(reply.first[UNANSWERABLE], -20), -1e-6)
     answerable = min(max(math.log1p(-math.exp(refusal)) - refusal, -_SURE_READER), _SURE_READER)
     agrees = _letters(reply.text) == _letters(cell.text) or set(terms(cell.text) or "-") <= set(terms(reply.text))
     doubt = (_SURE_READER - answerable) * (1 - cell.signals.named)

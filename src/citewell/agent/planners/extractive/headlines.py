@@ -4,8 +4,9 @@ import re
 
 from citewell.agent.planners.extractive.quoting import Excerpt
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader
-from citewell.agent.planners.extractive.segments import FENCED, is_label
+from citewell.agent.planners.extractive.segments import is_label
 from citewell.quantities.extract import find_quantities
+from citewell.text import FENCED
 from citewell.verify.focus import topics
 from citewell.verify.lexical import NEGATION
 

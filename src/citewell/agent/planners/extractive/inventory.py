@@ -2,13 +2,13 @@
 
 from citewell.agent.planners.extractive.inventory_questions import InventoryQuestion, inventory_question
 from citewell.agent.protocol import Action, Call, Draft, GiveUp, Quote, State, UseTools
+from citewell.agent.questions import SOURCE_TERMS
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.inventory import INVENTORY, kinds_of, with_words
 from citewell.models import Models
 from citewell.search.phrase import Phrase
 from citewell.text import counted, sentences, terms
 
-_ANY_SOURCE = frozenset(terms("document doc file source"))
 _CONFIDENCE = 0.95
 _EXACT = "Only these very words were looked for, in any case, and not other forms or spellings of them."
 _WHOLE_FILES = "A table or a file of records counts as one document."
@@ -64,15 +64,15 @@ def inventory_planner(question: str, state: State, models: Models) -> InventoryP
         return None
     kind, named = set(terms(asked.kind)), list(asked.places)
     tables = state.view.tables()
-    if any(not kind.isdisjoint(terms(table.name)) for table in tables) and not (asked.text and kind <= _ANY_SOURCE):
+    if any(not kind.isdisjoint(terms(table.name)) for table in tables) and not (asked.text and kind <= SOURCE_TERMS):
         return None  # "How many invoices are there?" counts the rows of invoices.csv.
-    if not kind <= _ANY_SOURCE or named:
+    if not kind <= SOURCE_TERMS or named:
         sources = state.view.sources()
         if named and not with_words(sources, " ".join(named)):
             return None
-        if not kind <= _ANY_SOURCE and sum(kind.issubset(kinds_of(source)) for source in sources) > 1:
+        if not kind <= SOURCE_TERMS and sum(kind.issubset(kinds_of(source)) for source in sources) > 1:
             named.append(asked.kind)
-        elif not (asked.text or kind <= _ANY_SOURCE):
+        elif not (asked.text or kind <= SOURCE_TERMS):
             return None
     return InventoryPlanner(question, asked, " ".join(named)) if asked.text or kind else None
 

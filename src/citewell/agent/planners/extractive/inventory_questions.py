@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell.agent.questions import TAGGED_WORD
 from citewell.models import Models
 from citewell.models.heads import LinearHead
 
@@ -19,7 +20,6 @@ _LONGEST_GAP = 2
 """The words within a text that may go untagged, as "of the" does in a name."""
 _ROLES = LinearHead("citewell.agent.planners.extractive", "inventory_roles.npz")
 _INTENTS = LinearHead("citewell.agent.planners.extractive", "inventory_intents.npz")
-_WORD = re.compile(r"""[^\s"“”`?!,;]*[^\s"“”`?!,;.:]|[?!,;.:]""")
 _QUOTED = re.compile(r"""["“`]([^"“”`]+)["”`]|(?<!\w)['‘]([^'‘’]+)['’](?!\w)""")
 _STAND_IN = "Kubernetes"
 
@@ -41,7 +41,7 @@ def inventory_question(question: str, models: Models) -> InventoryQuestion | Non
     """Return what `question` asks about the sources, or None if it is an ordinary question."""
     quoted = _QUOTED.search(question)
     plain = f"{question[: quoted.start()]}{_STAND_IN}{question[quoted.end() :]}" if quoted else question
-    found = list(_WORD.finditer(plain))
+    found = list(TAGGED_WORD.finditer(plain))
     if not 1 < len(found) <= MOST_WORDS:
         return None
     intent, roles = classified(models.default_encoder.embed_in_context([word[0] for word in found]), _ROLES, _INTENTS)
@@ -61,7 +61,7 @@ def inventory_question(question: str, models: Models) -> InventoryQuestion | Non
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return TAGGED_WORD.findall(text)
 
 
 def classified(vectors: NDArray[np.float32], tagger: LinearHead, intents: LinearHead) -> tuple[str, list[str]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.agent.messages import one_line
-from citewell.agent.planners.analyst import AnalystPlanner, refused
+from citewell.agent.planners.analyst import AnalystPlanner, analyse_turn, refused
 from citewell.agent.planners.extractive.clauses import quote_clause
 from citewell.agent.planners.extractive.comparisons import comparison_in
 from citewell.agent.planners.extractive.confidence import MIN_CONFIDENCE
@@ -17,7 +17,6 @@ from citewell.agent.planners.extractive.quoting import written
 from citewell.agent.planners.extractive.retrieve_read import RetrieveRead, Steps
 from citewell.agent.protocol import Action, Draft, GiveUp, Planner, Quote, State
 from citewell.agent.questions import parts, small_talk, standalone
-from citewell.agent.tools.tables import SQL
 from citewell.models import Models
 from citewell.semantic.planning import Analysis
 from citewell.semantic.questions import Refusal, analyse
@@ -50,7 +49,7 @@ class BuiltinPlanner:
             self._question = standalone(" ".join(asked.split()), state.history, self._models)
             self._analyst = inventory_planner(" ".join(asked.split()), state, self._models)
             if not self._analyst:
-                self._choose(asked, state)
+                self._try_tables(asked, state)
         if self._analyst:
             return self._analyst.next(state)
         refusal = self._refusal
@@ -77,10 +76,9 @@ class BuiltinPlanner:
         best = f" The best has a confidence of {draft.confidence:.2f}." if draft else ""
         return GiveUp(f"No passage that was found answers the question.{best}", standalone=self._question)
 
-    def _choose(self, asked: str, state: State) -> None:
+    def _try_tables(self, asked: str, state: State) -> None:
         """Find out whether the question is one for the tables."""
-        earlier = [turn.question for turn in state.history if not small_talk(turn.question)]
-        found = analyse(asked, earlier, state.view, self._models) if SQL in state.tools else None
+        found = analyse_turn(asked, state, self._models)
         if isinstance(found, Refusal) and not found.understood and self._question != asked:
             again = analyse(self._question, (), state.view, self._models)
             found = again if not isinstance(again, Refusal) else found

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from citewell.agent.messages import as_quotation
 from citewell.agent.planners.extractive.segments import (
-    FENCED,
     MARKER,
     depth,
     is_code,
@@ -18,6 +17,7 @@ from citewell.agent.planners.extractive.segments import (
 from citewell.agent.tools.base import ToolEvidence
 from citewell.ingest import formats
 from citewell.quantities.extract import unwrapped
+from citewell.text import FENCED
 from citewell.verify.focus import EvidenceSegment
 
 QUOTE, SHORT_QUOTE, STEPS = 400, 280, 1200

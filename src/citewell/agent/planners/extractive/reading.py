@@ -19,8 +19,11 @@ from citewell.text import terms, words
 from citewell.verify.focus import EvidenceSegment, topics
 from citewell.verify.quotes import appears
 
-_NO_ANSWER = "unanswerable"
-_SPAN = '{text}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{question}'
+UNANSWERABLE = "unanswerable"
+SPAN_PROMPT = (
+    '{text}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{question}'
+)
+
 _SORT_OF_THING = re.compile(r"\b(?:of|the|an?|my|our|for|much|many) (?=([a-z]{3,}) ([a-z]{3,}))")
 _NAME = re.compile(r"(?<=\w )[A-Z][a-z]{2,}")
 _LONGEST_QUESTION = _LONGEST_STATEMENT = 600
@@ -94,12 +97,12 @@ class PassageReader:
         return replace(candidate, span=self._whole(reading))
 
     def _read(self, texts: Sequence[str]) -> list[ReaderOutput]:
-        prompts = [_SPAN.format(text=text, question=self.question) for text in texts]
-        return self._models.reader.read(prompts, watch=[_NO_ANSWER], max_tokens=_LONGEST_SPAN) if prompts else []
+        prompts = [SPAN_PROMPT.format(text=text, question=self.question) for text in texts]
+        return self._models.reader.read(prompts, watch=[UNANSWERABLE], max_tokens=_LONGEST_SPAN) if prompts else []
 
     def _forced(self, text: str) -> ReaderOutput:
         prompt = f"{text}\n\nAnswer this question based on the article: {self.question}"
-        return self._models.reader.read([prompt], forbid=[_NO_ANSWER], max_tokens=_LONGEST_SPAN)[0]
+        return self._models.reader.read([prompt], forbid=[UNANSWERABLE], max_tokens=_LONGEST_SPAN)[0]
 
     def _joined(self, passages: Sequence[ToolEvidence]) -> str:
         """Return the passages as one text, without the sentences that matter least if they are too long."""
@@ -127,7 +130,7 @@ class PassageReader:
         said = "" if _refuses(reading) or reading.text.lower() in ("yes", "no") else reading.text
         anchor = self._anchor(passage, units, said)
         search = log_odds(max(each.score or 0 for each in read))
-        answerable = min(-log_odds(math.exp(reading.first[_NO_ANSWER])), 4.0)
+        answerable = min(-log_odds(math.exp(reading.first[UNANSWERABLE])), 4.0)
         counts = any(not quantity.loose for quantity in find_quantities(said or passage.text))
         signals = {
             "base": 1.0,
@@ -206,7 +209,7 @@ def statement_of(
 
 
 def _refuses(reading: ReaderOutput) -> bool:
-    return reading.text.lower().startswith(_NO_ANSWER)
+    return reading.text.lower().startswith(UNANSWERABLE)
 
 
 def _shown(passage: ToolEvidence) -> str:

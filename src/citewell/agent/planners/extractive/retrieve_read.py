@@ -7,14 +7,14 @@ from typing import TypeVar
 from citewell.agent.planners.extractive.findings import ExtractedAnswer, finding_of
 from citewell.agent.planners.extractive.quoting import QUOTE, SHORT_QUOTE, STEPS, around
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader
-from citewell.agent.planners.extractive.segments import FENCED, MARKER, units_in
+from citewell.agent.planners.extractive.segments import MARKER, units_in
 from citewell.agent.planners.extractive.successors import without_replaced
 from citewell.agent.protocol import Call, State, UseTools
 from citewell.agent.questions import earlier_question, last_sentence, subject_of
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import READ, SEARCH
 from citewell.models import Models
-from citewell.text import name_key, words
+from citewell.text import FENCED, name_key, words
 from citewell.verify.focus import cover, topics
 from citewell.verify.language import is_foreign
 from citewell.verify.quotes import appears

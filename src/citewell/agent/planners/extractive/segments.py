@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from citewell.agent.tools.base import ToolEvidence
+from citewell.text import FENCED
 from citewell.verify import Evidence as Text
 from citewell.verify.focus import EvidenceSegment, topics, units_of
 
-FENCED = re.compile(r"^(`{3,})\w*\n(?P<code>.*?)(?:\n(?P<closed>\1)$|\Z)", re.M | re.S)
-"""A block of code. One that is not closed goes on in the next passage."""
 MARKER = re.compile(r"(?P<indent> *)(?:[-*+•]|(?P<number>\d{1,3})[.)]) +")
 _LONGEST_LABEL = 12
 

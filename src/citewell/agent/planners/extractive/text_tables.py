@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from citewell.agent.tools.base import ToolEvidence
 from citewell.ingest.tables.headers import is_figure
 from citewell.ingest.text.layout import LONGEST_CAPTION
+from citewell.text import FENCED
 
 LONGEST_CELL = 14
 """Words. A longer cell is prose, which the reader answers from."""
-_BLOCK = re.compile(r"^(`{3,}).*?(?:^\1$|\Z)|(?:[^\n]+\n?)+", re.MULTILINE | re.DOTALL)
+_BLOCK = re.compile(rf"{FENCED.pattern}|(?:[^\n]+\n?)+", FENCED.flags)
 _BAR = re.compile(r"(?:^| )\|(?= |$)")
 
 

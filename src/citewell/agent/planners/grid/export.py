@@ -7,6 +7,7 @@ from pathlib import Path
 
 from citewell.agent.planners.grid.job import shown
 from citewell.agent.planners.grid.rows import Row
+from citewell.agent.render.export import check_destination
 from citewell.errors import UsageError
 
 MEDIA_TYPES = {
@@ -22,11 +23,7 @@ def check_path(path: Path, folder: Path | None = None) -> None:
     """Refuse a path that a grid cannot go to, before any work is done."""
     if path.suffix.lower()[1:] not in MEDIA_TYPES:
         raise UsageError(f"a grid is written as CSV or XLSX, so end its name in .csv or .xlsx, not {path.name!r}.")
-    if not path.parent.is_dir() or path.is_dir():
-        raise UsageError(f"cannot write a grid to {path}. Name a file in a directory that exists.")
-    # There it would be indexed, and shown to callers who may not read what it quotes.
-    if folder is not None and path.resolve().is_relative_to(folder.resolve()):
-        raise UsageError(f"{path} is in the folder, which citewell never writes to. Name a file outside it.")
+    check_destination(path, folder, "a grid")
 
 
 def write(path: str | Path, questions: Sequence[str], rows: Sequence[Row]) -> None:

@@ -16,6 +16,7 @@ import numpy as np
 
 from citewell.agent.planners.extractive.confidence import log_odds, weighed
 from citewell.agent.planners.extractive.headlines import locate
+from citewell.agent.planners.extractive.reading import SPAN_PROMPT, UNANSWERABLE
 from citewell.agent.planners.extractive.segments import units_in
 from citewell.agent.planners.extractive.yes_no import verdict_on
 from citewell.agent.planners.grid.cells import Cell
@@ -35,8 +36,6 @@ WEIGHTS_FILE = resources.files(__package__) / "weights.json"
 
 _METHOD = 2
 """Raise it with any change that could give other cells, so that cached ones are read again."""
-_NO_ANSWER = "unanswerable"
-_SPAN = '{text}\n\nAnswer the question from the text above. If it cannot be answered, say "unanswerable".\n{question}'
 _ANSWERS = 'Does the sentence "{text}" provide a valid answer to the question "{question}"\n\nOPTIONS:\n- yes\n- no'
 _ASKS = '{text}\n\nGenerate a question about the text above whose answer is "{answer}".'
 _WH_WORDS = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
@@ -145,7 +144,7 @@ class ExtractiveReader:
                     "rivals behind": min([_FAR_BEHIND, *(max(fits) - other for _, other in rivals)]),
                     "the reader's choice": float(candidate is found[0]),
                     "behind the best fit": min(max(fits) - fit, _FAR_BEHIND),
-                    "answerable": min(-log_odds(math.exp(together.first[_NO_ANSWER])), 4.0),
+                    "answerable": min(-log_odds(math.exp(together.first[UNANSWERABLE])), 4.0),
                     "sure of its words": 10 * together.log_probability,
                 }
             )
@@ -184,8 +183,8 @@ class ExtractiveReader:
 
     def _read(self, text: str, question: str) -> ReaderOutput:
         """The reader refuses too readily, so it must answer, and its wish to refuse is only a signal."""
-        prompt = _SPAN.format(text=text, question=question)
-        return self._models.reader.read([prompt], forbid=[_NO_ANSWER], max_tokens=_LONGEST_SPAN)[0]
+        prompt = SPAN_PROMPT.format(text=text, question=question)
+        return self._models.reader.read([prompt], forbid=[UNANSWERABLE], max_tokens=_LONGEST_SPAN)[0]
 
     def _yes_or_no(self, question: str, lines: Sequence[CellSentence], document: GridDocument) -> Cell | None:
         known = set(terms(f"{document.source} {document.passages[0].title}"))

@@ -14,7 +14,7 @@ from citewell.agent.planners.grid.documents import GridDocument, hashed
 from citewell.agent.planners.grid.spans import with_unit
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
-from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError
+from citewell.agent.tools.timeouts import OutOfTimeError, raise_if_cancelled
 from citewell.errors import ModelError
 from citewell.models.chat.failures import PassingError
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply
@@ -118,8 +118,7 @@ class Throttle:
     def _enter(self, cancel: threading.Event, deadline: float) -> None:
         with self._changed:
             while self._running >= self._allowed or time.monotonic() < self._not_before:
-                if cancel.is_set():
-                    raise CancelledError
+                raise_if_cancelled(cancel)
                 if max(time.monotonic(), self._not_before) >= deadline:
                     raise ModelError("the model's server is limiting requests. Run the grid again later.")
                 self._changed.wait(0.05)

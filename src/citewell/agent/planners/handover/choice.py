@@ -12,7 +12,7 @@ from citewell.agent.planners.handover.requests import JobIntent, is_path, reques
 from citewell.agent.planners.jobs import Job, JobContext, Refusing, Setup
 from citewell.agent.planners.source_names import EVERYTHING, shown_name
 from citewell.agent.planners.summary import Summarize
-from citewell.agent.questions import small_talk
+from citewell.agent.questions import SOURCE_TERMS, small_talk
 from citewell.agent.runs.record import Run
 from citewell.agent.types import Choice
 from citewell.errors import ModelError, UsageError
@@ -25,7 +25,6 @@ RESEARCH: Final = "research"
 
 _MOST_ROWS, _MOST_CHOICES = 50, 6
 _QUOTES = "'‘’"
-_ANY_SOURCE = frozenset(terms("document doc file source"))
 _WHICH = "I cannot tell which document you mean. Name it by its path, or ask for a summary of all the documents."
 _NO_REPORT = "A report needs a chat model on a server. Name one, as in --model ollama:NAME, or ask for a summary."
 
@@ -164,7 +163,7 @@ class _Choice:
         request, documents = self._request, self._documents
         first = [at for at in self._places if at not in request.span("focus")]
         kind = request.said([at for at in first if request.roles[at] != "none"])
-        sources = documents.sources if kind and _ANY_SOURCE.issuperset(terms(kind)) else documents.having(kind)
+        sources = documents.sources if kind and SOURCE_TERMS.issuperset(terms(kind)) else documents.having(kind)
         tables = {table.source for table in data_tables(self._context.reach.searched.tables())}
         if self._focus and 1 < len(sources) <= _MOST_ROWS and tables.isdisjoint(sources):
             asked = request.said(request.span("focus")).rstrip("?.")

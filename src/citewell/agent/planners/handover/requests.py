@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell.agent.questions import TAGGED_WORD
 from citewell.models import Models
 from citewell.models.heads import LinearHead
 from citewell.text import sentences
@@ -20,7 +21,6 @@ _DOUBT_OF_NONE = 0.3
 """A word of a name that is passed over would find the wrong document, so `none` must lead by far."""
 _ROLES = LinearHead("citewell.agent.planners.handover", "roles.npz")
 _INTENTS = LinearHead("citewell.agent.planners.handover", "intents.npz")
-_WORD = re.compile(r"""[^\s"“”`?!,;]*[^\s"“”`?!,;.:]|[?!,;.:]""")
 _PATH = re.compile(r"\S*(?:\w\.[a-z][a-z0-9]{1,6}|\w/\S*)")
 _STAND_IN = "notes.pdf"
 _SLOTS = ("name", "kind", "all", "focus", "since")
@@ -69,7 +69,7 @@ def request_in(question: str, models: Models, tagger: LinearHead = _ROLES, inten
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return TAGGED_WORD.findall(text)
 
 
 def is_path(word: str) -> bool:

@@ -14,7 +14,7 @@ from citewell.agent.planners.summary.extraction import key_sentences, length_for
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.browsing import Browsing
 from citewell.agent.tools.documents import evidence_of, passages_from
-from citewell.agent.tools.timeouts import CancelledError
+from citewell.agent.tools.timeouts import raise_if_cancelled
 from citewell.models.chat.protocol import ToolSpec
 from citewell.tables import Table, data_tables
 from citewell.text import counted
@@ -93,8 +93,7 @@ class ReadSources(Browsing):
         return [replace(evidence_of(view, hit.passage), score=hit.score / (best or 1)) for hit in kept]
 
     def _pause(self) -> None:
-        if self._context.trace.cancel.is_set():
-            raise CancelledError
+        raise_if_cancelled(self._context.trace.cancel)
 
 
 def _described(table: Table) -> ToolEvidence:
