@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
+from citewell.agent.options import AskOptions, explains_ask_options, takes_ask_options
 from citewell.described_tables import DescribedTable, describe_tables
 from citewell.doctor import Checkup, check_library
 from citewell.errors import CitewellError, UsageError
@@ -276,10 +277,13 @@ class Library:
 
         return user_query(self._service.view(caller, at), query)
 
-    def ask(self, question: str, **options: "Unpack[agent.AskOptions]") -> "agent.Answer":
+    @explains_ask_options
+    @takes_ask_options
+    def ask(self, question: str, **options: Unpack[AskOptions]) -> "agent.Answer":
         """Answer from the documents, with checked citations, or say that they do not hold the answer."""
         return self.chat(**options).ask(question)
 
+    @takes_ask_options
     def grid(
         self,
         questions: Sequence[str],
@@ -287,7 +291,7 @@ class Library:
         name: str | None = None,
         parallel: int = 4,
         on_row: "Callable[[Row], object] | None" = None,
-        **options: "Unpack[agent.AskOptions]",
+        **options: Unpack[AskOptions],
     ) -> "list[Row]":
         """Put the same questions to every document. With a `name`, also save the answers as a typed table.
 
@@ -298,27 +302,30 @@ class Library:
         job = GridJob(questions, self._service.store.blobs, name, parallel, on_row)
         return job.rows_of(self._service.chat(**options).turn(job).answer)
 
-    def chat(self, **options: "Unpack[agent.AskOptions]") -> "agent.Chat":
+    @takes_ask_options
+    def chat(self, **options: Unpack[AskOptions]) -> "agent.Chat":
         """Start a conversation, whose `ask` remembers earlier turns."""
         from citewell.agent import Chat
 
         return Chat(self._service.chat(**options))
 
+    @takes_ask_options
     def summarize(
-        self, source: str | Path, *, focus: str | None = None, **options: "Unpack[agent.AskOptions]"
+        self, source: str | Path, *, focus: str | None = None, **options: Unpack[AskOptions]
     ) -> "agent.Answer":
         """Summarise a document, or those of a folder or a pattern. With a `focus`, only as they bear on that."""
         from citewell.agent.planners.summary import Summarize
 
         return self._service.chat(**options).turn(Summarize.of(source, focus)).answer
 
+    @takes_ask_options
     def diff(
         self,
         source: str | Path,
         other: str | Path | None = None,
         *,
         since_version: int | None = None,
-        **options: "Unpack[agent.AskOptions]",
+        **options: Unpack[AskOptions],
     ) -> "agent.Answer":
         """List the changes from a document or folder to `other`, or since a version: by default, its last change."""
         from citewell.agent.planners.diff import Diff

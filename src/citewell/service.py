@@ -34,8 +34,9 @@ from citewell.types import Caller
 
 if TYPE_CHECKING:
     from citewell.agent.chat import ChatSession
+    from citewell.agent.deps import AgentDeps
     from citewell.agent.history.runs import RunHistory
-    from citewell.agent.options import AgentDeps, AskOptions
+    from citewell.agent.options import AskOptions
     from citewell.models.protocols import Encoder
     from citewell.store.copying import Copied
     from citewell.sync.workers import Rows
@@ -195,7 +196,7 @@ class LibraryService:
         return Tokens(self.store.blobs("tokens"))
 
     def agent_deps(self) -> "AgentDeps":
-        from citewell.agent.options import AgentDeps
+        from citewell.agent.deps import AgentDeps
         from citewell.agent.postprocess.origins import with_origins
 
         models = self.index_models()

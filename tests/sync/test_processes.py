@@ -154,6 +154,6 @@ def test_a_worker_and_an_indexer_import_only_what_they_use():
         "import sys, citewell.sync.workers, citewell.ingest.formats.markdown\n"
         "print([name for name in ('numpy', 'tantivy') if name in sys.modules])\n"
         "import citewell.cli.index, citewell.library\n"
-        "print([name for name in ('citewell.search', 'citewell.agent', 'duckdb') if name in sys.modules])"
+        "print([name for name in ('citewell.search', 'citewell.agent.types', 'duckdb') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["[]", "[]"]

@@ -5,17 +5,17 @@ import secrets
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
-from typing import Any
 from urllib.parse import urlsplit
 
 from citewell.agent.answer import Answer
 from citewell.agent.budgets import fitted
+from citewell.agent.deps import AgentDeps
 from citewell.agent.loop import Loop, Outcome
-from citewell.agent.options import QUESTION_CHARACTERS, AgentDeps, AskOptions, Options, checked_question
+from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Options, checked_question, resolve_options
 from citewell.agent.planners import strategies
 from citewell.agent.planners.chat_model import ModelPlanner
 from citewell.agent.planners.extractive.planner import BuiltinPlanner
@@ -38,9 +38,9 @@ from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import of_source
 from citewell.agent.tools.registry import ToolContext, added_tools, tools_of_run
 from citewell.agent.types import Usage
-from citewell.errors import NotFoundError, StoreError, UsageError
+from citewell.errors import NotFoundError, StoreError
 from citewell.models.chat.protocol import ChatModel
-from citewell.progress import OnProgress, silent
+from citewell.progress import OnProgress
 from citewell.text import clean
 
 _LATEST_RUNS = 100
@@ -70,17 +70,14 @@ class ChatSession:
     """The workings of a `Chat`: chooses each turn's planner and tools, runs the loop, and stores the run."""
 
     def __init__(self, deps: AgentDeps, options: AskOptions) -> None:
-        known = [field.name for field in fields(Options)]
-        for name in options.keys() - known:
-            raise UsageError(f"there is no option {name!r}. The options are: {', '.join(known)}.")
         self._deps = deps
-        self.options = Options(**options)
-        self.model = _connect(self.options, deps.models.on_progress)
+        self.options = resolve_options(options)
+        self.model = _connect(self.options["model"], self.options["base_url"], deps.models.on_progress)
         self.verifier = _verifier(self.options, self.model, deps.models.on_progress)
-        self._added = added_tools(self.options.tools)
+        self._added = added_tools(self.options["tools"])
         self._store = deps.runs
         self._lock = threading.Lock()
-        earlier = [] if self.options.resume is None else self._load(self.options.resume)
+        earlier = [] if self.options["resume"] is None else self._load(self.options["resume"])
         self.runs: list[Run] = []
         self.remember(earlier)
         self.id = earlier[0].conversation if earlier else _new_id()
@@ -97,17 +94,19 @@ class ChatSession:
         job = asked if isinstance(asked, Job) else None
         question = checked_question(asked.question if isinstance(asked, Job) else asked)
         with self._lock:
-            trace = Trace(on_step or options.on_step, options.approve, cancel or options.cancel or threading.Event())
-            trace.on_text = on_text or options.on_text
+            trace = Trace(
+                on_step or options["on_step"], options["approve"], cancel or options["cancel"] or threading.Event()
+            )
+            trace.on_text = on_text or options["on_text"]
             run = self._run(question, job, trace)
             self.remember([run])
-            if options.record:
+            if options["record"]:
                 self._save(run)
         return run
 
     def restore(self, exchanges: Sequence[tuple[str, str]]) -> None:
         """Rebuild the history from a client's transcript. A reply is not trusted: it only identifies a stored run."""
-        caller = self.options.caller
+        caller = self.options["caller"]
         latest = map(from_json, islice(self._store.newest(caller), _LATEST_RUNS)) if exchanges else ()
         own = [run for run in latest if (run.caller is None) == (caller is None)]
         for question, reply in exchanges[-memory.TURNS :]:
@@ -124,7 +123,7 @@ class ChatSession:
         chosen = job or handed_over(question, self.runs, context)
         job = chosen if isinstance(chosen, Job) else None
         if chosen == RESEARCH:
-            context = self._context(trace, strategy=RESEARCH, routing=None)
+            context = self._context(trace, research=True)
         loop = self._job_loop(question, job, context) if job else self._loop(question, context)
         attributes = {"agent.name": "citewell", "conversation.id": self.id}
         attributes |= telemetry.model_attributes(self.model.name if self.model else "citewell:built-in")
@@ -139,10 +138,10 @@ class ChatSession:
                 seconds=round(time.monotonic() - started, 3),
             )
             answer = build_answer.to_answer(
-                outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self.options.filters
+                outcome, loop.state, steps=trace.steps, usage=usage, run_id=_new_id(), filters=self.options["filters"]
             )
             answer = self._deps.with_origins(answer)
-            answer = with_uploads_named(answer, loop.state.view, self.options.caller, self._deps.uploaders)
+            answer = with_uploads_named(answer, loop.state.view, self.options["caller"], self._deps.uploaders)
             telemetry.add_answer(span, question, answer)
         return replace(self._record(loop, outcome, answer), job=job.stored() if job else None)
 
@@ -160,7 +159,7 @@ class ChatSession:
                 reach=reach,
                 models=models,
                 model=model,
-                requested=options.tools,
+                requested=options["tools"],
                 search_once=strategy.search_once,
                 all_passages=strategy.passages,
                 original=self._deps.original,
@@ -169,9 +168,9 @@ class ChatSession:
             self._added,
         )
         state = State(
-            question=question, view=view, tools=tools(), budget=options.budget, history=history, evidence=kept
+            question=question, view=view, tools=tools(), budget=options["budget"], history=history, evidence=kept
         )
-        state.min_confidence = options.min_confidence
+        state.min_confidence = options["min_confidence"]
         if model and strategy.name == "research":
             return research_loop(state, context, tools, self.verifier)
         planner = ModelPlanner(model, trace, opening=strategy.opening) if model else local or BuiltinPlanner(models)
@@ -180,7 +179,7 @@ class ChatSession:
             state,
             trace,
             models,
-            checks=options.checks,
+            checks=options["checks"],
             verifier=self.verifier,
             search_once=strategy.search_once,
             reflect=strategy.reflect,
@@ -193,24 +192,29 @@ class ChatSession:
         if isinstance(context.model, LocalModel) and setup.tools:
             context.model.prepare()
         tools = {tool.spec.name: tool for tool in setup.tools}
-        budget = setup.budget or options.budget
+        budget = setup.budget or options["budget"]
         state = State(question=question, view=context.reach.readable, tools=tools, budget=budget)
-        state.min_confidence = options.min_confidence
+        state.min_confidence = options["min_confidence"]
         if setup.sources:
             basis = tuple(map(of_source, setup.sources))
             state.evidence["job#0"] = ToolEvidence(kind="tool", id="job#0", text="", basis=basis)
-        return Loop(setup.planner, state, context.trace, context.models, checks=options.checks, verifier=self.verifier)
+        return Loop(
+            setup.planner, state, context.trace, context.models, checks=options["checks"], verifier=self.verifier
+        )
 
     def check_job(self, job: Job) -> None:
         """Raise now what would keep the job from starting."""
         job.set_up(self._context(Trace()))
 
-    def _context(self, trace: Trace, **changed: Any) -> JobContext:
-        options = replace(self.options, budget=fitted(self.options.budget, self.model), **changed)
-        view_at = partial(self._deps.view, options.caller)
+    def _context(self, trace: Trace, *, research: bool = False) -> JobContext:
+        options = self.options.copy()
+        options["budget"] = fitted(options["budget"], self.model)
+        if research:
+            options["strategy"], options["routing"] = RESEARCH, None
+        view_at = partial(self._deps.view, options["caller"])
         return JobContext(
             options=options,
-            reach=reach_of(view_at(options.at), options.filters),
+            reach=reach_of(view_at(options["at"]), options["filters"]),
             view_at=view_at,
             versions=self._deps.versions,
             models=self._deps.models,
@@ -225,17 +229,17 @@ class ChatSession:
             id=answer.run_id,
             conversation=self.id,
             time=datetime.now(UTC).isoformat(timespec="seconds"),
-            caller=options.caller,
+            caller=options["caller"],
             question=state.question,
             standalone=loop.standalone,
             model=self.model.name if self.model else None,
-            base_url=_without_secrets(options.base_url) if options.base_url else None,
-            strategy=options.strategy,
+            base_url=_without_secrets(options["base_url"]) if options["base_url"] else None,
+            strategy=options["strategy"],
             answer=answer,
             claims=outcome.checked.claims if outcome.checked else (),
             evidence=tuple(replace(piece, passage=None) for piece in shown.values()),
-            tables=tables_named(answer, state.view) if options.caller else (),
-            **asdict(options.filters),
+            tables=tables_named(answer, state.view) if options["caller"] else (),
+            **asdict(options["filters"]),
         )
 
     def remember(self, runs: Iterable[Run]) -> None:
@@ -251,32 +255,32 @@ class ChatSession:
 
     def _load(self, id: str) -> list[Run]:
         """Return the latest turns of the caller's own conversation. Not even the owner can take up another's."""
-        runs = [from_json(body) for body in self._store.conversation(id, self.options.caller)]
+        runs = [from_json(body) for body in self._store.conversation(id, self.options["caller"])]
         if not runs:
             raise NotFoundError(f"you have no stored conversation {id!r}. `citewell runs` lists those that you have.")
         return runs
 
 
-def _connect(options: Options, on_progress: OnProgress = silent) -> ChatModel | None:
-    if not isinstance(options.model, str):
-        return options.model
+def _connect(model: str | ChatModel | None, base_url: str | None, on_progress: OnProgress) -> ChatModel | None:
+    if not isinstance(model, str):
+        return model
     from citewell.models.chat import connect
 
-    return connect(options.model, base_url=options.base_url, on_progress=on_progress)
+    return connect(model, base_url=base_url, on_progress=on_progress)
 
 
 def _verifier(options: Options, model: ChatModel | None, on_progress: OnProgress) -> ChatModel | None:
     """By default only a named server verifies: a local model is too slow, and a script has no turn to spare."""
-    chosen = options.verifier
+    chosen = options["verifier"]
+    provider = _provider(options["model"]) if isinstance(options["model"], str) else None
     if chosen is None:
-        chosen = isinstance(options.model, str) and _provider(options.model) != "local"
+        chosen = provider not in (None, "local")
     if isinstance(chosen, bool) or chosen == "off":
         return model if chosen is True else None
     if not isinstance(chosen, str):
         return chosen
     # One provider's key must not be sent to the address of another.
-    shares_server = isinstance(options.model, str) and _provider(options.model) == _provider(chosen)
-    return _connect(replace(options, model=chosen, base_url=options.base_url if shares_server else None), on_progress)
+    return _connect(chosen, options["base_url"] if provider == _provider(chosen) else None, on_progress)
 
 
 def _provider(name: str) -> str:

@@ -35,7 +35,7 @@ from citewell.errors import ModelError
 @json_option
 def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> None:
     """Answer a question with citations, or say that the documents do not."""
-    from citewell.agent.options import Options, checked_question
+    from citewell.agent.options import checked_question, resolve_options
     from citewell.agent.render.export import check_path, write
 
     streams = wants_stream(flags, as_json=as_json)
@@ -43,7 +43,7 @@ def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> 
     live = LiveAnswer(options, streams=streams)
     # Indexing can take minutes, so a slip is reported before it.
     checked_question(question)
-    Options(**options)
+    resolve_options(options)
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
     catch_up = partial(indexing.for_question, question, options)

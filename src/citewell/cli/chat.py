@@ -46,7 +46,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
 
     Ctrl-C drops the question that is being answered. Ctrl-D, or `exit`, ends the conversation.
     """
-    from citewell.agent.options import Options
+    from citewell.agent.options import resolve_options
     from citewell.agent.render.export import check_path
     from citewell.library import service_of
     from citewell.sync.embedder import FOREGROUND_SECONDS, Embedder
@@ -54,7 +54,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     streams = wants_stream(flags, as_json=as_json)
     options = take_ask_options(flags)
     live = LiveAnswer(options, streams=streams)
-    Options(**options)  # Indexing can take minutes, so a slip is reported before it.
+    resolve_options(options)  # Indexing can take minutes, so a slip is reported before it.
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
         if not options["record"]:

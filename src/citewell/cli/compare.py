@@ -38,7 +38,7 @@ def command(
     path: str, sample: int | None, html: str | None, save_routing: str | None, as_json: bool, **flags: Any
 ) -> int:
     """Run strategies and models head to head on a suite, and say what to deploy."""
-    from citewell.agent.options import Options
+    from citewell.agent.options import resolve_options
     from citewell.evaluate import compare
     from citewell.evaluate.comparison import BUILT_IN, contenders
 
@@ -47,7 +47,7 @@ def command(
     flags["model"] = next((model for model in models if model != BUILT_IN), None)
     options = take_ask_options(flags, saved=not models)
     for way in contenders(strategies, models, options):
-        Options(**way)
+        resolve_options(way)
     suite = load_suite(path, sample)
     targets = [target for target in (html, save_routing) if target]
     for target in targets:

@@ -55,13 +55,13 @@ def _thresholds(context: click.Context, parameter: click.Parameter, given: Seque
 @json_option
 def command(path: str, sample: int | None, draft: bool, suggest: bool, as_json: bool, **flags: Any) -> int:
     """Score retrieval and answers on a YAML or JSON Lines file of questions."""
-    from citewell.agent.options import Options
+    from citewell.agent.options import resolve_options
     from citewell.evaluate import run_suite, suggest_min_confidence
 
     limits = {name: flags.pop(name) for name in ("at_least", "at_most")}
     scoring = {name: flags.pop(name) for name in ("k", "judge", "judge_url")}
     options = take_ask_options(flags)
-    Options(**options)
+    resolve_options(options)
     if draft + suggest + any(limits.values()) > 1:
         raise UsageError("--draft, --suggest and thresholds are separate jobs. Use one at a time.")
     if scoring["judge"] and (draft or suggest):

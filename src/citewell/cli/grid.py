@@ -47,7 +47,7 @@ def command(
     \b
         citewell grid "Notice period?" "Annual fee?" --in contracts --out terms.xlsx
     """
-    from citewell.agent.options import Options
+    from citewell.agent.options import resolve_options
     from citewell.agent.planners.grid import export
     from citewell.agent.planners.grid.job import checked_questions
 
@@ -58,7 +58,7 @@ def command(
     if remove and (questions or not name):
         raise UsageError("--remove takes the --name of a saved grid, and no question.")
     asked = checked_questions(questions) if questions else []
-    Options(**options)
+    resolve_options(options)
     if out:
         export.check_path(out, flags["folder"] and Path(flags["folder"]))
     with open_library(catch_up=indexing.wholly, **flags) as library:

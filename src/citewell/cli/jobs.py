@@ -37,13 +37,13 @@ def as_source(name: str, folder: str | None) -> str:
 
 
 def run_job(job: "Job", report: Path | None, as_json: bool, **flags: Any) -> None:
-    from citewell.agent.options import Options
+    from citewell.agent.options import resolve_options
     from citewell.agent.render.export import check_path, write
     from citewell.library import service_of
 
     options = take_ask_options(flags)
     # Indexing can take minutes, so a slip is reported before it.
-    Options(**options)
+    resolve_options(options)
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
     with open_library(**flags) as library:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions
+from citewell.agent.options import takes_ask_options
 from citewell.agent.routing import NEED_A_MODEL, Routing, question_type
 from citewell.errors import UsageError
 from citewell.evaluate.report import Report
@@ -61,6 +62,7 @@ class Comparison:
         return to_html(self)
 
 
+@takes_ask_options
 def compare(
     library: Library,
     suite: Suite | str | Path,

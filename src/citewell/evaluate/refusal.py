@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from citewell.agent import AskOptions
+from citewell.agent.options import takes_ask_options
 from citewell.evaluate.runner import run_suite
 from citewell.evaluate.scoring import Result
 from citewell.evaluate.suite import Suite
@@ -36,6 +37,7 @@ class Suggestion:
     notes: Sequence[str]
 
 
+@takes_ask_options
 def suggest_min_confidence(library: Library, suite: Suite | str | Path, **options: Unpack[AskOptions]) -> Suggestion:
     """Return the setting at which right answers most outnumber wrong ones."""
     options["min_confidence"] = 0

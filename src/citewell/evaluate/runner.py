@@ -7,6 +7,7 @@ from typing import Unpack
 
 from citewell.agent import AskOptions, Run
 from citewell.agent.messages import one_line
+from citewell.agent.options import takes_ask_options
 from citewell.agent.tools.registry import TOOL_NAMES, added_tools
 from citewell.errors import CitewellError, ModelError, UsageError
 from citewell.evaluate.judge import Judge
@@ -23,6 +24,7 @@ from citewell.text import counted
 _FAILURES_AT_START = 3
 
 
+@takes_ask_options
 def run_suite(
     library: Library,
     suite: Suite | str | Path,

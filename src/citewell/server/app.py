@@ -18,6 +18,7 @@ from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from citewell.agent import AskOptions
+from citewell.agent.options import takes_ask_options
 from citewell.errors import UsageError
 from citewell.integrations.background_sync import BackgroundSync
 from citewell.integrations.mcp.tools import for_asking
@@ -63,6 +64,7 @@ class Error(BaseModel):
     error: ErrorDetail
 
 
+@takes_ask_options
 def create_app(
     library: Library,
     *,
@@ -108,7 +110,7 @@ def _checked(library: Library, options: AskOptions, answers: int | None) -> AskO
     if answers is not None and not (isinstance(answers, int) and answers > 0):
         raise UsageError(f"answers is how many are worked on at once, 1 or more, not {answers!r}.")
     chat = service_of(library).chat(**for_asking(options))
-    return {**options, "model": chat.model, "verifier": chat.verifier or False, "record": chat.options.record}
+    return {**options, "model": chat.model, "verifier": chat.verifier or False, "record": chat.options["record"]}
 
 
 def _app(server: ServerState) -> FastAPI:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from citewell.agent.chat import ChatSession
-from citewell.agent.options import AgentDeps
+from citewell.agent.deps import AgentDeps
 from citewell.agent.runs.record import Run
 from citewell.agent.tools.documents import SEARCH
 from citewell.errors import NotFoundError, StoreError

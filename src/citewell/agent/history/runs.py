@@ -8,10 +8,11 @@ from typing import Unpack
 
 from citewell.agent.answer import Answer
 from citewell.agent.chat import ChatSession
+from citewell.agent.deps import AgentDeps
 from citewell.agent.history.feedback import FEEDBACK, Feedback, Rating, load_rating, save_rating
 from citewell.agent.history.gaps import DISMISSED, RECHECKED, Gap, by_subject, open_gaps
 from citewell.agent.history.reports import entries_of
-from citewell.agent.options import AgentDeps, AskOptions
+from citewell.agent.options import AskOptions, takes_ask_options
 from citewell.agent.planners.job_registry import stored_job
 from citewell.agent.render import export
 from citewell.agent.render.entries import ReportEntry
@@ -107,6 +108,7 @@ class Runs:
         found = (Feedback(run, rating) for run, rating in rated if rating)
         return sorted(found, key=lambda each: (each.rating.time, each.run.time), reverse=True)
 
+    @takes_ask_options
     def rerun(self, id: str, **options: Unpack[AskOptions]) -> Rerun:
         """Ask a run's question again of today's version, with its caller, filters and model. That run is not stored."""
         caller = options.get("caller")

@@ -43,7 +43,9 @@ def local_planner(model: ChatModel, options: Options, models: "Models", trace: T
         return None
     model.prepare()
     return (
-        LocalPlanner(model, models, trace) if options.strategy in ("auto", "pipeline") and not options.tools else None
+        LocalPlanner(model, models, trace)
+        if options["strategy"] in ("auto", "pipeline") and not options["tools"]
+        else None
     )
 
 

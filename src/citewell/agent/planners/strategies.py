@@ -41,11 +41,11 @@ def choose(options: Options, question: str, view: View, model: ChatModel | None,
     if name == "research" and not small_talk(question):
         return Strategy(name)
     if name == "whole":
-        room = min(room_in(model), options.budget.tokens) - _TOKENS_OF_INSTRUCTIONS - len(question) // 4
+        room = min(room_in(model), options["budget"].tokens) - _TOKENS_OF_INSTRUCTIONS - len(question) // 4
         if (passages := _all_passages(view, room)) is None:
             raise UsageError(f"the folder does not fit in the {room:,} tokens that are free. Use the agent strategy.")
         return Strategy(name, Call(READ_ALL, {}), passages, search_once=True)
-    if name == "auto" and search and not options.tools:
+    if name == "auto" and search and not options["tools"]:
         if passages := _all_passages(view, _TINY_TOKENS):
             return Strategy("whole", Call(READ_ALL, {}), passages)
         return Strategy("pipeline", search)
@@ -53,12 +53,12 @@ def choose(options: Options, question: str, view: View, model: ChatModel | None,
 
 
 def _routed(options: Options, question: str) -> str:
-    if options.routing is None:
-        return options.strategy
-    routing = load_routing(options.routing, strategy=options.strategy, has_model=options.model is not None)
+    if options["routing"] is None:
+        return options["strategy"]
+    routing = load_routing(options["routing"], strategy=options["strategy"], has_model=options["model"] is not None)
     name = routing.strategy_for(question)
     # These two would take away the tools that the user has added.
-    return "agent" if options.tools and name in ("pipeline", "whole") else name
+    return "agent" if options["tools"] and name in ("pipeline", "whole") else name
 
 
 def _all_passages(view: View, tokens: int) -> tuple[Passage, ...] | None:

@@ -15,6 +15,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.caching import CacheHint
 
 from citewell.agent import AskOptions, Step
+from citewell.agent.options import takes_ask_options
 from citewell.agent.runs.trace import OnStep
 from citewell.agent.tools.registry import OUTSIDE_TOOLS, added_tools
 from citewell.agent.tools.tables import PYTHON
@@ -42,6 +43,7 @@ async def in_thread(work: Callable[[], Any], tool: str | None) -> Any:
     return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
 
 
+@takes_ask_options
 def build_server(
     library: Library,
     caller_of: Callable[[Context], Caller | None],

@@ -98,7 +98,7 @@ class Diff(Job):
 
 def _side(name: str, context: JobContext, version: int | None) -> Side:
     view = context.view_at(version)
-    return Side(view, sources_named(name, context.options.filters.applied(view)))
+    return Side(view, sources_named(name, context.options["filters"].applied(view)))
 
 
 def _text(side: Side, source: str) -> str | None:

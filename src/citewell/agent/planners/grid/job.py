@@ -69,7 +69,7 @@ class GridJob(Job):
 
     def set_up(self, context: JobContext) -> Setup:
         if self.shelves and self.saved_as:
-            GridStore(self.shelves(GRIDS)).require_room(self.saved_as, context.options.caller)
+            GridStore(self.shelves(GRIDS)).require_room(self.saved_as, context.options["caller"])
         tool = _FillGrid(self, context)
         # The user's budget is that of each cell.
         return Setup(_GridPlanner(tool), [tool], Budget(seconds=inf, tokens=sys.maxsize))
@@ -129,17 +129,17 @@ class _FillGrid(Browsing):
         """A run in which nothing could be read leaves the grid that was saved before."""
         grid, options = self._grid, self._context.options
         if grid.shelves and grid.saved_as and any(cell != UNREAD for cells in rows.values() for cell in cells):
-            about = SavedGrid(grid.saved_as, list(grid.questions), **asdict(options.filters))
-            GridStore(grid.shelves(GRIDS)).save(about, rows, options.caller)
+            about = SavedGrid(grid.saved_as, list(grid.questions), **asdict(options["filters"]))
+            GridStore(grid.shelves(GRIDS)).save(about, rows, options["caller"])
 
     def _filler(self) -> Filler:
         context, model = self._context, self._context.model
         threads = self._grid.parallel if model and not is_local(model.name) else 1
         reader: CellReader = (
-            PromptedReader(model, context.options.base_url, threads) if model else ExtractiveReader(context.models)
+            PromptedReader(model, context.options["base_url"], threads) if model else ExtractiveReader(context.models)
         )
         shelves, pending = self._grid.shelves, frozenset(self._view.pending_sources())
-        cache = CellCache(shelves(CELLS), context.options.caller, reader.name, pending) if shelves else None
+        cache = CellCache(shelves(CELLS), context.options["caller"], reader.name, pending) if shelves else None
         return Filler(context, reader, cache, threads)
 
     def _documents(self) -> Iterator[GridDocument]:

@@ -87,10 +87,10 @@ class Filler:
             SearchDocument(view, document, context.models, reader.passages),
             ReadPassage(view, document),
         ]
-        state = State(question=question, view=view, tools={t.spec.name: t for t in tools}, budget=options.budget)
-        state.min_confidence = reader.min_confidence if options.min_confidence is None else options.min_confidence
+        state = State(question=question, view=view, tools={t.spec.name: t for t in tools}, budget=options["budget"])
+        state.min_confidence = reader.min_confidence if options["min_confidence"] is None else options["min_confidence"]
         planner = CellPlanner(document, reader, self._cache, trace)
-        loop = Loop(planner, state, trace, context.models, checks=options.checks)
+        loop = Loop(planner, state, trace, context.models, checks=options["checks"])
         outcome = loop.run()
         usage = Usage(
             steps=loop.turns,

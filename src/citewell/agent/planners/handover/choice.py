@@ -68,7 +68,11 @@ class _EachOf(Job):
 def handed_over(question: str, earlier: Sequence[Run], context: JobContext) -> Job | Literal["research"] | None:
     """Return the job that a question calls for, or the research strategy, or None for an ordinary question."""
     options = context.options
-    if options.tools or (context.model and (options.strategy != "auto" or options.routing)) or small_talk(question):
+    if (
+        options["tools"]
+        or (context.model and (options["strategy"] != "auto" or options["routing"]))
+        or small_talk(question)
+    ):
         return None
     try:
         request = request_in(question, context.models)

@@ -40,7 +40,7 @@ def research_loop(
     options, model, trace = context.options, context.model, context.trace
     assert model
     budget = with_defaults(state.budget, tokens=_TOKENS, seconds=state.budget.seconds * _TIMES_THE_SECONDS)
-    loop = partial(Loop, trace=trace, models=context.models, checks=options.checks, verifier=verifier)
+    loop = partial(Loop, trace=trace, models=context.models, checks=options["checks"], verifier=verifier)
 
     def loop_for(own: State, agent: str) -> Loop:
         opening = Call(SEARCH, {"query": own.question})
@@ -52,7 +52,7 @@ def research_loop(
     )
     # A turn to plan, one for each sub-question, two for the report and its rewrite, and the last attempt.
     state.budget = replace(budget, steps=MOST_QUESTIONS + 4, searches=1)
-    return loop(ResearchPlanner(runs, model, trace, added=options.tools), state)
+    return loop(ResearchPlanner(runs, model, trace, added=options["tools"]), state)
 
 
 class ResearchPlanner:

@@ -150,7 +150,7 @@ class MapReducePlanner:
 
 def tokens_for_material(context: JobContext, writer: SentenceWriter) -> float:
     """A local model reads a few tokens a second, so unless the user has set a budget it is shown little."""
-    budget = context.options.budget
+    budget = context.options["budget"]
     is_chosen = "tokens" in getattr(budget, "chosen", {"tokens"})
     return _LOCAL_TOKENS if writer.is_local and not is_chosen else budget.tokens * _SHARE_OF_TOKENS
 
