@@ -1,4 +1,4 @@
-# Two Solr nodes, one indexer and two servers, on one machine. See docs/cluster.md.
+# Two Solr nodes, one indexer and two servers, on one machine. See docs/guides/cluster.md.
 #   DOCUMENTS=/srv/handbook docker compose up --build --detach
 name: citewell
 

@@ -1,4 +1,4 @@
-# Questions about examples/handbook, for `citewell eval` and `citewell compare`. docs/evaluation.md has the format.
+# Questions about examples/handbook, for `citewell eval` and `citewell compare`. docs/guides/evaluation.md has the format.
 written_by: a language model
 cases:
   - question: How much vacation can I roll over?

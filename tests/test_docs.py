@@ -1,24 +1,33 @@
-"""The manual's examples run, and print what the manual shows."""
+"""The manual's examples run and print what it shows, its links lead somewhere, and its reference is up to date."""
 
-import os
 import re
+import runpy
 import shlex
 import shutil
-import subprocess
-import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(?P<excused><!-- not run: .*-->\n)?```(?P<kind>\w*)\n(?P<code>(?s:.*?))\n```")
+README = ROOT / "README.md"
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
+GENERATED = [ROOT / "docs" / "reference" / name for name in ("python.md", "commands.md")]
+BLOCK = re.compile(r"^( *)```(?P<kind>\w*)\n(?P<code>.*?)\n\1```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (?:scripts/)?citewell (.*)\n?((?:(?!\$ ).*\n?)*)", re.MULTILINE)
 
 
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def text(page):
+    return page.read_text(encoding="utf-8")
+
+
 def examples(page):
-    blocks = BLOCK.finditer(page.read_text(encoding="utf-8"))
-    return [block for block in blocks if block["kind"] in ("python", "console") and not block["excused"]]
+    blocks = [] if page in GENERATED else BLOCK.finditer(text(page))
+    return [(each["kind"], textwrap.dedent(each["code"])) for each in blocks if each["kind"] in ("python", "console")]
 
 
 def shows(output, line):
@@ -26,34 +35,61 @@ def shows(output, line):
     return re.search(pattern, " ".join(output.split()))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_the_examples_do_what_the_page_says(page, tmp_path, monkeypatch):
+def links(page):
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", text(page)))
+    found = re.findall(r"""(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)""", prose)
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text(page)), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
+def test_the_examples_do_what_the_page_says(page, run, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
-    for block in examples(page):
-        if block["kind"] == "python":
-            exec(compile(block["code"], page.name, "exec"), names)
+    for kind, code in examples(page):
+        if kind == "python":
+            exec(compile(code, page.name, "exec"), names)
             continue
-        for arguments, shown in COMMAND.findall(block["code"].replace("\\\n", " ")):
-            command = [sys.executable, "-m", "citewell", *shlex.split(arguments, comments=True)]
-            done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"})
-            assert done.returncode == 0, done.stderr
+        for arguments, shown in COMMAND.findall(code):
+            status, output, errors = run(*shlex.split(arguments))
+            assert status == 0, errors
             for line in shown.splitlines():
-                assert shows(done.stdout + done.stderr, line), f"citewell {arguments}\n{done.stdout}"
+                assert shows(output + errors, line), f"citewell {arguments}\n{output}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_between_pages_leads_somewhere(page):
-    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose)):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "examples" / "README.md"], ids=name)
+def test_every_link_leads_somewhere(page):
+    for target, anchor in links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_readme_links_to_every_page():
+    assert {page.resolve() for page in PAGES[1:]} <= {target for target, _ in links(README)}
+
+
+def test_every_page_that_another_file_names_exists():
+    files = [*ROOT.glob("*.toml"), *ROOT.glob("*.yaml"), ROOT / "Dockerfile"]
+    for folder in ("src", "benchmarks", "examples"):
+        files += [file for suffix in ("py", "yaml", "txt") for file in (ROOT / folder).rglob(f"*.{suffix}")]
+    named = {path for file in files for path in re.findall(r"(?<![\w/])docs/[\w/-]+\.md", text(file))}
+    assert named and named <= set(map(name, PAGES))
+
+
+def test_the_messages_that_troubleshooting_quotes_are_in_the_source():
+    source = " ".join(map(text, (ROOT / "src").rglob("*.py")))
+    tables = re.findall(r"^\| Message .*?\n\n", text(ROOT / "docs" / "troubleshooting.md"), re.MULTILINE | re.DOTALL)
+    quoted = re.findall(r"^\| `+(.*?)`+ \|", "".join(tables), re.MULTILINE)
+    pieces = [piece.strip() for message in quoted for piece in message.split("...")]
+    assert pieces and [piece for piece in pieces if piece not in source] == []
+
+
+def test_the_generated_reference_is_up_to_date():
+    written = runpy.run_path(str(ROOT / "scripts" / "write_reference.py"))["pages"]()
+    stale = [name(page) for page in GENERATED if text(page) != written[page]]
+    assert not stale, "Run `python scripts/write_reference.py`."
