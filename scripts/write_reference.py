@@ -31,6 +31,8 @@ PUBLIC_MODULES = (
 )
 INTERNAL = ("Filters", "ToolEvidence", "ExpectedPlace", "Place")
 """Types that a public one holds, but that a user has no need to look into."""
+CONSTRUCTED = ("Caller", "ScriptedModel")
+"""Classes that users make through an `__init__` of their own."""
 WIDTH = 100
 SHARED_FROM = 4
 """An option that this many commands take is described once."""
@@ -149,6 +151,9 @@ def describe(node: ast.ClassDef | ast.FunctionDef, qualifier: str = "") -> Itera
     if isinstance(node, ast.FunctionDef):
         yield from (f"```python\n{signature(node.name, node)}\n```", docstring(node))
         return
+    for method in node.body if node.name in CONSTRUCTED else ():
+        if isinstance(method, ast.FunctionDef) and method.name == "__init__":
+            yield f"```python\n{signature(node.name, method).removesuffix(' -> None')}\n```"
     yield docstring(node)
     if bases := [base for base in map(ast.unparse, node.bases) if base not in ("NamedTuple", "TypedDict")]:
         yield f"A subclass of {', '.join(map(code, bases))}."
