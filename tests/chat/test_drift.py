@@ -152,6 +152,31 @@ def test_a_call_that_was_cut_off_is_an_error_and_never_a_guess():
     assert read('CALL: read {"id": 12')[1] == [("read", "error")]
 
 
+@pytest.mark.parametrize("quote", "\"'")
+def test_no_start_of_a_call_gives_part_of_a_value(quote):
+    whole = {"query": "annual leave", "k": 125, "exact": True}
+    written = json.dumps(whole).replace('"', quote)
+    for end in range(1, len(written)):
+        assert make_call("search_docs", written[:end]).arguments.items() <= whole.items(), written[:end]
+    cut = "<function=read><parameter=id>['a#1', 'b"
+    assert read(cut)[1] == [("read", {"id": "['a#1', 'b"})]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ('{"query": "leave" "k": 3}', {"query": "leave", "k": 3}),
+        ("{query: annual leave}", {"query": "annual leave"}),
+        ("{'query': 'caf\\u00e9\\nx', 'path': None, 'exact': True}", {"query": "café\nx", "path": None, "exact": True}),
+        ('{"expression": 2 + 3}', "error"),
+        ('{"days": 2 weeks}', "error"),
+        ('{"query": "leave", "k":}', "error"),
+    ],
+)
+def test_a_repair_mends_punctuation_and_never_drops_or_invents_a_value(written, meant):
+    assert read(f"CALL: calculate {written}")[1] == [("calculate", meant)]
+
+
 def test_an_invented_tool_in_the_protocols_own_form_reaches_the_loop_which_lists_the_real_ones():
     assert read('CALL: browse {"url": "x"}') == ("", [("browse", {"url": "x"})])
 

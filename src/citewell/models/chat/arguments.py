@@ -1,10 +1,12 @@
-"""A call's arguments, read from what models write when they mean JSON."""
+"""Parse a tool call's arguments, repairing malformed JSON but never completing a truncated value."""
 
 import ast
 import json
 import math
 import re
 import uuid
+from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from citewell.models.chat.protocol import ToolCall
@@ -14,6 +16,7 @@ UNREADABLE = "The arguments could not be read. Send them as one JSON object."
 
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[(){}\[\]"']""", re.DOTALL)
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
+_SYNTAX = re.compile(r"""\\u[0-9a-f]{4}|\\[bfnrt/]|none|null|[\s\\(){}\[\],:"']""")
 _WORDS = {"true": True, "false": False, "null": None}
 _STRAY_TAG = re.compile(r"</?(?:arg_key|arg_value|parameter|function|tool_call)(?:=\w+)?>|<\|[\w\"]+\|>")
 
@@ -68,19 +71,28 @@ def bracketed(text: str, start: int) -> tuple[str, int]:
 
 
 def parse(source: str) -> Any:
-    """Return the value of JSON, or of its near misses: single quotes, bare keys, a comma too many. Else None."""
-    try:
+    """Return the value of JSON, repaired if only its punctuation is wrong. Otherwise return None."""
+    with suppress(ValueError, RecursionError):
         return json.loads(source, strict=False)
-    except (ValueError, RecursionError):
-        node = parse_python(source)
-    try:
-        return literal(node)
-    except (ValueError, RecursionError):
+    # json-repair completes what was cut off and drops what it cannot place, so it reads `{"x": 2 + 3}` as 2.
+    if not source.startswith(("{", "[")) or bracketed(source, 0) != (source, len(source)):
         return None
+    import json_repair
+
+    with suppress(ValueError, RecursionError):
+        value = json_repair.loads(source, strict=True, skip_json_loads=True)
+        if _content(source) <= _content(json.dumps(value, ensure_ascii=False)):
+            return value
+    return None
+
+
+def _content(source: str) -> Counter[str]:
+    """Count the characters that a repair must keep."""
+    return Counter(_SYNTAX.sub("", source.lower()))
 
 
 def parse_python(source: str) -> ast.expr | None:
-    """Return the tree of an expression, which is never run."""
+    """Return the syntax tree of a Python expression, which is never run."""
     # Python warns of an escape that it does not know, and of a number that runs into a word.
     source = re.sub(r"\\(.)", lambda m: m[0] if m[1] in "\\'\"nrtu" else "\\" + m[0], source.strip())
     if re.search(r"\d\.?(?:if|in|is|or|and|not|for|else)", _TOKEN.sub("", source)):
@@ -92,7 +104,7 @@ def parse_python(source: str) -> ast.expr | None:
 
 
 def literal(node: ast.expr | None) -> Any:
-    """Return the plain data that a tree spells, or raise ValueError."""
+    """Like `ast.literal_eval`, but for JSON's types only, and a bare word is a string. Raises ValueError."""
     match node:
         case ast.Constant(value=str() | int() | float() | None as value):
             return value
