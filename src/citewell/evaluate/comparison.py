@@ -11,6 +11,7 @@ from citewell.agent import AskOptions
 from citewell.agent.options import takes_ask_options
 from citewell.agent.routing import NEED_A_MODEL, Routing, question_type
 from citewell.errors import UsageError
+from citewell.evaluate.page import render_page
 from citewell.evaluate.report import Report
 from citewell.evaluate.runner import run_each_way
 from citewell.evaluate.stats import SIGNIFICANCE, Estimate, paired_difference, share, sign_test
@@ -57,9 +58,7 @@ class Comparison:
 
     def to_html(self) -> str:
         """Return a page that needs no other file, script or network."""
-        from citewell.evaluate.page import to_html
-
-        return to_html(self)
+        return render_page(self)
 
 
 @takes_ask_options
