@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.evaluate.report import METRICS, Report, figure, interval
 from citewell.evaluate.scoring import Result
 from citewell.text import clean, counted

@@ -6,7 +6,7 @@ from typing import Any
 # Every question comes through here, and pydantic's core loads several times faster than pydantic.
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
-from citewell.agent.render.messages import one_line
+from citewell.agent.messages import one_line
 from citewell.text import clean
 
 _VALIDATORS = {
