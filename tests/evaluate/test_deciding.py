@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from citewell import Answer, UsageError
 from citewell.agent.routing import Routing, question_type
 from citewell.evaluate import Case, Report, Suite, compare
-from citewell.evaluate.comparison import contenders, weigh
+from citewell.evaluate.comparison import compare_reports, contenders
 from citewell.evaluate.refusal import suggest
 from citewell.evaluate.report import summarise
 from citewell.evaluate.scoring import Result
@@ -38,31 +38,33 @@ def report(strategy, tokens, easy, hard="", *, cases=(EASY, HARD), **more):
 
 
 def test_a_small_lead_is_within_noise_and_the_cheaper_is_named():
-    found = weigh([report("agent", 9, "+" * 20), report("pipeline", 1, "-" * 5 + "+" * 15)])
+    found = compare_reports([report("agent", 9, "+" * 20), report("pipeline", 1, "-" * 5 + "+" * 15)])
     assert (found.within_noise, found.deploy, found.differences[0].p) == (True, "pipeline", 0.0625)
     assert "within noise" in found.recommendation and "agent passed 20" in found.recommendation
 
 
 def test_pairing_sees_a_lead_that_overlapping_intervals_hide():
-    found = weigh([report("agent", 9, "+" * 56 + "-" * 44), report("pipeline", 1, "+" * 50 + "-" * 50)])
+    found = compare_reports([report("agent", 9, "+" * 56 + "-" * 44), report("pipeline", 1, "+" * 50 + "-" * 50)])
     assert found.reports[0].metrics["passed"].low < found.reports[1].metrics["passed"].value
     assert (found.within_noise, found.deploy) == (False, "agent")
 
 
 def test_more_contenders_need_more_evidence():
     reports = [report("agent", 9, "+" * 6), report("pipeline", 1, "-" * 6), report("reflect", 9, "+++---")]
-    assert (weigh(reports[:2]).within_noise, weigh(reports).within_noise) == (False, True)
+    assert (compare_reports(reports[:2]).within_noise, compare_reports(reports).within_noise) == (False, True)
 
 
 def test_easy_questions_are_routed_to_the_cheaper_strategy_only_on_enough_cases():
     def routing(easy):
-        return weigh([report("agent", 9, "+" * easy, "+" * 8), report("pipeline", 1, "+" * easy, "-" * 8)]).routing
+        return compare_reports(
+            [report("agent", 9, "+" * easy, "+" * 8), report("pipeline", 1, "+" * easy, "-" * 8)]
+        ).routing
 
     assert (routing(10), routing(9)) == (Routing("agent", {"lookup": "pipeline"}, "m"), Routing("agent", {}, "m"))
 
 
 def test_routes_use_the_type_that_ask_will_see_and_the_breakdown_uses_the_label():
-    found = weigh([report("agent", 9, "-" * 8, "+" * 8), report("pipeline", 1, "+" * 8, "-" * 8)])
+    found = compare_reports([report("agent", 9, "-" * 8, "+" * 8), report("pipeline", 1, "+" * 8, "-" * 8)])
     assert found.routing == Routing("pipeline", {"two-part": "agent"}, "m")
     assert {name: each.value for name, each in found.by_type["my own label"].items()} == {"agent": 1, "pipeline": 0}
 
@@ -125,7 +127,7 @@ def test_the_page_has_charts_loads_nothing_and_keeps_text_as_text():
     markup = '"></text></svg><img src=x><script>x()</script>'
     cases = (Case(markup, facts=markup, type=markup, id=markup), HARD)
     reports = [report(name, 1, "+-", "+", cases=cases, text=markup) for name in (markup, "agent")]
-    page = LexborHTMLParser(weigh(reports).to_html())
+    page = LexborHTMLParser(compare_reports(reports).to_html())
     assert not page.css("script, img, link, [src], [href]") and len(page.css("svg rect")) > 10
     assert page.css_first("details p").text() == page.css_first("svg title").text() == markup
 

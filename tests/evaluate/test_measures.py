@@ -6,8 +6,8 @@ import pytest
 
 from citewell import Hit
 from citewell.evaluate.facts import leads_with_another, states
-from citewell.evaluate.retrieval import ExpectedPlace, score_search
-from citewell.evaluate.stats import amount, paired_difference, share, sign_test
+from citewell.evaluate.retrieval import ExpectedSource, score_search
+from citewell.evaluate.stats import amount, mcnemar_test, paired_difference, share
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,13 @@ def test_a_lead_with_the_wrong_amount_is_caught():
 def test_retrieval_counts_each_expected_source_once():
     hits = [Hit(f"{source}#{rank}", source, None, "", "", None, "", 1) for rank, source in enumerate("xaab", 1)]
     scores = score_search(
-        hits, [ExpectedPlace("a"), ExpectedPlace("b", frozenset({"b#4"})), ExpectedPlace("b", frozenset({"b#9"}))], k=5
+        hits,
+        [ExpectedSource("a"), ExpectedSource("b", frozenset({"b#4"})), ExpectedSource("b", frozenset({"b#9"}))],
+        k=5,
     )
     gain, ideal = 1 / math.log2(3) + 1 / math.log2(5), 1 + 1 / math.log2(3) + 1 / 2
     assert scores == pytest.approx({"recall": 2 / 3, "precision": 3 / 5, "mrr": 1 / 2, "ndcg": gain / ideal})
-    assert set(score_search([], [ExpectedPlace("a")], k=5).values()) == {0}
+    assert set(score_search([], [ExpectedSource("a")], k=5).values()) == {0}
 
 
 def test_intervals_match_their_formulas():
@@ -63,5 +65,5 @@ def test_intervals_match_their_formulas():
 
 
 def test_the_paired_test_is_exact():
-    assert [sign_test(*counts) for counts in ((0, 0), (5, 0), (1, 9), (3, 3))] == [1, 2 / 32, 22 / 1024, 1]
-    assert sign_test(2000, 2000) == 1
+    assert [mcnemar_test(*counts) for counts in ((0, 0), (5, 0), (1, 9), (3, 3))] == [1, 2 / 32, 22 / 1024, 1]
+    assert mcnemar_test(2000, 2000) == 1

@@ -12,7 +12,7 @@ from hashed_fixtures import opened
 from served import events, served
 
 from citewell import ModelError, UsageError
-from citewell.models.chat.failures import PassingError
+from citewell.models.chat.failures import TransientError
 from citewell.testing import ScriptedModel, answer
 
 __all__ = ["opened"]
@@ -87,7 +87,7 @@ def test_a_rate_limit_holds_back_every_thread(opened):
         times.append(time.monotonic())
         if len(times) <= 2:
             if together.wait():
-                raise PassingError("limited", 1.0)
+                raise TransientError("limited", 1.0)
             time.sleep(0.5)
         return read_the_line(request)
 

@@ -16,8 +16,7 @@ from huggingface_hub import hf_hub_download
 from citewell import Caller, ModelError, UsageError
 from citewell.agent.planners import local
 from citewell.models import hub
-from citewell.models.chat import ContextOverflowError, Message, Reply, connect
-from citewell.models.local import model as llama_cpp
+from citewell.models.chat import ContextOverflowError, Message, Reply, connect, llama_cpp
 
 gguf = pytest.importorskip("gguf", reason="needs the `local` extra")
 pytest.importorskip("xllamacpp", reason="needs the `local` extra")
@@ -172,7 +171,7 @@ def test_a_program_that_ends_during_a_reply_exits_cleanly():
     program = f"""
 import contextlib, threading, time
 from citewell.models.chat import Message, connect
-from citewell.models.local.model import _busy
+from citewell.models.chat.llama_cpp import _busy
 
 model = connect({SMALL!r})
 model.constrained('root ::= "a"', longest_reply=1).complete([Message("user", "Hi")], seconds=600)

@@ -7,8 +7,7 @@ from internals import view_of
 
 from citewell import Library
 from citewell.models import Models
-from citewell.models.chat import Message, Reply, connect
-from citewell.models.local import model as llama_cpp
+from citewell.models.chat import Message, Reply, connect, llama_cpp
 from citewell.semantic import questions
 from citewell.semantic.catalog import catalog_for
 from citewell.semantic.parser.dialect import SqlDialect

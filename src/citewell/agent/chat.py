@@ -186,7 +186,7 @@ class ChatSession:
         )
 
     def _job_loop(self, question: str, job: Job, context: JobContext) -> Loop:
-        from citewell.models.local.model import LocalModel
+        from citewell.models.chat.llama_cpp import LocalModel
 
         options, setup = context.options, job.set_up(context)
         if isinstance(context.model, LocalModel) and setup.tools:

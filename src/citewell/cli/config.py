@@ -73,7 +73,7 @@ def _show(as_json: bool) -> None:
     shown = defaults.load()
     if url := shown.get("base-url"):
         address = locate("openai", url)
-        shown["base-url"] = address.hide(address.origin + address.path)
+        shown["base-url"] = address.redact(address.origin + address.path)
     if as_json:
         say_json(shown)
     else:

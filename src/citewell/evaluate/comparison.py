@@ -1,4 +1,4 @@
-"""Several models and strategies on the same cases, and what to deploy."""
+"""Compare contenders, each a model with a strategy, on the same cases, and recommend one."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,15 +13,15 @@ from citewell.agent.routing import NEED_A_MODEL, Routing, question_type
 from citewell.errors import UsageError
 from citewell.evaluate.page import render_page
 from citewell.evaluate.report import Report
-from citewell.evaluate.runner import run_each_way
-from citewell.evaluate.stats import SIGNIFICANCE, Estimate, paired_difference, share, sign_test
+from citewell.evaluate.runner import run_contenders
+from citewell.evaluate.stats import SIGNIFICANCE, Estimate, mcnemar_test, paired_difference, share
 from citewell.evaluate.suite import Suite, as_suite
 from citewell.library import Library
 from citewell.models.chat import ChatModel
 from citewell.text import counted
 
 BUILT_IN = "built-in"
-ENOUGH_TO_SAVE = 10
+MIN_CASES_TO_DOWNGRADE = 10
 """The cases of one type on which a cheaper strategy must lose nothing, to be given that type."""
 
 
@@ -36,20 +36,22 @@ class Difference:
     losses: int
     passed: Estimate
     p: float
-    """From McNemar's exact test, multiplied by the number of pairs."""
+    """From McNemar's exact test, with the Bonferroni correction for the number of pairs."""
     within_noise: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Comparison:
-    """What `compare` found."""
+    """The result of `compare`: a report for each contender, their paired differences, and which to deploy."""
 
     recommendation: str
+    """What to deploy and why, in a sentence or two."""
     deploy: str
     """The name of the cheapest contender that was not clearly beaten."""
     within_noise: bool
     """Whether no two contenders clearly differ."""
     routing: Routing
+    """The strategy for each type of question. Pass it to `Library.ask` as `routing`."""
     differences: Sequence[Difference]
     by_type: Mapping[str, Mapping[str, Estimate]]
     """For each type of question, the share that each contender passed."""
@@ -57,7 +59,7 @@ class Comparison:
     reports: Sequence[Report]
 
     def to_html(self) -> str:
-        """Return a page that needs no other file, script or network."""
+        """Return the comparison as an HTML page with charts, which needs no other file, script or network."""
         return render_page(self)
 
 
@@ -73,15 +75,18 @@ def compare(
     judge_url: str | None = None,
     **options: Unpack[AskOptions],
 ) -> Comparison:
-    """Run each strategy with each model. None, or "built-in", is the built-in models. No run is stored."""
-    ways = contenders(strategies, models, options)
-    reports = run_each_way(library, as_suite(suite), ways, k=k, judge=judge, judge_url=judge_url)
+    """Run a suite with each strategy and each model, and test their differences for significance.
+
+    In `models`, None or "built-in" stands for the built-in models. The rest is as in `run_suite`. No run is stored.
+    """
+    chosen_options = contenders(strategies, models, options)
+    reports = run_contenders(library, as_suite(suite), chosen_options, k=k, judge=judge, judge_url=judge_url)
     seen: Counter[str] = Counter()
     for place, report in enumerate(reports):
         seen[report.name] += 1
         if seen[report.name] > 1:
             reports[place] = replace(report, name=f"{report.name} ({seen[report.name]})")
-    return weigh(reports)
+    return compare_reports(reports)
 
 
 def contenders(
@@ -91,24 +96,25 @@ def contenders(
     if not isinstance(strategies, list | tuple) or not isinstance(models, list | tuple) or "strategy" in options:
         raise UsageError('give lists, as in strategies=["pipeline", "agent"] and models=["ollama:NAME"].')
     chosen = [None if model == BUILT_IN else model for model in models or [options.get("model")]]
-    ways: list[AskOptions] = []
+    chosen_options: list[AskOptions] = []
     for model in (model for place, model in enumerate(chosen) if model not in chosen[:place]):
         for strategy in dict.fromkeys(strategies or ["pipeline", "agent", *(["reflect"] if model else [])]):
-            way: AskOptions = {**options, "model": model, "strategy": strategy}
+            contender: AskOptions = {**options, "model": model, "strategy": strategy}
             if strategy != "auto" and "auto" in strategies:
-                way["routing"] = None
+                contender["routing"] = None
             if strategy in ("pipeline", "whole") or (model is None and any(chosen)):
-                way["tools"] = ()
+                contender["tools"] = ()
             if model is None and any(chosen):
-                way["base_url"] = way["verifier"] = None
+                contender["base_url"] = contender["verifier"] = None
             if model or not any(chosen) or strategy not in NEED_A_MODEL:
-                ways.append(way)
-    if len(ways) < 2:
+                chosen_options.append(contender)
+    if len(chosen_options) < 2:
         raise UsageError("a comparison needs two strategies or two models. For one, use `citewell eval`.")
-    return ways
+    return chosen_options
 
 
-def weigh(reports: Sequence[Report]) -> Comparison:
+def compare_reports(reports: Sequence[Report]) -> Comparison:
+    """Recommend the cheapest contender that no other beats significantly."""
     ranked = sorted(reports, key=lambda report: (-_passes(report), _cost(report)))
     pairs = list(combinations(ranked, 2))
     differences = [_difference(ahead, behind, len(pairs)) for ahead, behind in pairs]
@@ -134,8 +140,8 @@ def weigh(reports: Sequence[Report]) -> Comparison:
 
 def _difference(ahead: Report, behind: Report, pairs: int) -> Difference:
     cases = range(len(ahead.results))
-    wins, losses = _only(ahead, behind, cases), _only(behind, ahead, cases)
-    p = min(sign_test(wins, losses) * pairs, 1.0)
+    wins, losses = _wins(ahead, behind, cases), _wins(behind, ahead, cases)
+    p = min(mcnemar_test(wins, losses) * pairs, 1.0)
     return Difference(
         ahead=ahead.name,
         behind=behind.name,
@@ -148,7 +154,7 @@ def _difference(ahead: Report, behind: Report, pairs: int) -> Difference:
 
 
 def _routing(choice: Report, others: Sequence[Report]) -> Routing:
-    """Group by the type that `ask` will see, whatever a case calls itself, and leave `choice` only for a reason."""
+    """Group by the type that `ask` will see, whatever a case calls itself, and route away only for a clear gain."""
     groups: dict[str, list[int]] = {}
     for place, result in enumerate(choice.results):
         groups.setdefault(question_type(result.case.question), []).append(place)
@@ -156,9 +162,9 @@ def _routing(choice: Report, others: Sequence[Report]) -> Routing:
     for name, cases in groups.items():
         fit = []
         for other in others:
-            wins, losses = _only(other, choice, cases), _only(choice, other, cases)
-            is_better = wins > losses and sign_test(wins, losses) * len(groups) * len(others) < SIGNIFICANCE
-            saves = not losses and len(cases) >= ENOUGH_TO_SAVE and _cost(other, cases) < _cost(choice, cases)
+            wins, losses = _wins(other, choice, cases), _wins(choice, other, cases)
+            is_better = wins > losses and mcnemar_test(wins, losses) * len(groups) * len(others) < SIGNIFICANCE
+            saves = not losses and len(cases) >= MIN_CASES_TO_DOWNGRADE and _cost(other, cases) < _cost(choice, cases)
             if is_better or saves:
                 fit.append((losses - wins, _cost(other, cases), other.strategy))
         if fit:
@@ -184,7 +190,7 @@ def _how_to_route(routing: Routing) -> str:
     return routes and f"Better still, route {routes}, and the rest to {routing.default}."
 
 
-def _only(one: Report, other: Report, cases: Sequence[int]) -> int:
+def _wins(one: Report, other: Report, cases: Sequence[int]) -> int:
     return sum(one.results[place].passed and not other.results[place].passed for place in cases)
 
 

@@ -1,4 +1,4 @@
-"""A first suite, written by a model from the documents."""
+"""Generate a synthetic suite from the documents, with the built-in reader or a chat model."""
 
 import random
 import re
@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from citewell.errors import UsageError
 from citewell.evaluate.facts import states
-from citewell.evaluate.prompting import chat_model, consult
+from citewell.evaluate.prompting import chat_model, complete_prompt
 from citewell.evaluate.suite import Case, Suite
 from citewell.library import Library, service_of
 from citewell.models.chat import ChatModel
@@ -18,13 +18,13 @@ from citewell.store.view import View
 from citewell.text import STOP_WORDS, sentences, terms, words
 from citewell.types import Caller, Passage
 
-_TRIES_A_CASE = 5
+_TRIES_PER_CASE = 5
 _ONE_REFUSAL_IN = 5
 _NEW_WORDS = 2
 """With more words than this that its passage lacks, the reader has made a subject up."""
-_PASSAGES_A_SOURCE = 2000
+_PASSAGES_PER_SOURCE = 2000
 _FACT_WORDS, _QUESTION_WORDS, _SENTENCE_WORDS = range(1, 9), range(4, 41), range(7, 51)
-_NEEDS_THE_PAGE = re.compile(r"\b(?:this|these|he|she|the (?:passage|text|sentence|article|author|following))\b", re.I)
+_NEEDS_CONTEXT = re.compile(r"\b(?:this|these|he|she|the (?:passage|text|sentence|article|author|following))\b", re.I)
 _ASK = "{text}\n\nWrite a question about the text above."
 _ASK_FOR = "{text}\n\nGenerate a question about this sentence whose answer is: {fact}"
 _ANSWER = "{text}\n\nAnswer the question from the text above.\n{question}"
@@ -40,12 +40,14 @@ def draft_suite(
     caller: Caller | None = None,
     at: int | None = None,
 ) -> Suite:
-    """Return up to `size` cases from across the folder. Only a chat model can write questions to be refused."""
+    """Generate a suite of up to `size` cases from across the library. Only a chat model writes unanswerable ones."""
     if not isinstance(size, int) or size < 1:
         raise UsageError(f"a suite has at least 1 case, not {size!r}.")
     writer = None if model is None else chat_model(model, base_url)
     cases: dict[str, Case] = {}
-    for passage in islice(_spread(service_of(library).view(caller, at), size * _TRIES_A_CASE), size * _TRIES_A_CASE):
+    for passage in islice(
+        _round_robin(service_of(library).view(caller, at), size * _TRIES_PER_CASE), size * _TRIES_PER_CASE
+    ):
         service_of(library).on_progress(Progress("Drafting", len(cases), size, "cases"))
         if writer is None:
             case = case_by_reader(service_of(library).index_models().reader, passage)
@@ -63,20 +65,20 @@ def draft_suite(
     return Suite(tuple(cases.values()), f"a model ({author}), and not reviewed")
 
 
-def _spread(view: View, most: int) -> Iterator[Passage]:
+def _round_robin(view: View, most: int) -> Iterator[Passage]:
     """Yield a passage from each source in turn, in an order that is the same each time."""
-    dice, sources = random.Random(0), view.sources()
+    rng, sources = random.Random(0), view.sources()
 
     def shuffled(source: str) -> Iterator[Passage]:
-        passages = view.in_source(source, limit=_PASSAGES_A_SOURCE)
-        yield from dice.sample(passages, min(len(passages), most))
+        passages = view.in_source(source, limit=_PASSAGES_PER_SOURCE)
+        yield from rng.sample(passages, min(len(passages), most))
 
-    in_turn = chain.from_iterable(zip_longest(*map(shuffled, dice.sample(sources, min(len(sources), most)))))
+    in_turn = chain.from_iterable(zip_longest(*map(shuffled, rng.sample(sources, min(len(sources), most)))))
     return (passage for passage in in_turn if passage and len(passage.text.split()) >= _SENTENCE_WORDS.start)
 
 
 def case_by_reader(reader: Reader, passage: Passage) -> Case | None:
-    """Ask about one sentence, and keep the question if the whole passage leads back to words of that sentence."""
+    """Generate a question from one sentence. Keep it if the passage gives its answer back (round-trip filtering)."""
     prose = re.sub(r"\]\([^)\s]{0,500}\)|[*`\[]", "", unwrapped(passage.text))
     found = (prose[start:end].lstrip("-> ") for start, end in sentences(prose))
     whole = [each for each in found if each.endswith(".") and len(each.split()) in _SENTENCE_WORDS]
@@ -97,15 +99,15 @@ def case_by_reader(reader: Reader, passage: Passage) -> Case | None:
 
 
 def _quantity_in(sentence: str) -> str:
-    telling = (each for each in find_quantities(sentence) if each.plural or each.kind not in ("number", "ordinal"))
-    return next((sentence[each.start : each.end] for each in telling if not each.loose), "")
+    specific = (each for each in find_quantities(sentence) if each.plural or each.kind not in ("number", "ordinal"))
+    return next((sentence[each.start : each.end] for each in specific if not each.loose), "")
 
 
 def _by_chat_model(model: ChatModel, passage: Passage, *, refuse: bool) -> Case | None:
-    reply = consult(model, "unanswerable" if refuse else "question", passage=passage.embedded_text)
+    reply = complete_prompt(model, "unanswerable" if refuse else "question", passage=passage.embedded_text)
     question, fact = (_labelled(label, reply) for label in ("question", "answer"))
     if refuse:
-        return Case(question, refuse=True, note=_CHECK) if _stands_alone(question) else None
+        return Case(question, refuse=True, note=_CHECK) if _is_standalone(question) else None
     return _case(question, fact, passage.text, passage)
 
 
@@ -116,13 +118,13 @@ def _labelled(label: str, reply: str) -> str:
 
 def _case(question: str, fact: str, evidence: str, passage: Passage) -> Case | None:
     fact = fact.strip(' ."')
-    is_telling = len(fact.split()) in _FACT_WORDS and not set(words(fact)) <= STOP_WORDS
-    if not (_stands_alone(question) and is_telling and states(evidence, fact) and not states(question, fact)):
+    is_specific = len(fact.split()) in _FACT_WORDS and not set(words(fact)) <= STOP_WORDS
+    if not (_is_standalone(question) and is_specific and states(evidence, fact) and not states(question, fact)):
         return None
     source = passage.source if passage.record is None else f"{passage.source}#{passage.record}"
     return Case(question, facts=[fact], sources=[source], note=evidence if len(evidence) < 400 else "")
 
 
-def _stands_alone(question: str) -> bool:
+def _is_standalone(question: str) -> bool:
     is_whole = question.endswith(("?", "？")) and (len(question.split()) in _QUESTION_WORDS or not question.isascii())
-    return is_whole and len(question) < 400 and not _NEEDS_THE_PAGE.search(question)
+    return is_whole and len(question) < 400 and not _NEEDS_CONTEXT.search(question)

@@ -1,4 +1,4 @@
-"""A suite from readers' feedback, so that what was right stays right and what was wrong is seen to be mended."""
+"""Turn readers' feedback on answers into a regression suite."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ _MOST_SOURCES = 50
 
 
 def feedback_suite(library: Library, *, caller: Caller | None = None) -> Suite:
-    """Return a case for each question that has feedback. Of several verdicts on one question, the latest counts."""
+    """Return a suite with a case for each rated question. Of several ratings of one question, the latest counts."""
     cases: dict[str, Case] = {}
     for each in library.runs.feedback(caller=caller):
         cases.setdefault(each.run.standalone.casefold(), _case(each))
@@ -31,13 +31,13 @@ def _case(feedback: Feedback) -> Case:
         f"Their groups: {', '.join(run.caller.groups)}." if run.caller and run.caller.groups else "",
         f"Asked of documents {run.filters}." if run.filters else "",
     ]
-    facts, not_facts, sources = _telling([rating.expected]), [], []
+    facts, not_facts, sources = _with_words([rating.expected]), [], []
     if rating.right:
-        facts = facts or _telling([answer.short])
+        facts = facts or _with_words([answer.short])
         cited = (each.source for each in answer.citations if each.kind == "passage" and not is_upload(each.source))
         sources = list(dict.fromkeys(cited))[:_MOST_SOURCES]
     elif not facts:  # A right answer may well quote the wrong one's words, so they count only where nothing else can.
-        said = _telling([answer.short, *(claim.text for claim in run.claims)])
+        said = _with_words([answer.short, *(claim.text for claim in run.claims)])
         not_facts = [text for text in said if states(answer.text, text)][:1]
     return Case(
         run.standalone,
@@ -50,5 +50,5 @@ def _case(feedback: Feedback) -> Case:
     )
 
 
-def _telling(texts: Iterable[str | None]) -> list[str]:
+def _with_words(texts: Iterable[str | None]) -> list[str]:
     return [text for text in texts if text and any(map(str.isalnum, text))]

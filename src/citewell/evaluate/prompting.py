@@ -1,4 +1,4 @@
-"""Put one prompt to a chat model, for the judge and for drafting."""
+"""Send one prompt to a chat model, for the judge and for drafting."""
 
 import re
 from importlib.resources import files
@@ -16,7 +16,7 @@ def chat_model(model: str | ChatModel, base_url: str | None) -> ChatModel:
     return connect(model, base_url=base_url) if isinstance(model, str) else model
 
 
-def consult(model: ChatModel, prompt: str, **data: str) -> str:
+def complete_prompt(model: ChatModel, prompt: str, **data: str) -> str:
     """Return the reply to the prompt of that name. No piece of `data` can close the tags that it stands in."""
     template = (files("citewell.evaluate") / "prompts" / f"{prompt}.txt").read_text(encoding="utf-8")
     text = template.format(**{name: _TAG.sub("&lt;", value) for name, value in data.items()})

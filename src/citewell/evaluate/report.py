@@ -1,4 +1,4 @@
-"""The metrics, and a report of them for one way of answering."""
+"""The metrics, and a report of them for one model and strategy."""
 
 import math
 import operator
@@ -52,11 +52,14 @@ class Report:
     model: str | None
     strategy: str
     version: int
+    """The version of the library that was asked."""
     k: int
+    """How many hits the retrieval metrics count."""
     metrics: Mapping[str, Estimate]
-    """Only those that some case applies to."""
+    """By name, each with its 95% confidence interval. Only those that some case applies to."""
     notes: Sequence[str]
     results: Sequence[Result]
+    """One for each case, in the suite's order."""
 
     def unmet(
         self, *, at_least: Mapping[str, float] | None = None, at_most: Mapping[str, float] | None = None

@@ -1,4 +1,4 @@
-"""Ask a suite's questions, in one way or in several."""
+"""Ask a suite's questions, with one model and strategy or with several."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from citewell.errors import CitewellError, ModelError, UsageError
 from citewell.evaluate.judge import Judge
 from citewell.evaluate.prompting import chat_model
 from citewell.evaluate.report import Report, summarise
-from citewell.evaluate.retrieval import ExpectedPlace, Places, score_search
+from citewell.evaluate.retrieval import ExpectedSource, SourceResolver, score_search
 from citewell.evaluate.scoring import Result, score_run
 from citewell.evaluate.suite import Case, Suite, as_suite, did_you_mean
 from citewell.library import Library, service_of
@@ -34,36 +34,40 @@ def run_suite(
     judge_url: str | None = None,
     **options: Unpack[AskOptions],
 ) -> Report:
-    """Ask each question with the options of `Library.ask`, and score what comes back. No run is stored."""
-    return run_each_way(library, as_suite(suite), [options], k=k, judge=judge, judge_url=judge_url)[0]
+    """Ask each of a suite's questions with the options of `Library.ask`, and score the answers. No run is stored.
+
+    Retrieval is scored on the first `k` hits. `judge` is a chat model, at `judge_url` if given, whose verdicts are
+    reported as further metrics and decide no case.
+    """
+    return run_contenders(library, as_suite(suite), [options], k=k, judge=judge, judge_url=judge_url)[0]
 
 
-def run_each_way(
+def run_contenders(
     library: Library,
     suite: Suite,
-    ways: Sequence[AskOptions],
+    contenders: Sequence[AskOptions],
     *,
     k: int,
     judge: str | ChatModel | None,
     judge_url: str | None,
 ) -> list[Report]:
-    """Take the cases in turn, so that a busy machine slows each way alike and a cancelled run is still paired."""
-    caller = ways[0].get("caller")
-    view = service_of(library).view(caller, ways[0].get("at"))
+    """Interleave the contenders, so that a busy machine slows each alike and a cancelled run is still paired."""
+    caller = contenders[0].get("caller")
+    view = service_of(library).view(caller, contenders[0].get("at"))
     if not view.count():
         raise UsageError("there is nothing to evaluate: the folder is empty, or holds nothing that you can read.")
     # One version for all, even if the folder is synced meanwhile.
-    runners = [_Runner(library, {**way, "at": view.version, "record": False}) for way in ways]
-    _require_outside(suite, library, view.sources())
-    expected = _expectations(suite, Places(view), {name for runner in runners for name in runner.tools})
-    second = None if judge is None else Judge(chat_model(judge, judge_url))
+    runners = [_Runner(library, {**contender, "at": view.version, "record": False}) for contender in contenders]
+    _require_not_indexed(suite, library, view.sources())
+    expected = _expectations(suite, SourceResolver(view), {name for runner in runners for name in runner.tools})
+    llm_judge = None if judge is None else Judge(chat_model(judge, judge_url))
     _ = service_of(library).index_models().reader  # Loading it is no part of the first question's latency.
     done = 0
     for case, places in zip(suite.cases, expected, strict=True):
         service_of(library).on_progress(Progress("Evaluating", done, len(suite.cases), "cases"))
         hits = library.search(case.question, k=k, caller=caller, at=view.version)
         retrieval = score_search(hits, places, k) if places else {}
-        if not all(runner.ask(case, places, retrieval, second) for runner in runners):
+        if not all(runner.ask(case, places, retrieval, llm_judge) for runner in runners):
             break
         done += 1
     service_of(library).on_progress(Progress("Evaluating", len(suite.cases), len(suite.cases), "cases"))
@@ -71,7 +75,7 @@ def run_each_way(
         raise CitewellError("cancelled before the first case was finished.")
     notes = [f"The cases were written by {suite.written_by.rstrip('.')}."] if suite.written_by else []
     notes += [f"Cancelled after {done} of {len(suite.cases)} cases."] if done < len(suite.cases) else []
-    return [runner.report(done, k, [*notes, second.note] if second else notes) for runner in runners]
+    return [runner.report(done, k, [*notes, llm_judge.note] if llm_judge else notes) for runner in runners]
 
 
 class _Runner:
@@ -80,7 +84,7 @@ class _Runner:
     def __init__(self, library: Library, options: AskOptions) -> None:
         if options.get("resume"):
             raise UsageError("each case is asked by itself, so a conversation cannot be resumed.")
-        library.chat(**options)  # Says now what is wrong with the options.
+        library.chat(**options)  # Validates the options before any question is asked.
         self._library, self._options = library, options
         self._model = getattr(options.get("model"), "name", options.get("model"))
         self._strategy = options.get("strategy", "auto")
@@ -89,7 +93,7 @@ class _Runner:
         self.tools = [tool.spec.name for tool in added_tools(options.get("tools", ()))]
 
     def ask(
-        self, case: Case, places: Sequence[ExpectedPlace], retrieval: dict[str, float], judge: Judge | None
+        self, case: Case, places: Sequence[ExpectedSource], retrieval: dict[str, float], judge: Judge | None
     ) -> bool:
         """Score one case, and return False if it was cancelled."""
         chat = service_of(self._library).chat(**self._options)
@@ -108,8 +112,8 @@ class _Runner:
         self._require_a_working_model()
         results = self._results[:cases]
         stops = [result.answer.stop for result in results]
-        mishaps = {"failed": stops.count("model_error"), "ran out of budget": stops.count("out_of_budget")}
-        own = [f"{self._name}: {counted(count, 'run')} {what}." for what, count in mishaps.items() if count]
+        failures = {"failed": stops.count("model_error"), "ran out of budget": stops.count("out_of_budget")}
+        own = [f"{self._name}: {counted(count, 'run')} {what}." for what, count in failures.items() if count]
         return Report(
             name=self._name,
             model=self._model if isinstance(self._model, str) else None,
@@ -126,7 +130,7 @@ class _Runner:
             raise ModelError(f"every run of {self._name} failed: {self._results[-1].answer.steps[-1].reason}")
 
 
-def _expectations(suite: Suite, places: Places, added: set[str]) -> list[list[ExpectedPlace]]:
+def _expectations(suite: Suite, places: SourceResolver, added: set[str]) -> list[list[ExpectedSource]]:
     """Return where each case's sources are, having checked every name before any question is asked."""
     tools = sorted({*TOOL_NAMES, *added})
     expected = []
@@ -141,7 +145,7 @@ def _expectations(suite: Suite, places: Places, added: set[str]) -> list[list[Ex
     return expected
 
 
-def _require_outside(suite: Suite, library: Library, sources: Sequence[str]) -> None:
+def _require_not_indexed(suite: Suite, library: Library, sources: Sequence[str]) -> None:
     folder, path = library.folder, suite.path and suite.path.resolve()
     if path and path.is_relative_to(folder) and path.relative_to(folder).as_posix() in sources:
         raise UsageError(f"{suite.path} is in the folder, so it would answer its own questions. Move it out.")

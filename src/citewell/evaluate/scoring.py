@@ -9,19 +9,19 @@ from citewell.agent.tools.documents import READ_ALL, SEARCH
 from citewell.agent.tools.registry import RESEARCH, SEARCHES
 from citewell.agent.tools.tables import SQL
 from citewell.evaluate.facts import leads_with_another, states
-from citewell.evaluate.retrieval import ExpectedPlace
+from citewell.evaluate.retrieval import ExpectedSource
 from citewell.evaluate.suite import Case
 
 Outcome = Literal["right", "wrong", "refused", "error"]
 Sentences = Sequence[tuple[str, bool]]
 """Sentences, each with whether the gate found evidence for it."""
 
-_AS_ASKED_FOR = {RESEARCH: "web", "hub_stats": "hub"}
+_TOOL_ALIASES = {RESEARCH: "web", "hub_stats": "hub"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
-    """How one case went."""
+    """One case's answer, outcome and scores."""
 
     case: Case
     type: str
@@ -34,7 +34,7 @@ class Result:
     answer: Answer
 
 
-def score_run(case: Case, expected: Sequence[ExpectedPlace], answer: Answer, run: Run | None) -> Result:
+def score_run(case: Case, expected: Sequence[ExpectedSource], answer: Answer, run: Run | None) -> Result:
     """Return the result. A run that failed leaves only its `answer`."""
     cites = any(place.holds(cited.source, cited.id) for place in expected for cited in answer.citations)
     miscited = ["it cites none of the expected sources"] if expected and not cites and not answer.abstained else []
@@ -70,7 +70,7 @@ def score_run(case: Case, expected: Sequence[ExpectedPlace], answer: Answer, run
     )
 
 
-def before_and_after(answer: Answer, run: Run | None) -> dict[str, Sentences]:
+def sentences_by_stage(answer: Answer, run: Run | None) -> dict[str, Sentences]:
     """Return the sentences of the first draft and of the answer as shown, under the names of their metrics."""
     drafts = [step for step in answer.steps if step.agent is None and (step.passed or step.rejected)]
     if not any(step.found or step.rejected for step in drafts):  # A greeting, or no draft at all.
@@ -97,7 +97,7 @@ def _outcome(case: Case, answer: Answer) -> tuple[Outcome, list[str]]:
 
 
 def _misused_tools(case: Case, steps: Sequence[Step]) -> list[str]:
-    """A needed tool must have worked. A barred one counts even if the call was refused."""
+    """A required tool must have worked. A forbidden one counts even if the call was refused."""
     tried = _tool_names(steps)
     used = _tool_names([step for step in steps if not step.failed])
     unused = [f"it did not use {tool}" for tool in case.tools if tool not in used]
@@ -106,7 +106,7 @@ def _misused_tools(case: Case, steps: Sequence[Step]) -> list[str]:
 
 def _tool_names(steps: Sequence[Step]) -> Collection[str | None]:
     names = {step.tool for step in steps}
-    return names | {_AS_ASKED_FOR[name] for name in names if name in _AS_ASKED_FOR}
+    return names | {_TOOL_ALIASES[name] for name in names if name in _TOOL_ALIASES}
 
 
 def _searched(steps: Sequence[Step]) -> bool:
@@ -130,4 +130,4 @@ def _costs(answer: Answer) -> dict[str, float]:
 
 
 def _faithfulness(answer: Answer, run: Run | None) -> dict[str, float]:
-    return {name: sum(ok for _, ok in said) / len(said) for name, said in before_and_after(answer, run).items()}
+    return {name: sum(ok for _, ok in said) / len(said) for name, said in sentences_by_stage(answer, run).items()}

@@ -22,7 +22,7 @@ class Estimate:
 
 
 def share(values: Sequence[float]) -> Estimate:
-    """Return the mean of values from 0 to 1, with Wilson's interval. Unlike a bootstrap, it doubts 5 out of 5."""
+    """Return the mean of values from 0 to 1, with Wilson's interval, which stays wide for 5 out of 5."""
     n, mean = len(values), sum(values) / len(values)
     centre = mean + _Z**2 / (2 * n)
     half = _Z * math.sqrt(mean * (1 - mean) / n + _Z**2 / (4 * n**2))
@@ -40,8 +40,8 @@ def amount(values: Sequence[float], percentile: float | None = None) -> Estimate
     return _estimate(float(summary(data)), float(low), float(high), len(data))
 
 
-def sign_test(wins: int, losses: int) -> float:
-    """Return the two-sided p of McNemar's exact test. Cases on which both did alike say nothing."""
+def mcnemar_test(wins: int, losses: int) -> float:
+    """Return the two-sided p of McNemar's exact test. Only discordant cases count."""
     tail = sum(math.comb(wins + losses, count) for count in range(min(wins, losses) + 1))
     return min(1.0, 2 * tail / (1 << (wins + losses)))
 

@@ -1,4 +1,4 @@
-"""Questions, and what a good answer to each one holds."""
+"""Evaluation suites: questions, each with what is expected of its answer."""
 
 import json
 import random
@@ -15,7 +15,7 @@ from citewell.agent.messages import one_line
 from citewell.agent.options import checked_question
 from citewell.agent.routing import question_type
 from citewell.errors import UsageError
-from citewell.evaluate.suite_files import JSON_SUFFIXES, SlipError, SuiteNode, read_values
+from citewell.evaluate.suite_files import JSON_SUFFIXES, SuiteError, SuiteNode, read_values
 from citewell.settings import expanded
 from citewell.text import clean
 
@@ -34,11 +34,15 @@ class Case:
     facts: Sequence[str | Sequence[str]] = ()
     """The answer must state each one. A list in place of one gives wordings of which any will do."""
     not_facts: Sequence[str] = ()
+    """The answer must state none of these."""
     sources: Sequence[str] = ()
-    """Each is `leave.md`, `leave.md > Heading` or `staff.jsonl#RECORD`."""
+    """The answer must cite one. Each is `leave.md`, `leave.md > Heading` or `staff.jsonl#RECORD`."""
     tools: Sequence[str] = ()
+    """The run must use each of these tools."""
     not_tools: Sequence[str] = ()
+    """The run must call none of these tools."""
     refuse: bool = False
+    """Whether the question is unanswerable, so that the run must search and then refuse."""
     type: str = ""
     """What `compare` breaks results down by. Left out, it is worked out from the question."""
     id: str = ""
@@ -55,7 +59,7 @@ class Case:
             raise UsageError(f"`refuse` is true or false, not {one_line(str(self.refuse), 40)!r}.")
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
-        self._refuse_what_cannot_be_met()
+        self._check_satisfiable()
 
     @property
     def wordings(self) -> list[Sequence[str]]:
@@ -64,9 +68,10 @@ class Case:
 
     @property
     def shown_type(self) -> str:
+        """`type`, or else the type that is inferred from the question."""
         return self.type or question_type(self.question)
 
-    def _refuse_what_cannot_be_met(self) -> None:
+    def _check_satisfiable(self) -> None:
         if self.refuse and (self.facts or self.sources):
             raise UsageError("a question that must be refused has no `facts` or `sources`. Remove them, or `refuse`.")
         if not all(self.facts) or not all(any(map(str.isalnum, f)) for f in chain(self.not_facts, *self.wordings)):
@@ -97,9 +102,9 @@ class Suite:
             authors = [_author(entry) for entry in entries]
             cases = [_case(entry, number) for number, entry in enumerate(filter(None, entries), 1)]
             if not cases:
-                raise SlipError("it has no cases. Each begins with `- question: ...`.")
-        except SlipError as slip:
-            raise UsageError(f"{path}{f', line {slip.line}' if slip.line else ''}: {slip}") from None
+                raise SuiteError("it has no cases. Each begins with `- question: ...`.")
+        except SuiteError as error:
+            raise UsageError(f"{path}{f', line {error.line}' if error.line else ''}: {error}") from None
         return cls(tuple(cases), next(filter(None, authors), ""), path)
 
     def save(self, path: str | Path) -> None:
@@ -108,7 +113,7 @@ class Suite:
         path.write_text(suite_text(self, path.suffix.lower()), encoding="utf-8")
 
     def sample(self, size: int) -> "Suite":
-        """Return `size` cases, the same ones each time, spread over the refusals and the types of question."""
+        """Return `size` cases, the same ones each time, stratified by refusal and by type of question."""
         if size < 1:
             raise UsageError(f"a sample has at least 1 case, not {size}.")
         groups: dict[str | None, list[int]] = {}
@@ -157,7 +162,7 @@ def _entries(values: Iterable[Any]) -> Iterator[SuiteNode]:
         for member in filter(None, members):
             if not isinstance(member, SuiteNode):
                 found = repr(one_line(member, 60)) if isinstance(member, str) else "a list or a lone value"
-                raise SlipError(f"expected a case with `question: ...`, and found {found}.")
+                raise SuiteError(f"expected a case with `question: ...`, and found {found}.")
             yield member
 
 
@@ -172,15 +177,15 @@ def _case(entry: SuiteNode, number: int) -> Case:
         if "question" not in entry:
             raise UsageError("it has no `question`.")
         return Case(**{_SYNONYMS.get(key, key): value for key, value in entry.items()})
-    except (UsageError, SlipError) as error:
-        raise SlipError(f"case {number}: {error}", getattr(error, "line", 0) or entry.line) from None
+    except (UsageError, SuiteError) as error:
+        raise SuiteError(f"case {number}: {error}", getattr(error, "line", 0) or entry.line) from None
 
 
 def _require_keys(entry: SuiteNode, known: Sequence[str]) -> None:
     for key in (key for key in entry if key not in known):
         meant = [name for name in (*known, "cases") if name not in _SYNONYMS and name not in entry]
         advice = did_you_mean(key, meant, f"Use: {', '.join(name for name in known if name not in _SYNONYMS)}.")
-        raise SlipError(f"`{one_line(key, 40)}` is not a key. {advice}", entry.lines.get(key, entry.line))
+        raise SuiteError(f"`{one_line(key, 40)}` is not a key. {advice}", entry.lines.get(key, entry.line))
 
 
 def _is_scalar(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""A suite's file as plain values that remember their lines, so that a slip can be pointed at."""
+"""Parse a suite's YAML or JSON into plain values with line numbers, for error messages."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _BETWEEN_RECORDS = re.compile(r"(?:[\s,]++|(?:#|//)[^\n]*+)*+")
 _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?://|#)[^\n]*|,(?=\s*+[\]}])')
 
 
-class SlipError(Exception):
+class SuiteError(Exception):
     """A mistake in a suite, and its line if that is known."""
 
     def __init__(self, message: str, line: int = 0) -> None:
@@ -30,7 +30,7 @@ class SlipError(Exception):
 
 
 class SuiteNode(dict[str, Any]):
-    """A mapping whose keys are spelled one way."""
+    """A mapping with normalised keys, and the line of each."""
 
     def __init__(self, pairs: Iterable[tuple[str, Any]], line: int = 0) -> None:
         self.line = line
@@ -41,7 +41,7 @@ class SuiteNode(dict[str, Any]):
     def put(self, name: str, value: Any, line: int) -> None:
         key = re.sub(r"[\s-]+", "_", name.strip().lower())
         if key in self:
-            raise SlipError(f"`{key}` is given twice. If a new case begins here, mark it as one.", line)
+            raise SuiteError(f"`{key}` is given twice. If a new case begins here, mark it as one.", line)
         self[key], self.lines[key] = value, line
 
 
@@ -53,15 +53,15 @@ def read_values(path: Path) -> list[Any]:
     except OSError as error:
         raise UsageError(f"cannot read the suite {path}: {error.strerror}. `--draft` writes a new one.") from None
     if len(data) > MOST_BYTES:
-        raise SlipError(f"it is larger than {MOST_BYTES:,} bytes. Split it.")
+        raise SuiteError(f"it is larger than {MOST_BYTES:,} bytes. Split it.")
     try:
         text = clean(decode_data(data))
         is_json = path.suffix.lower() in JSON_SUFFIXES or re.match(r'\s*\{\s*"', text)
         return list(_json_values(text) if is_json else _Yaml(text).values())
     except Unreadable:
-        raise SlipError("it is not text. Save it as YAML or JSON Lines.") from None
+        raise SuiteError("it is not text. Save it as YAML or JSON Lines.") from None
     except RecursionError:
-        raise SlipError("it is nested too deeply to be a suite.") from None
+        raise SuiteError("it is nested too deeply to be a suite.") from None
 
 
 def _json_values(text: str) -> Iterator[Any]:
@@ -75,9 +75,9 @@ def _json_values(text: str) -> Iterator[Any]:
             value, at = decoder.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:
             # What a line of JSON Lines lacks is noticed only on the next line.
-            raise SlipError(f"this is not JSON: {error.msg}.", error.lineno if error.colno > 1 else line) from None
-        except SlipError as slip:
-            raise SlipError(str(slip), line) from None
+            raise SuiteError(f"this is not JSON: {error.msg}.", error.lineno if error.colno > 1 else line) from None
+        except SuiteError as error:
+            raise SuiteError(str(error), line) from None
         if isinstance(value, SuiteNode):
             value.line = line
         line += text.count("\n", gap.end(), at)
@@ -97,7 +97,7 @@ class _Yaml:
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
             advice = "Check the indentation and brackets, and put quotes round text that has `: ` or `?` in it."
-            raise SlipError(f"this is not YAML ({error.problem}). {advice}", mark.line + 1 if mark else 0) from None
+            raise SuiteError(f"this is not YAML ({error.problem}). {advice}", mark.line + 1 if mark else 0) from None
 
     def _value(self, node: yaml.Node, depth: int) -> Any:
         if depth > _DEEPEST:
@@ -111,7 +111,7 @@ class _Yaml:
         if node.style:
             return str(node.value)
         if node.value and re.match(r" #\d", self._text[node.end_mark.index : node.end_mark.index + 3]):
-            raise SlipError("YAML drops what follows ` #`. Put quotes round the text.", node.end_mark.line + 1)
+            raise SuiteError("YAML drops what follows ` #`. Put quotes round the text.", node.end_mark.line + 1)
         return None if node.value in ("", "~", "null") else node.value
 
     def _sequence(self, node: Any, depth: int) -> list[Any]:
@@ -119,7 +119,7 @@ class _Yaml:
             end = first.end_mark.index
             if second.start_mark.index == end + 1 and re.match(r"\d,\d", self._text[end - 1 : end + 2]):
                 message = f"YAML splits {first.value},{second.value} at its comma. Put quotes round it."
-                raise SlipError(message, first.end_mark.line + 1)
+                raise SuiteError(message, first.end_mark.line + 1)
         return [self._value(member, depth) for member in node.value]
 
     def _mapping(self, node: Any, depth: int) -> SuiteNode:

@@ -1,4 +1,4 @@
-"""Run a model: the built-in encoder, reranker and reader, and the chat clients."""
+"""Run a model: the built-in encoder, reranker, reader and selector, and the chat clients."""
 
 from citewell.models.registry import Models
 from citewell.models.tokens import token_counter

@@ -38,13 +38,13 @@ _PREFIXES = {
 
 
 @dataclass(frozen=True, slots=True)
-class _Facts:
+class _EncoderInfo:
     ollama: bool
     limit: int
 
 
 class EndpointEncoder:
-    """Never lets a text be cut short: one that is too long is embedded in halves, and they are averaged."""
+    """A remote encoder that never truncates: a text that is too long is embedded in halves, which are averaged."""
 
     tokenizer_file = None
 
@@ -68,7 +68,7 @@ class EndpointEncoder:
 
     @property
     def max_tokens(self) -> int:
-        return min(self._facts.limit, LONGEST_PASSAGE) - self._count(self._passage_prefix) - 2
+        return min(self._info.limit, LONGEST_PASSAGE) - self._count(self._passage_prefix) - 2
 
     def embed_passages(self, texts: Sequence[str]) -> list[NDArray[np.int8]]:
         return [row[None] for row in self._embed(self._passage_prefix, texts)]
@@ -81,26 +81,28 @@ class EndpointEncoder:
         return self._request(PROBES)
 
     @cached_property
-    def _facts(self) -> _Facts:
+    def _info(self) -> _EncoderInfo:
         server, deadline = self._server, time.monotonic() + SECONDS
         if server.address.provider == "ollama":
             shown = server.post("/api/show", {"model": server.model}, deadline)
         elif server.address.official:
-            return _Facts(False, 8191)
+            return _EncoderInfo(False, 8191)
         # Ollama's OpenAI-compatible API truncates in silence and cannot be told not to, so its own is used instead.
         elif not (shown := show_if_ollama(server, deadline)):
-            return _Facts(False, find_window(server, deadline, loaded=False).window or ASSUMED_LIMIT)
-        return _Facts(True, min(filter(None, [configured_window(shown), trained_window(shown)]), default=ASSUMED_LIMIT))
+            return _EncoderInfo(False, find_window(server, deadline, loaded=False).window or ASSUMED_LIMIT)
+        return _EncoderInfo(
+            True, min(filter(None, [configured_window(shown), trained_window(shown)]), default=ASSUMED_LIMIT)
+        )
 
     def _embed(self, prefix: str, texts: Sequence[str]) -> NDArray[np.int8]:
         vectors = np.empty((len(texts), self.dimensions), np.float32)
         for start in range(0, len(texts), BATCH):
-            vectors[start : start + BATCH] = self._whole(prefix, texts[start : start + BATCH])
+            vectors[start : start + BATCH] = self._embed_untruncated(prefix, texts[start : start + BATCH])
         return quantize(vectors)
 
-    def _whole(self, prefix: str, texts: Sequence[str]) -> NDArray[np.float32]:
+    def _embed_untruncated(self, prefix: str, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return a vector for all of each text, splitting the batch and then the text until the server takes it."""
-        if all(self._count(prefix + text) <= self._facts.limit for text in texts):
+        if all(self._count(prefix + text) <= self._info.limit for text in texts):
             try:
                 vectors = self._request([prefix + text for text in texts])
             except ContextOverflowError:
@@ -112,12 +114,14 @@ class EndpointEncoder:
                 return vectors
         if len(texts) > 1:
             middle = len(texts) // 2
-            return np.concatenate([self._whole(prefix, texts[:middle]), self._whole(prefix, texts[middle:])])
-        mean: NDArray[np.float32] = self._whole(prefix, _halves(texts[0])).mean(axis=0, keepdims=True)
+            return np.concatenate(
+                [self._embed_untruncated(prefix, texts[:middle]), self._embed_untruncated(prefix, texts[middle:])]
+            )
+        mean: NDArray[np.float32] = self._embed_untruncated(prefix, _halves(texts[0])).mean(axis=0, keepdims=True)
         return mean
 
     def _request(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        server, ollama = self._server, self._facts.ollama
+        server, ollama = self._server, self._info.ollama
         inputs = [encodable(text) if text.strip() else "." for text in texts]  # Servers refuse an empty one.
 
         def request(client: httpx2.Client) -> NDArray[np.float32]:

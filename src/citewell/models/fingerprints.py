@@ -1,4 +1,4 @@
-"""Tell one encoder's weights from another's when they are on a server, which shows only its vectors."""
+"""Fingerprint a remote encoder by its embeddings of fixed probe texts, since its weights cannot be hashed."""
 
 import base64
 

@@ -20,7 +20,7 @@ class LinearHead:
             return dict(stored)
 
     def chances(self, vectors: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
-        """Return, for each class, the chance that each vector is of it."""
+        """Return, for each class, its probability for each vector."""
         logits = np.einsum("ij,jk->ki", vectors, self._stored["weights"]) + self._stored["bias"][:, None]
         chances = np.exp(logits - np.logaddexp.reduce(logits, axis=0))
         return dict(zip(self._stored["classes"].tolist(), chances, strict=True))

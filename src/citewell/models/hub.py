@@ -47,18 +47,18 @@ class Repository:
         except errors.RemoteEntryNotFoundError:
             return None
         except errors.GatedRepoError as error:
-            way_in = "Accept its terms on its Hugging Face page, and set HF_TOKEN to a token of that account"
-            raise ModelError(f"{model} is gated. {way_in}.") from error
+            remedy = "Accept its terms on its Hugging Face page, and set HF_TOKEN to a token of that account"
+            raise ModelError(f"{model} is gated. {remedy}.") from error
         except errors.RevisionNotFoundError as error:
             raise UsageError(f"{model} has no revision {self._revision}. Name another as NAME@REVISION.") from error
         except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
             message = f"{model} is neither a folder nor a model on the Hugging Face Hub. A private one needs HF_TOKEN."
             raise UsageError(message) from error
         except Exception as error:  # The Hub's client lets through whatever the network and the disk raise.
-            if not (isinstance(error, errors.LocalEntryNotFoundError) and (held := self._held())):
-                way_out = f"give --{self._role} (or CITEWELL_{self._role.upper()}) a folder that holds the model"
-                raise ModelError(f"{model} is not on this machine and {_cause(error, way_out)}.") from error
-            self._offline = held
+            if not (isinstance(error, errors.LocalEntryNotFoundError) and (cached := self._cached_snapshot())):
+                remedy = f"give --{self._role} (or CITEWELL_{self._role.upper()}) a folder that holds the model"
+                raise ModelError(f"{model} is not on this machine and {_cause(error, remedy)}.") from error
+            self._offline = cached
             return self.fetch(file)
         self._revision = path.parents[file.count("/")].name
         return path
@@ -76,7 +76,7 @@ class Repository:
         finally:
             log.setLevel(level)
 
-    def _held(self) -> Path | None:
+    def _cached_snapshot(self) -> Path | None:
         """Return a whole copy in the Hub's cache, for use offline. Another tool may have fetched another commit."""
         from huggingface_hub import try_to_load_from_cache
 
@@ -87,13 +87,13 @@ class Repository:
         return None
 
 
-def _cause(error: Exception, way_out: str) -> str:
+def _cause(error: Exception, remedy: str) -> str:
     for link in (error, error.__cause__):
         if status := getattr(getattr(link, "response", None), "status_code", None):
-            return f"the Hugging Face Hub refused it (HTTP {status}). Check the name and HF_TOKEN, or {way_out}"
+            return f"the Hugging Face Hub refused it (HTTP {status}). Check the name and HF_TOKEN, or {remedy}"
     if isinstance(error, OSError) and error.strerror and not isinstance(error, ConnectionError):
-        return f"cannot be saved ({error.strerror}). Set HF_HOME to a place with room, or {way_out}"
-    return f"the Hugging Face Hub cannot be reached. Connect to the internet once, or {way_out}"
+        return f"cannot be saved ({error.strerror}). Set HF_HOME to a place with room, or {remedy}"
+    return f"the Hugging Face Hub cannot be reached. Connect to the internet once, or {remedy}"
 
 
 def _bar(task: str | None, on_progress: OnProgress) -> Any:

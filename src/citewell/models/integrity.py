@@ -1,4 +1,4 @@
-"""Notices a converted model whose files have changed since they were written."""
+"""Checksums that detect damage to a converted model's files."""
 
 import json
 import zlib
@@ -10,15 +10,15 @@ from citewell.errors import ModelError
 _CHUNK = 1 << 20
 
 
-def seal(files: Iterable[Path], model: Path) -> None:
+def write_checksums(files: Iterable[Path], model: Path) -> None:
     """Record the checksums of a model's files, beside its directory or its one file."""
-    _seal_of(model).write_text(json.dumps({file.name: _checksum(file) for file in files}), encoding="utf-8")
+    _checksums_file(model).write_text(json.dumps({file.name: _checksum(file) for file in files}), encoding="utf-8")
 
 
-def require_sound(model: Path, *, thorough: bool) -> None:
-    """Raise if a file is damaged. Only if `thorough` are those read that are no newer than their checksums."""
+def verify(model: Path, *, thorough: bool) -> None:
+    """Raise if a file is damaged. Files no newer than their checksums are read only if `thorough`."""
     try:
-        sealed, since = json.loads(_seal_of(model).read_bytes()), _seal_of(model).stat().st_mtime_ns
+        sealed, since = json.loads(_checksums_file(model).read_bytes()), _checksums_file(model).stat().st_mtime_ns
     except (OSError, ValueError):
         sealed, since = None, model.stat().st_mtime_ns
     try:
@@ -53,7 +53,7 @@ def _require_readable(files: Iterable[Path]) -> None:
             raise ValueError(f"{file.name} cannot be read") from None
 
 
-def _seal_of(model: Path) -> Path:
+def _checksums_file(model: Path) -> Path:
     return Path(f"{model}.crc")
 
 

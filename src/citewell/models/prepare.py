@@ -1,4 +1,4 @@
-"""Keep converted models on disk: each is made once, appears whole or not at all, and then needs no network."""
+"""The disk cache of converted models. Each is written once, atomically, and then needs no network."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ _ARCHITECTURES = {"encoder": "bert", "reranker": "bert", "reader": "t5", "select
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    """What there is to know about a converted model without loading it."""
+    """A converted model's metadata, which can be read without loading it."""
 
     architecture: str
     fingerprint: str
@@ -70,7 +70,7 @@ def prepare(name: str, *, role: str, on_progress: OnProgress) -> tuple[Path, Car
             cause = f"the {role} {name} cannot be saved in {directory.parent} ({error.strerror or error})"
             raise ModelError(f"{cause}. Set CITEWELL_MODELS to a place with room.") from error
     _check_architecture(name, role, card.architecture)
-    integrity.require_sound(directory, thorough=False)
+    integrity.verify(directory, thorough=False)
     return directory, card
 
 
@@ -101,7 +101,7 @@ def _make(name: str, directory: Path, role: str, on_progress: OnProgress) -> Car
             with file.open("r+b") as stream:
                 os.fsync(stream.fileno())
         shutil.rmtree(directory, ignore_errors=True)
-        integrity.seal(draft.iterdir(), directory)
+        integrity.write_checksums(draft.iterdir(), directory)
         draft.rename(directory)
     except (KeyError, ValueError) as error:
         cause = f"it lacks {error}, or that is not supported" if isinstance(error, KeyError) else str(error)
@@ -113,7 +113,7 @@ def _make(name: str, directory: Path, role: str, on_progress: OnProgress) -> Car
 
 
 def finder(name: str, role: str, on_progress: OnProgress) -> Callable[[str], Path | None]:
-    """Return what gives the path of each of a model's files, from its folder or from the Hub."""
+    """Return a function that gives the path of each of a model's files, from its folder or from the Hub."""
     if (folder := expanded(name)).is_dir():
         return lambda file: folder / file if (folder / file).is_file() else None
     return hub.Repository(name, role=role, on_progress=on_progress).fetch

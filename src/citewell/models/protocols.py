@@ -52,7 +52,7 @@ class TokenEncoder(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class ReaderOutput:
-    """What the reader made of a prompt."""
+    """The reader's reply to one prompt."""
 
     text: str
     log_probability: float

@@ -17,7 +17,7 @@ _BATCH_TOKENS = 768
 
 
 class Reader:
-    """Answers a prompt greedily, and tells how likely it was to begin with certain words."""
+    """Greedy decoding, with the log-probabilities of chosen first words."""
 
     def __init__(self, name: str, directory: Path, card: Card) -> None:
         self.name = name
@@ -34,20 +34,22 @@ class Reader:
         """Reply to each prompt, never beginning with a word in `forbid`.
 
         Words are told apart by their first token. A prompt past LONGEST_PROMPT tokens loses its middle. A reply that
-        would have begun with a forbidden word costs a second pass, since the runtime hides the odds of what it bars.
+        would have begun with a forbidden word costs a second pass, since the runtime hides suppressed logits.
         """
         first_ids = {word: self._first_id(word) for word in (*forbid, *watch)}
-        barred = {str(self._first_id(form)) for word in forbid for form in (word, word.capitalize())}
+        suppressed = {str(self._first_id(form)) for word in forbid for form in (word, word.capitalize())}
         inputs = [self._tokens(prompt) for prompt in prompts]
         results = self._decode(inputs, max_tokens, return_logits_vocab=bool(first_ids))
-        odds = [_first_odds(result, first_ids) for result in results]
-        if again := [at for at, result in enumerate(results) if barred.intersection(result.hypotheses[0][:1])]:
-            redone = self._decode([inputs[at] for at in again], max_tokens, suppress_sequences=[[id] for id in barred])
+        log_probs = [_first_log_probs(result, first_ids) for result in results]
+        if again := [at for at, result in enumerate(results) if suppressed.intersection(result.hypotheses[0][:1])]:
+            redone = self._decode(
+                [inputs[at] for at in again], max_tokens, suppress_sequences=[[id] for id in suppressed]
+            )
             for at, result in zip(again, redone, strict=True):
                 results[at] = result
         return [
             ReaderOutput(self._tokenizer.decode(list(map(int, result.hypotheses[0]))).strip(), result.scores[0], first)
-            for result, first in zip(results, odds, strict=True)
+            for result, first in zip(results, log_probs, strict=True)
         ]
 
     def likelihood(self, prompt: str, reply: str) -> float:
@@ -79,7 +81,7 @@ class Reader:
         return next((id for id in ids if self._tokenizer.decode([id]).strip()), ids[0])
 
 
-def _first_odds(result: Any, first_ids: dict[str, int]) -> dict[str, float]:
+def _first_log_probs(result: Any, first_ids: dict[str, int]) -> dict[str, float]:
     if not first_ids:
         return {}
     logits = np.array(result.logits[0][0], dtype=np.float64)

@@ -107,7 +107,7 @@ class Models:
         for role, place in places.items():
             try:
                 if place and place.exists():
-                    integrity.require_sound(place, thorough=True)
+                    integrity.verify(place, thorough=True)
                     if place.is_dir() and not read_card(place):
                         found[role] = f"the model at {place} is cut short. The next use makes it again."
             except ModelError as error:

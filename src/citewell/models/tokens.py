@@ -6,7 +6,7 @@ from typing import Any
 
 
 class Tokenizer:
-    """A tokenizer that never pads or cuts, and takes `[SEP]` or `</s>` in a text for the characters that they are."""
+    """A tokenizer that never pads or truncates, and reads `[SEP]` or `</s>` in a text as plain characters."""
 
     def __init__(self, file: Path) -> None:
         import tokenizers
@@ -21,12 +21,12 @@ class Tokenizer:
             loaded.no_truncation()
             loaded.encode_special_tokens = True
             self._inner, self._options = loaded, {}
-        marks = list(self._inner.encode("", **self._options).ids)
-        self.opening: list[int] = marks[:-1]
-        self.closing: list[int] = marks[-1:]
+        special = list(self._inner.encode("", **self._options).ids)
+        self.opening: list[int] = special[:-1]
+        self.closing: list[int] = special[-1:]
 
     def encode(self, text: str) -> list[int]:
-        """Return the ids of `text`, without the opening and closing marks."""
+        """Return the ids of `text`, without special tokens."""
         whole = text.encode(errors="replace").decode()  # A lone surrogate cannot cross into Rust.
         return list(self._inner.encode(whole, add_special_tokens=False, **self._options).ids)
 
@@ -35,7 +35,7 @@ class Tokenizer:
 
 
 def token_counter(tokenizer_file: Path | None) -> Callable[[str], int]:
-    """Return a function that counts a text's tokens, or that guesses high when there is no tokenizer."""
+    """Return a function that counts a text's tokens, or that overestimates them when there is no tokenizer."""
     if tokenizer_file is None:
         return lambda text: len(text.encode(errors="replace")) // 3 + 1
     tokenizer = Tokenizer(tokenizer_file)

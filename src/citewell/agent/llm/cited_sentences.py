@@ -61,7 +61,7 @@ class SentenceWriter:
         self, instructions: str, material: str, sentences: int, deadline: float, *, after: str = ""
     ) -> list[CitedSentence]:
         """Return the first lines of the reply that cite something. `instructions` names a prompt."""
-        from citewell.models.local.model import LocalModel
+        from citewell.models.chat.llama_cpp import LocalModel
 
         model = self._model
         if isinstance(model, LocalModel):

@@ -26,7 +26,7 @@ from citewell.verify.focus import topics
 
 if TYPE_CHECKING:
     from citewell.models import Models
-    from citewell.models.local.model import LocalModel
+    from citewell.models.chat.llama_cpp import LocalModel
 
 _PASSAGES, _LONGEST_REPLY, _LONGEST_PLAN = 5, 160, 128
 # It writes no marks: a small model takes them for the start of the next sentence, and often gives the wrong one.
@@ -37,7 +37,7 @@ _SECOND_PASSAGE = 2
 
 def local_planner(model: ChatModel, options: Options, models: "Models", trace: Trace) -> "LocalPlanner | None":
     """Make a local model ready, before the run's time starts. Return its planner, unless it is to call tools itself."""
-    from citewell.models.local.model import LocalModel
+    from citewell.models.chat.llama_cpp import LocalModel
 
     if not isinstance(model, LocalModel):
         return None

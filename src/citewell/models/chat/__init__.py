@@ -8,15 +8,18 @@ __all__ = ["ChatModel", "ContextOverflowError", "Message", "Reply", "ToolCall", 
 
 
 def connect(model: str, *, base_url: str | None = None, on_progress: OnProgress = silent) -> ChatModel:
-    """Return the model named `provider:name`. Nothing is sent until it is used."""
+    """Return the chat model named `local`, `ollama:NAME`, `openai:NAME`, `anthropic:NAME` or `hf:NAME`.
+
+    `base_url` replaces the provider's own address. Nothing is sent until the model is used.
+    """
     from citewell.models.chat.address import PROVIDERS, locate
     from citewell.models.chat.anthropic import AnthropicApi
+    from citewell.models.chat.llama_cpp import LocalModel
     from citewell.models.chat.model import ServedModel
     from citewell.models.chat.ollama import OllamaApi
     from citewell.models.chat.openai import OpenAiApi
     from citewell.models.chat.server import Server
     from citewell.models.local import is_local
-    from citewell.models.local.model import LocalModel
 
     if is_local(model):
         return LocalModel(model, on_progress)

@@ -55,8 +55,8 @@ class ProviderAddress:
     def local(self) -> bool:
         return _is_local(self.origin)
 
-    def hide(self, text: str) -> str:
-        """Return `text` without the keys."""
+    def redact(self, text: str) -> str:
+        """Return `text` with API keys and passwords starred out."""
         for secret in self.secrets:
             text = text.replace(secret, "***")
         return _KEY_LIKE.sub("***", text)
@@ -68,8 +68,8 @@ def locate(provider: str, base_url: str | None, *, key_variable: str = "CITEWELL
     A provider's own key goes only to its own server, to the one named in its own variable, or to this machine.
     """
     known = PROVIDERS[provider]
-    usual = _complete(provider, os.environ.get(known.url_variable or "") or known.url)
-    url = _complete(provider, base_url) if base_url else usual
+    usual = _with_scheme(provider, os.environ.get(known.url_variable or "") or known.url)
+    url = _with_scheme(provider, base_url) if base_url else usual
     origin = _origin(url)
     own = {_origin(known.url), _origin(usual), _OLLAMA_CLOUD if provider == "ollama" else ""}
     trusted = origin in own or _is_local(origin)
@@ -85,14 +85,14 @@ def locate(provider: str, base_url: str | None, *, key_variable: str = "CITEWELL
     login = [unquote(parts.username or ""), unquote(parts.password or "")]
     basic = base64.b64encode(":".join(login).encode()).decode() if any(login) else ""
     authorization = f"Basic {basic}" if basic else f"Bearer {key}" if key else None
-    secrets = _spellings([key or "", basic, *login, *_keys_in(parts.path, parts.query)])
+    secrets = _encodings([key or "", basic, *login, *_keys_in(parts.path, parts.query)])
     path = quote(parts.path.rstrip("/"), safe="/%:@=+,")
     return ProviderAddress(
         provider, origin, key_variable, trusted, path, quote(parts.query, "%&=+/:,"), authorization, secrets
     )
 
 
-def _complete(provider: str, url: str) -> str:
+def _with_scheme(provider: str, url: str) -> str:
     """Return `url` with the scheme that people leave out, and for Ollama the port."""
     url = url.strip()
     if "://" in url:
@@ -141,7 +141,7 @@ def _keys_in(path: str, query: str) -> list[str]:
     return values + [unquote(part) for part in path.split("/") if len(part) >= _SHORTEST_KEY_IN_A_PATH]
 
 
-def _spellings(secrets: list[str]) -> tuple[str, ...]:
+def _encodings(secrets: list[str]) -> tuple[str, ...]:
     long_enough = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
     forms = {form for each in long_enough for form in (each, quote(each, safe=""), each.replace(" ", "+"))}
     return tuple(sorted(forms, key=len, reverse=True))

@@ -60,7 +60,7 @@ class AnthropicApi:
             ]
 
         def request(client: httpx2.Client) -> Reply:
-            return _incoming(self._sdk(client).messages.with_raw_response.create(**body).http_response.json())
+            return _parse_reply(self._sdk(client).messages.with_raw_response.create(**body).http_response.json())
 
         return self._server.call(request, deadline)
 
@@ -110,7 +110,7 @@ def _blocks(message: Message) -> list[dict[str, Any]]:
     return text + [{"type": "tool_use", "id": c.id, "name": c.name, "input": dict(c.arguments)} for c in message.calls]
 
 
-def _incoming(reply: dict[str, Any]) -> Reply:
+def _parse_reply(reply: dict[str, Any]) -> Reply:
     stop, blocks = reply.get("stop_reason"), reply["content"]
     if stop == "refusal":
         raise ModelError(DECLINED)

@@ -13,14 +13,14 @@ DECLINED = "the model declined to reply. Reword the question, or try another mod
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:
-    """What a server says of its model."""
+    """A model's limits and abilities, as its server reports them."""
 
     window: int | None = None
     tools: bool = True
     longest_reply: int = 8192
     """In tokens. Thinking counts, so a tight limit leaves no answer."""
     provisional: bool = False
-    """Whether the server can say more once it has replied."""
+    """Whether to ask again after the first reply, when the server has loaded the model."""
     images: bool = True
     """True until the server says otherwise, or fails on one."""
 

@@ -1,4 +1,4 @@
-"""A time limit on the whole of a request. A client's own limits count each read, which a slow drip gets round."""
+"""A deadline for a whole request. An HTTP client's timeouts apply to each read, so a slow stream escapes them."""
 
 import threading
 from collections.abc import Callable

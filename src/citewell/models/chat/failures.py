@@ -1,4 +1,4 @@
-"""What a failed request means, as one line that holds no key."""
+"""Classify a failed request as a typed error, with a one-line message that holds no key."""
 
 import contextlib
 import math
@@ -32,7 +32,7 @@ _WINDOW = re.compile(
 _NO_MODEL = re.compile(r"model.{0,200}(?:not[ _]found|not exist|not_supported)|(?:invalid|unknown) model|\"model: ")
 
 
-class PassingError(ModelError):
+class TransientError(ModelError):
     """The same request may work later: in `wait` seconds, if the server said."""
 
     def __init__(self, message: str, wait: float | None = None) -> None:
@@ -45,15 +45,15 @@ class NoToolsError(ModelError):
 
 
 class RejectedError(ModelError):
-    """The server found fault with the request, perhaps with one of its settings."""
+    """HTTP 400 or 422: the request is invalid, perhaps in one of its settings."""
 
 
-class WantsResponsesError(ModelError):
+class ResponsesOnlyError(ModelError):
     """The server has this model, or its tools, only in the Responses API."""
 
 
 class TooLongError(ContextOverflowError):
-    """An overflow, with the real window if the server gave it."""
+    """A context overflow, with the real window if the server gave it."""
 
     def __init__(self, message: str, window: int | None = None) -> None:
         super().__init__(message)
@@ -69,13 +69,13 @@ def explain(error: BaseException, address: ProviderAddress, model: str) -> Model
     while not isinstance(error, httpx2.TransportError | TimeoutError) and error.__cause__:
         error = error.__cause__
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-        way_out = "Start it with `ollama serve`" if address.provider == "ollama" else "Check that it is running"
-        message = f"cannot reach {where} ({_one_line(str(error), address)}). {way_out}, or correct the address."
-        return ModelError(message) if address.local else PassingError(message)
+        remedy = "Start it with `ollama serve`" if address.provider == "ollama" else "Check that it is running"
+        message = f"cannot reach {where} ({_one_line(str(error), address)}). {remedy}, or correct the address."
+        return ModelError(message) if address.local else TransientError(message)
     if isinstance(error, TimeoutError | httpx2.TimeoutException):
         return ModelError(f"{where} did not reply in time. Allow more seconds, or use a faster model.")
     if isinstance(error, httpx2.TransportError):
-        return PassingError(f"{where} dropped the connection. Look at the server's log, and try again.")
+        return TransientError(f"{where} dropped the connection. Look at the server's log, and try again.")
     return ModelError(f"{where} sent a reply that is not a model's. Check the address and the provider.")
 
 
@@ -83,13 +83,13 @@ def _explain_status(response: httpx2.Response, address: ProviderAddress, model: 
     status, where, body = response.status_code, address.origin, response.text[:4000]
     said = f"{status}: {_one_line(_message(response), address)}".removesuffix(": ")
     if status == 401 or (status == 403 and not address.authorization):
-        return ModelError(_about_the_key(address))
+        return ModelError(_auth_message(address))
     if status < 400:
         return ModelError(f"{where} redirects elsewhere ({status}), where no key is sent. Give the final address.")
     if status == 402 or "insufficient_quota" in body or "credit balance" in body:
         return ModelError(f"the account at {where} is out of credit ({said}). Check its billing.")
     if status in (400, 404) and "v1/responses" in body:
-        return WantsResponsesError(f"{where} refused the request ({said}).")
+        return ResponsesOnlyError(f"{where} refused the request ({said}).")
     if status != 429:
         if _NO_TOOLS.search(body) or _UNREADABLE_CALL.search(body):
             return NoToolsError(f"{model} cannot call tools at {where} ({said}). Try another model.")
@@ -98,20 +98,20 @@ def _explain_status(response: httpx2.Response, address: ProviderAddress, model: 
             message = f"the text is too long for {model} ({said}). Give the model a larger context."
             return TooLongError(message, int(window[1]) if window else None)
     if status in (400, 404) and _NO_MODEL.search(body.lower()):
-        way_out = f"Run `ollama pull {model}`" if address.provider == "ollama" else "Check its name"
-        return ModelError(f"{where} has no model named {model}. {way_out}.")
+        remedy = f"Run `ollama pull {model}`" if address.provider == "ollama" else "Check its name"
+        return ModelError(f"{where} has no model named {model}. {remedy}.")
     if status in (404, 405):
         hint = "; most end in /v1" if address.provider in ("openai", "hf") else " and the provider"
         return ModelError(f"{where} has no such model or path ({said}). Check the name, the address{hint}.")
     advice = response.headers.get("x-should-retry")
     if advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500)):
-        wait = _asked_wait(response.headers)
+        wait = _retry_after(response.headers)
         state = "is limiting requests" if status == 429 else "is overloaded" if status in (503, 529) else "failed"
-        return PassingError(f"{where} {state} ({said}). Try again {f'in {wait:.0f} s' if wait else 'later'}.", wait)
+        return TransientError(f"{where} {state} ({said}). Try again {f'in {wait:.0f} s' if wait else 'later'}.", wait)
     return (RejectedError if status in (400, 422) else ModelError)(f"{where} refused the request ({said}).")
 
 
-def _about_the_key(address: ProviderAddress) -> str:
+def _auth_message(address: ProviderAddress) -> str:
     if address.authorization:
         source = "the login in the address" if address.authorization.startswith("Basic") else address.key_variable
         usual = PROVIDERS[address.provider].key_variable
@@ -134,12 +134,12 @@ def _message(response: httpx2.Response) -> str:
 
 
 def _one_line(text: str, address: ProviderAddress) -> str:
-    # Hidden before it is cut, or half a key could be left.
-    line = " ".join(clean(address.hide(text)).split()).rstrip(".")
+    # Redacted before it is cut, or half a key could be left.
+    line = " ".join(clean(address.redact(text)).split()).rstrip(".")
     return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"
 
 
-def _asked_wait(headers: httpx2.Headers) -> float | None:
+def _retry_after(headers: httpx2.Headers) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         with contextlib.suppress(KeyError, ValueError):
             if math.isfinite(wait := float(headers[name]) * unit):

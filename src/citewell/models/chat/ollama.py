@@ -35,7 +35,7 @@ class OllamaApi:
         names = {call.id: call.name for message in messages for call in message.calls}
         body = {
             "model": self._server.model,
-            "messages": [_outgoing(message, names) for message in with_images_apart(messages)],
+            "messages": [_request_message(message, names) for message in with_images_apart(messages)],
             **({"tools": [as_function(tool) for tool in tools]} if tools else {}),
             "stream": False,
             "truncate": False,
@@ -44,7 +44,7 @@ class OllamaApi:
         }
 
         def request(client: httpx2.Client) -> Reply:
-            return _incoming(client.post("/api/chat", json=body).raise_for_status().json())
+            return _parse_reply(client.post("/api/chat", json=body).raise_for_status().json())
 
         return self._server.call(request, deadline)
 
@@ -61,7 +61,7 @@ def configured_window(shown: Any) -> int:
     return int(found[1]) if found else 0
 
 
-def _outgoing(message: Message, names: dict[str, str]) -> dict[str, Any]:
+def _request_message(message: Message, names: dict[str, str]) -> dict[str, Any]:
     shaped: dict[str, Any] = {"role": message.role, "content": message.text}
     if message.images:
         shaped["images"] = list(map(encoded, message.images))
@@ -75,7 +75,7 @@ def _outgoing(message: Message, names: dict[str, str]) -> dict[str, Any]:
     return shaped
 
 
-def _incoming(reply: dict[str, Any]) -> Reply:
+def _parse_reply(reply: dict[str, Any]) -> Reply:
     calls = tuple(
         make_call(dig(call, "function", "name"), dig(call, "function", "arguments"), dig(call, "id"))
         for call in reply["message"].get("tool_calls") or ()

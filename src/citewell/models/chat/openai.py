@@ -11,7 +11,7 @@ from citewell.errors import ModelError
 from citewell.models.chat import responses
 from citewell.models.chat.api import DECLINED, ModelInfo, as_function, count, data_url, dig, with_images_apart
 from citewell.models.chat.arguments import make_call
-from citewell.models.chat.failures import RejectedError, WantsResponsesError
+from citewell.models.chat.failures import RejectedError, ResponsesOnlyError
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
 from citewell.models.chat.server import Server
 from citewell.models.chat.windows import find_window
@@ -45,7 +45,7 @@ class OpenAiApi:
 
     def send(self, messages: Sequence[Message], tools: Sequence[ToolSpec], *, limit: int, deadline: float) -> Reply:
         while not self._responses:
-            turns = [_outgoing(message, self._of_every_turn) for message in with_images_apart(messages)]
+            turns = [_request_message(message, self._of_every_turn) for message in with_images_apart(messages)]
             body: dict[str, Any] = {"model": self._server.model, "messages": turns}
             if tools:
                 body["tools"] = [as_function(tool) for tool in tools]
@@ -53,29 +53,29 @@ class OpenAiApi:
             filled = bool(self._of_every_turn)
             try:
                 reply = self._server.call(partial(self._request, body | settings), deadline)
-            except WantsResponsesError:
+            except ResponsesOnlyError:
                 self._responses = True
             except RejectedError as error:
                 if "reasoning_content" in str(error) and not filled:
                     # DeepSeek wants the field even on turns that are rebuilt from an earlier answer.
                     self._of_every_turn = {"reasoning_content": ""}
-                elif not self._give_way(str(error), settings):
+                elif not self._drop_rejected_setting(str(error), settings):
                     raise
             else:
                 self._replied = True
                 return reply
-        return self._server.call(partial(self._respond, responses.outgoing(messages, tools, limit)), deadline)
+        return self._server.call(partial(self._respond, responses.request_body(messages, tools, limit)), deadline)
 
     def _respond(self, body: dict[str, Any], client: httpx2.Client) -> Reply:
         response = sdk(self._server, client).responses.with_raw_response.create(model=self._server.model, **body)
-        return responses.incoming(response.http_response.json())
+        return responses.parse_reply(response.http_response.json())
 
     def _request(self, body: dict[str, Any], client: httpx2.Client) -> Reply:
         # Compatible servers stray from the SDK's types, so the JSON is read as it came.
         response = sdk(self._server, client).chat.completions.with_raw_response.create(**body)
-        return _incoming(response.http_response.json())
+        return _parse_reply(response.http_response.json())
 
-    def _give_way(self, complaint: str, sent: dict[str, int]) -> bool:
+    def _drop_rejected_setting(self, complaint: str, sent: dict[str, int]) -> bool:
         """Stop sending a setting that the server complained of, and return whether there was one."""
         if "temperature" in complaint and "temperature" in sent:
             self._sampling = {}
@@ -93,7 +93,7 @@ def sdk(server: Server, client: httpx2.Client) -> "OpenAI":
     return OpenAI(api_key="unset", base_url=server.base_url, http_client=client, max_retries=0, timeout=client.timeout)
 
 
-def _outgoing(message: Message, of_every_turn: dict[str, str]) -> dict[str, Any]:
+def _request_message(message: Message, of_every_turn: dict[str, str]) -> dict[str, Any]:
     shaped: dict[str, Any] = {"role": message.role, "content": message.text}
     written = message.raw if isinstance(message.raw, dict) else {}
     if message.role == "assistant":
@@ -122,7 +122,7 @@ def _echoed(written: dict[str, Any]) -> dict[str, Any]:
     return {name: written[name] for name in _ECHOED if written.get(name) is not None}
 
 
-def _incoming(completion: dict[str, Any]) -> Reply:
+def _parse_reply(completion: dict[str, Any]) -> Reply:
     choice = completion["choices"][0]
     written = choice["message"]
     if written.get("refusal") or choice.get("finish_reason") == "content_filter":

@@ -1,4 +1,4 @@
-"""Thinking and tool calls that ended up in a reply's text, in the spellings of the common model families."""
+"""Parse thinking and tool calls out of a reply's text, in the formats of the common model families."""
 
 import ast
 import re
@@ -20,10 +20,10 @@ from citewell.models.chat.arguments import (
 )
 from citewell.models.chat.protocol import ToolCall, ToolSpec
 
-Found = tuple[int, ToolCall]
+LocatedCall = tuple[int, ToolCall]
 """Where in the text a call begins, and the call."""
 
-MOST_TRIES = 64
+MAX_CANDIDATES = 64
 
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>|\[/THINK\]|<channel\|>|<\|channel\|>final<\|message\|>", re.IGNORECASE)
 _THINKING_BEGINS = re.compile(r"<think(?:ing)?>|\[THINK\]|<\|channel>thought", re.IGNORECASE)
@@ -67,13 +67,13 @@ def without_markers(text: str) -> str:
 
 
 def known_name(name: object, tools: Sequence[ToolSpec]) -> str | None:
-    """Return the tool that `name` spells, whatever its case or namespace."""
+    """Return the tool that `name` refers to, whatever its case or namespace."""
     spelled = re.sub(r"^(?:functions?|tools?)[._]", "", str(name).strip().lower()).replace("-", "_")
     names = [tool.name for tool in tools]
     return str(name) if name in names else next((n for n in names if n.lower().replace("-", "_") == spelled), None)
 
 
-def calls_in(text: str, tools: Sequence[ToolSpec]) -> list[Found]:
+def calls_in(text: str, tools: Sequence[ToolSpec]) -> list[LocatedCall]:
     """Return the calls to `tools` that are written in `text`, in order."""
     for find in (_named_calls, _json_calls, _python_calls):
         if found := list(find(text, tools)):
@@ -91,9 +91,9 @@ def _argument_names(name: str, tools: Sequence[ToolSpec]) -> list[str]:
     return [argument for tool in tools if tool.name == name for argument in tool.parameters.get("properties", ())]
 
 
-def _named_calls(text: str, tools: Sequence[ToolSpec]) -> Iterator[Found]:
+def _named_calls(text: str, tools: Sequence[ToolSpec]) -> Iterator[LocatedCall]:
     """Find a marker and a name, followed by arguments as JSON or in tags."""
-    for opening in islice(_NAMED.finditer(text), MOST_TRIES):
+    for opening in islice(_NAMED.finditer(text), MAX_CANDIDATES):
         name, rest = known_name(opening[1], tools), text[opening.end() : opening.end() + LONGEST_CALL]
         if name is None or rest.startswith("("):
             continue
@@ -109,15 +109,15 @@ def _tagged_arguments(text: str) -> dict[str, Any]:
     arguments, position = {}, 0
     while argument := _XML_ARGUMENT.match(text, position):
         value = argument[3].strip()
-        # Strings come unquoted, so only a list or an object is parsed. The loop mends numbers by the tool's schema.
+        # Strings come unquoted, so only a list or an object is parsed. The loop coerces numbers by the tool's schema.
         arguments[argument[1] or argument[2]] = (parse(value) if value.startswith(("[", "{")) else None) or value
         position = argument.end()
     return arguments
 
 
-def _json_calls(text: str, tools: Sequence[ToolSpec]) -> Iterator[Found]:
+def _json_calls(text: str, tools: Sequence[ToolSpec]) -> Iterator[LocatedCall]:
     position = 0
-    for _ in range(MOST_TRIES):
+    for _ in range(MAX_CANDIDATES):
         if (start := text.find("{", position)) < 0:
             return
         value, end = value_at(text, start)
@@ -149,8 +149,8 @@ def _as_call(value: Any, tools: Sequence[ToolSpec]) -> ToolCall | None:
     return None
 
 
-def _python_calls(text: str, tools: Sequence[ToolSpec]) -> Iterator[Found]:
-    for opening in islice(_PYTHON_CALL.finditer(text), MOST_TRIES):
+def _python_calls(text: str, tools: Sequence[ToolSpec]) -> Iterator[LocatedCall]:
+    for opening in islice(_PYTHON_CALL.finditer(text), MAX_CANDIDATES):
         if name := known_name(opening[1], tools):
             source, end = bracketed(text, opening.end() - 1)
             if source and _AFTER_PYTHON_CALL.match(text, end):

@@ -13,7 +13,7 @@ class ContextOverflowError(ModelError):
 
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
-    """A tool as a model is told of it. `parameters` is a flat JSON Schema object."""
+    """A tool's definition, as a model sees it. `parameters` is a flat JSON Schema object."""
 
     name: str
     description: str
@@ -22,6 +22,8 @@ class ToolSpec:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
+    """A model's request to run a tool."""
+
     id: str
     name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
@@ -31,6 +33,8 @@ class ToolCall:
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """One turn of a conversation with a chat model."""
+
     role: Literal["system", "user", "assistant", "tool"]
     text: str
     calls: tuple[ToolCall, ...] = ()
@@ -55,7 +59,7 @@ class Reply:
 
 
 class ChatModel(Protocol):
-    """A model that can be offered tools, whether or not its server knows what they are."""
+    """A chat model that can call tools, natively or through a text protocol. Implement it to bring your own."""
 
     @property
     def name(self) -> str:
@@ -63,7 +67,7 @@ class ChatModel(Protocol):
 
     @property
     def window(self) -> int:
-        """How many tokens a prompt and its reply may take together."""
+        """The context window: how many tokens a prompt and its reply may take together."""
 
     @property
     def append_only(self) -> bool:

@@ -10,7 +10,7 @@ from citewell.models.chat.arguments import make_call
 from citewell.models.chat.protocol import Message, Reply, ToolSpec
 
 
-def outgoing(messages: Sequence[Message], tools: Sequence[ToolSpec], limit: int) -> dict[str, Any]:
+def request_body(messages: Sequence[Message], tools: Sequence[ToolSpec], limit: int) -> dict[str, Any]:
     """Return a request that carries the whole conversation, and asks the server to keep none of it."""
     body = {"input": [item for each in messages for item in _items(each)], "max_output_tokens": limit, "store": False}
     # Strict mode would make every optional argument a required one.
@@ -18,7 +18,7 @@ def outgoing(messages: Sequence[Message], tools: Sequence[ToolSpec], limit: int)
     return body | {"tools": offered} if tools else body
 
 
-def incoming(response: dict[str, Any]) -> Reply:
+def parse_reply(response: dict[str, Any]) -> Reply:
     items, unfinished = response["output"], dig(response, "incomplete_details", "reason")
     if response.get("status") == "failed":
         raise ModelError("the model failed to write a reply. Try again, or try another model.")

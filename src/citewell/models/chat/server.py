@@ -1,4 +1,4 @@
-"""Requests to a model server: signed, retried, and over by their deadline."""
+"""Requests to a model server, with authentication, retries with exponential backoff, and a deadline."""
 
 import random
 import time
@@ -12,7 +12,7 @@ import httpx2
 from citewell.errors import ModelError
 from citewell.models.chat.address import ProviderAddress
 from citewell.models.chat.deadline import certificates, within
-from citewell.models.chat.failures import PassingError, explain
+from citewell.models.chat.failures import TransientError, explain
 
 T = TypeVar("T")
 
@@ -35,12 +35,12 @@ class Server:
         """What an SDK is told. The rest of the path, the query and the key are added beneath it."""
 
     def call(self, request: Callable[[httpx2.Client], T], deadline: float) -> T:
-        """Return what `request` does with a client, trying again while that may help."""
+        """Return what `request` does with a client, retrying transient errors."""
         attempt = 1
         while True:
             try:
                 return self._attempt(request, deadline)
-            except PassingError as error:
+            except TransientError as error:
                 backoff = FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(0.75, 1)
                 wait = backoff if error.wait is None else error.wait
                 if attempt == ATTEMPTS or time.monotonic() + wait >= deadline:
@@ -66,10 +66,10 @@ class Server:
 
     def _attempt(self, request: Callable[[httpx2.Client], T], deadline: float) -> T:
         seconds = deadline - time.monotonic()
-        patience = min(max(seconds, 0.0) + 1, 86_400)
-        timeout = httpx2.Timeout(patience, connect=min(patience, CONNECT_SECONDS))
-        # A client to each attempt: closing it is how a late one is hung up on, so that the server stops working.
-        transport = _Signing(self.address, self._prefix)
+        timeout_seconds = min(max(seconds, 0.0) + 1, 86_400)
+        timeout = httpx2.Timeout(timeout_seconds, connect=min(timeout_seconds, CONNECT_SECONDS))
+        # Each attempt has its own client: closing it aborts a late request, so that the server stops generating.
+        transport = _AuthTransport(self.address, self._prefix)
         with httpx2.Client(base_url=self.address.origin, transport=transport, timeout=timeout) as client:
             try:
                 return within(seconds, lambda: request(client))
@@ -81,7 +81,7 @@ class Server:
         raise failure
 
 
-class _Signing(httpx2.HTTPTransport):
+class _AuthTransport(httpx2.HTTPTransport):
     """Adds the secret parts of a request last of all, where no library's log can see them."""
 
     def __init__(self, address: ProviderAddress, prefix: str) -> None:

@@ -1,11 +1,11 @@
-"""How large a prompt is, without the model's own tokenizer."""
+"""Estimate a prompt's tokens, and detect silent truncation, without the model's own tokenizer."""
 
 import json
 from collections.abc import Sequence
 
 from citewell.models.chat.protocol import Message, ToolSpec
 
-_TOKENS_A_MESSAGE, _TOKENS_AN_IMAGE = 4, 600
+_TOKENS_PER_MESSAGE, _TOKENS_PER_IMAGE = 4, 600
 _SMALLEST_WINDOW = 1000
 
 
@@ -14,11 +14,11 @@ def estimate_tokens(messages: Sequence[Message], tools: Sequence[ToolSpec] = ())
     parts = [message.text for message in messages]
     parts += [call.name + json.dumps(dict(call.arguments), default=str) for m in messages for call in m.calls]
     parts += [tool.name + tool.description + json.dumps(dict(tool.parameters)) for tool in tools]
-    besides = sum(_TOKENS_A_MESSAGE + _TOKENS_AN_IMAGE * len(message.images) for message in messages)
+    besides = sum(_TOKENS_PER_MESSAGE + _TOKENS_PER_IMAGE * len(message.images) for message in messages)
     return sum(len(part.encode(errors="replace")) for part in parts) // 4 + besides
 
 
-def was_cut(messages: Sequence[Message], reported: int, window: int | None) -> bool:
+def was_truncated(messages: Sequence[Message], reported: int, window: int | None) -> bool:
     """Return whether a server that says it read `reported` tokens must have dropped some of `messages`."""
     if window and abs(window - reported) <= 2:
         return True

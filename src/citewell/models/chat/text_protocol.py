@@ -1,4 +1,4 @@
-"""Tools for a model that has none: it writes `SEARCH:`, `CALL:` or `ANSWER:`, and results come back as the user's."""
+"""ReAct-style tool calling for models without native tools: they write `SEARCH:`, `CALL:` or `ANSWER:`."""
 
 import json
 import re
@@ -21,12 +21,12 @@ _LABEL = re.compile(
 )
 _ID = re.compile(r"^\[([^\s\[\]]{1,100}#\d{1,6})\]", re.MULTILINE)
 _REASONS = ("thought", "reason", "reasoning")
-_IMAGINED = ("RESULT", "OBSERVATION", "QUESTION")
+_HALLUCINATED_LABELS = ("RESULT", "OBSERVATION", "QUESTION")
 _LEFT_BEFORE_A_CALL = re.compile(r"""(?:```\w++|[\[{,`\s]|"\w++": ?+(?:"function")?){1,80}+$""")
 
 
 def write(messages: Sequence[Message], tools: Sequence[ToolSpec]) -> list[Message]:
-    """Return the conversation in plain turns that alternate, with the tools described in the first."""
+    """Return the conversation as alternating text turns: tools in the system prompt, results as the user's."""
     search = _search_tool(tools)
     system = [message.text for message in messages if message.role == "system"]
     if tools:
@@ -53,7 +53,7 @@ def write(messages: Sequence[Message], tools: Sequence[ToolSpec]) -> list[Messag
 
 def read(text: str, tools: Sequence[ToolSpec], made: Sequence[ToolCall] = ()) -> tuple[str, tuple[ToolCall, ...]]:
     """Return a reply's answer, or else its reason and its calls. Whichever comes first is what the model meant."""
-    labels = list(islice(_labels(text, tools), output_parsing.MOST_TRIES))
+    labels = list(islice(_labels(text, tools), output_parsing.MAX_CANDIDATES))
     first = labels[0] if labels else None
     written = output_parsing.calls_in(text[: first[1]] if first else text, tools)
     if written:
@@ -67,7 +67,7 @@ def read(text: str, tools: Sequence[ToolSpec], made: Sequence[ToolCall] = ()) ->
     calls: list[ToolCall] = []
     for kind, body in parts:
         if kind in ("ANSWER", "RESULT"):
-            break  # The model has gone on to imagine what it would find.
+            break  # What follows is a hallucinated result.
         calls += _calls(kind, body, tools)
     answers = [body for kind, body in parts if kind == "ANSWER" and body]
     # A small model often copies the call that it has already `made`, and only then answers.
@@ -84,7 +84,7 @@ def _labels(text: str, tools: Sequence[ToolSpec]) -> Iterator[tuple[str, int, in
         keyword = word.upper().removeprefix("FINAL ").removeprefix("FINAL_")
         # Further into a reply, "Call: 555 0100" or "Weather: mild" is part of an answer.
         deliberate = word.isupper() or not output_parsing.without_markers(text[: label.start()][:200])
-        if word in _IMAGINED and label.start():
+        if word in _HALLUCINATED_LABELS and label.start():
             yield "RESULT", *label.span()
         elif keyword == "ANSWER":
             yield keyword, *label.span()

@@ -1,4 +1,4 @@
-"""The real window behind an OpenAI-compatible server. The API has no field for it, so each server has its own way."""
+"""Find an OpenAI-compatible server's context window. The API has no field for it, so each server has its own."""
 
 from typing import Any
 

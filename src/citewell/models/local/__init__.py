@@ -1,4 +1,4 @@
-"""A chat model in this process, run by llama.cpp. It needs the `local` extra, and no server, key or torch."""
+"""Download and convert the GGUF files of local chat models. `chat/llama_cpp.py` runs them."""
 
 from citewell.models.local.files import DEFAULT, is_installed, is_local, prepared_file
 

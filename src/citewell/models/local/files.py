@@ -47,9 +47,9 @@ def prepared_file(source: str) -> Path | None:
 
 
 def prepare(source: str, on_progress: OnProgress) -> Path:
-    """Return the GGUF file of `source`. A conversion appears whole or not at all."""
+    """Return the GGUF file of `source`. A conversion is written atomically."""
     if ready := prepared_file(source):
-        integrity.require_sound(ready, thorough=False)
+        integrity.verify(ready, thorough=False)
         return ready
     if source.lower().endswith(".gguf"):
         owner, repository, file = source.split("/", 2)
@@ -108,7 +108,7 @@ def _make(source: str, target: Path, on_progress: OnProgress) -> None:
         convert(model, list(map(need, shards)), draft, report)
         with draft.open("r+b") as stream:
             os.fsync(stream.fileno())
-        integrity.seal([draft], target)
+        integrity.write_checksums([draft], target)
         draft.rename(target)
     except (KeyError, ValueError) as error:
         cause = f"it lacks {error}, or that is not supported" if isinstance(error, KeyError) else str(error)

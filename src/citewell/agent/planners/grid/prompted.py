@@ -16,9 +16,9 @@ from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.timeouts import OutOfTimeError, raise_if_cancelled
 from citewell.errors import ModelError
-from citewell.models.chat.failures import PassingError
+from citewell.models.chat.failures import TransientError
+from citewell.models.chat.llama_cpp import LocalModel
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply
-from citewell.models.local.model import LocalModel
 from citewell.quantities.extract import find_quantities
 from citewell.verify import quotes
 from citewell.verify.focus import best_support
@@ -105,7 +105,7 @@ class Throttle:
             self._enter(trace.cancel, deadline)
             try:
                 return complete(model, messages, (), trace, deadline)
-            except PassingError as error:
+            except TransientError as error:
                 attempt += 1
                 resume = self._back_off(_USUAL_WAIT * attempt if error.wait is None else error.wait)
                 if attempt == _ATTEMPTS or resume >= deadline:

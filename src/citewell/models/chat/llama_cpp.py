@@ -1,4 +1,4 @@
-"""llama.cpp behind the `ChatModel` protocol."""
+"""A chat model in this process, run by llama.cpp. It needs the `local` extra, and no server, key or torch."""
 
 import atexit
 import secrets
@@ -23,13 +23,13 @@ from citewell.settings import cores
 WINDOW = 4096
 
 _BATCH = 64
-"""Tokens of a prompt that are read between two looks at the clock."""
-_LATE = "the local model did not reply in time. Allow more seconds, or use a smaller model."
+"""The prefill batch, in tokens. The deadline is checked between batches."""
+_TIMED_OUT = "the local model did not reply in time. Allow more seconds, or use a smaller model."
 _busy, _exiting = threading.Lock(), threading.Event()
 
 
 class LocalModel(ServedModel):
-    """Its weights are loaded when it first replies, and once for the whole process."""
+    """A local chat model. Its weights are loaded when it first replies, and once for the whole process."""
 
     def __init__(self, name: str, on_progress: OnProgress = silent) -> None:
         if not files.is_installed():
@@ -84,7 +84,7 @@ class _LlamaCpp:
         with _busy:
             if not is_late():
                 _server(file, self.window).handle_chat_completions(request, take)
-        return _incoming(chunks)
+        return _parse_reply(chunks)
 
 
 @atexit.register
@@ -112,7 +112,7 @@ def _server(file: Path, window: int) -> Any:
         raise ModelError(f"llama.cpp cannot load {file}. It may be cut short, or too large for the memory.") from None
 
 
-def _incoming(chunks: Sequence[Any]) -> Reply:
+def _parse_reply(chunks: Sequence[Any]) -> Reply:
     for chunk in chunks:
         if "choices" not in chunk:
             error = chunk.get("error", chunk)
@@ -123,7 +123,7 @@ def _incoming(chunks: Sequence[Any]) -> Reply:
             raise ModelError(f"the local model failed: {' '.join(str(error.get('message')).split())[:240]}")
     choices = [choice for chunk in chunks for choice in chunk["choices"]]
     if not (end := next((choice["finish_reason"] for choice in choices if choice.get("finish_reason")), None)):
-        raise ModelError(_LATE)
+        raise ModelError(_TIMED_OUT)
     text, usage = "".join(dig(choice, "delta", "content") or "" for choice in choices), chunks[-1].get("usage")
     used = count(dig(usage, "prompt_tokens")), count(dig(usage, "completion_tokens"))
     return Reply(Message("assistant", text), *used, cut_short=end == "length")
