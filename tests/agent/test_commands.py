@@ -8,6 +8,7 @@ import pytest
 from agent_scripts import CLOSED, GOOD, QUESTION, good, says
 from chat_server import ChatServer, error
 
+from citewell.agent.tools.registry import OPT_IN
 from citewell.cli import main
 from citewell.testing import answer, call, search, together
 
@@ -114,6 +115,10 @@ def test_approve_asks_before_anything_leaves(citewell, monkeypatch, typed, sent)
     with ChatServer(call(Weather().spec.name, **{name: "Oslo"}), answer("NOT FOUND")) as server:
         _, _, err = citewell("ask", "Rain in Oslo?", "--tools", "weather", "--approve", server=server, typed=typed)
     assert got == sent and '"Oslo"}? [y/N]' in err and ("(sent outside)" in err) is bool(sent)
+
+
+def test_the_help_names_every_tool_that_can_be_asked_for(citewell):
+    assert ",".join(OPT_IN) in citewell("ask", "--help")[1]
 
 
 def test_chat_answers_each_line_and_can_be_resumed(citewell):

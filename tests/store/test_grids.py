@@ -141,6 +141,7 @@ def test_a_grid_is_one_run_that_a_caller_loses_with_any_of_its_documents(opened,
     (run,) = library.runs.list(caller=SAM)
     assert {each.run_id for row in rows for each in row.answers} == {run.id}
     assert run.answer.text.startswith("5 of 6 cells have an answer")
+    assert f"| Document | {QUESTIONS[0]} |" in run.answer.text
     assert library.runs.gaps() == []
     assert not library.runs.rerun(run.id, model=line_reader()).changed
     folder({"citewell.toml": '[access]\n"cedar.md" = ["hr"]\n'})

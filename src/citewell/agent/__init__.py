@@ -1,4 +1,8 @@
-"""The loop, its tools, budget, memory and trace, and the planners."""
+"""The agent loop, its tools and its planners.
+
+A module imports only from those after it: history, chat, planners, postprocess, options, loop, drafts, executor, llm,
+runs, answer, render, questions, protocol, tools, budgets, types, messages.
+"""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -37,7 +37,7 @@ class Budget:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DefaultBudget(Budget):
-    """A budget that is fitted to the model, but for the limits that the user has `chosen`."""
+    """A budget whose limits follow the model, except those that the user has `chosen`."""
 
     chosen: frozenset[str] = frozenset()
 
@@ -57,7 +57,7 @@ def with_defaults(budget: Budget, **limits: float) -> Budget:
 
 
 def long_result(model: ChatModel | None) -> int | None:
-    """Return the characters of one long result, an eighth of the window; None for a model that is kept to few tools."""
+    """Return the characters of one long result, an eighth of the window. None for a small window."""
     return min(model.window // 2, _LONGEST_RESULT) if model and model.window >= _BROWSING_WINDOW else None
 
 

@@ -1,4 +1,4 @@
-"""Carry out a planner's calls: check them, count them, guard what leaves the machine, and name what comes back."""
+"""Run a planner's tool calls: validate and count them, guard what leaves the machine, and give ids to the evidence."""
 
 import json
 import re
@@ -27,7 +27,7 @@ _TRACED_CHARACTERS = 1000
 _PHRASE = 3
 """From this many words on, an argument can state a fact. A shorter one is a name or a key."""
 _CONSTANTS = "0; 1; 2; 7; 12; 24; 52; 60; 100; 365; 1000"
-"""What sums need and no document states: halves, the calendar, the clock, per cent."""
+"""Numbers that arithmetic needs and no document states: halves, the calendar, the clock, per cent."""
 
 
 class _RefusedError(Exception):
@@ -48,7 +48,7 @@ class ToolExecutor:
         self._results: dict[str, ToolResult] = {}
 
     def use(self, call: Call, *, reason: str, seconds: float) -> None:
-        """Make the call, and add what came of it to the state and the trace."""
+        """Make the call, and add its result to the state and the trace."""
         name, sent = one_line(call.tool, 60), False
         step: dict[str, Any] = {"kind": "tool", "tool": name, "reason": reason, "agent": self._agent}
         key = _key(call)
@@ -80,7 +80,7 @@ class ToolExecutor:
         )
 
     def _admit(self, call: Call) -> tuple[Tool, Call]:
-        """Return the tool and the call with fitted arguments, if it may be made."""
+        """Return the tool and the call with validated arguments, if it may be made."""
         tool = self._state.tools.get(call.tool)
         if tool is None:
             names = ", ".join(name for name in self._state.tools if name != READ_ALL)
@@ -153,7 +153,7 @@ class ToolExecutor:
         return one_line(f"{call.tool}({', '.join(given)})", 200)
 
     def _without_echoes(self, text: str, call: Call) -> str:
-        """Blank each field of a result that only hands a phrase of the planner's own back."""
+        """Blank each field of a result that only echoes a phrase of the planner's own."""
         for value in call.arguments.values():
             if isinstance(value, str) and len(value.split()) >= _PHRASE and not self._is_known(value):
                 text = re.sub(rf"(?:(?<=: )|(?<=['\"])){re.escape(value)}(?=[;'\"]|$)", "…", text, flags=re.M)
@@ -189,7 +189,7 @@ class ToolExecutor:
 
 
 def _key(call: Call) -> str:
-    """Return what is equal for two calls that ask the same thing."""
+    """Return the key by which a repeated call is recognised."""
     arguments = dict(call.arguments)
     if call.tool in SEARCHES and isinstance(arguments.get("query"), str):
         arguments["query"] = words(arguments["query"])

@@ -1,4 +1,4 @@
-"""The one loop. It owns the budget, runs the tools, records the trace and puts every draft through the gate."""
+"""The agent loop. It enforces the budget, runs the tools, records the trace and puts every draft through the gate."""
 
 import logging
 import time
@@ -94,7 +94,7 @@ class Loop:
         self._verifier = ModelVerifier(verifier, trace, deadline=end, tokens=state.budget.tokens) if verifier else None
 
     def run(self) -> Outcome:
-        """Take turns until there is an outcome. Nothing but KeyboardInterrupt and its like gets out."""
+        """Take turns until there is an outcome. Every `Exception` becomes one, so this does not raise."""
         try:
             while not (outcome := self._turn()):
                 pass
@@ -200,7 +200,7 @@ class Loop:
     def _check(self, draft: Draft) -> CheckedDraft:
         if self.state.under_review:
             self._trace.add(kind="critique", summary="nothing to search for", agent=self._agent)
-        # What a critique or a line of confidence may yet take back is not streamed.
+        # A draft that a critique or a confidence threshold may still withdraw is not streamed.
         streams = not (self._agent or self._reflect or self.state.min_confidence)
         gate = partial(check, state=self.state, models=self._models, checks=self._checks, verifier=self._verifier)
         checked = gate(draft, on_text=self._trace.show if streams else None)

@@ -1,4 +1,4 @@
-"""What the loop itself says, and how other people's text is made fit to show."""
+"""The loop's own messages, and the escaping of untrusted text and of its citation marks."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -29,7 +29,7 @@ class UseTools:
     calls: tuple[Call, ...]
     reason: str = ""
     opening: bool = False
-    """Whether a strategy makes it before the planner has had a say, so that it costs no step."""
+    """Whether it is a fixed first call, made without asking a model. It costs no step."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class Draft:
     rendered: tuple[tuple[str, str], ...] = ()
     """Paragraphs that come before `text`, each with the id of the result that code, and no model, wrote it from."""
     long_form: bool = False
-    """Whether it is a summary or a report, in which no one sentence is the answer and no figure has a rival."""
+    """Whether it is a summary or a report, which is checked for neither relevance nor conflicting sources."""
     by_section: bool = False
     """Whether each section under a `##` heading goes through the gate by itself, so that it may be longer."""
     closing: tuple[str, ...] = ()
@@ -120,9 +120,9 @@ class State:
     evidence: dict[str, ToolEvidence] = field(default_factory=dict)
     """All that may be cited, by id: what this run found, and what earlier turns cited."""
     near_misses: list[ToolEvidence] = field(default_factory=list)
-    """What searches in vain came closest with, in its parts too. A model is told their titles."""
+    """The nearest passages of searches that found nothing, sub-runs included. A model is told their titles."""
     rejected: tuple[tuple[str, str], ...] = ()
-    """The sentences of the last draft that failed, each with the reason. A planner gets one chance to mend them."""
+    """The sentences of the last draft that failed, each with the reason. A planner gets one chance to fix them."""
     under_review: bool = False
     """With the `reflect` strategy: whether the planner should now say what its draft lacks, and search for that."""
     turns_left: int = 0
@@ -132,7 +132,7 @@ class State:
     last_attempt: bool = False
     """Whether the planner must now answer or give up. With the `pipeline` strategy, true after the first search."""
     parent: "State | None" = None
-    """The run that this is a part of. It gets all of this one's evidence too, so an id means one thing in both."""
+    """The run of which this is a sub-run. It gets all of this one's evidence too, so an id means one thing in both."""
 
 
 class Planner(Protocol):

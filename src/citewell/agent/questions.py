@@ -1,4 +1,4 @@
-"""What kind of thing was asked, and how it reads without the conversation."""
+"""Question analysis: the expected answer type, small talk, and rewriting a follow-up as a standalone question."""
 
 import math
 import re
@@ -89,7 +89,7 @@ def term_to_define(question: str) -> str | None:
 
 
 def last_sentence(question: str) -> str:
-    """Return what is asked, without the story that leads up to it."""
+    """Return what is asked, without the context that leads up to it."""
     return re.split(r"(?<=[a-z]{3})[.?!:] +(?=\w)", question)[-1]
 
 
@@ -133,7 +133,7 @@ def parts(question: str, models: "Models | None" = None) -> list[str]:
 
 
 def subject_of(question: str) -> str:
-    """Return the question's longest run of telling words: "Gold plan" in "What does the Gold plan cost?"."""
+    """Return the question's longest run of content words: "Gold plan" in "What does the Gold plan cost?"."""
     said = re.findall(r"[\w'-]+", re.sub(r"\bhow \w+|\bwhat's", "how", question, flags=re.I))
     runs = [list(run) for telling, run in groupby(said, lambda word: word.lower() not in STOP_WORDS) if telling]
     if runs and len(runs[-1]) > 1 and re.search(r"\b(?:does|do|did|can|must|will) (?!i |we |you )", question, re.I):
@@ -166,7 +166,7 @@ def _filled_in(question: str, fragment: str, models: "Models | None") -> str:
 
 
 def _most_like(phrase: str, options: Sequence[str], models: "Models") -> int | None:
-    """Return the place of the one option that is the same sort of thing as `phrase`, if one is."""
+    """Return the index of the option whose embedding is clearly the nearest to that of `phrase`, if one is."""
     import numpy as np
 
     if len(options) < 3:

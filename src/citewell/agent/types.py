@@ -41,7 +41,7 @@ class Citation:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A sentence of an answer, with the id and the words of each piece of evidence that bears it out."""
+    """A sentence of an answer, with the id and quotation of each piece of supporting evidence."""
 
     text: str
     supports: tuple[tuple[str, str], ...]
@@ -50,7 +50,7 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """One reading of an ambiguous question. To take it, ask `question`, with `path` as the filter if there is one."""
+    """One meaning of an ambiguous question. To take it, ask `question`, with `path` as the filter if there is one."""
 
     label: str
     question: str
@@ -72,12 +72,12 @@ class Step:
     found: tuple[str, ...] = ()
     """The ids of the evidence that came back."""
     summary: str = ""
-    """What came of it, in a line."""
+    """Its result, in a line."""
     failed: bool = False
     rejected: tuple[tuple[str, str], ...] = ()
     """The sentences of a draft that failed their checks, each with the reason."""
     passed: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    """The sentences of a draft that passed, each with the ids that bear it out."""
+    """The sentences of a draft that passed, each with the ids that support it."""
     agent: str | None = None
     """The sub-agent that took the step, if it was one."""
     seconds: float = 0.0

@@ -1,4 +1,4 @@
-"""Processes for what a model wrote, so that it can always be stopped and cannot take all the memory."""
+"""Child processes with resource limits, so that untrusted work can always be stopped and cannot take all the memory."""
 
 import faulthandler
 import os

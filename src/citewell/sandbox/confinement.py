@@ -1,4 +1,4 @@
-"""Have Linux confine this process: Landlock says which files it may read, and seccomp which calls it may make."""
+"""Confine this process on Linux: Landlock says which files it may read, and a seccomp filter its system calls."""
 
 import ctypes
 import errno

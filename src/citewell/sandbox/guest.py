@@ -1,4 +1,4 @@
-"""The confined side of `python`. It speaks to its parent in lines of JSON, and confines itself before all else."""
+"""The confined side of `python`. It confines itself first, and talks to its parent in JSON Lines."""
 
 import ast
 import base64

@@ -93,7 +93,7 @@ def _libraries() -> Iterator[Path]:
 
 
 def _converse(job: object, scratch: str, search: Search, seconds: float) -> dict[str, Any]:
-    """Return the guest's last word. All that it says is untrusted."""
+    """Run the guest, serve its searches, and return its final message. All its messages are untrusted."""
     settings = {"MPLBACKEND": "agg", "MPLCONFIGDIR": scratch, "HOME": scratch, "CITEWELL_THREADS": "1"}
     deadline = time.monotonic() + seconds
     with (

@@ -17,8 +17,8 @@ _NAMED = 10
 def query(view: View, sql: str, *, seconds: float = SECONDS, rows: int = ROWS, own: bool = False) -> Result:
     """Return the result of `sql`, or raise QueryError.
 
-    It runs in another process, because DuckDB cannot interrupt or bound the memory of a single function. A statement
-    that is citewell's `own` uses no such function, and runs in this one.
+    It runs in another process, because DuckDB cannot interrupt or bound the memory of a single function. A `trusted`
+    statement is one that citewell compiled: it uses no such function, and runs in this one.
     """
     tree, known = parse(sql), {table.name: table for table in view.tables()}
     names = table_names(tree)

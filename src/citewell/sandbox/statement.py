@@ -53,7 +53,7 @@ def nodes(tree: Any, kind: str | None = None) -> Iterator[Node]:
 
 
 def table_names(tree: Node) -> list[str]:
-    """Return the names that it reads from, but for those that only mean one of its own WITH clauses."""
+    """Return the names that it reads from, except those of its own common table expressions (WITH)."""
     names: list[str] = []
     waiting: list[tuple[Any, frozenset[str]]] = [(tree, frozenset())]
     while waiting:
@@ -80,7 +80,7 @@ def column_names(tree: Node) -> set[str]:
 
 
 def typed_in(tree: Node) -> list[str]:
-    """Return the constants that it gives out as if they were data: in VALUES, or selected with no column."""
+    """Return the constants that it outputs as if they were data: in VALUES, or selected with no column."""
     items = [item for node in nodes(tree) for item in (*node.get("select_list", ()), *node.get("values", ()))]
     bare = [item for item in items if not any(map(_reads, nodes(item)))]
     return [

@@ -1,1 +1,1 @@
-"""A planner's draft on its way through the gate."""
+"""Checking a planner's draft: the citation gate, relevance, and conflicts between sources."""

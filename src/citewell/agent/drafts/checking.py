@@ -160,7 +160,7 @@ def _value(draft: Draft, cited: Sequence[ToolEvidence]) -> float | None:
 
 
 def _extent(id: str, draft: Draft, review: verify.Review) -> tuple[int, int]:
-    """Return the stretch of one piece of evidence that covers all that the answer takes from it."""
+    """Return the span of one piece of evidence that covers all that the answer takes from it."""
     quoted = (
         []
         if review.failed and not draft.long_form

@@ -24,7 +24,7 @@ _RANKS = {
     _AUTHORITATIVE: "is in an authoritative collection",
 }
 _SAME_ROOT = 5
-"""Letters that two words share when they name one thing, as Canada and Canadian do."""
+"""The length of the prefix that two words share when they name one thing, as Canada and Canadian do."""
 
 
 def with_other_side(draft: Draft, checked: CheckedDraft, state: State, models: "Models") -> Draft | None:

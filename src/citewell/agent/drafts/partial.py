@@ -1,4 +1,4 @@
-"""What is left of a chat model's draft once the sentence that answers the question has failed."""
+"""Partial answers: what is kept of a chat model's draft when its lead sentence has failed."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING

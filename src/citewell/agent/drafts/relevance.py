@@ -1,4 +1,4 @@
-"""Whether a chat model's answer is about what was asked. The gate only finds whether it is true to its sources."""
+"""Answer relevance: whether a chat model's answer is about what was asked. The gate checks only faithfulness."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ _CAVEAT = "What is cited matches the question only weakly. Check that it is abou
 
 
 def kept_to_the_point(review: verify.Review, question: str, state: State, models: "Models") -> verify.Review:
-    """Fail an answer that rests only on passages which search doubted, if the reader too finds no answer in it."""
+    """Fail an answer that cites only passages with low search scores, if the reader too finds no answer in it."""
     best = weak_score(review, state)
     if best is None:
         return review
@@ -39,7 +39,7 @@ def kept_to_the_point(review: verify.Review, question: str, state: State, models
 
 
 def weak_score(review: verify.Review, state: State) -> float | None:
-    """Return the best search score of what is cited, if even that one is doubtful."""
+    """Return the best search score of what is cited, if even that one is low."""
     cited = {support.evidence.id for support in review.supports}
     found = [piece for seen in state.observations for piece in seen.result.evidence if piece.id in cited]
     scores = [piece.score for piece in found if piece.score is not None]
@@ -49,7 +49,7 @@ def weak_score(review: verify.Review, state: State) -> float | None:
 
 
 def may_answer(review: verify.Review, question: str, models: "Models", *, least: float) -> bool:
-    """Whether any sentence may answer it, or the words that bear one out: "Yes" says too little by itself."""
+    """Whether any sentence, or its supporting quotation, may answer it: "Yes" says too little by itself."""
     texts = dict.fromkeys(
         f"{support.evidence.trail.rpartition(' > ')[2]}: {text}"[:_LONGEST]
         for sentence in review.sentences

@@ -34,7 +34,7 @@ def with_closing(review: Review, lines: Sequence[str], gate: Callable[..., Revie
 
 
 def _with_plain_headings(section: Review) -> Sequence[Sentence]:
-    """The gate takes some headings for claims. One that has passed so needs no marks, and no quotation, of its own."""
+    """The gate reads some headings as claims. One that has passed needs no citation marks or quotation of its own."""
     has_body = any(each.supports and not _is_heading(each) for each in section.sentences)
     return [
         replace(each, status="own", kind="topic", supports=())

@@ -1,4 +1,4 @@
-"""A chat model as the gate's verifier: one call for a draft, in a context that holds nothing else of the run."""
+"""A chat model as the gate's verifier (LLM as a judge): one call a draft, in a context with nothing else of the run."""
 
 import json
 import logging

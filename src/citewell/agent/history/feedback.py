@@ -1,4 +1,4 @@
-"""Readers' verdicts on answers. Each is kept under its run's id, and goes when the run does."""
+"""Users' ratings of answers. Each is stored under its run's id, and is erased with the run."""
 
 import json
 from dataclasses import asdict, dataclass

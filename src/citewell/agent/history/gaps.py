@@ -1,4 +1,4 @@
-"""What people asked that the documents do not hold."""
+"""Knowledge gaps: the refused questions, grouped by subject."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ from citewell.text import STOP_WORDS, terms_of, words
 from citewell.types import Caller, Passage
 
 DISMISSED, RECHECKED = "dismissed", "rechecked"
-"""Shelves, by a run's id: the refusals that the owner has put aside, and what came of asking one again."""
+"""Blob stores, keyed by run id: the refusals that the owner has dismissed, and the result of asking one again."""
 
 _ASKING = STOP_WORDS | {"many", "much", "get", "need", "there", "tell", "please"}
 _LOOKED_AT = 3

@@ -1,4 +1,4 @@
-"""Have a chat model write a list of sentences, each of which cites numbered material."""
+"""Have a chat model write a list of sentences that cite numbered passages. A local one is held to a grammar."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _MARK = re.compile(r" ?\[(\d{1,5}(?:[,;] ?\d{1,5}){0,20})\]")
 _BULLET = re.compile(r"^ *(?:[-*+•]|\d{1,3}[.)]) +")
 _TOKENS_A_SENTENCE, _TOKENS_OF_INSTRUCTIONS, _TOKENS_A_HEADING = 60, 300, 25
 _LARGEST_PART, _LARGEST_LOCAL_PART = 16_000, 1000
-"""In tokens. A model neglects the middle of a longer prompt, and a local one takes minutes to read it."""
+"""In tokens. A model loses the middle of a longer prompt, and a local one takes minutes to read it."""
 
 
 class CitedSentence(NamedTuple):

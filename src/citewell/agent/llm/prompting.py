@@ -1,4 +1,4 @@
-"""How evidence is shown to a chat model: marked as data, never twice, and condensed when it must be."""
+"""Evidence in a prompt: fenced as data against prompt injection, never shown twice, and condensed when it must be."""
 
 import re
 from collections.abc import Iterable, Sequence

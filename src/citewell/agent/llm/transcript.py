@@ -1,7 +1,7 @@
 """The messages that a chat model is sent.
 
-A transcript only grows, which keeps a server's cache warm and suits those that need an append-only history. When it
-outgrows the window, or the tools are taken away, nothing in it is edited: a fresh one opens with a digest of the run.
+A transcript only grows, which keeps a server's prompt cache warm and suits those that need an append-only history.
+When it outgrows the window, or the tools are taken away, it is compacted: a new one opens with a digest of the run.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""A chat model as the planner."""
+"""A chat model as the planner: a tool-calling (ReAct) agent."""
 
 import re
 import time

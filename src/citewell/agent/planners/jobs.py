@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobContext:
-    """What a job is lent for one run."""
+    """What a job is given for one run."""
 
     options: Options
     reach: Reach
@@ -42,11 +42,11 @@ class Setup:
 
     planner: Planner
     tools: Sequence[Tool] = ()
-    """The results of one that extends `Browsing` are not cut short."""
+    """The results of one that extends `Browsing` are not truncated."""
     budget: Budget | None = None
     """None leaves it as a question's."""
     sources: Sequence[str] = ()
-    """Those that its steps may name or count. Who loses one loses the run, even if that ended with no evidence."""
+    """Those that its steps may name or count. A caller who cannot see one cannot see the run."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""A small model in this process as the planner: retrieve, then read under a grammar. Tables go to the analyst."""
+"""A small model in this process as the planner: retrieve, then read with constrained decoding.
+
+Questions about tables go to the analyst.
+"""
 
 import time
 from collections.abc import Sequence
@@ -29,7 +32,7 @@ if TYPE_CHECKING:
     from citewell.models.chat.llama_cpp import LocalModel
 
 _PASSAGES, _LONGEST_REPLY, _LONGEST_PLAN = 5, 160, 128
-# It writes no marks: a small model takes them for the start of the next sentence, and often gives the wrong one.
+# It writes no citation marks: a small model takes one for the next sentence's start, and often gives the wrong one.
 _GRAMMAR = r'root ::= "NOT FOUND" | "Answer: " [^ \[\]\n] [^\[\]\n]*'
 _SECOND_PASSAGE = 2
 """The words that it must add. One that several passages have counts for less."""
@@ -131,7 +134,7 @@ class LocalPlanner:
 
 
 def _attributed(sentence: str, passages: Sequence[ToolEvidence]) -> list[ToolEvidence]:
-    """Return the passage with most of the sentence's rare words, and a second if it adds several, or a number."""
+    """Post-hoc attribution: the passage with most of the sentence's rare words, and a second if that adds enough."""
     words = {piece.id: set(topics(headed([piece]))) for piece in passages}
     wanted = set(topics(sentence))
 

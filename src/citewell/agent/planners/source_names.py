@@ -1,4 +1,4 @@
-"""From the name that a job is given to the sources that it means."""
+"""Resolve the name that a job is given (a source, a folder or a pattern) to sources."""
 
 from pathlib import Path
 

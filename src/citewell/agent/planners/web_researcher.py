@@ -22,7 +22,7 @@ BUDGET = Budget(steps=5, searches=3, tokens=30_000, seconds=120)
 
 
 class WebResearcher:
-    """Returns the words from the web that bear out its own checked answer."""
+    """Returns the quotations from the web that support its own checked answer."""
 
     outside = False  # Its tools are: each of their calls is capped, approved and traced.
     spec = ToolSpec(

@@ -1,4 +1,4 @@
-"""From how a loop ended to the answer that the user gets."""
+"""Build the `Answer` from a loop's outcome, with its caveats or the text of its refusal."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -69,7 +69,7 @@ def with_superseded_sources(outcome: Outcome, state: State, models: "Models") ->
 
 
 def nearest(state: State) -> list[ToolEvidence]:
-    """Return what the run's searches came closest with, best first."""
+    """Return the hits and near misses of the run's searches, best first."""
     results = (seen.result for seen in state.observations if seen.call.tool == SEARCH)
     found = [piece for result in results for piece in (*result.evidence, *result.nearest)]
     return sorted(found, key=lambda piece: -(piece.score or 0))

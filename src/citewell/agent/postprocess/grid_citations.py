@@ -54,7 +54,7 @@ def _cells(result: Result, view: View) -> Iterator[Quotation]:
 
 
 def _kept(sql: str, table: GridTable, view: View) -> set[object] | None:
-    """Return the rows that pass the WHERE of the statement's one reading of the table, or None for all."""
+    """Return the rows that pass the WHERE of the statement's one scan of the table, or None for all."""
     tree = parse(sql)
     readings = [node for node in nodes(tree, "BASE_TABLE") if node["table_name"].lower() == table.name]
     select = next((node for node in nodes(tree, "SELECT_NODE") if [node["from_table"]] == readings), None)
@@ -67,5 +67,5 @@ def _kept(sql: str, table: GridTable, view: View) -> set[object] | None:
         ((text,),) = connection.execute("SELECT json_deserialize_sql(?::JSON)", [serialized]).fetchall()
     try:
         return {row[0] for row in query(view, text, rows=table.rows).rows}
-    except QueryError:  # The condition leans on another part of the statement.
+    except QueryError:  # The condition depends on another part of the statement.
         return None

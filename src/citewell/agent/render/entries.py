@@ -1,4 +1,4 @@
-"""What a report says of one answer, whatever its format."""
+"""The view model of a report: what it says of one answer, whatever its format."""
 
 import re
 from collections.abc import Sequence

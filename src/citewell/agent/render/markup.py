@@ -1,4 +1,4 @@
-"""Other people's text as safe Markdown, with its lists, tables and code. Every format is made from this."""
+"""Untrusted text as escaped Markdown, with its lists, tables and code. Every format is made from this."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,11 +1,11 @@
-"""An answer that grows and may yet be rewritten, for a reader from whom nothing can be taken back."""
+"""An append-only stream of an answer that may still be rewritten."""
 
 CORRECTION = "Correction: disregard the text above. The final answer follows."
 WITHDRAWN = "Disregard the text above: the answer was not finished."
 
 
 class Stream:
-    """What it gives out, put together, is the final text, or else ends with a correction and the final text."""
+    """Its deltas add up to the final text, or else ends with a correction and the final text."""
 
     def __init__(self) -> None:
         self.sent = ""

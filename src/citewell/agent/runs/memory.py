@@ -1,4 +1,4 @@
-"""What a conversation remembers, as far as its caller may still see it."""
+"""Conversation memory: earlier turns and their evidence, as far as the caller may still see them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,7 +36,7 @@ def recall(runs: Sequence[Run], view: View) -> tuple[tuple[Turn, ...], dict[str,
 
 
 def unanswered(question: str, earlier: Sequence[Run]) -> Run:
-    """Return a turn of which only the question is known, for a follow-up to lean on."""
+    """Return a turn of which only the question is known, as context for a follow-up."""
     history = [Turn(run.question, run.standalone, "") for run in earlier]
     return Run(
         id="",

@@ -1,4 +1,4 @@
-"""A run's steps and spending, as they happen."""
+"""A run's steps and token usage, recorded as they happen."""
 
 import logging
 import threading
@@ -18,7 +18,7 @@ _log = logging.getLogger("citewell")
 
 @dataclass(slots=True)
 class Trace:
-    """What a run shares with its sub-agents: one list of steps, and the hooks of the person who asked."""
+    """What a run shares with its sub-agents: one list of steps, and the callbacks of the person who asked."""
 
     on_step: OnStep | None = None
     approve: Approve | None = None

@@ -1,1 +1,1 @@
-"""What a planner can call. `base.py` says what a tool is."""
+"""What a planner can call. `base.py` has the protocol, and `registry.py` says which runs get each tool."""

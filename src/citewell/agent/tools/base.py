@@ -1,4 +1,4 @@
-"""What a tool is, and what it gives back."""
+"""The `Tool` protocol, and the evidence that a tool returns."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class ToolEvidence:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolResult:
-    """What came of one call. A model is shown each piece of `evidence` under its id, then `note`."""
+    """The result of one call. A model is shown each piece of `evidence` under its id, then `note`."""
 
     evidence: tuple[ToolEvidence, ...] = ()
     note: str = ""

@@ -1,4 +1,4 @@
-"""What a computed result rests on: tables by their fingerprints, sources and passages. Who loses those loses it too."""
+"""The provenance of a computed result: table fingerprints, sources and passages. To see it, a caller must see them."""
 
 from collections.abc import Iterable
 

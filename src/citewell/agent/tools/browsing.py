@@ -1,4 +1,4 @@
-"""Tools for finding one's way round a library: its sources, exact matches, outlines and pictures of pages."""
+"""Tools for browsing a library: its sources, exact matches, outlines and pictures of pages."""
 
 from abc import ABC, abstractmethod
 from collections import Counter

@@ -76,7 +76,7 @@ class Calculate:
 
 
 def calculate(expression: str) -> str:
-    """Return the value as text, or raise ValueError with what to mend."""
+    """Return the value as text, or raise ValueError with what to fix."""
     if len(expression) > LONGEST_EXPRESSION:
         raise ValueError(f"The expression may have {LONGEST_EXPRESSION} characters.")
     try:

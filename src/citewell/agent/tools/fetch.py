@@ -1,4 +1,4 @@
-"""Download one public web page, within limits of size and time."""
+"""Download one public web page, within limits of size and time. Each hop's address is checked and pinned (SSRF)."""
 
 import time
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""List the sources that a run may search, or those that have a text. Only the built-in planner is offered this."""
+"""List the sources that a run may search, or those that have a text, for the built-in planner.
+
+Unlike `sources` and `find`, which page through text for a chat model, it gives a count and a passage of each source.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

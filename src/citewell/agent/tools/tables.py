@@ -103,7 +103,7 @@ class Tables:
 
 
 class Sql:
-    """One read-only statement. `own` is for the built-in planner, whose statements are compiled from checked plans."""
+    """One read-only statement. `trusted` is for the built-in planner, which compiles them from checked plans."""
 
     outside = False
 

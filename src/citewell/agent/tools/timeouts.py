@@ -1,4 +1,4 @@
-"""Wait for code that may never return, without letting it hold up the run."""
+"""Timeouts and cancellation for code that may never return."""
 
 import contextvars
 import threading

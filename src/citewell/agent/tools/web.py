@@ -175,7 +175,7 @@ def _parts(line: str) -> Iterator[str]:
 
 
 def _most_about(subject: str, pieces: list[str]) -> list[str]:
-    """Return the few pieces that have most of the subject's rarer words, in the page's order."""
+    """Return the few pieces that best match the subject's terms, weighted by IDF, in the page's order."""
     wanted = set(terms(subject)) - STOP_WORDS
     matched = [wanted.intersection(terms(piece)) for piece in pieces]
     spread = Counter(term for each in matched for term in each)

@@ -1,4 +1,4 @@
-"""A query's result as the opening of an answer: a sentence for one row, and a table for more."""
+"""Verbalise a query's result: a sentence for one row, and a table for more."""
 
 import calendar
 import re

@@ -1,4 +1,4 @@
-"""Take a question that a table answers: read the definitions, run the query, and say what was done."""
+"""Answer a question from a table: read the definitions, run the query, and say what was done."""
 
 from dataclasses import replace
 

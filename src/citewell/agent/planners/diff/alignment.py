@@ -1,6 +1,6 @@
 """Align the segments of two texts, wherever they have moved to. The time is linear in their length.
 
-Equal segments cancel out, and similar ones pair up: first beside the same landmark, then in the same section, then
+Equal segments cancel out, and similar ones pair up: first after the same anchor, then in the same section, then
 anywhere. So two plans that swap their fees are two changes, and not two moves.
 """
 
@@ -68,7 +68,7 @@ def _shape(segment: Segment) -> tuple[str, ...]:
 def _places(
     old: Sequence[Segment], new: Sequence[Segment], shapes: dict[Segment, tuple[str, ...]]
 ) -> dict[Segment, Hashable]:
-    """Return the last landmark before each segment: as in patience diff, one that each text has exactly once."""
+    """Return the last anchor before each segment: as in patience diff, one that each text has exactly once."""
     before, after = (Counter(map(shapes.get, side)) for side in (old, new))
     places: dict[Segment, Hashable] = {}
     for side in (old, new):

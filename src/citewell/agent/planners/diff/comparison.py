@@ -32,7 +32,7 @@ class SourceDiff(NamedTuple):
 @dataclass(slots=True)
 class DiffResult:
     differences: list[SourceDiff] = field(default_factory=list)
-    """The weightiest first."""
+    """The most important first."""
     documents: list[Change] = field(default_factory=list)
     """The first segment of each source that was added or removed, or of both sides of one that was renamed."""
     transfers: list[Change] = field(default_factory=list)

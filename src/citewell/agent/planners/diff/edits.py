@@ -33,7 +33,7 @@ def text_of(segments: Sequence[Segment]) -> str:
 
 
 def edits_of(change: Change) -> list[Edit]:
-    """Return the stretches that differ. One that touches a number or a date takes in the whole of it, with its unit."""
+    """Return the spans that differ. One that touches a number or a date takes in the whole of it, with its unit."""
     old, new = (_Side(text_of(side)) for side in change)
     ranges: list[list[int]] = []
     for kind, *bounds in SequenceMatcher(None, old.tokens, new.tokens, autojunk=False).get_opcodes():

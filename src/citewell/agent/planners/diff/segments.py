@@ -26,7 +26,7 @@ _USUAL_TOKENS, _MOST_TOKENS = 100, 300
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Segment:
-    """A stretch of a source, without its bullet or its number in a list."""
+    """A span of a source, without its bullet or its number in a list."""
 
     text: str
     tokens: tuple[str, ...]

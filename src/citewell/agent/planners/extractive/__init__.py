@@ -1,1 +1,1 @@
-"""The planner that needs no chat model: the built-in reader, and rules."""
+"""The built-in planner: extractive question answering with the small reader, and no chat model."""

@@ -1,4 +1,4 @@
-"""Find a question's words in a table's names and cells: as they are, or by the encoder's nearness of meaning."""
+"""Align a question's words with a table's headers and cells: by stem, or else by the cosine of their embeddings."""
 
 import math
 from collections.abc import Iterable
@@ -11,9 +11,9 @@ from citewell.store.view import View
 from citewell.text import STOP_WORDS, terms_of, words
 
 SYNONYM = 0.8
-"""The most that a word counts for as another."""
+"""The score of a match by embedding, at most. A match by stem scores 1."""
 _UNRELATED, _SAME = 0.45, 0.75
-"""The cosines between which two words come to count as one."""
+"""The cosines at which that score starts, and at which it is full."""
 _RAREST = 3.0
 _vectors = lru_cache(maxsize=1)(Vectors)
 
@@ -44,7 +44,7 @@ class Aligner:
         self.match = lru_cache(maxsize=None)(self._match)
 
     def share(self, found: Found) -> float:
-        """Return how much of the question was found, rare words counting most."""
+        """Return the share of the question's words that were found, weighted by IDF."""
         return sum(weight * found.get(word, 0) for word, weight in self._weights.items()) / sum(self._weights.values())
 
     def _match(self, text: str, taken: frozenset[str] = frozenset()) -> WordMatch:

@@ -19,12 +19,12 @@ WHOLE_QUESTION = 0.9
 """A cell that accounts for this share of the question leaves nothing in it to compute."""
 _ROWS_READ, _MOST_TIED = 3, 6
 _HOPELESS, _CLOSE, _RIVAL, _SURE_READER = -3.5, 1.0, 1.0, 3.9
-"""Log-odds: too low to read; the gaps within which a row is read and another table's cell shown; the reader's most."""
+"""Logits: the least that is read; the margins for reading a row and for showing another cell; the reader's cap."""
 _AS_LIKELY = 0.85
 
 
 class Signals(NamedTuple):
-    """The signs that a cell is the one asked for."""
+    """The features of a linear model of whether a cell is the one asked for."""
 
     question: float
     """The share of the question that its row, its column and its table account for."""
@@ -42,7 +42,7 @@ class Signals(NamedTuple):
     doubt_if_unnamed: float = 0.0
 
 
-# Log-odds for each unit of a signal, set by hand.
+# Log-odds for each unit of a feature, set by hand.
 _BASE, _WEIGHTS = -7.5, Signals(5.0, 3.0, 1.5, 0.3, 0.8, -3.0, -4.0, 0.3, 1.5, 0.3, -0.7)
 
 
@@ -146,7 +146,7 @@ def _letters(text: str) -> str:
 
 
 def _in_sentences(row: TextRow) -> str:
-    """The reader follows these far better than a grid."""
+    """Linearise a row as sentences, which the reader follows far better than a table."""
     grid, label = row.grid, f"{row.section} {row.cells[0]}".strip()
     pairs = zip(grid.header[1:], row.cells[1:], strict=True)
     facts = " ".join(f"The {name or 'value'} of {label} is {cell}." for name, cell in pairs if cell and is_short(cell))

@@ -1,4 +1,4 @@
-"""Logistic regressions on what search and the models made of a passage. benchmarks/confidence.py fits them."""
+"""Logistic regressions on the scores that search and the models give a passage. benchmarks/confidence.py fits them."""
 
 import json
 import math
@@ -9,7 +9,7 @@ MIN_CONFIDENCE = 0.3
 """Below this the built-in planner refuses, unless `min_confidence` says otherwise."""
 
 Weights = Mapping[str, float]
-"""Log-odds for each unit of a signal."""
+"""Log-odds for each unit of a feature."""
 
 _FITTED = json.loads((resources.files(__package__) / "weights.json").read_text(encoding="utf-8"))
 QUOTATION: Weights = _FITTED["quotation"]

@@ -1,4 +1,4 @@
-"""Questions that one search cannot answer: comparisons and bridges."""
+"""Question decomposition, for the two kinds of multi-hop question: comparison and bridge."""
 
 import re
 from dataclasses import replace

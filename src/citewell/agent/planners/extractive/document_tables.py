@@ -33,7 +33,7 @@ _SEVERAL = "More than one cell fits the question. Name its table, row and column
 
 @dataclass(frozen=True, slots=True)
 class Tabular:
-    """What the tables make of a question's parts."""
+    """The parts of a question that tables answered, and those that they did not."""
 
     findings: dict[str, ExtractedAnswer | None]
     """Those that are left to the prose."""
@@ -64,7 +64,7 @@ class Tabular:
 def consult_tables(
     findings: Mapping[str, ExtractedAnswer | None], inquiry: RetrieveRead, state: State, models: Models
 ) -> Steps[Tabular]:
-    """Let the tables among what the run has found answer each part, if they do so better than its finding."""
+    """Let the tables among what the run has found answer each part, if they do so better than the prose."""
     results = (seen.result for seen in state.observations if seen.call.tool == SEARCH)
     hits = list({hit.id: hit for result in results for hit in (*result.evidence, *result.nearest)}.values())
     tabular = Tabular({})

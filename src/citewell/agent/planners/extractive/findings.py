@@ -1,4 +1,4 @@
-"""From what the reader made of some passages to an answer with its quotations."""
+"""Answer selection: from the reader's candidates to one answer with its quotations."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from citewell.verify.focus import cover, topics
 from citewell.verify.quotes import appears
 
 _CLOSE, _TIED = 1.5, 0.4
-"""By how little, in log-odds, another answer must trail to be shown too; and to leave the first with no headline."""
+"""Margins in log-odds: within the first a runner-up is shown too, and within the second there is no short answer."""
 _UNSETTLED = 1 / 3
 """The share of its confidence that a quotation keeps when it settles neither yes nor no."""
 _NO_VERDICT = "This is the nearest statement. I could not tell a yes or a no from it."
@@ -68,7 +68,7 @@ def finding_of(
     shorter, other = (excerpt_of(each, reader.kind, brief=True) for each in (best, rival))
     if reader.kind == "steps" and shorter != excerpt:  # Half of the steps are worse than no second opinion.
         return finding
-    # Between two sources, `disagreement` decides, and two records are about two things.
+    # Between two sources, `drafts.conflicts` decides, and two records are about two things.
     one_page = rival.evidence.source == best.evidence.source and not is_record(best.evidence)
     if rival.span and one_page and _lead(best, rival) < _TIED and not chosen:
         short = None

@@ -1,6 +1,6 @@
 """Recognise a question about the sources themselves: which there are, or which have some text.
 
-Two linear heads read the encoder's vector for each word. One tags the words, and one names the intent.
+Intent classification and slot tagging, by two linear heads on the encoder's word vectors.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Find the question inside a question: "the author of Dune" in "Where was the author of Dune born?"."""
+"""Find the first hop of a bridge question: "the author of Dune" in "Where was the author of Dune born?"."""
 
 import re
 from dataclasses import dataclass

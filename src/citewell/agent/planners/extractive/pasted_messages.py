@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from citewell.models import Models
     from citewell.models.bert import BertEncoder
 
-# A nearest-neighbour classifier's examples. The encoder carries them over to other wordings.
+# The examples of a nearest-neighbour classifier on embeddings, which generalises to other wordings.
 _GREETINGS = """Hi|Hi all|Hello team|Hey Sam|Hi Maria|Dear Sir or Madam|Dear Ms Smith|Dear support team|Good morning
 To whom it may concern|Dear HR|Dear all"""
 _PLEASANTRIES = """How are you?|How is it going?|I hope you are well|Hope you had a good weekend|Sorry to bother you

@@ -1,4 +1,4 @@
-"""Choose how to go about a question, and write what was found as a draft."""
+"""Route a question to the inventory, the analyst or retrieve-and-read, and write what was found as a draft."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -53,7 +53,7 @@ class Excerpt:
 def around(
     evidence: ToolEvidence, units: Sequence[EvidenceSegment], anchor: int, *, length: int, whole: bool = False
 ) -> Excerpt:
-    """Return a unit with as much of its paragraph or list as `length` allows; with `whole`, of its passage.
+    """Return a segment with as much of its paragraph or list as `length` allows; with `whole`, of its passage.
 
     The words around an answer often hold its condition or its exception. The list or the code that it leads to comes
     too, even where that is longer, unless `length` is 0.
@@ -63,7 +63,7 @@ def around(
         return evidence.text[units[place].end : units[place + 1].start]
 
     def joins(place: int) -> bool:
-        """Whether the unit after `place` goes on with the same thought."""
+        """Whether the segment after `place` goes on with the same thought."""
         if is_row(units[place]) and not whole:
             return False
         return whole or opens(units, place) or units[place].text.endswith(":") or "\n\n" not in gap(place)
@@ -72,7 +72,7 @@ def around(
         return first >= 0 and last < len(units) and units[last].end - units[first].start <= room
 
     def with_block(first: int, last: int) -> int:
-        """Return the end of what the unit at `last` leads to."""
+        """Return the end of what the segment at `last` leads to."""
         if not (length and opens(units, last)):
             return last
         end = last + 1

@@ -1,4 +1,4 @@
-"""Have the reader answer from passages, one at a time or together, and gather the signs that it is right."""
+"""Run the reader on passages, one at a time or together, and compute the features of each candidate answer."""
 
 import math
 import re
@@ -45,7 +45,7 @@ class AnswerCandidate:
     units: Sequence[EvidenceSegment]
     """The passage's sentences, items and rows."""
     anchor: int
-    """The place of the unit that answers."""
+    """The index of the segment that answers."""
     signals: dict[str, float]
     beside: tuple[ToolEvidence, ...] = ()
     """The passages that were read together with it."""
@@ -89,7 +89,7 @@ class PassageReader:
     def insisting(self, candidate: AnswerCandidate, quotation: str) -> AnswerCandidate:
         """Return the candidate with an answer from its quotation, if the reader gave none or one from elsewhere.
 
-        The reader refuses far too readily, so its refusal counts only as a signal.
+        The reader refuses far too readily, so its refusal counts only as a feature.
         """
         if candidate.beside or appears(candidate.span, quotation):
             return candidate
@@ -149,13 +149,13 @@ class PassageReader:
             listed = self.kind == "steps" and any(depth(unit) or is_code(unit) for unit in units)
             signals |= {"search": search, "answerable": answerable, "steps": float(self.kind == "steps")}
             signals["a list or code, if steps"] = float(listed)
-            if self.kind != "yes or no":  # The selector learnt from open questions. `verdicts` weighs a closed one.
+            if self.kind != "yes or no":  # The selector learnt from open questions. `yes_no` scores a closed one.
                 statement = statement_of(passage, units, anchor, length=SHORT_QUOTE)
                 signals["selector"] = self._models.selector.score(self.question, [statement])[0]
         return AnswerCandidate(passage, self._whole(reading), units, anchor, signals, beside)
 
     def _anchor(self, passage: ToolEvidence, units: Sequence[EvidenceSegment], span: str) -> int:
-        """Return the place of the unit that answers: the reranker's choice, with a bonus for having the reader's."""
+        """Return the index of the segment that answers: the reranker's choice, with a bonus for having the reader's."""
         holds = [self._holds(unit, span) for unit in units]
         places = sorted(range(len(units)), key=lambda at: -4 * self._share(units[at].text) - holds[at])[:_MOST_UNITS]
         if len(places) == 1:
@@ -184,7 +184,7 @@ class PassageReader:
         return 12 * shared**2 + 8 * (bool(span) and appears(span, unit.text)) + 5 * bool(defines)
 
     def _share(self, text: str) -> float:
-        """Return how much of the question's wording `text` has, rare words counting most."""
+        """Return the share of the question's terms that `text` has, weighted by IDF."""
         found = set(terms(text))
         return sum(weight for term, weight in self._query.weights.items() if term in found) / self._total
 
@@ -201,7 +201,7 @@ class PassageReader:
 def statement_of(
     passage: ToolEvidence, units: Sequence[EvidenceSegment], anchor: int, *, length: int, titled: bool = False
 ) -> str:
-    """Return a unit as a model should see it alone: under its heading, and with what it needs of its neighbours."""
+    """Return a segment as a model should see it alone: under its heading, and with what it needs of its neighbours."""
     text = units[anchor].text if is_row(units[anchor]) else around(passage, units, anchor, length=length).text
     heading = passage.section.rpartition(" > ")[2] or passage.title
     headings = ", ".join(dict.fromkeys([passage.title, heading])) if titled else heading

@@ -1,4 +1,4 @@
-"""The ways of finding an answer. Each is a generator that yields the calls it needs, and returns what it found."""
+"""Retrieve, then read. Each step is a generator that yields the tool calls it needs, and returns what it found."""
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
@@ -43,7 +43,7 @@ class RetrieveRead:
         self._found = {("", *words(seen.call.arguments["query"])): list(seen.result.evidence) for seen in searched}
 
     def can_search(self, times: int = 1, *, turns: int = 1) -> bool:
-        """Whether that many searches, over that many turns, leave a turn for the draft and one to mend it."""
+        """Whether that many searches, over that many turns, leave a turn for the draft and one to revise it."""
         state = self._state
         return not state.last_attempt and state.searches_left >= times and state.turns_left >= turns + 2
 

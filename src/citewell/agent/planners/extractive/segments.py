@@ -13,7 +13,7 @@ _LONGEST_LABEL = 12
 
 
 def units_in(passage: ToolEvidence) -> list[EvidenceSegment]:
-    """Return the passage's units in order. A block of code is one unit, fences and all."""
+    """Return the passage's segments in order. A block of code is one segment, fences and all."""
     text = Text(passage.id, passage.text)
     blocks = [block for block in FENCED.finditer(passage.text) if block["code"].strip()]
     code = [EvidenceSegment(text, *block.span(), block["code"], frozenset(topics(block["code"]))) for block in blocks]
@@ -42,19 +42,19 @@ def is_label(unit: EvidenceSegment) -> bool:
 
 
 def depth(unit: EvidenceSegment) -> int:
-    """Return how deep in a list the unit is, from 1; or 0 if it is in none."""
+    """Return how deep in a list the segment is, from 1; or 0 if it is in none."""
     text = unit.evidence.text
     marker = MARKER.match(text, text.rfind("\n", 0, unit.start) + 1)
     return len(marker["indent"]) + 1 if marker else 0
 
 
 def opener_of(units: Sequence[EvidenceSegment], place: int) -> int | None:
-    """Return the place of the sentence that an item completes, as in "Never bring:"."""
+    """Return the index of the sentence that an item completes, as in "Never bring:"."""
     own = depth(units[place])
     above = next((at for at in reversed(range(place)) if depth(units[at]) < own), None)
     return above if above is not None and units[above].text.endswith(":") else None
 
 
 def opens(units: Sequence[EvidenceSegment], place: int) -> bool:
-    """Whether a list or a block of code comes straight after the unit."""
+    """Whether a list or a block of code comes straight after the segment."""
     return place + 1 < len(units) and (is_code(units[place + 1]) or depth(units[place + 1]) > depth(units[place]))

@@ -1,4 +1,4 @@
-"""A page that has been replaced does not answer where its successor does, however well its words fit."""
+"""A superseded document does not answer where its successor does, however well it matches."""
 
 from collections.abc import Sequence
 

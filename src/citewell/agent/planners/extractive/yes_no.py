@@ -1,4 +1,4 @@
-"""Yes or no, said only when the quotation entails it for the very thing that was asked."""
+"""Yes/no questions as natural language inference (NLI): a verdict only when the quotation entails it."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from citewell.verify.lexical import NEGATION
 from citewell.verify.premises import allows, bound, comparable
 
 ENTAILED = 0.6
-"""The least chance at which a verdict is said."""
+"""The least probability at which a verdict is said."""
 _CLOSED = "{statement}\n\nBased on the paragraph above, {question}\n\nOPTIONS:\n- Yes\n- It's impossible to say\n- No"
 _LEAN = "{statement}\n\nBased on the text above, answer yes or no. {question}"
 _MODALS = frozenset({"can", "could", "may"})
@@ -33,7 +33,7 @@ class YesNo(NamedTuple):
 def verdict_on(question: str, statements: Sequence[str], models: Models, *, known: Set[str]) -> YesNo | None:
     """Return what a rule entails, if anything. It is taken to be about the `known` terms without saying so.
 
-    `statements` are the rule with more and less of what surrounds it, the widest first. Their chances are averaged.
+    `statements` are the rule with more and less of what surrounds it, the widest first. Their scores are averaged.
     """
     if missing_name(question, statements[0], known):
         return None

@@ -1,4 +1,4 @@
-"""What was read for one cell, and the cache of it. A cell holds places in a document and none of its words."""
+"""What was read for one cell, and the cache of it. A cell holds offsets in a document and none of its words."""
 
 import json
 import logging
@@ -62,7 +62,7 @@ class CellReader(Protocol):
 
     @property
     def min_confidence(self) -> float:
-        """Below this a cell is left empty, unless the user draws another line."""
+        """Below this a cell is left empty, unless the user sets `min_confidence`."""
 
     def query(self, question: str) -> str:
         """Return what to search the document for."""

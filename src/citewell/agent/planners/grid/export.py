@@ -1,4 +1,4 @@
-"""A grid as CSV or XLSX. A spreadsheet must never take a document's words for a formula."""
+"""A grid as CSV or XLSX. A document's words must never be run as a formula (CSV injection)."""
 
 import csv
 import io

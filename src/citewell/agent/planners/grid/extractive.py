@@ -1,4 +1,4 @@
-"""The built-in models as the reader of cells: rank sentences, read the best together, then weigh the answer's rivals.
+"""The built-in models as the reader of cells: rank sentences, read the best together, then score the candidates.
 
 A document often has several figures of one kind, such as a notice period beside a payment term. Each becomes a
 candidate, and a conditional logit with a "none of them" option shares the confidence out between them.
@@ -182,7 +182,7 @@ class ExtractiveReader:
         }
 
     def _read(self, text: str, question: str) -> ReaderOutput:
-        """The reader refuses too readily, so it must answer, and its wish to refuse is only a signal."""
+        """The reader refuses too readily, so it must answer, and its probability of refusing is only a feature."""
         prompt = SPAN_PROMPT.format(text=text, question=question)
         return self._models.reader.read([prompt], forbid=[UNANSWERABLE], max_tokens=_LONGEST_SPAN)[0]
 

@@ -1,4 +1,4 @@
-"""The planner of one cell: recall it, or search its document and read; then quote what was read."""
+"""The planner of one cell: take it from the cache, or search its document and read; then quote what was read."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -23,7 +23,7 @@ _AMONG_RECORDS = 200
 
 
 class CellPlanner:
-    """A recalled cell passes the gate again, so it is held to today's text and today's checks."""
+    """A cached cell passes the gate again, so it is held to today's text and today's checks."""
 
     def __init__(self, document: GridDocument, reader: CellReader, cache: CellCache | None, trace: Trace) -> None:
         self.cell: Cell | None = None

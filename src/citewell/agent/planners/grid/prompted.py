@@ -30,7 +30,7 @@ _LINE = re.compile(r"^\W{0,4}(QUOTE|SHORT)\W{0,2}:\**(.*)", re.M | re.I)
 _MARK = re.compile(r"\[(\d{1,2})\]")
 _ATTEMPTS, _USUAL_WAIT = 4, 2.0
 _FAILURES_IN_A_ROW = 8
-"""After so many, the model is taken to be out of reach, and is sent no more."""
+"""After so many, the model is taken to be unreachable, and is sent no more (a circuit breaker)."""
 
 
 class PromptedReader:
@@ -93,7 +93,7 @@ class PromptedReader:
 
 
 class Throttle:
-    """Shares a rate limit between threads: when one is turned away, all wait, and half as many go on at once."""
+    """Shared back-off: when one thread is rate-limited, all wait, and the concurrency is halved."""
 
     def __init__(self, threads: int) -> None:
         self._allowed, self._running, self._not_before = threads, 0, 0.0

@@ -1,4 +1,4 @@
-"""Hand a question over to the job that it calls for. A model reads the request, and code finds the documents."""
+"""Route a question to the job that it calls for. A model classifies its intent, and code finds the documents."""
 
 from citewell.agent.planners.handover.choice import RESEARCH, handed_over
 

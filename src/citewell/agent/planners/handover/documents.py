@@ -77,7 +77,7 @@ class DocumentFinder:
         return next((source for source, share in shares.items() if share >= _MOST_HITS_SHARE * shares.total()), None)
 
     def are_editions(self, one: str, other: str) -> bool:
-        """Whether two sources share so much text that a list of changes says how they differ."""
+        """Whether two sources are near-duplicates, by their shingles, so that a diff says how they differ."""
         if not {one, other} <= set(self.sources):
             return False
         first, second = (set(_shingles(words(self._view.read(source)))) for source in (one, other))

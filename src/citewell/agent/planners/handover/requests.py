@@ -1,6 +1,7 @@
-"""Recognise a request for a job, with two linear heads on the encoder's vector for each word.
+"""Recognise a request for a job.
 
-One tags the words and one names the intent. benchmarks/handover.py fits them.
+Intent classification and slot tagging, by two linear heads on the encoder's word vectors. benchmarks/handover.py
+fits them.
 """
 
 import re

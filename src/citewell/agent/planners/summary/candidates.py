@@ -18,7 +18,7 @@ _CENTRAL, _HEADINGS, _OPENS_SECTION, _OPENS_PARAGRAPH, _FIGURE = 0.5, 0.4, 0.25,
 _FRAGMENT, _ONE_OF_A_LIST, _DANGLING, _SHORT, _LONG = -0.7, -0.3, -0.15, -0.6, -0.2
 _NO_MEASURE = ("number", "ordinal", "code", "date", "clock")
 _PIVOT = 50
-"""Keeps a sentence of two common words from being the most central."""
+"""Pivoted length normalisation, which keeps a sentence of two common words from being the most central."""
 _CLOSES = tuple(".!。")
 
 

@@ -41,7 +41,7 @@ def length_for(passages: Sequence[ToolEvidence]) -> int:
 def key_sentences(
     passages: Sequence[ToolEvidence], count: int, models: Models, *, focus: str = "", pause: Callable[[], None]
 ) -> list[Excerpt]:
-    """Return up to `count` sentences, in the order of `passages`. `pause` is called between stretches of work."""
+    """Return up to `count` sentences, in the order of `passages`. `checkpoint` raises if the run is cancelled."""
     documents = [list(document) for _, document in groupby(passages, document_of)]
     found: list[SentenceCandidate] = []
     for document in documents:
@@ -65,7 +65,7 @@ def key_sentences(
         scores += _ON_FOCUS * (vectors @ embedded([focus])[0]) + matched
     elif len(documents) > 1:
         spread, sizes = _SAME_DOCUMENT, {document_of(document[0]): len(document) for document in documents}
-        # Each document is spoken for by its best sentence, and long ones come first.
+        # Each document is represented by its best sentence, and long ones come first.
         for rows in _grouped(shortlist, document_of):
             size = sizes[document_of(shortlist[rows[0]].excerpt.evidence)]
             scores[rows] += _LONG_DOCUMENT * min(math.log(size), 3) - max(scores[rows].max(), _IS_CONTENT)
@@ -118,7 +118,7 @@ def _grouped(shortlist: Sequence[SentenceCandidate], key: Callable[[ToolEvidence
 def _diverse(
     shortlist: Sequence[SentenceCandidate], vectors: Vectors, scores: Vectors, count: int, spread: float
 ) -> list[int]:
-    """Maximal marginal relevance, with a cost for going back to a part or a section."""
+    """Maximal marginal relevance (MMR), with a cost for going back to a part or a section."""
     chosen: list[int] = []
     left, likeness = np.where(scores >= scores.max() - _WITHIN, scores, -np.inf), np.zeros(len(scores))
     folders = [candidate.excerpt.evidence.source.rpartition("/")[0] for candidate in shortlist]

@@ -1,4 +1,4 @@
-"""A chat model's summary: notes on each part, then a summary of the notes. Citations are carried through both."""
+"""A chat model's map-reduce summary: notes on each part, then a summary of the notes. Both keep their citations."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -132,7 +132,7 @@ class MapReducePlanner:
         passages = "\n\n".join(numbered([shown[number - 1]], first=number) for number in cited)
         faults = "\n".join(f"{inert(one_line(text, 400))} ({one_line(why, 200)})" for text, why in state.rejected)
         try:
-            mended = self._write("mend", f"{passages}\n\nSentences that failed:\n{faults}", len(failed))
+            mended = self._write("rewrite", f"{passages}\n\nSentences that failed:\n{faults}", len(failed))
         except OutOfTimeError:
             return lines
         revised = []
