@@ -112,17 +112,22 @@ def search(args: argparse.Namespace) -> Figures:
 
 
 def sync(args: argparse.Namespace) -> Figures:
-    """Time a sync with nothing new, and one after a record of one file was edited. The real encoder embeds that."""
-    files = iter(sorted(args.folder.glob("team-*/*/*")))
+    """Time a sync with nothing new, one after an edit, and the next search, for which Solr's caches are cold."""
+    files, questions = iter(sorted(args.folder.glob("team-*/*/*"))), reversed(args.all_questions)
     with opened(args) as library:
 
         def after_edit() -> None:
             edit(next(files))
-            report = library.sync()
+            report = library.sync()  # The real encoder embeds the one record.
             assert len(report.changed) == report.embedded == 1
 
-        edited = cost(args, "sync of one edited file", after_edit, SYNCS)
-        return edited | cost(args, "sync with nothing new", library.sync, SYNCS)
+        def restricted_search() -> None:
+            library.search(next(questions), caller=CALLERS["one team"], **PLAIN)
+
+        restricted_search()
+        figures = cost(args, "sync of one edited file", after_edit, SYNCS)
+        figures |= cost(args, "one team: first search after an edit", restricted_search, 1)
+        return figures | cost(args, "sync with nothing new", library.sync, SYNCS)
 
 
 def heap(args: argparse.Namespace) -> Figures:

@@ -95,10 +95,8 @@ class FileLog:
     def moves(self, delta: RevisionDelta) -> list[Move]:
         manifest = self.lease.manifest
         now, digests = manifest.clock + 1, {each.revision.digest for each in delta.incoming}
-        incoming, leaving = (
-            {each.key for each in delta.incoming},
-            {each.key for each in delta.outgoing + delta.orphaned},
-        )
+        incoming = {each.key for each in delta.incoming}
+        leaving = {each.key for each in delta.outgoing + delta.orphaned}
         rows = [
             (digest, source, now if key in incoming else 0, now if key in leaving else removed)
             for key, _, _, removed, (source, _, digest, _, _) in self.sharing("digest", digests)

@@ -85,12 +85,10 @@ class Lease:
 
     def release(self) -> None:
         def released(manifest: Manifest) -> Manifest:
+            if manifest.holder != self._name:
+                return manifest
             committed = manifest.committed or (self._committed == manifest.clock and not manifest.pending)
-            return (
-                _voided(manifest)._replace(holder="", committed=committed)
-                if manifest.holder == self._name
-                else manifest
-            )
+            return _voided(manifest)._replace(holder="", committed=committed)
 
         with suppress(StoreError):  # It expires anyway.
             self._manifests.change(released)
@@ -105,11 +103,9 @@ class Lease:
 
         def take(manifest: Manifest) -> Manifest:
             dead = (manifest.holder, manifest.beat) == seen and time.monotonic() - since > LEASE_SECONDS
-            return (
-                _voided(manifest)._replace(holder=self._name, clock=manifest.clock + 1)
-                if dead or not manifest.holder
-                else manifest
-            )
+            if manifest.holder and not dead:
+                return manifest
+            return _voided(manifest)._replace(holder=self._name, clock=manifest.clock + 1)
 
         while (manifest := self._manifests.change(take)).holder != self._name:
             if seen is None:

@@ -105,9 +105,8 @@ class SolrView:
 
     def original(self, source: str) -> str | None:
         records = ["kind:file", self._files, among("source_token", [source])]
-        for file in map(
-            entries.file_record, self._scope.docs.found(records, entries.FILE_FIELDS, 1, sort="added desc")
-        ):
+        newest = self._scope.docs.found(records, entries.FILE_FIELDS, 1, sort="added desc")
+        for file in map(entries.file_record, newest):
             if file.state and file.revision and not file.state.problem:
                 if not self._owner and hides_a_part(source, file.state.warnings):
                     return None

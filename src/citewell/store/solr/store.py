@@ -225,9 +225,8 @@ class SolrStore:
 
 
 def _claimed(manifest: Manifest, encoder: EncoderRecord) -> Manifest:
-    return (
-        manifest if manifest.current.encoder else manifest._replace(current=manifest.current._replace(encoder=encoder))
-    )
+    current = manifest.current
+    return manifest if current.encoder else manifest._replace(current=current._replace(encoder=encoder))
 
 
 def _to_rebuild_in(lease: Lease, encoder: EncoderRecord) -> int:
@@ -235,9 +234,6 @@ def _to_rebuild_in(lease: Lease, encoder: EncoderRecord) -> int:
     left = lease.manifest.building
     if left and left.encoder and left.encoder.agrees_with(encoder):
         return left.id
-    lease.change(
-        lambda manifest: manifest._replace(
-            building=SolrGeneration(lease.fencing_token, manifest.current.next_number, encoder)
-        )
-    )
-    return lease.fencing_token
+    id = lease.fencing_token
+    lease.change(lambda now: now._replace(building=SolrGeneration(id, now.current.next_number, encoder)))
+    return id

@@ -137,9 +137,7 @@ class SolrWriter:
     def begin_at(self, number: int) -> bool:
         """Give the first version this number, or return False if there is one already."""
         if not self._log.generation.releases:
-            self._lease.change(
-                lambda manifest: manifest._replace(current=manifest.current._replace(first_version=number))
-            )
+            self._lease.change(lambda now: now._replace(current=now.current._replace(first_version=number)))
         return not self._log.generation.releases
 
     def collect_garbage(self) -> None:
