@@ -1,8 +1,9 @@
 """Time the first answer from a cold index, each beside its baseline.
 
 `total` asks a generated CSV with a column of prose for a sum, against DuckDB loading the file. `documents FOLDER
-QUESTION` asks a folder, against indexing it fully. Each time is that of a whole command, from start to exit, except
-"serve", which is from the start of the server to its first answer. Run `citewell ask` once before, to fetch the models.
+QUESTION...` asks a folder, against indexing it fully. For `total`, each time is that of a whole command. For
+`documents`, it is from the start of the command to its first answer: `ask` goes on indexing after that, and is
+stopped here. Run `citewell ask` once before, to fetch the models.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import takewhile
 from pathlib import Path
 
 import httpx2
@@ -72,6 +74,16 @@ def total(scratch: Path, rows: int) -> None:
     print(f"ask took {times['ask'] - times['DuckDB']:.1f} s more than DuckDB, and all three totals are right")
 
 
+def printed_answer(*command: object) -> dict:
+    """Return the JSON that `ask` prints, as soon as it is whole."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(list(map(str, command)), text=True, **pipes) as process:
+        try:
+            return json.loads("".join(takewhile(lambda line: line != "}\n", process.stdout)) + "}")
+        finally:
+            process.terminate()
+
+
 def served_answer(folder: Path, index: Path, question: str) -> dict:
     """Ask until the server gives an answer that is no refusal, or has read every file."""
     command = [*CITEWELL, "serve", "--in", str(folder), "--index", str(index), "--port", "0"]
@@ -88,20 +100,26 @@ def served_answer(folder: Path, index: Path, question: str) -> dict:
             server.terminate()
 
 
-def documents(scratch: Path, folder: Path, question: str, *, baseline: bool) -> None:
+def documents(scratch: Path, folder: Path, questions: list[str], *, baseline: bool) -> None:
+    def ask(question: str, index: str) -> dict:
+        return printed_answer(*CITEWELL, "ask", question, "--in", folder, "--json", "--index", scratch / index)
+
     times, answers = {}, {}
-    ask = [*CITEWELL, "ask", question, "--in", folder, "--json", "--index"]
-    with timed("ask", times):
-        answers["ask"] = json.loads(output(*ask, scratch / "ask"))
-    with timed("serve", times):
-        answers["serve"] = served_answer(folder, scratch / "serve", question)
+    for number, question in enumerate(questions, 1):
+        with timed(f"ask {number}", times):
+            answers[f"ask {number}"] = ask(question, f"ask-{number}")
+    with timed("serve 1", times):
+        answers["serve 1"] = served_answer(folder, scratch / "serve", questions[0])
     if baseline:
         with timed("in full", times):
             output(*CITEWELL, "index", folder, "--index", scratch / "whole")
-            answers["in full"] = json.loads(output(*ask, scratch / "whole"))
-        print(", ".join(f"{way} took {times[way] / times['in full']:.2f} of that" for way in ("ask", "serve")))
+            answers["in full 1"] = ask(questions[0], "whole")
+        answers |= {f"in full {number}": ask(each, "whole") for number, each in enumerate(questions[1:], 2)}
+        in_full = times.pop("in full")
+        print(", ".join(f"{way} took {seconds / in_full:.2f} of that" for way, seconds in times.items()))
     for way, answer in answers.items():
-        print(f"{way}: {answer['text'][:200]!r}, citing {sorted({each['source'] for each in answer['citations']})}")
+        cited = sorted({(each["source"], each["page"]) for each in answer["citations"]}, key=str)
+        print(f"{way}: {answer['text'][:200]!r}, citing {cited}")
 
 
 def main() -> None:
@@ -110,14 +128,14 @@ def main() -> None:
     kinds.add_parser("total").add_argument("--rows", type=int, default=100_000)
     of_documents = kinds.add_parser("documents")
     of_documents.add_argument("folder", type=Path)
-    of_documents.add_argument("question")
+    of_documents.add_argument("questions", nargs="+", help="Each is asked of a cold index of its own.")
     of_documents.add_argument("--no-baseline", action="store_true", help="Leave out indexing the folder fully.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.kind == "total":
             total(Path(scratch), options.rows)
         else:
-            documents(Path(scratch), options.folder, options.question, baseline=not options.no_baseline)
+            documents(Path(scratch), options.folder, options.questions, baseline=not options.no_baseline)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from citewell.cli import indexing
 RULES = {"citewell.toml": '[access]\n"hr/**" = ["hr"]'}
 LEAVE = "# Leave\n\nYou can carry over 5 days of leave.\n"
 QUESTION = "How many days of leave can I carry over?"
+OF_NORTHWIND = "How many days of leave can I carry over at Northwind?"
 STUCK = """
 import hashlib, sys
 from citewell import cli
@@ -46,6 +47,25 @@ def test_ask_answers_before_embedding_with_a_caveat_for_those_whom_it_concerns(r
     status, out, err = run("ask", QUESTION, "--in", root, "--json", "--group", "staff")
     assert (json.loads(out)["caveats"], "not finished" in err) == ([], False)
     assert json.loads(run("doctor", "--in", root, "--json")[1])["report"]["pending"] == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "seconds_to_embed", "is_partial"),
+    [(OF_NORTHWIND, 1000, True), (OF_NORTHWIND, 0.1, False), (OF_NORTHWIND.lower(), 1000, False)],
+    ids=["long job", "short job", "no name"],
+)
+def test_in_a_long_job_the_large_files_that_a_question_does_not_name_are_indexed_after_the_answer(
+    run, folder, monkeypatch, question, seconds_to_embed, is_partial
+):
+    monkeypatch.setattr("citewell.sync.update._LARGE_BYTES", 40)
+    monkeypatch.setattr(indexing, "SECONDS", 300)
+    monkeypatch.setattr(indexing, "_seconds_to_embed", lambda *_: seconds_to_embed)
+    root = folder({"NORTHWIND_leave.md": LEAVE, "contoso.md": "Contoso's offices close at noon on Fridays in August."})
+    answer = json.loads(run("ask", question, "--in", root, "--json")[1])
+    assert "5 days" in answer["text"]
+    assert any("not all of its documents" in caveat for caveat in answer["caveats"]) == is_partial
+    report = json.loads(run("doctor", "--in", root, "--json")[1])["report"]
+    assert (report["sources"], report["partial"], report["pending"]) == (2, False, 0)
 
 
 def test_a_short_job_is_finished_first(run, folder):

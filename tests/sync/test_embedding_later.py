@@ -262,6 +262,19 @@ def test_a_name_that_runs_words_together_is_named_and_a_year_alone_is_not(opened
     assert executor.read == ["NORTHWIND_2022.md", "NORTHWIND_2021.md", "a.md", "b_2022.md"]
 
 
+def test_small_files_and_changed_ones_are_read_even_if_the_question_names_another(opened, folder, monkeypatch):
+    def read(question):
+        service_of(library).sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(True, None, question, True))
+        return library.sources(caller=ANA)
+
+    monkeypatch.setattr("citewell.sync.update._LARGE_BYTES", 10)
+    large = dict.fromkeys(["acme_2022.md", "globex.md", "pacman.md"], "The annual report.")
+    library = opened({"note.md": "A note.", **large}, sync=False)
+    assert read("What was Acme's profit?") == ["acme_2022.md", "note.md"]
+    folder({"acme_2022.md": "---\naccess: [hr]\n---\nThe annual report."})
+    assert read("And that of Globex?") == ["globex.md", "note.md"]
+
+
 @pytest.mark.parametrize("seconds", [-1, "3", True, float("nan")])
 def test_a_time_that_is_no_time_is_a_mistake(opened, seconds):
     with pytest.raises(UsageError, match="number of seconds"):

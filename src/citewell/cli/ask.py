@@ -1,6 +1,5 @@
 """`citewell ask`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,20 +45,22 @@ def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> 
     resolve_options(options)
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
-    catch_up = partial(indexing.for_question, question, options)
-    with open_library(catch_up=catch_up, **flags) as library, live.asking():
+    catching_up = indexing.AroundQuestion(question, options)
+    with open_library(catch_up=catching_up.before, **flags) as library:
         if report:
             check_path(report, library.folder)
-        answer = library.ask(question, **options)
-        if not (as_json or failure(answer)):
-            live.show(answer)
-    if as_json:
-        say_json(answer)
-    if cause := failure(answer):
-        raise ModelError(cause)
-    if not as_json:
-        suggest_a_model(answer, options)
-    if report:
-        write(report, question, answer)
-    elif answer.charts and not as_json:
-        note("To see the chart, add --report FILE.html.")
+        with live.asking():
+            answer = library.ask(question, **options)
+            if not (as_json or failure(answer)):
+                live.show(answer)
+        if as_json:
+            say_json(answer)
+        if cause := failure(answer):
+            raise ModelError(cause)
+        if not as_json:
+            suggest_a_model(answer, options)
+        if report:
+            write(report, question, answer)
+        elif answer.charts and not as_json:
+            note("To see the chart, add --report FILE.html.")
+        catching_up.after(library, answer)

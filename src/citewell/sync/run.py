@@ -18,7 +18,7 @@ from citewell.sync import embedding, inherited_access, uploads
 from citewell.sync.batches import Batches
 from citewell.sync.mounts import Tree, guard_deletions, listed, require_all
 from citewell.sync.report import Report, Skipped, Warned
-from citewell.sync.update import OUTLINE, UNSEEN, Outlines, Update
+from citewell.sync.update import OUTLINE, UNSEEN, Outlines, Update, large_files_not_named
 from citewell.sync.workers import Executor
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ class ReadLimits:
     """By `time.monotonic`. Reading stops at the first file that is finished after it."""
     question: str = ""
     """Files whose paths have its words are read first."""
+    only_named: bool = False
+    """Whether, if the question names some large files, to leave the other large ones unread."""
 
     def expired(self) -> bool:
         return self.deadline is not None and time.monotonic() >= self.deadline
@@ -151,6 +153,12 @@ class Sync:
         finally:
             self._reserved.remove(source)
 
+    def share_read(self) -> float:
+        """Return how much of the folder has been read, by bytes, from 0 to 1."""
+        files, read = self.listing().files, self.store.files()
+        total = sum(entry.size for entry in files.values())
+        return sum(entry.size for source, entry in files.items() if source in read) / total if total else 1.0
+
     def owners_view(self) -> View:
         return self.store.view(None, None, Config())
 
@@ -192,7 +200,8 @@ class Sync:
         outlines: Outlines = "make" if limits else "keep"
         limits = limits or ReadLimits()
         update = partial(Update, listing, files, encoder, batches, self.on_progress, question=limits.question)
-        if not update(outlines=outlines).run(self.executor, limits.expired):
+        postponed = large_files_not_named(listing, limits.question) if limits.only_named else set()
+        if not update(outlines=outlines, postponed=postponed).run(self.executor, limits.expired):
             return False
         if not any(file.reader == OUTLINE and source in listing.files for source, file in files.items()):
             return True

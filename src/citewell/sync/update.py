@@ -1,6 +1,6 @@
 """Change detection: which files must be parsed again, and what is written for each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Literal
 
@@ -42,6 +42,7 @@ class Update:
         *,
         outlines: Outlines = "replace",
         question: str = "",
+        postponed: Set[str] = frozenset(),
     ) -> None:
         self._outlines, self._question_words = outlines, set(name_key(question).split()) - STOP_WORDS
         self._listing, self._files, self._encoder = listing, files, encoder
@@ -49,7 +50,8 @@ class Update:
         self._ocr = ocr_available()
         self._reading: dict[str, FileState] = {}
         to_check = (source for source, entry in listing.files.items() if not self._is_unchanged(source, entry))
-        self._to_check = sorted(to_check, key=self._priority)
+        self._postponed = postponed - files.keys()
+        self._to_check = sorted(set(to_check) - self._postponed, key=self._priority)
         self._rereading = {source for source in self._to_check if self._has_changed(source)}
         self._done = 0
 
@@ -72,7 +74,7 @@ class Update:
         self._batches.flush()
         if self._to_check:
             self._on_progress(Progress("Indexing", self._done, self._done, "files"))
-        return self._done == len(self._to_check)
+        return self._done == len(self._to_check) and not self._postponed
 
     def _priority(self, source: str) -> tuple[bool, int, int, str]:
         """Changed files go first, since they may be closed now; then those that the question names; large ones last."""
@@ -196,6 +198,15 @@ class Update:
         self._on_progress(Progress("Indexing", self._done, len(self._to_check), "files"))
         self._done += 1
         self._rereading.discard(file.source)
+
+
+def large_files_not_named(listing: Listing, question: str) -> set[str]:
+    """Return the other large files, if the path of one has a word that begins with a proper name in the question."""
+    capitalised = name_key(" ".join(word for word in question.split() if word[0].isupper())).split()
+    names = [f" {name}" for name in capitalised if len(name) > 2 and name.isalpha() and name not in STOP_WORDS]
+    large = {source for source, entry in listing.files.items() if entry.size > _LARGE_BYTES}
+    named = {source for source in large if any(map(f" {name_key(source.rpartition('.')[0])}".__contains__, names))}
+    return large - named if named else set()
 
 
 def _refusal(source: str, entry: FileEntry) -> str | None:
