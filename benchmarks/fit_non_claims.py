@@ -17,7 +17,7 @@ import yaml
 
 from citewell.models import Models
 from citewell.verify import non_claims
-from citewell.verify.non_claims import KINDS, MOST_DOUBT, clauses, cues, features, probabilities
+from citewell.verify.non_claims import CLAIM_THRESHOLD, KINDS, clauses, cues, features, probabilities
 
 PENALTY, ROUNDS, FOLDS = 0.15, 600, 5
 
@@ -72,7 +72,7 @@ def main():
     passed = np.zeros(len(rows), bool)
     for fold in range(FOLDS):
         held = np.arange(len(rows)) % FOLDS == fold
-        passed[held] = probabilities(rows[held], fit(rows[~held], labels[~held]))[:, 0] < MOST_DOUBT
+        passed[held] = probabilities(rows[held], fit(rows[~held], labels[~held]))[:, 0] < CLAIM_THRESHOLD
     for label, kind in enumerate(KINDS):
         of_kind = passed[: len(own)][labels[: len(own)] == label]
         print(f"{kind}: {of_kind.sum()} of {len(of_kind)} written clauses were taken for non-claims")
@@ -80,7 +80,7 @@ def main():
     slips = [
         claim
         for claim in left_out
-        if (probabilities(features(clauses(claim), vocabulary, models), weights)[:, 0] < MOST_DOUBT).all()
+        if (probabilities(features(clauses(claim), vocabulary, models), weights)[:, 0] < CLAIM_THRESHOLD).all()
     ]
     print(f"{len(slips)} of {len(left_out)} claims that were left out were taken for non-claims", *slips, sep="\n  ")
     if args.write:

@@ -7,7 +7,7 @@ import numpy as np
 from citewell.semantic.parser.canonical import canonical
 from citewell.semantic.parser.confidence import coverage, sigmoid, word_inputs
 from citewell.semantic.parser.grammar import parse
-from citewell.semantic.parser.linking import tells
+from citewell.semantic.parser.literals import is_content_word
 from citewell.semantic.parser.parser import DECLINES, Parses, PlanCandidate
 from examples import Linked
 
@@ -26,7 +26,7 @@ def content_weights(examples: Sequence[Linked]) -> np.ndarray:
     """A word counts as needed where it matches an item that the right plan uses."""
     inputs, labels = [], []
     for each in (each for each in examples[::2] if each.targets and each.tokens[0] not in DECLINES):
-        telling = [tells(word.text) for word in each.graph.words]
+        telling = [is_content_word(word.text) for word in each.graph.words]
         inputs.append(word_inputs(each.graph)[telling])
         labels.append(coverage(parse(each.tokens), each.graph).used[telling] >= 0.6)
     words = np.vstack(inputs)

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from written import Example
+from synthetic import Example
 
 from citewell.semantic.parser.grammar import END, KEYWORDS, SYMBOLS, Token, allowed_after
-from citewell.semantic.parser.linking import Graph, SchemaLink, link, strength, tells
+from citewell.semantic.parser.linking import Graph, SchemaLink, link, strength
+from citewell.semantic.parser.literals import is_content_word
 from citewell.semantic.parser.network import LONGEST_PLAN
 from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind, TableSchema
 from citewell.semantic.parser.vectors import Vectors
@@ -41,18 +42,18 @@ def is_held_out(group: str) -> bool:
 def linked(examples: Sequence[Example], origin: str, others: Sequence[Example], vectors: Vectors) -> Iterator[Linked]:
     """`others` lend their tables, as distractors and as tables that a question is not about."""
     for example in (example for example in examples if example.tokens):
-        chance = random.Random(example.question)
-        schemas, other = example.schemas, chance.choice(others)
+        rng = random.Random(example.question)
+        schemas, other = example.schemas, rng.choice(others)
         names = {schema.table.name for schema in schemas}
         apart = tuple(schema for schema in other.schemas if names.isdisjoint([schema.table.name]))
         apart = apart if len(apart) == len(other.schemas) <= 2 else ()
-        if chance.random() < _WITH_OTHERS:
+        if rng.random() < _WITH_OTHERS:
             example = replace(example, schemas=(*schemas, *apart))
         own = _link(example, origin, vectors)
         yield own
-        if own.targets and own.tokens[0] in _PLANS and chance.random() < _WITHOUT_AN_ITEM:
-            yield from (_link(each, "ablated", vectors) for each in _without_an_item(example, own.graph, chance))
-        if apart and own.tokens[0] != "edit" and chance.random() < (0.4 if own.tokens[0] == "search" else _ELSEWHERE):
+        if own.targets and own.tokens[0] in _PLANS and rng.random() < _WITHOUT_AN_ITEM:
+            yield from (_link(each, "ablated", vectors) for each in _without_an_item(example, own.graph, rng))
+        if apart and own.tokens[0] != "edit" and rng.random() < (0.4 if own.tokens[0] == "search" else _ELSEWHERE):
             elsewhere = _link(Example(example.group, apart, example.question, ("search", END)), "elsewhere", vectors)
             named = [item.kind != ItemKind.TABLE and not item.literal for item in elsewhere.graph.items]
             if own.tokens[0] == "search" or not elsewhere.graph.links[:, named, SchemaLink.WHOLE].any():
@@ -75,14 +76,14 @@ def _prefixes(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     return [tokens[:at] for at in range(len(tokens))]
 
 
-def _without_an_item(example: Example, graph: Graph, chance: random.Random) -> Iterator[Example]:
+def _without_an_item(example: Example, graph: Graph, rng: random.Random) -> Iterator[Example]:
     """Take from the tables something that a word plainly asks for, so that the right answer is to name that word."""
     kinds = {*COLUMNS, ItemKind.VALUE, ItemKind.MEASURE, ItemKind.SEGMENT} - {ItemKind.DATE, ItemKind.ID, ItemKind.REF}
     used = [token for token in example.tokens if isinstance(token, Item) and token.kind in kinds]
     if not used:
         return
-    lost = chance.choice(used)
-    whole_column = lost.kind != ItemKind.VALUE or chance.random() < 0.6
+    lost = rng.choice(used)
+    whole_column = lost.kind != ItemKind.VALUE or rng.random() < 0.6
 
     def goes(item: Item) -> bool:
         return item == lost or (whole_column and (item.table, item.name) == (lost.table, lost.name))
@@ -92,7 +93,9 @@ def _without_an_item(example: Example, graph: Graph, chance: random.Random) -> I
     rest = links[:, [not goes(item) for item in graph.items]][..., [SchemaLink.WHOLE, SchemaLink.PART]].max(
         axis=(1, 2), initial=0
     )
-    places = [at for at, word in enumerate(graph.words) if tells(word.text) and own[at] >= 0.5 and not rest[at]]
+    places = [
+        at for at, word in enumerate(graph.words) if is_content_word(word.text) and own[at] >= 0.5 and not rest[at]
+    ]
     if places:
         schemas = tuple(
             TableSchema(s.table, tuple(i for i in s.items if not goes(i)), tuple(v for v in s.values if not goes(v)))

@@ -19,7 +19,7 @@ from typing import TypeVar
 import calibration
 import numpy as np
 import spider
-import written
+import synthetic
 
 from citewell.models import Models
 from citewell.semantic import parser
@@ -41,7 +41,7 @@ def cached(path: Path, make: Callable[[], T]) -> T:
 
 def examples_from(folder: Path, cache: Path) -> list[Linked]:
     faults: list[str] = []
-    sets = {path.stem: list(written.read(path, faults)) for path in sorted(QUESTIONS.glob("*.txt"))}
+    sets = {path.stem: list(synthetic.read(path, faults)) for path in sorted(QUESTIONS.glob("*.txt"))}
     others = [example for examples in sets.values() for example in examples]
     tables = cached(cache / "tables.pkl", lambda: spider.tables_of(folder, cache / "parquet"))
     sets["spider"] = list(spider.read(folder, tables, faults))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sqlglot
 from sqlglot import exp
-from written import Example, UnfitError, literals_in, word_at
+from synthetic import Example, UnfitError, literals_in, word_at
 
 from citewell.ingest.blocks import Unreadable
 from citewell.ingest.parse import read_file

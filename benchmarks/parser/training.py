@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from citewell.semantic.parser import network
 from citewell.semantic.parser.grammar import KEYWORDS, SYMBOLS
-from citewell.semantic.parser.linking import RELATIONS, TRAITS, SchemaLink
-from citewell.semantic.parser.network import HEADS, NEVER, WIDTH, Backend, Network, batched
+from citewell.semantic.parser.linking import NODE_FEATURES, RELATIONS, SchemaLink
+from citewell.semantic.parser.network import HEADS, MASKED, WIDTH, Backend, Network, batched
 from examples import Linked
 
 _BATCH, _RATE, _MUON_RATE, _DECAY = 64, 2.5e-3, 0.013, 0.08
@@ -81,7 +81,7 @@ def train(examples: Sequence[Linked], checked: Sequence[Linked], *, epochs: int,
 
 
 def _initial(dimensions: int) -> dict[str, torch.Tensor]:
-    shapes = {"word": (2 * dimensions, WIDTH), "item": (dimensions, WIDTH), "traits": (TRAITS, WIDTH)}
+    shapes = {"word": (2 * dimensions, WIDTH), "item": (dimensions, WIDTH), "traits": (NODE_FEATURES, WIDTH)}
     shapes |= {"link_in": (len(SchemaLink), 24), "link_out": (24, 1 + 2 * HEADS), "keyword": (WIDTH, len(KEYWORDS))}
     shapes |= dict.fromkeys(("asked", "keys", "pointed", "look", "point"), (WIDTH, WIDTH))
     shapes |= {"encoder.beside": (4 * WIDTH, WIDTH), "encoder.spelled": (WIDTH, WIDTH), "places": (5, 1 + HEADS)}
@@ -127,7 +127,7 @@ def _loss(model: Network, examples: Sequence[Linked]) -> tuple[torch.Tensor, int
         targets[row, :count] = own + (own >= len(KEYWORDS) + len(each.graph.words)) * (words - len(each.graph.words))
         allowed[row, :count], counted[row, :count] = each.allowed, 1
     symbols = np.hstack([np.tile(np.arange(len(KEYWORDS)), (len(examples), 1)), batch["symbols"]])
-    barred = np.where(np.take_along_axis(allowed, symbols[:, None], 2), 0, NEVER).astype(np.float32)
+    barred = np.where(np.take_along_axis(allowed, symbols[:, None], 2), 0, MASKED).astype(np.float32)
     wanted, counted = torch.from_numpy(targets), torch.from_numpy(counted)
     before = functional.one_hot(functional.pad(wanted[:, :-1], (1, 0)), symbols.shape[1]).float()
     state = model.encode({name: torch.from_numpy(array) for name, array in batch.items()})

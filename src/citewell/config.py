@@ -1,4 +1,4 @@
-"""`citewell.toml`: collections, access rules and definitions. It may lie in an untrusted folder, so no more."""
+"""Parse `citewell.toml`: collections, access rules and definitions. It sets nothing else, as it may be untrusted."""
 
 import fnmatch
 import json
@@ -27,11 +27,13 @@ class AccessRule:
 
     def implies(self, other: "AccessRule") -> bool:
         """Whether this rule keeps out everyone whom `other` keeps out."""
-        return _steps(self.pattern) in (_steps(other.pattern), _steps("**")) and set(self.groups) <= set(other.groups)
+        return _matchers(self.pattern) in (_matchers(other.pattern), _matchers("**")) and set(self.groups) <= set(
+            other.groups
+        )
 
     def below(self, folder: str) -> list["AccessRule"]:
         """Return rules that say the same of the sources in `folder`, to a library that has that folder as its top."""
-        names, steps = _names(self.pattern), _steps(self.pattern)
+        names, steps = _segments(self.pattern), _matchers(self.pattern)
         reached = {0}
         for name in _folded(folder).split("/"):
             if len(steps) in reached:
@@ -41,7 +43,7 @@ class AccessRule:
 
     def under(self, folder: str) -> "AccessRule":
         """Return the rule that says the same to a library that has these sources in `folder`."""
-        names = (name for name, same in groupby(_names(self.pattern)) for _ in ([name] if name == "**" else same))
+        names = (name for name, same in groupby(_segments(self.pattern)) for _ in ([name] if name == "**" else same))
         return AccessRule(f"{folder}/{'/'.join(names) or '**'}", self.groups)
 
 
@@ -82,7 +84,7 @@ class Config:
 
 
 def strictest(rules: Iterable[AccessRule]) -> tuple[AccessRule, ...]:
-    """Return rules that keep out whoever any of `rules` keeps out, in a fixed order and with none to spare."""
+    """Return rules that keep out whoever any of `rules` keeps out, in a fixed order and with none redundant."""
     kept: list[AccessRule] = []
     for rule in sorted(set(rules)):
         if not any(other.implies(rule) for other in kept):
@@ -98,7 +100,7 @@ def parse(content: bytes) -> Config:
         table = tomllib.loads(decode(content))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"it is not valid TOML: {error}") from None
-    _only(table, "the file", "access", "collections", "definitions")
+    _reject_unknown_keys(table, "the file", "access", "collections", "definitions")
     access, collections = _table(table.get("access", {}), "access"), _table(table.get("collections", {}), "collections")
     rules = (
         AccessRule(_pattern(pattern), tuple(sorted(set(_strings(groups, f"the access rule {pattern!r}")))))
@@ -120,7 +122,7 @@ def matches(pattern: str, source: str) -> bool:
     """Whether `pattern` names `source` or a folder above it. A pattern with no `/` inside it applies at any depth."""
     names = _folded(source).split("/")
     reached = {0}
-    for step in _steps(pattern):
+    for step in _matchers(pattern):
         if step is None:
             reached = set(range(min(reached), len(names) + 1))
         else:
@@ -131,7 +133,7 @@ def matches(pattern: str, source: str) -> bool:
 
 
 def _advanced(steps: tuple[re.Pattern[str] | None, ...], at: int, name: str) -> Iterator[int]:
-    """Yield the steps that can come next, once the one numbered `at` has been given `name`."""
+    """Yield the states of the glob's automaton that follow state `at` on the path segment `name`."""
     while (step := steps[at]) is None:  # No pattern ends with `**`.
         yield at
         at += 1
@@ -139,7 +141,7 @@ def _advanced(steps: tuple[re.Pattern[str] | None, ...], at: int, name: str) -> 
         yield at + 1
 
 
-def _names(pattern: str) -> list[str]:
+def _segments(pattern: str) -> list[str]:
     path = _folded(pattern).replace("\\", "/").rstrip("/")
     names = [name for name in path.split("/") if name not in ("", ".")]
     if "/" not in path:
@@ -152,12 +154,12 @@ def _names(pattern: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _steps(pattern: str) -> tuple[re.Pattern[str] | None, ...]:
+def _matchers(pattern: str) -> tuple[re.Pattern[str] | None, ...]:
     """Return a matcher for each name in `pattern`, and None for `**`."""
     # Brackets are common in file names, so `[draft]` stands for itself as well as for one of its letters.
     return tuple(
         None if name == "**" else re.compile(f"{fnmatch.translate(name)}|{fnmatch.translate(name.replace('[', '[[]'))}")
-        for name in _names(pattern)
+        for name in _segments(pattern)
     )
 
 
@@ -170,7 +172,7 @@ def _folded(path: str) -> str:
 def _collection(name: str, entry: object) -> CollectionRule:
     where = f"the collection {name!r}"
     table = _table(entry, where)
-    _only(table, where, "paths", "about", "authoritative")
+    _reject_unknown_keys(table, where, "paths", "about", "authoritative")
     about = table.get("about", "")
     if "paths" not in table or not isinstance(about, str):
         raise UsageError(f'{where} needs `paths = ["folder/**"]`, and may have `about = "some words"`')
@@ -199,6 +201,6 @@ def _table(value: object, where: str) -> dict[str, object]:
     return value
 
 
-def _only(table: Mapping[str, object], where: str, *known: str) -> None:
+def _reject_unknown_keys(table: Mapping[str, object], where: str, *known: str) -> None:
     if unknown := [key for key in table if key not in known]:
         raise UsageError(f"{where} has the unknown key {unknown[0]!r}, and can have only {', '.join(known)}")

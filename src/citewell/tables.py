@@ -1,4 +1,4 @@
-"""The words for tables, which every part shares. Importing this does not import DuckDB."""
+"""The types for tables and columns, and SQL quoting. Importing this does not import DuckDB."""
 
 import hashlib
 import re
@@ -110,7 +110,7 @@ class Table:
     place: Place | None = None
     """Where it is in its document. None for a table of a data file."""
     file: Path = field(default=Path(), repr=False)
-    """Its Parquet file. It may hold rows that the caller may not read, so only `analysis` opens it."""
+    """Its Parquet file. It may hold rows that the caller may not read, so only `sandbox` opens it."""
     readable: tuple[tuple[int, int], ...] | None = field(default=None, repr=False)
     """The start and stop of each run of the file's rows that the caller may read; None for all of them."""
 
@@ -179,13 +179,13 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def simple_names(labels: Iterable[str], stand_in: str) -> list[str]:
+def simple_names(labels: Iterable[str], fallback: str) -> list[str]:
     """Return a name for each label that SQL needs no quotes for, no two alike."""
     names: dict[str, None] = {}
     for label in labels:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID\b)", " ", label.replace("%", " pct "))
-        stem = "_".join(re.findall(r"[^\W_]+", fold(spaced)))[:60].rstrip("_") or stand_in
-        stem = f"{stand_in}_{stem}" if stem[0].isdigit() else f"{stem}_" if stem in _RESERVED else stem
+        stem = "_".join(re.findall(r"[^\W_]+", fold(spaced)))[:60].rstrip("_") or fallback
+        stem = f"{fallback}_{stem}" if stem[0].isdigit() else f"{stem}_" if stem in _RESERVED else stem
         options = chain([stem], (f"{stem.rstrip('_')}_{number}" for number in count(2)))
         names[next(name for name in options if name not in names)] = None
     return list(names)

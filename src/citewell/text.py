@@ -1,4 +1,4 @@
-"""One way to clean text and cut it into words and sentences, for documents and queries alike."""
+"""Text normalisation, tokenization, stemming and sentence splitting, for documents and queries alike."""
 
 import re
 import threading
@@ -45,7 +45,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 MODALS = frozenset(
     ["must", "shall", "should", "ought", "may", "can", "cannot", "will", "need", "required", "not", "never"]
 )
-"""The words that say whether a rule binds, and what denies them."""
+"""Modal verbs and their negations, which say whether a rule binds."""
 
 _local = threading.local()
 
@@ -142,4 +142,5 @@ def _stem(word: str) -> str:
 
 
 def counted(number: int, thing: str) -> str:
+    """Return "1 row" or "2,000 rows"."""
     return f"{number:,} {thing}{'' if number == 1 else 's'}"

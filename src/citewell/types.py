@@ -1,4 +1,4 @@
-"""The words that every part shares."""
+"""The types that every part shares."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from internals import view_of
 
-from citewell.semantic.audit import doubts, ignored_rules
+from citewell.semantic.audit import ignored_rules, uncertain_rule_caveats
 from citewell.semantic.explain import amount_in_words
 from citewell.semantic.glossary import figure_of, glossary_of
 from citewell.semantic.plan import Aggregate
@@ -109,9 +109,9 @@ def test_sql_is_not_sent_back_for_a_sentence_that_was_not_understood(library_of)
     said = "Always 0 for the Free tier, so exclude Free rows when ranking segments."
     view = view_of(library_of({"sales.csv": SALES, "notes.md": f"- net_rev: income. {said}"}))
     assert ignored_rules(view, "SELECT sum(net_rev) FROM sales") == []
-    [caveat] = doubts(view, "SELECT sum(net_rev) FROM sales")
+    [caveat] = uncertain_rule_caveats(view, "SELECT sum(net_rev) FROM sales")
     assert said in caveat
-    assert doubts(view, "SELECT sum(net_rev) FROM sales WHERE tier <> 'Free'") == []
+    assert uncertain_rule_caveats(view, "SELECT sum(net_rev) FROM sales WHERE tier <> 'Free'") == []
 
 
 @pytest.mark.parametrize("seed", range(3))

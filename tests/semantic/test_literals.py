@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell.semantic.calendars import Calendar
-from citewell.semantic.glossary import Fiscal
+from citewell.semantic.glossary import FiscalYear
 from citewell.semantic.parser.literals import find_literals, words_of
 from citewell.semantic.plan import Field
 from citewell.tables import Column
@@ -51,7 +51,7 @@ def test_a_number_is_read_with_its_scale_and_its_unit(text, numbers):
     ],
 )
 def test_a_period_is_the_days_that_it_names_by_the_data_and_the_fiscal_year(text, spans):
-    days = Calendar(DAYS, Fiscal(4, True, ()))
+    days = Calendar(DAYS, FiscalYear(4, True, ()))
     found = [days.span(each.period) for each in literals(text) if each.period]
     assert [(each.first, each.stop) for each in found] == [tuple(map(date.fromisoformat, span)) for span in spans]
 

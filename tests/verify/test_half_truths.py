@@ -4,7 +4,7 @@ import pytest
 
 from citewell import check_claim
 from citewell.models import Models
-from citewell.verify import Evidence, Opinion, review
+from citewell.verify import Evidence, VerifierVerdict, review
 
 TRAVEL = (
     "Book flights in economy class through the travel portal. Business class is allowed only for flights longer than "
@@ -50,7 +50,7 @@ def shown(question, draft):
 )
 def test_a_rule_without_its_condition_does_not_get_round_the_verifier(question, draft):
     def refuses(doubts, answer, question):
-        return [Opinion(False)] * len(doubts)
+        return [VerifierVerdict(False)] * len(doubts)
 
     assert review(draft, EVIDENCE, question=question, models=Models(), verifier=refuses).kept == []
 
@@ -158,7 +158,9 @@ def test_what_passes_reads_cleanly(draft, text):
 
 def test_a_citation_covers_all_that_the_verifier_quoted_from_its_passage():
     def quotes_twice(doubts, answer, question):
-        return [Opinion(True, ("You can carry over up to 5 days", "Carried days expire on 31 March"))] * len(doubts)
+        return [VerifierVerdict(True, ("You can carry over up to 5 days", "Carried days expire on 31 March"))] * len(
+            doubts
+        )
 
     draft = "You may carry 5 days over with approval, and they expire on 31 March [L]."
     (support,) = review(draft, EVIDENCE, question="", models=Models(), verifier=quotes_twice).supports

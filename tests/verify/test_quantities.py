@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from citewell.quantities.extract import find_quantities
 from citewell.verify import numbers_are_in
-from citewell.verify.figures import account_for
+from citewell.verify.figures import ground_quantities
 
 
 def origins(claim, evidence, question=""):
-    return [figure.origin for figure in account_for(claim, evidence, question=question)]
+    return [figure.origin for figure in ground_quantities(claim, evidence, question=question)]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from citewell.verify import Evidence, Opinion, review
+from citewell.verify import Evidence, VerifierVerdict, review
 from citewell.verify.draft import parse
 
 RESULTS = {
@@ -87,7 +87,7 @@ def test_a_table_with_an_empty_corner_keeps_its_columns():
 
 def test_a_verifier_may_quote_rows_that_are_figures_alone():
     def quotes_rows(doubts, answer, question):
-        return [Opinion(True, ("1 | 310", "2 | 450"))] * len(doubts)
+        return [VerifierVerdict(True, ("1 | 310", "2 | 450"))] * len(doubts)
 
     draft = "Sales rose [parts#1]."
     assert len(review(draft, EVIDENCE, question="", models=NoModels(), verifier=quotes_rows).kept) == 1

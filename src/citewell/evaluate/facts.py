@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from citewell.quantities.extract import find_quantities
 from citewell.quantities.quantity import Quantity
 from citewell.text import terms_of, words
-from citewell.verify.figures import account_for, same
+from citewell.verify.figures import ground_quantities, same
 
 _MARK = re.compile(r"\[\d+\]|^ {0,8}\d{1,2}[.)] ", re.M)
 _ARTICLES = ("a", "an", "the")
@@ -21,7 +21,7 @@ def states(text: str, fact: str) -> bool:
         opening = _OPENS.match(text)  # "No later than" is not a no.
         return bool(opening and [opening[1].lower()] == words(fact))
     wanted, stated = find_quantities(fact), find_quantities(text)
-    rounded = [figure.quantity for figure in account_for(fact, text) if figure.origin == "rounded"]
+    rounded = [figure.quantity for figure in ground_quantities(fact, text) if figure.origin == "rounded"]
     if not all(quantity in rounded or any(_same(quantity, other) for other in stated) for quantity in wanted):
         return False
     edges = [0, *(edge for quantity in wanted for edge in (quantity.start, quantity.end)), len(fact)]

@@ -63,8 +63,8 @@ _NO_CODE = re.compile(
     r"(?:-to-|-)?){1,2}(?:[-.][a-z]+)*|[a-z._-]+"
 )
 _CAPITAL_CODE = re.compile(r"\b[A-Z]{1,8}-\d+\b(?![.,-]\d)")
-_VARIETIES = {"business": "working", "working": "working", "work": "working", "calendar": "calendar"}
-_VARIETIES |= {"us": "us", "u.s.": "us", "usd": "us", "c": "ca", "ca": "ca", "cad": "ca", "canadian": "ca"}
+_QUALIFIERS = {"business": "working", "working": "working", "work": "working", "calendar": "calendar"}
+_QUALIFIERS |= {"us": "us", "u.s.": "us", "usd": "us", "c": "ca", "ca": "ca", "cad": "ca", "canadian": "ca"}
 _ENDS_A_PHRASE = STOP_WORDS | {"per", "each", "every", "after", "before", "within", "over", "last", "next", "times"}
 LONGEST_NUMBER = 24
 
@@ -72,7 +72,7 @@ LONGEST_NUMBER = 24
 @lru_cache(maxsize=256)
 def find_quantities(text: str) -> tuple[Quantity, ...]:
     """Return the quantities of `text`, in order."""
-    low = unwrapped(text).lower() if text.isascii() else "".join(map(_plain, unwrapped(text)))
+    low = unwrapped(text).lower() if text.isascii() else "".join(map(_fold_character, unwrapped(text)))
     taken, found = bytearray(len(low)), []
     for finder in (find_dates(low), find_quarters(low), find_times(low), _codes(text, low), _amounts(low, taken)):
         for quantity in finder:
@@ -91,7 +91,7 @@ def unwrapped(text: str) -> str:
     return _WRAP.sub(" ", text)
 
 
-def _plain(character: str) -> str:
+def _fold_character(character: str) -> str:
     """Fold one character to one character, so that offsets hold."""
     if character.isdecimal():
         return str(unicodedata.decimal(character))
@@ -205,7 +205,7 @@ def _with_unit(quantity: Quantity, found: re.Match[str]) -> Quantity:
             return quantity
         return replace(quantity, unit=terms(noun[1])[0], plural=bool(_PLURAL.match(low, quantity.end)))
     marks = [found["country"], found["sign"], *([*between, measure[2]] if measure else [])]
-    variety = next((_VARIETIES[mark] for mark in marks if mark in _VARIETIES), "")
+    variety = next((_QUALIFIERS[mark] for mark in marks if mark in _QUALIFIERS), "")
     end = measure.end() if measure else quantity.end
     quantity = replace(quantity, kind=unit.kind, size=unit.size, unit=unit.name, variety=variety, end=end)
     if half := _AND_A_HALF.match(low, end):

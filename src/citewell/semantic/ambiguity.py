@@ -1,4 +1,4 @@
-"""What a parse leaves open: which of two like tables, keys or values, and which end of a ranking is the best."""
+"""Detect or resolve what a parse leaves ambiguous: its table, join key or value, and the direction of a ranking."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -15,8 +15,8 @@ from citewell.semantic.rules import log_odds
 if TYPE_CHECKING:
     from citewell.models import Models
 
-_REVIEW = 'Review: "Very high {}."\nIs this review positive or negative?'
-_PLAINLY = 4.0
+_SENTIMENT = 'Review: "Very high {}."\nIs this review positive or negative?'
+_LEAST_SENTIMENT = 4.0
 """Log-odds. Below this the reader can be wrong: it takes many miles per gallon for a bad thing."""
 _MENTIONS = (
     'Premise: Someone asks: "{}"\nHypothesis: The question mentions {}.\n'
@@ -25,7 +25,7 @@ _MENTIONS = (
 _CATEGORIES = 9
 
 
-def like_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
+def ambiguous_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
     """Return the tables that each have all that a one-table plan uses, if the question does not tell them apart."""
     used = [item for item in parse.items if item.table and item.kind != ItemKind.TABLE]
     if parse.mode == "edit" or not used or len({item.table for item in parse.items} - {""}) > 1:
@@ -44,11 +44,11 @@ def like_tables(parse: Parse, graph: Graph, catalog: Catalog) -> list[str]:
 
 def guessed_values(parse: Parse, graph: Graph) -> list[Item]:
     """Return the plan's values that the question does not spell."""
-    unspelled = (item for at, item in enumerate(graph.items) if not graph.links[:, at, SchemaLink.WHOLE].any())
-    return [item for item in unspelled if item.kind == ItemKind.VALUE and item in parse.items]
+    unmentioned = (item for at, item in enumerate(graph.items) if not graph.links[:, at, SchemaLink.WHOLE].any())
+    return [item for item in unmentioned if item.kind == ItemKind.VALUE and item in parse.items]
 
 
-def like_values(parse: Parse, graph: Graph, catalog: Catalog, models: "Models") -> tuple[Item, Item] | None:
+def ambiguous_values(parse: Parse, graph: Graph, catalog: Catalog, models: "Models") -> tuple[Item, Item] | None:
     """Return a guessed category, and another of its column that the reader finds likelier."""
     for value in guessed_values(parse, graph):
         others = [each for each in catalog.entries[value.table].schema.by_column[value.name] if each not in parse.items]
@@ -79,7 +79,7 @@ def preferred_keys(graph: Graph, catalog: Catalog) -> frozenset[Field]:
 
 
 def with_polarity(parse: Parse, graph: Graph, models: "Models") -> Parse:
-    """Let the reader, which knows more of the world than the parser, say whether the best is the highest."""
+    """Decide whether "best" means highest by the reader's sentiment, as it knows more of the world than the parser."""
     wanted = {"best", "worst"}.intersection(word.text.lower() for word in graph.words)
     ranked = next((item for item in leaves(parse.rank) if item.kind in (ItemKind.NUMBER, ItemKind.MEASURE)), None)
     if len(wanted) != 1 or ranked is None or parse.order not in ("highest", "lowest"):
@@ -91,8 +91,10 @@ def with_polarity(parse: Parse, graph: Graph, models: "Models") -> Parse:
         return parse
     name = graph.question[graph.words[places[0]].start : graph.words[places[-1]].end].replace("_", " ")
     # The reader takes "fee income" for a fee, so the name and its last word must not disagree.
-    whole, last = log_odds(models, [_REVIEW.format(each) for each in (name, name.split()[-1])], "positive", "negative")
-    if abs(whole) < _PLAINLY or (whole * last < 0 and not name.endswith("rate")):
+    whole, last = log_odds(
+        models, [_SENTIMENT.format(each) for each in (name, name.split()[-1])], "positive", "negative"
+    )
+    if abs(whole) < _LEAST_SENTIMENT or (whole * last < 0 and not name.endswith("rate")):
         return parse
     return replace(parse, order="highest" if (whole > 0) == ("best" in wanted) else "lowest")
 

@@ -1,10 +1,9 @@
-"""Bring a plan under the documented rules and units."""
+"""Apply the documented rules and units to a plan, and refuse aggregates that would mislead."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from citewell.semantic.catalog import Catalog, CatalogTable
-from citewell.semantic.glossary import Provenance
 from citewell.semantic.plan import (
     Aggregate,
     Among,
@@ -25,37 +24,42 @@ from citewell.semantic.plan import (
     measured,
     tested,
 )
-from citewell.semantic.rules import Rulebook, judged
-from citewell.semantic.scales import Scales
+from citewell.semantic.provenance import Provenance
+from citewell.semantic.rules import Rulebook, classify_rule
 from citewell.semantic.sql import compile_plan
+from citewell.semantic.unit_conversion import UnitConverter
 
 if TYPE_CHECKING:
     from citewell.models import Models
 
 ASSUMED = "No document says what these columns mean, so that was assumed from their names: {}."
-_FILLERS = frozenset({-99.0, *(sign * (10.0**digits - 1) for digits in range(3, 9) for sign in (1, -1))})
+_LIKELY_SENTINELS = frozenset({-99.0, *(sign * (10.0**digits - 1) for digits in range(3, 9) for sign in (1, -1))})
 
 
-class Ruling:
-    """`included` are the rows that the question asks not to leave out."""
+class RuleApplier:
+    """Applies each table's `Rulebook` to a plan. `included` are the rows that the question asks to keep."""
 
-    def __init__(self, catalog: Catalog, root: CatalogTable, scales: Scales, models: "Models", included: Where) -> None:
-        self._catalog, self._root, self._scales, self._included = catalog, root, scales, included
-        self._books = {
-            name: Rulebook(entry.glossary.rules if entry.glossary else (), lambda rule: judged(rule, models), included)
+    def __init__(
+        self, catalog: Catalog, root: CatalogTable, converter: UnitConverter, models: "Models", included: Where
+    ) -> None:
+        self._catalog, self._root, self._converter, self._included = catalog, root, converter, included
+        self._rulebooks = {
+            name: Rulebook(
+                entry.glossary.rules if entry.glossary else (), lambda rule: classify_rule(rule, models), included
+            )
             for name, entry in catalog.entries.items()
         }
 
     @property
     def sources(self) -> list[Provenance]:
-        return [source for book in self._books.values() for rule in book.applied for source in rule.sources]
+        return [source for rulebook in self._rulebooks.values() for rule in rulebook.applied for source in rule.sources]
 
     @property
     def lifted(self) -> bool:
-        return any(book.lifted for book in self._books.values())
+        return any(rulebook.lifted for rulebook in self._rulebooks.values())
 
     def apply(self, plan: Plan) -> Plan:
-        plan = self._ruled(plan)
+        plan = self._with_rules(plan)
         self._require_comparable(plan)
         for each in plan.aggregates:
             self._require_additive(plan, each)
@@ -64,25 +68,26 @@ class Ruling:
         names: dict[str, Amount] = {}
 
         def reported(output: Output) -> Output:
-            amount, unit = self._scales.reported(output.amount)
+            amount, unit = self._converter.reported(output.amount)
             name = output.name
             while names.setdefault(name.lower(), amount) != amount:
                 name = f"{amount.table}.{name}" if isinstance(amount, Field) and "." not in name else f"{name}_"
             return replace(output, name=name, amount=amount, unit=output.unit or unit)
 
         plan = replace(plan, outputs=tuple(map(reported, plan.outputs)), rank=plan.rank and reported(plan.rank))
-        if self._scales.wants_money and plan.sides and plan.outputs[-1 - plan.sides].unit == "%":
+        if self._converter.wants_money and plan.sides and plan.outputs[-1 - plan.sides].unit == "%":
             raise UnclearError("A growth is a percentage. For a sum of money, ask for the change.")
         compile_plan(plan)  # Only this finds that two tables cannot be joined.
         return plan
 
     def caveats(self, plan: Plan) -> list[str]:
-        books = self._books.values()
-        lifted = [rule for book in books for rule in book.lifted]
+        """Return the notes on rules that were waived or uncertain, on undocumented columns and on likely sentinels."""
+        rulebooks = self._rulebooks.values()
+        lifted = [rule for rulebook in rulebooks for rule in rulebook.lifted]
         caveats = [f"As asked, a rule in {rule.sources[0].place} was not applied: {rule.meaning}." for rule in lifted]
-        unsure = [rule for book in books for rule in book.applied if not rule.sure]
+        unsure = [rule for rulebook in rulebooks for rule in rulebook.applied if not rule.sure]
         caveats += [f'This was read as a rule: "{rule.sources[0].quote}"' for rule in unsure]
-        caveats += [caveat for book in books for caveat in book.caveats]
+        caveats += [caveat for rulebook in rulebooks for caveat in rulebook.caveats]
         facts = map(self._catalog.facts, self._root.fields.values())
         documented = (
             self.sources or any(each.terms for each in plan.aggregates) or any(f.sources or f.labels for f in facts)
@@ -94,30 +99,34 @@ class Ruling:
             caveats.append(ASSUMED.format(", ".join(names)))
         for each in plan.aggregates:
             for field in (f for f in measured(each) if f.column.numeric and f not in tested(each.where)):
-                for end in (end for end in (field.column.low, field.column.high) if float(end or 0) in _FILLERS):
+                for end in (
+                    end for end in (field.column.low, field.column.high) if float(end or 0) in _LIKELY_SENTINELS
+                ):
                     caveats.append(f"{field.name} holds {end}, which often stands for no value. It was taken as real.")
         return caveats
 
-    def _ruled(self, plan: Plan) -> Plan:
-        book = self._books[plan.table.name]
+    def _with_rules(self, plan: Plan) -> Plan:
+        rulebook = self._rulebooks[plan.table.name]
         if plan.aggregates:
-            return plan.mapped(lambda amount: book.apply(self._nested_ruled(amount), then=plan.then))
+            return plan.mapped(lambda amount: rulebook.apply(self._with_rules_in_subqueries(amount), then=plan.then))
         # Rows are listed as they are, but a ranking or a limit goes by a figure, and that is under the rules.
         figure = plan.rank.amount if plan.rank else plan.outputs[0].amount if len(plan.outputs) == 1 else None
         limits = [
             each for each in plan.where if isinstance(each, Compare) or (isinstance(each, Check) and each.is_a_limit)
         ]
-        as_figure = self._nested_ruled(Aggregate("max", figure, plan.where))
+        as_figure = self._with_rules_in_subqueries(Aggregate("max", figure, plan.where))
         numeric = any(field.column.numeric for field in measured(figure))
-        return replace(plan, where=aggregates(book.apply(as_figure) if numeric or limits else as_figure)[0].where)
+        return replace(plan, where=aggregates(rulebook.apply(as_figure) if numeric or limits else as_figure)[0].where)
 
-    def _nested_ruled(self, amount: Amount) -> Amount:
-        def ruled(each: Condition) -> Condition:
+    def _with_rules_in_subqueries(self, amount: Amount) -> Amount:
+        def with_rules(each: Condition) -> Condition:
             if isinstance(each, Compare) and isinstance(each.right, Plan):
-                return replace(each, right=self._ruled(each.right))
-            return replace(each, plan=self._ruled(each.plan)) if isinstance(each, Among) and each.plan.rank else each
+                return replace(each, right=self._with_rules(each.right))
+            return (
+                replace(each, plan=self._with_rules(each.plan)) if isinstance(each, Among) and each.plan.rank else each
+            )
 
-        return each_aggregate(amount, lambda each: replace(each, where=tuple(map(ruled, each.where))))
+        return each_aggregate(amount, lambda each: replace(each, where=tuple(map(with_rules, each.where))))
 
     def _require_comparable(self, plan: Plan) -> None:
         """Refuse to work across the rows of a column that mixes currencies, or lacks its formulas' results."""
@@ -146,7 +155,7 @@ class Ruling:
         if not each.terms and field.table != plan.table.name:
             raise UnclearError(f"Rows of {field.table} would be added up more than once.")
         snapshots = [
-            rule for rule in self._books[plan.table.name].applied if rule.kind == "snapshot" and rule.covers(each)
+            rule for rule in self._rulebooks[plan.table.name].applied if rule.kind == "snapshot" and rule.covers(each)
         ]
         rules = [rule for rule in snapshots if any(target.field == field for target in rule.targets)]
         if rules and not _at_one_date(each.where, groups):

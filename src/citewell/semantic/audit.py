@@ -1,4 +1,4 @@
-"""What was understood about a table, and which of it someone else's SQL leaves out."""
+"""List a table's glossary for users, and find the rules that hand-written or model-written SQL ignores."""
 
 from calendar import month_name
 from collections.abc import Iterator
@@ -9,8 +9,9 @@ from citewell.semantic.explain import amount_in_words, where_in_words
 from citewell.semantic.glossary.build import Glossary, glossary_of
 from citewell.semantic.glossary.english import key_of
 from citewell.semantic.glossary.formulas import figure_of
-from citewell.semantic.glossary.lexicon import Lexicon, Provenance, Term, TermKind
+from citewell.semantic.glossary.lexicon import Lexicon, Term, TermKind
 from citewell.semantic.plan import Aggregate, Check, Field, fields_of, tested
+from citewell.semantic.provenance import Provenance
 from citewell.semantic.rules import Rule, scaled
 from citewell.store.view import View
 from citewell.tables import data_tables
@@ -50,7 +51,7 @@ def ignored_rules(view: View, sql: str) -> list[GlossaryEntry]:
     return [_of_rule(rule) for rule in _unmet(view, sql) if rule.is_understood and rule.keep]
 
 
-def doubts(view: View, sql: str) -> list[str]:
+def uncertain_rule_caveats(view: View, sql: str) -> list[str]:
     """Return a caveat for each sentence that was not understood, and may leave rows out of what `sql` aggregates."""
     return list(dict.fromkeys(rule.caveat for rule in _unmet(view, sql) if not rule.is_understood))
 
@@ -91,7 +92,9 @@ def _definitions(glossary: Glossary) -> Iterator[GlossaryEntry]:
     yield from (_of_term(term, lexicon) for term in glossary.terms)
     yield from map(_of_rule, glossary.rules)
     if (fiscal := glossary.fiscal) and lexicon.dates:
-        yield _at(fiscal.sources[0], f"{fiscal.word} year", f"starts in {month_name[fiscal.month]}", lexicon.dates[:1])
+        yield _entry(
+            fiscal.sources[0], f"{fiscal.word} year", f"starts in {month_name[fiscal.month]}", lexicon.dates[:1]
+        )
 
 
 def _of_column(each: Field, lexicon: Lexicon) -> Iterator[GlossaryEntry]:
@@ -101,33 +104,39 @@ def _of_column(each: Field, lexicon: Lexicon) -> Iterator[GlossaryEntry]:
     names = [name for name in names if name != each.column.header]
     aliases = [name for name in dict.fromkeys(names) if not set(key_of(name)) <= set(key_of(f"{each.name} {said}"))]
     if facts.sources:
-        yield _at(facts.sources[0], each.name, f"{said} (also {', '.join(aliases)})" if aliases else said, [each])
+        yield _entry(facts.sources[0], each.name, f"{said} (also {', '.join(aliases)})" if aliases else said, [each])
     for code, (label, source) in facts.labels.items():
-        yield _at(source, label, f"rows where {where_in_words((Check(each, 'in', (code,)),))}", [each])
+        yield _entry(source, label, f"rows where {where_in_words((Check(each, 'in', (code,)),))}", [each])
     if facts.scale != 1 and facts.scale_source:
         converted = amount_in_words(scaled(each, {each: facts.scale}))
-        yield _at(facts.scale_source, each.name, f"reported as {converted}", [each])
+        yield _entry(facts.scale_source, each.name, f"reported as {converted}", [each])
 
 
 def _of_term(term: Term, lexicon: Lexicon) -> GlossaryEntry:
     source = term.sources[0]
     if term.kind == TermKind.UNUSABLE:
         meaning = "its definition could not be turned into a query" if source.passage else term.fault
-        return _at(source, term.name, meaning, [], understood=False)
+        return _entry(source, term.name, meaning, [], understood=False)
     if term.value is None or term.kind == TermKind.SEGMENT:
         meaning = f"rows where {where_in_words(term.where)}" if term.where else "any row"
-        return _at(source, term.name, meaning, tested(term.where))
+        return _entry(source, term.name, meaning, tested(term.where))
     figure = figure_of(term, lexicon) if term.how or term.where else term.value
-    return _at(source, term.name, amount_in_words(figure), fields_of(figure))
+    return _entry(source, term.name, amount_in_words(figure), fields_of(figure))
 
 
 def _of_rule(rule: Rule) -> GlossaryEntry:
     fields = [*(target.field for target in rule.targets if target.field), *tested(rule.keep)]
-    return _at(
-        rule.sources[0], str(rule.targets[0]), rule.meaning, fields, understood=rule.kind not in ("doubt", "unread")
+    return _entry(
+        rule.sources[0],
+        str(rule.targets[0]),
+        rule.meaning,
+        fields,
+        understood=rule.kind not in ("uncertain", "unparsed"),
     )
 
 
-def _at(source: Provenance, term: str, meaning: str, fields: list[Field], *, understood: bool = True) -> GlossaryEntry:
+def _entry(
+    source: Provenance, term: str, meaning: str, fields: list[Field], *, understood: bool = True
+) -> GlossaryEntry:
     columns = tuple(dict.fromkeys(each.name for each in fields))
     return GlossaryEntry(term, meaning, columns, source.passage, source.quote, understood)

@@ -1,4 +1,4 @@
-"""Bind a parse's amounts and conditions to columns, values, days and the documents' terms."""
+"""Bind a parse's amounts and conditions to columns, values, date ranges and glossary terms."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from citewell.quantities.periods import QuestionPeriod
 from citewell.semantic import glossary as definitions
-from citewell.semantic.calendars import Calendar, Span
+from citewell.semantic.calendars import Calendar, DateRange
 from citewell.semantic.catalog import Catalog
 from citewell.semantic.explain import HOW, amount_in_words, span_in_words, where_in_words
-from citewell.semantic.glossary import Provenance, Term, figure_of
-from citewell.semantic.glossary.lexicon import set_value
+from citewell.semantic.glossary import Term, figure_of
+from citewell.semantic.glossary.lexicon import true_value
 from citewell.semantic.joins import path
-from citewell.semantic.operands import either, is_date, listed_in, numeric, state, type_of, typed
+from citewell.semantic.operands import cells_for_period, either, is_date, numeric, predicate, type_of, typed
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, MATCHES, PARTS, Node, Tree, leaves
 from citewell.semantic.parser.literals import Literal
 from citewell.semantic.parser.schema import Item, ItemKind
@@ -36,21 +36,30 @@ from citewell.semantic.plan import (
     narrowed,
     tested,
 )
-from citewell.semantic.scales import Scales
+from citewell.semantic.provenance import Provenance
+from citewell.semantic.unit_conversion import UnitConverter
 
 _SIGNS = {"plus": "+", "minus": "-", "product": "*", "ratio": "/"}
 _REPEATED = 0.7
-"""A column with fewer different values than this for each row holds kinds of thing, not the things' names."""
+"""A column with fewer distinct values per row than this holds categories, not names."""
 
 
 class Binder:
     """`root` is the table whose rows the plan is about, and `subject` the plain columns that it shows."""
 
-    def __init__(self, catalog: Catalog, root: str, subject: Sequence[Field], scales: Scales, *, fiscal: bool) -> None:
-        self._catalog, self._root, self._subject, self._scales, self._fiscal = catalog, root, subject, scales, fiscal
+    def __init__(
+        self, catalog: Catalog, root: str, subject: Sequence[Field], converter: UnitConverter, *, fiscal: bool
+    ) -> None:
+        self._catalog, self._root, self._subject, self._converter, self._fiscal = (
+            catalog,
+            root,
+            subject,
+            converter,
+            fiscal,
+        )
         self.sources: dict[Provenance, None] = {}
         self.caveats: list[str] = []
-        self.spans: list[tuple[Calendar, Span]] = []
+        self.spans: list[tuple[Calendar, DateRange]] = []
 
     def plan(self, table: str, *amounts: Amount, where: Where = ()) -> Plan:
         outputs = tuple(Output(f"value_{at}", narrowed(amount, where)) for at, amount in enumerate(amounts, 1))
@@ -174,7 +183,7 @@ class Binder:
             if how in ("sum", "avg") and isinstance(tree, Item):
                 return inner
             raise UnclearError(f"It does not say over what the {name} is taken.")
-        if isinstance(amount, Field) and how == "sum" and (yes := set_value(amount)) is not None:
+        if isinstance(amount, Field) and how == "sum" and (yes := true_value(amount)) is not None:
             return Output(name, Aggregate("count", None, (Check(amount, "in", (yes,)),)))
         return Output(name, Aggregate(how, amount if how in ("min", "max") else numeric(amount)))
 
@@ -204,17 +213,17 @@ class Binder:
         if tree.op == "not":
             return (Not(self._conditions(tree.args[0])),)
         if tree.op in ("with", "without"):
-            related = self._related(next(leaves(tree)).table)
+            related = self._exists_in(next(leaves(tree)).table)
             return (related if tree.op == "with" else Not((related,)),)
         if tree.op in ("never", "both"):
-            found = tuple(self._ever(self.where([arg])) for arg in tree.args)
+            found = tuple(self._exists_where(self.where([arg])) for arg in tree.args)
             return found if tree.op == "both" else (Not(found),)
         return self._test(tree)
 
     def _test(self, node: Node) -> Where:
         left, others = self.output(node.args[0]).amount, node.args[1:]
         if isinstance(left, Field) and (not others or node.op in MATCHES):
-            return (state(left, node),)
+            return (predicate(left, node),)
         if not others or node.op in MATCHES:
             raise UnclearError(f"{amount_in_words(left)} is not a column.")
         literals = [each.literal for each in others if isinstance(each, Item) and each.literal]
@@ -257,14 +266,14 @@ class Binder:
             raise UnclearError(f"{amount_in_words(left)} cannot be compared with that.")
         if isinstance(left, Field) and not left.column.numeric and sign == "=":
             return Check(left, "in", (f"{literal.number:.15g}",))
-        number = self._scales.stored(literal, numeric(left))
+        number = self._converter.stored(literal, numeric(left))
         if isinstance(left, Field):
             return Check(left, "in" if sign == "=" else sign, (number,))  # type: ignore[arg-type]
         return Compare(left, sign, number)
 
     def _during(self, field: Field, sign: str, periods: Sequence[QuestionPeriod]) -> Condition:
         whole = next((each for each in self._catalog.entries[field.table].fields.values() if each.made_of), None)
-        if not is_date(field) and not whole and (listed_values := listed_in(field, periods[0])) and sign == "=":
+        if not is_date(field) and not whole and (listed_values := cells_for_period(field, periods[0])) and sign == "=":
             return Check(field, "in", listed_values)
         days = self.calendar(field if is_date(field) or not whole else whole)
         if days.first.year == (days.stop - timedelta(days=1)).year:
@@ -278,14 +287,14 @@ class Binder:
         first, stop = {">=": (first, end), ">": (stop, end), "<": (start, first), "<=": (start, stop)}.get(
             sign, (first, stop)
         )
-        return self._within(days, spans[0] if sign == "=" else Span(first, stop, span_in_words(first, stop)))
+        return self._within(days, spans[0] if sign == "=" else DateRange(first, stop, span_in_words(first, stop)))
 
-    def _within(self, days: Calendar, span: Span) -> Check:
+    def _within(self, days: Calendar, span: DateRange) -> Check:
         self.caveats += days.check(span)
         self.spans.append((days, span))
         return Check(days.field, "within", (span.first, span.stop))
 
-    def _related(self, table: str) -> Among:
+    def _exists_in(self, table: str) -> Among:
         """Return the condition that the subject has some row of `table`."""
         own = self._subject[0].table if self._subject and self._subject[0].table != table else self._root
         if not (steps := path([own], table, self._catalog.joins)):
@@ -294,7 +303,7 @@ class Binder:
         last = steps[-1].key if steps[-1].key.table == table else steps[-1].to
         return Among((near,), self.plan(far.table, far, where=(Check(last, "present"),) if steps[1:] else ()))
 
-    def _ever(self, where: Where) -> Among:
+    def _exists_where(self, where: Where) -> Among:
         """Return the condition that the subject has some row that meets `where`."""
         own = self._subject[0].table if self._subject else self._root
         keys = [field for field in self._subject if field.table == own]

@@ -1,4 +1,4 @@
-"""A date column's calendar: which rows a period picks, and whether the table can speak for it."""
+"""Resolve a question's periods to date ranges, and check that a date column covers them."""
 
 import calendar
 from collections.abc import Sequence
@@ -9,20 +9,21 @@ from citewell.quantities.calendar_words import MONTHS, MONTHS_IN
 from citewell.quantities.periods import QuestionPeriod
 from citewell.sandbox import engine
 from citewell.semantic.explain import span_in_words
-from citewell.semantic.glossary import Fiscal, Provenance
+from citewell.semantic.glossary import FiscalYear
 from citewell.semantic.plan import Check, Field, UnclearError
+from citewell.semantic.provenance import Provenance
 from citewell.semantic.sql import date_of
 from citewell.tables import Column, Table, quoted
 
 _DAY, _SLACK = timedelta(days=1), timedelta(days=6)
 _PARTS = ({"year", "yr"}, {"month", "mon", "mo"}, {"day", "date", "dom"})
 _DAYS_IN = {"week": 7, "day": 1}
-_CLOSED = timedelta(days=3)
+_MONTH_END_GAP = timedelta(days=3)
 """A month is whole if its rows stop no more than a long weekend before its end."""
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class DateRange:
     first: date
     stop: date
     """The day after its last."""
@@ -31,9 +32,9 @@ class Span:
 
 
 class Calendar:
-    """`field` holds dates, or years as numbers."""
+    """The calendar of `field`, which holds dates, or years as numbers."""
 
-    def __init__(self, field: Field, fiscal: Fiscal | None) -> None:
+    def __init__(self, field: Field, fiscal: FiscalYear | None) -> None:
         column = field.column
         if not (column.low and column.high and (column.type in ("DATE", "TIMESTAMP") or holds_years(column))):
             raise UnclearError(f"{field.name} holds no dates.")
@@ -45,7 +46,7 @@ class Calendar:
         )
         self.stop = _add_months(last, self.grain) if self.grain else last + _DAY
 
-    def span(self, period: QuestionPeriod) -> Span:
+    def span(self, period: QuestionPeriod) -> DateRange:
         """Return the days of a period that does not recur."""
         fiscal = (
             self._fiscal_for(period.fiscal) if not period.month and period.unit in ("", "year", "quarter") else None
@@ -62,9 +63,9 @@ class Calendar:
             stop = first + _DAY if period.day else _add_months(first, period.months)
         words, several = span_in_words(first, stop), f"{period.count} {period.unit}s"
         said = f"{'last' if period.count else 'this'} {several if period.count > 1 else period.unit}"
-        return Span(first, stop, f"{said} ({words})" if period.unit else words, fiscal.sources if fiscal else ())
+        return DateRange(first, stop, f"{said} ({words})" if period.unit else words, fiscal.sources if fiscal else ())
 
-    def earlier(self, span: Span, *, a_year: bool) -> Span:
+    def earlier(self, span: DateRange, *, a_year: bool) -> DateRange:
         """Return the period before `span`, or the same one a year before."""
         if span.first.day == span.stop.day == 1:
             months = 12 if a_year else 12 * (span.stop.year - span.first.year) + span.stop.month - span.first.month
@@ -72,7 +73,7 @@ class Calendar:
         else:
             days = timedelta(days=365) if a_year else span.stop - span.first
             first, stop = span.first - days, span.stop - days
-        return Span(first, stop, span_in_words(first, stop))
+        return DateRange(first, stop, span_in_words(first, stop))
 
     def recurring(self, sign: str, periods: Sequence[QuestionPeriod]) -> Check:
         """Return the rows of some weekdays, or of a day, a quarter or a run of months in any year."""
@@ -90,8 +91,8 @@ class Calendar:
         months = tuple(calendar.month_name[(first + at - 1) % 12 + 1] for at in range(min(period.months, 12)))
         return Check(self.key("month of the year"), "in", months)
 
-    def check(self, span: Span) -> list[str]:
-        """Refuse a period that the table cannot speak for, and return a caveat for one that it covers in part."""
+    def check(self, span: DateRange) -> list[str]:
+        """Refuse a period that the table does not cover, and return a caveat for one that it covers in part."""
         covered = f"{self.field.name} runs from {self.first} to {self.stop - _DAY}"
         if span.stop <= span.first:
             raise UnclearError("The period ends before it starts.", certain=True)
@@ -111,7 +112,7 @@ class Calendar:
             return replace(self.field, part=f"fiscal {part}", shift=year.shift)
         return replace(self.field, part=part)
 
-    def _fiscal_for(self, asked: bool | None) -> Fiscal | None:
+    def _fiscal_for(self, asked: bool | None) -> FiscalYear | None:
         if asked and self._fiscal is None:
             raise UnclearError("No document says when the fiscal year starts.", certain=True)
         return self._fiscal if asked or (asked is None and self._fiscal and self._fiscal.by_default) else None
@@ -122,16 +123,16 @@ def _add_months(day: date, months: int) -> date:
     return date(year, month + 1, 1)
 
 
-def _latest(period: QuestionPeriod, stop: date, opens: int) -> tuple[date, date]:
-    """Return the first day and the day after the last, for data that ends before `stop` and a year that `opens`."""
+def _latest(period: QuestionPeriod, stop: date, first_month: int) -> tuple[date, date]:
+    """Return the first day and the day after the last, for data that ends before `stop` and a year from `first_month`."""
     if period.unit in _DAYS_IN:
         whole = period.unit == "week" and period.count < 2
         end = stop - timedelta(days=(stop.weekday() - (not period.count)) % 7 + (not period.count)) if whole else stop
         days = _DAYS_IN[period.unit] * period.count
         return (end - timedelta(days=days), end) if days else (end if whole else stop - timedelta(days=1), stop)
     months = MONTHS_IN[period.unit]
-    end = _add_months(stop + _CLOSED if period.count else stop - timedelta(days=1), 0)
-    end = _add_months(end, -((end.month - opens) % months))
+    end = _add_months(stop + _MONTH_END_GAP if period.count else stop - timedelta(days=1), 0)
+    end = _add_months(end, -((end.month - first_month) % months))
     return (_add_months(end, -months * period.count), end) if period.count else (end, _add_months(end, months))
 
 

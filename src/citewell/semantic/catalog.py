@@ -8,13 +8,14 @@ from statistics import mean
 from citewell.sandbox import engine
 from citewell.semantic import glossary as definitions
 from citewell.semantic.calendars import split_date
-from citewell.semantic.glossary import ColumnFacts, Glossary, Lexicon, Provenance, Term, glossary_of
-from citewell.semantic.glossary.lexicon import set_value
-from citewell.semantic.glossary.pages import matching
+from citewell.semantic.glossary import ColumnFacts, Glossary, Lexicon, Term, glossary_of
+from citewell.semantic.glossary.lexicon import true_value
+from citewell.semantic.glossary.relevance import matching
 from citewell.semantic.joins import foreign_keys, is_key_name
 from citewell.semantic.parser.literals import key_of
 from citewell.semantic.parser.schema import Item, ItemKind, TableSchema
 from citewell.semantic.plan import Field, Join, Where, choices, measured
+from citewell.semantic.provenance import Provenance
 from citewell.store.view import View
 from citewell.tables import Column, Table, data_tables, quoted
 from citewell.text import STOP_WORDS
@@ -36,6 +37,8 @@ class CatalogTable:
 
 
 class Catalog:
+    """The candidate tables for one question, and the joins among them."""
+
     def __init__(self, entries: Sequence[CatalogTable], joins: Sequence[Join]) -> None:
         self.entries = {entry.table.name: entry for entry in entries}
         self.joins = [join for join in joins if {join.key.table, join.to.table} <= self.entries.keys()]
@@ -65,10 +68,10 @@ class Catalog:
 
 
 def catalog_for(question: str, view: View, among: Sequence[Table] = ()) -> Catalog:
-    """Return the catalog of the data files' tables, or of those in `among`. Of many, the nearest to the question."""
+    """Return the catalog of the data files' tables, or of those in `among`. Of many, the most relevant."""
     tables = tuple(among) or data_tables(view.tables())
     joins, tables = foreign_keys(tables), tuple(table for table in tables if table.rows)
-    chosen = _nearest(question, view, tables, joins) if len(tables) > _MOST_TABLES else tables
+    chosen = _most_relevant(question, view, tables, joins) if len(tables) > _MOST_TABLES else tables
     return Catalog([entry_of(table, glossary_of(view, table), joins) for table in chosen], joins)
 
 
@@ -101,7 +104,8 @@ def is_prose(column: Column) -> bool:
     return column.type == "VARCHAR" and mean([len(cell.split()) for cell, _ in column.common] or [0]) > _PROSE
 
 
-def _nearest(question: str, view: View, tables: Sequence[Table], joins: Sequence[Join]) -> list[Table]:
+def _most_relevant(question: str, view: View, tables: Sequence[Table], joins: Sequence[Join]) -> list[Table]:
+    """Rank the tables by the terms that they share with the question, and pass some score along each join."""
     asked = set(key_of(" ".join(word for word in question.split() if word.lower() not in STOP_WORDS)))
     prose = matching(view, question, {table.source for table in tables}, k=20)
     pages = [set(key_of(passage.text)) for passage in prose[:3]]
@@ -139,7 +143,7 @@ def _column(
         kind = ItemKind.REF
     elif column.type in ("DATE", "TIMESTAMP"):
         kind = ItemKind.DATE
-    elif set_value(field) is not None or _is_mostly_yes_or_no(column):
+    elif true_value(field) is not None or _is_mostly_yes_or_no(column):
         kind = ItemKind.FLAG
     elif unique and (is_key_name(column.name) or (column.numeric and any(join.key == field for join in joins))):
         kind = ItemKind.ID

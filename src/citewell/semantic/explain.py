@@ -1,4 +1,4 @@
-"""A plan in plain words."""
+"""Explain a plan in plain English."""
 
 import calendar
 from collections.abc import Sequence

@@ -7,6 +7,7 @@ from citewell.semantic.parser.schema import Item, ItemKind
 
 
 def edited(last: Parse, edit: Parse) -> Parse:
+    """Return `last` with the conditions, amounts, grouping and ranking that `edit` changes."""
     for condition in edit.where:
         last = _with_condition(last, condition)
     if edit.show:
@@ -26,18 +27,23 @@ def edited(last: Parse, edit: Parse) -> Parse:
 def _with_condition(last: Parse, new: Tree) -> Parse:
     """Put the condition in the place of one on the same column, or else add it."""
 
-    def rivals(old: Tree) -> bool:
+    def is_superseded(old: Tree) -> bool:
         return _subject(old) == _subject(new) and not (isinstance(new, Node) and new.op == "not")
 
     def replaced(tree: Tree) -> Tree:
-        if isinstance(tree, Node) and tree.op in (*CONTRASTS, "share") and tree.args[1:] and rivals(tree.args[1]):
+        if (
+            isinstance(tree, Node)
+            and tree.op in (*CONTRASTS, "share")
+            and tree.args[1:]
+            and is_superseded(tree.args[1])
+        ):
             implied = tree.op == "share" or not any(leaves(tree.args[2]))
             return replace(tree, args=(tree.args[0], new, *tree.args[2:])) if implied else tree
         return tree
 
     show = tuple(map(replaced, last.show))
     return replace(
-        last, show=show, where=(*(old for old in last.where if not rivals(old)), *[new] * (show == last.show))
+        last, show=show, where=(*(old for old in last.where if not is_superseded(old)), *[new] * (show == last.show))
     )
 
 

@@ -1,4 +1,4 @@
-"""What a column's type allows: its cells as values, the tests on them, and arithmetic."""
+"""Type checks on operands: a cell as a typed value, the predicates on a column, and arithmetic."""
 
 import calendar
 from collections.abc import Sequence
@@ -10,7 +10,8 @@ from citewell.semantic.parser.grammar import MATCHES, Node, leaves
 from citewell.semantic.plan import Aggregate, Amount, Check, Condition, Either, Field, Not, UnclearError, Value, Where
 
 
-def state(field: Field, node: Node) -> Condition:
+def predicate(field: Field, node: Node) -> Condition:
+    """Return the condition for a text match, a null test, or a yes or no."""
     if node.op in MATCHES:
         word = list(leaves(node))[-1].word
         return Check(field, node.op, (word.quoted or word.text if word else "",))  # type: ignore[arg-type]
@@ -31,6 +32,7 @@ def typed(field: Field, cell: str) -> Value:
 
 
 def either(options: Sequence[Where]) -> Condition:
+    """Return the disjunction of `options`, as one IN list where they all pick values of one column."""
     single = [where[0] if len(where) == 1 else Not((Not(where),)) for where in options]
     picks = [each for each in single if isinstance(each, Check) and each.test == "in"]
     if len(picks) == len(single) and len({each.field for each in picks}) == 1:
@@ -38,7 +40,7 @@ def either(options: Sequence[Where]) -> Condition:
     return Either(tuple(single))
 
 
-def listed_in(field: Field, period: QuestionPeriod) -> tuple[Value, ...]:
+def cells_for_period(field: Field, period: QuestionPeriod) -> tuple[Value, ...]:
     """Return the cells for a month or some weekdays, in a column that holds only those."""
     if not period.recurs or period.day:
         return ()
@@ -65,6 +67,7 @@ def type_of(amount: Amount | None) -> str:
 
 
 def numeric(amount: Amount) -> Amount:
+    """Return `amount`, or raise UnclearError if it is no number."""
     if type_of(amount) != "NUMBER":
         raise UnclearError(f"No arithmetic can be done on {amount_in_words(amount)}.")
     return amount

@@ -15,7 +15,7 @@ class UnclearError(Exception):
         super().__init__(message)
         self.words = words
         self.certain = certain
-        """Whether the question was understood, and it is the data or a rule that stands in the way."""
+        """Whether the question was understood, and the data or a rule prevents an answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,8 @@ Value = str | float | bool | date | Field
 
 @dataclass(frozen=True, slots=True)
 class Check:
+    """A predicate on one column."""
+
     field: Field
     test: Literal["in", ">", ">=", "<", "<=", "within", "missing", "present", "contains", "starts", "ends"]
     values: tuple[Value, ...] = ()
@@ -65,6 +67,8 @@ class Not:
 
 @dataclass(frozen=True, slots=True)
 class Either:
+    """A disjunction."""
+
     conditions: tuple["Condition", ...]
 
 
@@ -245,24 +249,22 @@ def measured(amount: Amount | None) -> list[Field]:
 
 
 def tested(where: Where) -> list[Field]:
+    """Return the columns that the conditions test."""
     return [field for amount in compared(where) for field in fields_of(amount)]
 
 
 def fields_of(amount: Amount | None) -> list[Field]:
+    """Return the columns that `amount` measures or tests."""
     return [*measured(amount), *(field for each in aggregates(amount) for field in tested(each.where))]
 
 
 def each_aggregate(amount: Amount, change: Callable[[Aggregate], Amount]) -> Amount:
+    """Return `amount` with `change` made to each aggregate in it."""
     if isinstance(amount, Arithmetic):
         return Arithmetic(amount.sign, each_aggregate(amount.left, change), each_aggregate(amount.right, change))
     return change(amount) if isinstance(amount, Aggregate) else amount
 
 
 def narrowed(amount: Amount, where: Where) -> Amount:
+    """Return `amount` with `where` added to each aggregate's conditions."""
     return each_aggregate(amount, lambda each: replace(each, where=tuple(dict.fromkeys((*each.where, *where)))))
-
-
-def shared(amount: Amount) -> Where:
-    """Return the conditions that hold for every aggregate in `amount`."""
-    first, *others = aggregates(amount)
-    return tuple(condition for condition in first.where if all(condition in other.where for other in others))

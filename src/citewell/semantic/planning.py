@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from citewell.semantic.apply_rules import Ruling
+from citewell.semantic.apply_rules import RuleApplier
 from citewell.semantic.binding import Binder
 from citewell.semantic.catalog import Catalog
 from citewell.semantic.explain import HOW
-from citewell.semantic.glossary import Provenance
 from citewell.semantic.joins import is_key_name
 from citewell.semantic.parser.grammar import AGGREGATES, CONTRASTS, Node, Parse, Tree, leaves, nodes
 from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind
@@ -24,14 +23,15 @@ from citewell.semantic.plan import (
     narrowed,
     tested,
 )
-from citewell.semantic.scales import Scales
+from citewell.semantic.provenance import Provenance
+from citewell.semantic.unit_conversion import UnitConverter
 
 if TYPE_CHECKING:
     from citewell.models import Models
 
 _MOST_ROWS = 1000
-_NAMES = 0.7
-"""A column with this many different values for each row names its rows."""
+_NAME_COLUMN = 0.7
+"""A column with at least this many distinct values per row holds the rows' names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class _Planner:
     def __init__(
         self, parse: Parse, catalog: Catalog, models: "Models", said: Sequence[str], keys: frozenset[Field]
     ) -> None:
-        self._parse, self._catalog, self._scales = parse, catalog, Scales(catalog, said)
+        self._parse, self._catalog, self._converter = parse, catalog, UnitConverter(catalog, said)
         self._root, self._said = catalog.entries[_root_of(parse, catalog)], said
         counted = [node.args[0] for tree in parse.show for node in nodes(tree) if node.op == "different"]
         subject = [catalog.field(t) for t in (*parse.show, *counted) if isinstance(t, Item) and t.kind in COLUMNS]
@@ -68,9 +68,9 @@ class _Planner:
             self._identity(t.table) for t in parse.show if isinstance(t, Item) and t.kind == ItemKind.TABLE
         ]
         fiscal = not {"fiscal", "financial", "fy"}.isdisjoint(said)
-        self._binder = Binder(catalog, self._root.table.name, subject, self._scales, fiscal=fiscal)
+        self._binder = Binder(catalog, self._root.table.name, subject, self._converter, fiscal=fiscal)
         included = self._binder.where([parse.including] if parse.including else [])
-        self._ruling = Ruling(catalog, self._root, self._scales, models, included)
+        self._rules = RuleApplier(catalog, self._root, self._converter, models, included)
         self._empty = Plan(
             table=self._root.table,
             joins=tuple(catalog.joins),
@@ -83,19 +83,19 @@ class _Planner:
         where, having = binder.conditions(parse.where)
         if parse.test and (having or parse.rank):
             raise UnclearError("Ask for the figure itself.")
-        plan, verdict = self._verdict(parse.test, where) if parse.test else (self._shown(where, having), "")
+        plan, verdict = self._yes_or_no(parse.test, where) if parse.test else (self._select(where, having), "")
         trend = self._trend(plan, where)
-        plan, trend = self._ruling.apply(plan), trend and self._ruling.apply(trend)
-        if parse.including and not self._ruling.lifted and "including" not in self._said:
+        plan, trend = self._rules.apply(plan), trend and self._rules.apply(trend)
+        if parse.including and not self._rules.lifted and "including" not in self._said:
             # The rows that it names would have no part in the figure, and may have been meant as a filter.
             raise UnclearError("No rule leaves those rows out. Ask for them alone, or for all rows.")
         asked = self._catalog.meaning(parse.meaning) if parse.meaning else ()
         unknown = [f'No document says what "{parse.meaning.name}" means.'] if parse.meaning and not asked else []
-        sources = (*asked, *binder.sources, *self._ruling.sources, *self._scales.sources)
-        caveats = (*binder.caveats, *self._ruling.caveats(plan), *unknown)
+        sources = (*asked, *binder.sources, *self._rules.sources, *self._converter.sources)
+        caveats = (*binder.caveats, *self._rules.caveats(plan), *unknown)
         return Analysis(plan, tuple(dict.fromkeys(sources)), tuple(dict.fromkeys(caveats)), verdict, trend, parse.chart)
 
-    def _shown(self, where: Where, having: Where) -> Plan:
+    def _select(self, where: Where, having: Where) -> Plan:
         parse, binder = self._parse, self._binder
         top = parse.top.literal.number if parse.top and parse.top.literal else 1 if "est" in parse.order else None
         if top is not None and not (top == int(top) and 0 < top <= _MOST_ROWS):
@@ -119,7 +119,7 @@ class _Planner:
             plan = replace(plan, outputs=(*map(binder.output, parse.show[:-1]), *binder.contrast(last)), sides=2)
         else:
             plan = replace(plan, outputs=tuple(each for tree in parse.show for each in self._outputs(tree)))
-        return self._grouped(plan, where) if plan.aggregates else self._listed(plan, where)
+        return self._aggregate_query(plan, where) if plan.aggregates else self._row_query(plan, where)
 
     def _outputs(self, tree: Tree) -> list[Output]:
         """A table stands for all its columns, or among aggregates for the one that names its rows."""
@@ -132,7 +132,7 @@ class _Planner:
             return [Output(name, field) for name, field in entry.fields.items() if not field.made_of]
         return [self._binder.output(tree)]
 
-    def _listed(self, plan: Plan, where: Where) -> Plan:
+    def _row_query(self, plan: Plan, where: Where) -> Plan:
         fields = [each.amount for each in plan.outputs if isinstance(each.amount, Field)]
         amounts = len(fields) < len(plan.outputs) or any(f.column.numeric and not is_key_name(f.name) for f in fields)
         repeated = (
@@ -150,7 +150,7 @@ class _Planner:
             plan, where=where, distinct=(repeated or not amounts) and not (plan.rank or plan.top or self._parse.chart)
         )
 
-    def _grouped(self, plan: Plan, where: Where) -> Plan:
+    def _aggregate_query(self, plan: Plan, where: Where) -> Plan:
         groups = [each.amount for each in plan.outputs if isinstance(each.amount, Field)]
         if not groups and plan.having:
             return self._count_of_groups(plan, where)
@@ -166,7 +166,9 @@ class _Planner:
         if one_each and plan.rank and plan.rank.amount == Aggregate("count"):
             raise UnclearError(f"Each of them has one row in {root}.")
         named = [
-            each for each in groups if each.column.distinct >= _NAMES * self._catalog.entries[each.table].table.rows
+            each
+            for each in groups
+            if each.column.distinct >= _NAME_COLUMN * self._catalog.entries[each.table].table.rows
         ]
         keys = [join.key for join in self._catalog.joins for each in named if join.key.table == each.table != root]
         keys = (
@@ -205,7 +207,7 @@ class _Planner:
             return Output(output.name, self._catalog.field(names[0])) if names and "name" in names[0].name else output
         return output
 
-    def _verdict(self, test: Tree, where: Where) -> tuple[Plan, str]:
+    def _yes_or_no(self, test: Tree, where: Where) -> tuple[Plan, str]:
         if isinstance(test, Node) and test.op in ("higher", "lower"):
             plan = replace(self._empty, outputs=self._binder.contrast(Node("more", test.args)), sides=2)
             return self._narrowed(plan, where), test.op

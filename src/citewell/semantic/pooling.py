@@ -1,4 +1,4 @@
-"""Add up the confidences of candidates that give the same answer, so that they do not pass for rivals."""
+"""Merge candidate plans that give the same answer and add their confidences, so that they do not compete."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
@@ -39,8 +39,8 @@ def by_result(outcomes: Iterable[Outcome], catalog: Catalog) -> list[Outcome]:
         except QueryError:
             return object()
         # Two wrong plans easily agree that there is nothing.
-        telling = len(rows) < _RESULT_ROWS and any(map(any, rows))
-        return (rows, found.verdict, found.plan.top) if telling else object()
+        informative = len(rows) < _RESULT_ROWS and any(map(any, rows))
+        return (rows, found.verdict, found.plan.top) if informative else object()
 
     return _pooled(outcomes, result)
 

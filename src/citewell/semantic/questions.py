@@ -1,4 +1,4 @@
-"""Whether a question is one for the tables, and if so its plan, or why it has none."""
+"""Decide whether a question is for the tables, and return its plan or the reason that it has none."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from citewell.semantic.ambiguity import guessed_values, like_tables, like_values, preferred_keys, with_polarity
+from citewell.semantic.ambiguity import (
+    ambiguous_tables,
+    ambiguous_values,
+    guessed_values,
+    preferred_keys,
+    with_polarity,
+)
 from citewell.semantic.catalog import Catalog, catalog_for, is_prose
 from citewell.semantic.explain import plan_in_words
 from citewell.semantic.follow_ups import edited
@@ -29,17 +35,17 @@ from citewell.tables import Table, data_tables, unfinished_note
 if TYPE_CHECKING:
     from citewell.models import Models
 
-SURE = 0.55
-"""The least confidence at which a plan is run. benchmarks/parser prints what each such line would give."""
-_SURE_DESPITE_A_WORD = 0.85
+LEAST_CONFIDENCE = 0.55
+"""The least confidence at which a plan is run. benchmarks/parser prints what each threshold would give."""
+_LEAST_WITH_UNUSED_WORD = 0.85
 """The same for a plan that passes over a word which names no table or column. Below it, two in five are wrong."""
 _LONGEST_QUESTION, _MOST_OFFERED = 600, 3
-_FOR_THE_DOCUMENTS, _LIKELY, _PERHAPS = 0.5, 0.25, 0.15
+_SEARCH_THRESHOLD, _LIKELY, _POSSIBLE = 0.5, 0.25, 0.15
 _VOTE = 0.45
 """What a chat model's plan adds to the confidence. It is too little alone, so the parser must have thought of it."""
 _vectors = lru_cache(maxsize=1)(Vectors)
 
-Writer = Callable[[str, str], str]
+PlanWriter = Callable[[str, str], str]
 """A chat model. It is given the tables in words and a GBNF grammar, and writes the question's plan in that."""
 
 
@@ -51,25 +57,25 @@ class Refusal:
     nearest: tuple[str, ...] = ()
     """The plans that came closest, in words."""
     understood: bool = False
-    """Whether the question was, and it is the data or a rule that stands in the way."""
+    """Whether the question was understood, and the data or a rule prevents an answer."""
     choices: Mapping[str, str | None] = field(default_factory=dict, hash=False)
     """What the reason asks the user to choose between, each with its source if that tells it from the others."""
     word: str = ""
-    """The one that was not understood."""
+    """The word that was not understood."""
     plainly: bool = True
-    """Whether it names parts of a table. If not, the documents not holding the answer is all there is to say."""
+    """Whether the question names parts of a table. If not, the user is only told that no document answers it."""
     unfit: frozenset[str] = frozenset()
     """The sources that it must not be answered from, since a quoted row or definition would pass for the figure."""
 
 
 def analyse(
-    question: str, earlier: Sequence[str], view: View, models: "Models", writer: Writer | None = None
+    question: str, earlier: Sequence[str], view: View, models: "Models", writer: PlanWriter | None = None
 ) -> Analysis | Refusal | None:
     """Return None for a question that is for the documents. `earlier` are the questions before it, in order."""
     found = None
     if _is_short(question) and any(table.rows for table in data_tables(view.tables())):
         catalog = catalog_for(" ".join([*earlier[-2:], question]), view)
-        found = _Reader(catalog, models, writer).read(question, earlier)
+        found = _QuestionAnalyser(catalog, models, writer).read(question, earlier)
     if isinstance(found, Analysis) or not (unfinished := view.unfinished_tables()):
         return found
     return Refusal(
@@ -79,7 +85,9 @@ def analyse(
 
 def analyse_table(question: str, earlier: Sequence[str], table: Table, view: View, models: "Models") -> Analysis | None:
     """Return the plan, if the question is one to compute from this table of a document. Prose may answer any other."""
-    found = _is_short(question) and _Reader(catalog_for(question, view, [table]), models).read(question, earlier)
+    found = _is_short(question) and _QuestionAnalyser(catalog_for(question, view, [table]), models).read(
+        question, earlier
+    )
     return found if isinstance(found, Analysis) else None
 
 
@@ -87,46 +95,52 @@ def _is_short(question: str) -> bool:
     return len(question) <= _LONGEST_QUESTION and 0 < len(words_of(question)) <= MOST_WORDS
 
 
-class _Reader:
-    def __init__(self, catalog: Catalog, models: "Models", writer: Writer | None = None) -> None:
+class _QuestionAnalyser:
+    def __init__(self, catalog: Catalog, models: "Models", writer: PlanWriter | None = None) -> None:
         self._catalog, self._models, self._writer = catalog, models, writer
 
     def read(self, question: str, earlier: Sequence[str]) -> Analysis | Refusal | None:
         graph, parses = self._parsed(question)
         parses = _with_meaning(parses)
-        if parses.declined["search"] >= _FOR_THE_DOCUMENTS:
+        if parses.declined["search"] >= _SEARCH_THRESHOLD:
             return None
         outcomes = by_query(self._outcomes(graph, parses, earlier))
-        if outcomes[1:] and not _is_sure(outcomes[0][0], graph):
+        if outcomes[1:] and not _is_confident(outcomes[0][0], graph):
             outcomes = by_result(outcomes, self._catalog)
-        if outcomes and not _is_sure(outcomes[0][0], graph) and (written := self._written(graph, parses, outcomes)):
+        if (
+            outcomes
+            and not _is_confident(outcomes[0][0], graph)
+            and (written := self._confirmed_by_model(graph, parses, outcomes))
+        ):
             outcomes = [written]
         if not outcomes:
             is_follow_up = parses.candidates and parses.candidates[0].parse.mode == "edit"
-            return None if is_follow_up else self._unread(graph, parses, None, ())
+            return None if is_follow_up else self._refusal(graph, parses, None, ())
         best, outcome = outcomes[0]
-        sure = _is_sure(best, graph)
-        if sure and isinstance(outcome, UnclearError):
+        confident = _is_confident(best, graph)
+        if confident and isinstance(outcome, UnclearError):
             return Refusal(str(outcome), understood=True)
         if self._reads_prose(best.parse):
             return None
-        if twins := like_tables(best.parse, graph, self._catalog):
-            sources = {name: self._catalog.entries[name].table.source for name in twins}
-            return _which("table", sources if len(set(sources.values())) == len(twins) else dict.fromkeys(twins))
-        if sure and isinstance(outcome, Analysis):
-            if rivals := like_values(best.parse, graph, self._catalog, self._models):
-                return _which(rivals[0].name, dict.fromkeys(each.names[0] for each in rivals))
-            caveats = (*outcome.caveats, *_guesses(best, graph))
+        if ambiguous := ambiguous_tables(best.parse, graph, self._catalog):
+            sources = {name: self._catalog.entries[name].table.source for name in ambiguous}
+            return _ask_which(
+                "table", sources if len(set(sources.values())) == len(ambiguous) else dict.fromkeys(ambiguous)
+            )
+        if confident and isinstance(outcome, Analysis):
+            if rivals := ambiguous_values(best.parse, graph, self._catalog, self._models):
+                return _ask_which(rivals[0].name, dict.fromkeys(each.names[0] for each in rivals))
+            caveats = (*outcome.caveats, *_guess_caveats(best, graph))
             return replace(outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=caveats)
         nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))
-        return self._unread(graph, parses, best, tuple(nearest)[:_MOST_OFFERED])
+        return self._refusal(graph, parses, best, tuple(nearest)[:_MOST_OFFERED])
 
-    def _written(self, graph: Graph, parses: Parses, outcomes: Sequence[Outcome]) -> Outcome | None:
+    def _confirmed_by_model(self, graph: Graph, parses: Parses, outcomes: Sequence[Outcome]) -> Outcome | None:
         """Have a chat model write the plan. Return the parser's that gives the same answer, if it uses every word."""
         is_follow_up = any(each.parse.mode == "edit" for each in parses.candidates[:1])
         if not self._writer or is_follow_up or max(parses.declined.values()) >= _LIKELY:
             return None
-        likely = [*parses.candidates[:1], *(each for each in parses.candidates if each.confidence >= _PERHAPS)]
+        likely = [*parses.candidates[:1], *(each for each in parses.candidates if each.confidence >= _POSSIBLE)]
         word = outcomes[0][0].unused
         dialect = SqlDialect(graph, [item for each in likely for item in each.parse.items], word)
         text = self._writer(dialect.schema(), dialect.grammar())
@@ -143,43 +157,46 @@ class _Reader:
             found = replace(found, caveats=(*found.caveats, f'The word "{word}" was taken to mean {meant.name}.'))
         elif candidate.unused:
             return None
-        confidence = min(candidate.confidence + _VOTE, _SURE_DESPITE_A_WORD)
-        return (replace(candidate, confidence=confidence, unused=""), found) if confidence >= SURE else None
+        confidence = min(candidate.confidence + _VOTE, _LEAST_WITH_UNUSED_WORD)
+        return (replace(candidate, confidence=confidence, unused=""), found) if confidence >= LEAST_CONFIDENCE else None
 
     def _parsed(self, question: str) -> tuple[Graph, Parses]:
         graph = link(question, self._catalog.schemas, _vectors(self._models.default_encoder))
         return graph, shipped().parse(graph)
 
     def _outcomes(self, graph: Graph, parses: Parses, earlier: Sequence[str]) -> Iterator[Outcome]:
-        """Yield the candidates that make a plan, or that only the data or a rule stands in the way of."""
+        """Yield the candidates that make a plan, or that only the data or a rule prevents."""
         last = self._last(earlier) if any(each.parse.mode == "edit" for each in parses.candidates) else None
         keys = preferred_keys(graph, self._catalog)
         for candidate in parses.candidates:
             parse = candidate.parse
             if parse.mode == "edit" and last is None:
                 continue
-            if candidate.confidence >= _PERHAPS:
+            if candidate.confidence >= _POSSIBLE:
                 parse = with_polarity(parse, graph, self._models)
             try:
                 whole = edited(last, parse) if last and parse.mode == "edit" else parse
-                analysis = plan_for(whole, self._catalog, self._models, _spare_words(parse, graph), keys)
+                analysis = plan_for(whole, self._catalog, self._models, _unused_words(parse, graph), keys)
                 is_the_unit = any(each.unit == candidate.unused.lower() for each in analysis.plan.outputs)
                 yield replace(candidate, unused="") if is_the_unit else candidate, analysis
             except UnclearError as error:
-                if error.certain or candidate.confidence >= SURE:
+                if error.certain or candidate.confidence >= LEAST_CONFIDENCE:
                     yield candidate, error
 
     def _last(self, earlier: Sequence[str]) -> Parse | None:
         """Return the parse of the last question, with the follow-ups that led to it worked in."""
         if not earlier or not _is_short(earlier[-1]):
             return None
-        best = next((each.parse for each in self._parsed(earlier[-1])[1].candidates if each.confidence >= SURE), None)
+        best = next(
+            (each.parse for each in self._parsed(earlier[-1])[1].candidates if each.confidence >= LEAST_CONFIDENCE),
+            None,
+        )
         if best is None or best.mode != "edit":
             return best
         before = self._last(earlier[:-1])
         return before and edited(before, best)
 
-    def _unread(self, graph: Graph, parses: Parses, best: PlanCandidate | None, nearest: tuple[str, ...]) -> Refusal:
+    def _refusal(self, graph: Graph, parses: Parses, best: PlanCandidate | None, nearest: tuple[str, ...]) -> Refusal:
         word = parses.unknown if parses.declined["unknown"] >= _LIKELY or not best else best.unused
         if word:
             reason = f'Nothing in the tables or their definitions accounts for "{word}".'
@@ -192,7 +209,7 @@ class _Reader:
         named = [item.table in {entry.table.name for entry in tables} for item in graph.items]
         plainly = bool(graph.links[:, named][..., [SchemaLink.WHOLE, SchemaLink.RARE]].any())
         pages = [page for entry in tables if entry.glossary for page in entry.glossary.pages]
-        unfit = (*(entry.table.source for entry in tables), *(pages if parses.declined["search"] < _PERHAPS else ()))
+        unfit = (*(entry.table.source for entry in tables), *(pages if parses.declined["search"] < _POSSIBLE else ()))
         return Refusal(reason, nearest, word=word, plainly=plainly, unfit=frozenset(unfit))
 
     def _reads_prose(self, parse: Parse) -> bool:
@@ -201,17 +218,17 @@ class _Reader:
         return any(is_prose(self._catalog.field(item).column) for item in parse.items if item in shown)
 
 
-def _which(kind: str, choices: Mapping[str, str | None]) -> Refusal:
+def _ask_which(kind: str, choices: Mapping[str, str | None]) -> Refusal:
     names = " or ".join(f'"{name}"' for name in choices)
     return Refusal(f"Which {kind} do you mean: {names}?", understood=True, choices=choices)
 
 
-def _is_sure(candidate: PlanCandidate, graph: Graph) -> bool:
+def _is_confident(candidate: PlanCandidate, graph: Graph) -> bool:
     links = graph.links[[word.text == candidate.unused for word in graph.words]]
     known = links[:, [item.kind in (ItemKind.TABLE, *COLUMNS) for item in graph.items]][
         ..., [SchemaLink.WHOLE, SchemaLink.PART]
     ].any()
-    return candidate.confidence >= (_SURE_DESPITE_A_WORD if candidate.unused and not known else SURE)
+    return candidate.confidence >= (_LEAST_WITH_UNUSED_WORD if candidate.unused and not known else LEAST_CONFIDENCE)
 
 
 def _with_meaning(parses: Parses) -> Parses:
@@ -226,7 +243,7 @@ def _with_meaning(parses: Parses) -> Parses:
     return replace(parses, candidates=(both,), declined={**parses.declined, "search": 0.0})
 
 
-def _spare_words(parse: Parse, graph: Graph) -> list[str]:
+def _unused_words(parse: Parse, graph: Graph) -> list[str]:
     """Return the words that are no part of a name or a number. One may be the unit that the answer is wanted in."""
     literals = (item.literal for item in graph.items if item.literal)
     taken = {at for each in literals for at in range(each.first - 1, each.stop + (each.period is None))}
@@ -234,7 +251,7 @@ def _spare_words(parse: Parse, graph: Graph) -> list[str]:
     return [word.text.lower() for at, word in enumerate(graph.words) if not named[at] and at not in taken]
 
 
-def _guesses(candidate: PlanCandidate, graph: Graph) -> Iterator[str]:
+def _guess_caveats(candidate: PlanCandidate, graph: Graph) -> Iterator[str]:
     """Yield a caveat for each value that the question did not spell, and for a word that the plan passes over."""
     for item in guessed_values(candidate.parse, graph):
         yield f'The question was taken to mean the {item.name} "{item.names[0]}".'

@@ -1,4 +1,4 @@
-"""Rules that hold whether or not a question mentions them, and how they change a figure."""
+"""Business rules, such as exclusions and sentinel values, which apply to a figure whatever the question says."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,13 +23,13 @@ from citewell.semantic.plan import (
     measured,
     tested,
 )
+from citewell.semantic.provenance import Provenance
 
 if TYPE_CHECKING:
     from citewell.models import Models
-    from citewell.semantic.glossary import Provenance
 
 _LEFT_OUT = "{}\n\nShould {} be included in {} or left out?\nOPTIONS:\n- included\n- left out"
-_A_REMARK, _A_RULE = -1.5, 0.0
+_REMARK_BELOW, _RULE_FROM = -1.5, 0.0
 """The reader's log-odds. Below the first a sentence changes nothing, and from the second it is a rule."""
 
 
@@ -56,12 +56,14 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    kind: Literal["exclusion", "sentinel", "snapshot", "doubt", "unread"]
-    """The last two were not understood. A doubt is quoted with its figures, and an unread rule blocks them."""
+    kind: Literal["exclusion", "sentinel", "snapshot", "uncertain", "unparsed"]
+    """The last two were not understood. An uncertain rule is quoted as a caveat, and an unparsed one blocks."""
     targets: tuple[Target, ...]
-    sources: tuple["Provenance", ...]
+    sources: tuple[Provenance, ...]
     keep: Where = ()
+    """The rows that still count."""
     spared: tuple[Target, ...] = ()
+    """The figures that are exempt from it."""
     about: str = ""
     """The rows or the value that it speaks of, in words."""
     sure: bool = True
@@ -79,7 +81,7 @@ class Rule:
 
     @property
     def is_understood(self) -> bool:
-        return self.sure and self.kind not in ("doubt", "unread")
+        return self.sure and self.kind not in ("uncertain", "unparsed")
 
     @property
     def dropped(self) -> list[Condition]:
@@ -91,9 +93,9 @@ class Rule:
         about = ", ".join(dict.fromkeys(map(str, self.targets)))
         if self.kind == "snapshot":
             return f"{about} is not added up across dates"
-        if self.kind == "unread":
+        if self.kind == "unparsed":
             return f"a rule about {about} that could not be turned into a query"
-        if self.kind == "doubt":
+        if self.kind == "uncertain":
             return f"a sentence that may leave rows out of {about}, and is quoted as a caveat"
         if not self.sure:
             return f"for {about}, the reader is asked whether {self.about} counts"
@@ -109,7 +111,7 @@ class Rulebook:
     """Applies rules to one figure, and remembers which it applied. `included` are rows that the question asks for."""
 
     def __init__(self, rules: Sequence[Rule], judge: Callable[[Rule], Rule | None], included: Where = ()) -> None:
-        # A doubt comes after the rules that may leave its rows out anyway.
+        # An uncertain rule comes after the rules that may leave its rows out anyway.
         self._rules = sorted(rules, key=lambda rule: (not rule.is_understood, rule.sure))
         self._judge, self._included = cache(judge), included
         self.applied: dict[Rule, None] = {}
@@ -119,22 +121,22 @@ class Rulebook:
 
     def apply(self, amount: Amount, *, then: str = "") -> Amount:
         """Return `amount` under the rules. `then` is an aggregate that will be taken of it afterwards."""
-        return each_aggregate(amount, lambda aggregate: self._ruled(aggregate, then))
+        return each_aggregate(amount, lambda aggregate: self._with_rules(aggregate, then))
 
-    def _ruled(self, aggregate: Aggregate, then: str) -> Aggregate:
+    def _with_rules(self, aggregate: Aggregate, then: str) -> Aggregate:
         where = aggregate.where
         for held in self._rules:
             if not (held.covers(aggregate) or (then and held.covers(replace(aggregate, how=then)))):
                 continue
-            if not held.is_understood and held.keep and self._is_dealt_with(held, where):
+            if not held.is_understood and held.keep and self._is_covered(held, where):
                 continue
             if (rule := held if held.sure else self._judge(held)) is None:
                 continue
             source = rule.sources[0]
-            if rule.kind == "unread":
+            if rule.kind == "unparsed":
                 advice = "A definition in citewell.toml settles it."
                 raise UnclearError(f'{source.place} has {rule.meaning}: "{source.quote}" {advice}', certain=True)
-            if rule.kind == "doubt":
+            if rule.kind == "uncertain":
                 self._note(rule.caveat)
             elif rule.kind == "exclusion" and rule.keep == (Not(self._included),):
                 self.lifted[rule] = None
@@ -145,11 +147,11 @@ class Rulebook:
                     self._note(f'This was read as a rule: "{source.quote}"')
         return replace(aggregate, where=tuple(dict.fromkeys(where)))
 
-    def _is_dealt_with(self, doubt: Rule, where: Where) -> bool:
-        """Whether the question, or a rule that was understood, already says what becomes of the doubted rows."""
-        asked = any(each.field in tested(doubt.keep) for each in choices((*where, *self._included)))
-        ruled = not doubt.sure and any(each.is_understood and each.keep == doubt.keep for each in self._rules)
-        return asked or ruled or _is_moot(doubt, where)
+    def _is_covered(self, uncertain: Rule, where: Where) -> bool:
+        """Whether the question, or a rule that was understood, already says what becomes of its rows."""
+        asked = any(each.field in tested(uncertain.keep) for each in choices((*where, *self._included)))
+        ruled = not uncertain.sure and any(each.is_understood and each.keep == uncertain.keep for each in self._rules)
+        return asked or ruled or _is_redundant(uncertain, where)
 
     def _note(self, caveat: str) -> None:
         if caveat not in self.caveats:
@@ -185,7 +187,7 @@ def scaled(amount: Amount, factors: dict[Field, float]) -> Amount:
     return Arithmetic("*", amount, factor) if factor > 1 else Arithmetic("/", amount, round(1 / factor, 9))
 
 
-def _is_moot(rule: Rule, where: Where) -> bool:
+def _is_redundant(rule: Rule, where: Where) -> bool:
     """Whether the rows that the rule would drop are out already."""
     gone = [each.conditions[0] for each in where if isinstance(each, Not) and len(each.conditions) == 1]
     return set(rule.keep) <= set(where) or any(_within(each, other) for each in rule.dropped for other in gone)
@@ -197,11 +199,11 @@ def _within(asked: Condition, dropped: Condition) -> bool:
     return asked == dropped
 
 
-def judged(rule: Rule, models: "Models") -> Rule | None:
-    """Ask the reader about a sentence that names rows and a figure. Return a rule, a doubt, or None for a remark."""
+def classify_rule(rule: Rule, models: "Models") -> Rule | None:
+    """Ask the reader whether a sentence leaves rows out. Return the rule, an uncertain one, or None for a remark."""
     figure = rule.targets[0].term or "the figures"
     [odds] = log_odds(models, [_LEFT_OUT.format(rule.sources[0].quote, rule.about, figure)], "left", "included")
-    return None if odds < _A_REMARK else rule if odds >= _A_RULE else replace(rule, kind="doubt")
+    return None if odds < _REMARK_BELOW else rule if odds >= _RULE_FROM else replace(rule, kind="uncertain")
 
 
 def log_odds(models: "Models", prompts: Sequence[str], yes: str, no: str) -> list[float]:

@@ -1,4 +1,4 @@
-"""A plan as SQL. Names and values are quoted; nothing else from a question or a document reaches the statement."""
+"""Compile a plan to SQL. Names and values are quoted, and no other text of a question or a document enters it."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date

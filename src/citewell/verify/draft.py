@@ -1,4 +1,4 @@
-"""Cut a draft into sentences, and work out what each one cites."""
+"""Split a draft into sentences, and resolve each one's citation marks."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from citewell.verify.markup import EMPHASIS, plain
 
 QUOTATION = re.compile(r'(?<![\w"])"(?=\S)[^"\n]{1,2000}"|“[^“”\n]{1,2000}”|«[^«»\n]{1,2000}»|「[^「」\n]{1,2000}」')
 YES_OR_NO = re.compile(r"(?<!\*)\**(yes|no)\**(?:[.!]\**|$|(?:[,:;]| ?[-–—] )\** *)", re.I)
-POINTS_BACK = re.compile(r"(?:it|its|they|their|this|that|these|those|he|she|his|her)\b", re.I)
+ANAPHOR = re.compile(r"(?:it|its|they|their|this|that|these|those|he|she|his|her)\b", re.I)
 _CODE = re.compile(r"`[^`\n]{1,500}`")
 _BRACKETS = re.compile(r"\[\[?([^\[\]\n]{1,300})\]\]?(\([^()\s]{0,300}\))?|【([^【】\n]{1,300})】|\(([^()\n]{1,300})\)")
 _LABEL = re.compile(r"^(?:\^|(?:sources?|passages?|id|see|ref|cite|doc)\b\s*[:=]?\s*)", re.I)
@@ -27,31 +27,32 @@ _LISTS_SOURCES = re.compile(r"[\W_]*(?:sources?|references?|citations?)[*_]*:", 
 _CLOSING_SOURCE = re.compile(
     r"(?:^|(?<=[.!?] ))(?i:sources?|passage id): *(?:(\[[\w#.,;/ \[\]-]{1,300}\])|([\w.-]{1,100}#\d{1,6}))\.? *$"
 )
-_NAMES_ITS_MARK = re.compile(
+_BEFORE_MARK_AS_WORD = re.compile(
     r"(?:\b(?:according to|based on|as per|(?:stated|described|noted|mentioned|shown) in)|(?:^|[.,] )(?:per|see))$",
     re.I,
 )
-_MARK_SPEAKS = re.compile(r" (?:says|states|notes)\b")
+_AFTER_MARK_AS_WORD = re.compile(r" (?:says|states|notes)\b")
 _CODE_BLOCK_OR_LINE = re.compile(
     r"^ {0,8}```[\w+-]*\n(?:(?! {0,8}```)[^\n]*\n){1,200} {0,8}```|^(?!```)[^\n]*|(?<=```)[^\n]+", re.M
 )
 _TABLE_RULE = re.compile(r"\|[-|: ]+")
 _ABBREVIATION = re.compile(r"(?<!\d )\b[A-Z][a-z]{1,2}\.$")
-_GOES_ON = re.compile(r"[a-z]|[A-Z]{2}\.")
+_CONTINUATION = re.compile(r"[a-z]|[A-Z]{2}\.")
 _CLOSERS = " \t.!?。,;:*_"
 
 
 @dataclass(slots=True)
 class DraftSentence:
-    """One sentence of a draft, without its marks."""
+    """One sentence of a draft, without its citation marks."""
 
     text: str
     before: str = ""
     """The space, line ends and list marker in front of it."""
     cited: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
-    borrowed: bool = False
-    """Whether it has no mark of its own, and stands under the mark of its list or of the quotation after it."""
+    """The ids that it cites, and that the run did not retrieve."""
+    inherited: bool = False
+    """Whether it has no mark of its own, and takes that of its list or of the quotation after it."""
     nearby: list[str] = field(default_factory=list)
     """If it has no mark, what the nearest sentences of its paragraph cite."""
     intro: str = ""
@@ -65,8 +66,8 @@ class DraftSentence:
 
     @property
     def in_full(self) -> str:
-        """What it says, without Markdown. An item that is no sentence says it with the line that opens its list."""
-        said = _uncounted(plain(self.text), self.items)
+        """The text without Markdown. A list item that is no whole sentence is prefixed with the list's opening line."""
+        said = _without_count(plain(self.text), self.items)
         if self.header:
             return ", ".join(f"{name}: {cell}".lstrip(": ") for name, cell in self.cells if cell)
         is_sentence = said[:1].isupper() and said.endswith(".") and len(said.split()) >= 4
@@ -101,7 +102,7 @@ class DraftSentence:
         in_bold = self.before != " " and re.fullmatch(r"\*\*[^*.]+\*\*:?", self.text)
         return self.opens_list or self.heads_table or "#" in self.before or bool(in_bold) or self.text.endswith(":")
 
-    def take(self, cited: Sequence[str], unknown: Sequence[str]) -> None:
+    def add_citations(self, cited: Sequence[str], unknown: Sequence[str]) -> None:
         self.cited = list(dict.fromkeys([*self.cited, *cited]))
         self.unknown = list(dict.fromkeys([*self.unknown, *unknown]))
 
@@ -125,7 +126,7 @@ def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] |
             lines.append([DraftSentence(line, gap, is_code=True)])
             gap = "\n"
             continue
-        bare, marks = _lift_marks(_CLOSING_SOURCE.sub(_as_mark, line), ids, sources or {})
+        bare, marks = _extract_marks(_CLOSING_SOURCE.sub(_as_mark, line), ids, sources or {})
         if lines and _TABLE_RULE.fullmatch(bare):
             lines[-1][-1].heads_table, gap = True, f"\n{bare}\n"
             continue
@@ -135,7 +136,7 @@ def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] |
             _cite_backwards(lines, marks)
             gap = "\n\n" if lines and not marks else gap
             continue
-        lines.append(_statements(bare, marks))
+        lines.append(_line_sentences(bare, marks))
         lines[-1][0].before = gap + lines[-1][0].before
         if len(lines) > 1 and bare.lstrip().startswith("|"):
             above = lines[-2][-1]
@@ -145,17 +146,17 @@ def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] |
     statements = [statement for line in lines for statement in line]
     for lead, after in pairwise(statements):
         if after.is_quotation:
-            _borrow(lead, [after])
-            _borrow(after, [lead])
+            _inherit_citations(lead, [after])
+            _inherit_citations(after, [lead])
         elif YES_OR_NO.fullmatch(lead.text):
-            _borrow(lead, [after])
+            _inherit_citations(lead, [after])
     _share_within_paragraphs(statements)
     return statements
 
 
 def split(text: str) -> list[DraftSentence]:
     """Return the sentences of prose that cites nothing."""
-    lines = [_statements(line, []) for line in clean(text).split("\n") if any(map(str.isalnum, line))]
+    lines = [_line_sentences(line, []) for line in clean(text).split("\n") if any(map(str.isalnum, line))]
     _share_within_lists(lines)
     return [statement for line in lines for statement in line]
 
@@ -171,9 +172,9 @@ def _is_reference(line: str) -> bool:
     return len(words(said)) <= 4 or not (said.endswith((".", "!", "?", "。")) or QUOTATION.search(said))
 
 
-def _lift_marks(line: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]]) -> tuple[str, list[_Mark]]:
+def _extract_marks(line: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]]) -> tuple[str, list[_Mark]]:
     """Return the line without its marks, and where they stood. Brackets inside a quotation are the document's own."""
-    masked = _CODE.sub(_blank, QUOTATION.sub(_blank, line))
+    masked = _CODE.sub(_mask, QUOTATION.sub(_mask, line))
     # No document has the run's own ids in it.
     masked = "".join(_unmasked(line, masked, ids))
     bare, position = "", 0
@@ -187,9 +188,9 @@ def _lift_marks(line: str, ids: Sequence[str], sources: Mapping[str, Sequence[st
         if cited or unknown:
             between = line[position : found.start()]
             # A mark that is a word of its sentence leaves a word behind.
-            if _NAMES_ITS_MARK.search(between.rstrip()):
+            if _BEFORE_MARK_AS_WORD.search(between.rstrip()):
                 between = f"{between.rstrip()} the source"
-            elif _MARK_SPEAKS.match(line, found.end()) and between.rstrip()[-1:] in ("", "."):
+            elif _AFTER_MARK_AS_WORD.match(line, found.end()) and between.rstrip()[-1:] in ("", "."):
                 between += "The source"
             if not marks or between.strip(" ,;"):
                 bare += between.rstrip() if (bare + between).strip(" -*+•") else between
@@ -221,9 +222,9 @@ def _resolve(inner: str, ids: Sequence[str], *, round_brackets: bool, link: bool
             return [], []
         elif name in ids:
             cited.append(name)
-        elif places := _places(name):
-            cited += [ids[place - 1] for place in places if 0 < place <= len(ids)]
-            unknown += [name] if not all(0 < place <= len(ids) for place in places) else []
+        elif positions := _positions(name):
+            cited += [ids[place - 1] for place in positions if 0 < place <= len(ids)]
+            unknown += [name] if not all(0 < place <= len(ids) for place in positions) else []
         elif _LOOKS_LIKE_ID.fullmatch(name) and not link:
             unknown.append(name)
         elif not (cited or unknown):
@@ -231,19 +232,19 @@ def _resolve(inner: str, ids: Sequence[str], *, round_brackets: bool, link: bool
     return cited, unknown
 
 
-def _places(name: str) -> range:
+def _positions(name: str) -> range:
     if found := _RANGE.fullmatch(name):
         return range(int(found[1]), int(found[2]) + 1)
     return range(int(name), int(name) + 1) if name.isdecimal() and len(name) < 5 else range(0)
 
 
-def _blank(found: re.Match[str]) -> str:
+def _mask(found: re.Match[str]) -> str:
     """Hide what a quotation holds, but not that it ends a sentence."""
     last = found[0][-2] if found[0][-2] in ".!?。" and found[0][0] != "`" else "x"
     return f'"{"X" * (len(found[0]) - 3)}{last}"'
 
 
-def _blank_emphasis(found: re.Match[str]) -> str:
+def _mask_emphasis(found: re.Match[str]) -> str:
     """Hide an emphasised stretch. If it ends a sentence, its closing signs go with that sentence."""
     return "Y" * (len(found[0]) - 1) + (found[2][-1] if found[2][-1] in ".!?。" else "y")
 
@@ -252,10 +253,10 @@ def _follows_abbreviation(line: str, start: int) -> bool:
     """Whether the full stop before `start` belongs to a word such as "Avg." or "approx.", or to "EE. UU."."""
     before, after = line[max(start - 8, 0) : start].rstrip(), line[start : start + 4]
     is_short = _ABBREVIATION.search(before) and not YES_OR_NO.fullmatch(before.rpartition(" ")[2])
-    return before.endswith(".") and after[:1] != '"' and bool(is_short or _GOES_ON.match(after))
+    return before.endswith(".") and after[:1] != '"' and bool(is_short or _CONTINUATION.match(after))
 
 
-def _statements(line: str, marks: Sequence[_Mark]) -> list[DraftSentence]:
+def _line_sentences(line: str, marks: Sequence[_Mark]) -> list[DraftSentence]:
     marker = _MARKER.match(line)
     skip = marker.end() if marker and line[marker.end() :].strip() else 0
     spans = [(start + skip, end + skip) for start, end in _spans(line[skip:])]
@@ -267,13 +268,13 @@ def _statements(line: str, marks: Sequence[_Mark]) -> list[DraftSentence]:
     for mark in marks:
         while place + 1 < len(spans) and (mark.at >= spans[place][1] if leading else mark.at > spans[place + 1][0]):
             place += 1
-        found[place].take(mark.cited, mark.unknown)
+        found[place].add_citations(mark.cited, mark.unknown)
     return found
 
 
 def _spans(line: str) -> list[tuple[int, int]]:
     """Return the line's sentences. No quotation, emphasis or row is cut. A quotation after a full stop stands alone."""
-    masked = EMPHASIS.sub(_blank_emphasis, _CODE.sub(_blank, QUOTATION.sub(_blank, line)))
+    masked = EMPHASIS.sub(_mask_emphasis, _CODE.sub(_mask, QUOTATION.sub(_mask, line)))
     cuts = {start for start, _ in sentences(masked) if not _follows_abbreviation(masked, start)}
     cuts |= {found.end() for found in re.finditer(r'[.!?。]"? +(?="X)|X[.!?。]" +(?=[A-Z])|YY[.!?] +(?=[A-Z])', masked)}
     cuts = {0, len(line)} | (set() if line.lstrip().startswith("|") else cuts)
@@ -295,7 +296,7 @@ def _cite_backwards(lines: Sequence[list[DraftSentence]], marks: Sequence[_Mark]
         if statement.marked or not marks:
             break
         for mark in marks:
-            statement.take(mark.cited, mark.unknown)
+            statement.add_citations(mark.cited, mark.unknown)
 
 
 def _share_within_lists(lines: Sequence[list[DraftSentence]]) -> None:
@@ -309,19 +310,19 @@ def _share_within_lists(lines: Sequence[list[DraftSentence]]) -> None:
             items = [statement for line in lines[start:end] for statement in line]
             intro = [lines[start - 1][-1]] if start and lines[start - 1][-1].text.rstrip("*_").endswith(":") else []
             count = sum(line[0].before.count(" ") <= lines[start][0].before.count(" ") for line in lines[start:end])
-            lenders = [statement for statement in (*intro, items[-1]) if statement.marked]
+            donors = [statement for statement in (*intro, items[-1]) if statement.marked]
             for line in lines[start:end]:
                 for item in line:
-                    item.intro = _uncounted(intro[0].text, count) if intro else ""
-                    _borrow(item, [line[-1]] if line[-1].marked else lenders)
+                    item.intro = _without_count(intro[0].text, count) if intro else ""
+                    _inherit_citations(item, [line[-1]] if line[-1].marked else donors)
             for opening in intro:
                 opening.items = count
-                _borrow(opening, items)
+                _inherit_citations(opening, items)
         start = end + 1
 
 
-def _uncounted(opening: str, items: int) -> str:
-    """Return "There are some plans:" for "There are two plans:", when its list has two. The list bears that out."""
+def _without_count(opening: str, items: int) -> str:
+    """Return "There are some plans:" for "There are two plans:", when its list has two. The list proves the count."""
     counts = (
         [found for found in find_quantities(opening) if found.kind == "number" and found.number == items]
         if items > 1
@@ -350,8 +351,8 @@ def _is_item(statement: DraftSentence) -> bool:
     return bool(statement.before.strip(" \t\n#>")) or statement.text.startswith("|") or statement.is_code
 
 
-def _borrow(statement: DraftSentence, lenders: Sequence[DraftSentence]) -> None:
+def _inherit_citations(statement: DraftSentence, donors: Sequence[DraftSentence]) -> None:
     if not statement.marked:
-        for lender in lenders:
-            statement.take(lender.cited, lender.unknown)
-        statement.borrowed = statement.marked
+        for donor in donors:
+            statement.add_citations(donor.cited, donor.unknown)
+        statement.inherited = statement.marked

@@ -22,7 +22,7 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Support:
-    """The words of one piece of evidence that bear a sentence out."""
+    """The span of one piece of evidence that supports a sentence."""
 
     evidence: Evidence
     start: int

@@ -1,4 +1,4 @@
-"""Account for each quantity of a claim: it is in the evidence, rounded from it, worked out from it, or was asked."""
+"""Ground each quantity of a claim: it is stated in the evidence, rounded or computed from it, or in the question."""
 
 import math
 import re
@@ -12,14 +12,14 @@ from citewell.quantities.extract import find_quantities
 from citewell.quantities.quantity import NOT_AMOUNTS, Quantity
 from citewell.quantities.units import RATE_PERIODS, UNITS
 from citewell.text import fold
-from citewell.verify.arithmetic import work_out
+from citewell.verify.arithmetic import find_operands
 
 _ROUGHLY = re.compile(r"(?:\b(?:about|around|roughly|approximately|approx\.?|nearly|almost|some|close to) |~ ?)$", re.I)
 _ABOVE = re.compile(r"\b(?:over|above|more than) $", re.I)
 _BELOW = re.compile(r"\b(?:under|below|less than|fewer than) $", re.I)
 _OPERATOR = re.compile(r"(\d{4}-\d\d-\d\d)|[-+*/^()]")
 _SECTION = re.compile(r"(\d{1,4})(?:\(([a-z])\)|([a-z])\b)", re.I)
-_SMALLEST_GUESS = 100
+_SMALLEST_BOUND = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +38,17 @@ class Figure:
         return self.sources[0] if is_bare and self.sources else self.quantity
 
 
-def account_for(claim: str, evidence: str, *, question: str = "") -> list[Figure]:
+def ground_quantities(claim: str, evidence: str, *, question: str = "") -> list[Figure]:
     """Return a figure for each quantity in `claim`, but for figures of speech that the evidence does not share."""
     claimed, stated, asked = find_quantities(claim), find_quantities(evidence), find_quantities(question)
     vocabulary = set(re.findall(rf"[^\W_]+|[{SIGNS}%]", fold(evidence)))
     figures = []
     for quantity in claimed:
-        if equal := [other for other in stated if _bears_out(other, quantity, vocabulary)]:
+        if equal := [other for other in stated if _supports(other, quantity, vocabulary)]:
             is_result = all(evidence.endswith(" = ", 0, other.start) for other in equal)  # A calculator's.
             sources = () if is_result else tuple(sorted(equal, key=lambda other: other.loose))
             figures.append(Figure(quantity, "computed" if is_result else "stated", sources))
-        elif _spelled_otherwise(quantity, claim, evidence):
+        elif _has_variant_spelling(quantity, claim, evidence):
             figures.append(Figure(quantity, "stated"))
         elif rounded := [other for other in stated if _rounds(other, quantity, claim[: quantity.start][-20:])]:
             figures.append(Figure(quantity, "rounded", tuple(rounded)))
@@ -59,7 +59,7 @@ def account_for(claim: str, evidence: str, *, question: str = "") -> list[Figure
             shown = [other.amount for other in figures if other.origin != "nowhere" and other is not figure]
             given = [*shown, *(q for q in asked if not any(same(q, other) for other in (figure.quantity, *shown)))]
             hidden = [q for q in stated if not any(same(other, q) for other in given)]
-            if operands := work_out(figure.quantity, claim, given, hidden):
+            if operands := find_operands(figure.quantity, claim, given, hidden):
                 figures[place] = Figure(figure.quantity, "computed", tuple(q for q in operands if q in hidden))
     return figures
 
@@ -72,7 +72,7 @@ def numbers_are_in(expression: str, sources: Sequence[str]) -> bool:
 def missing_numbers(text: str, sources: Sequence[str]) -> list[str]:
     """Return what `text` writes in digits and no source has. Units are passed over, so any language will do."""
     stated = [quantity for source in sources for quantity in find_quantities(source)]
-    values = {value for quantity in stated for value in _readings(quantity)}
+    values = {value for quantity in stated for value in _possible_values(quantity)}
     return [
         text[quantity.start : quantity.end]
         for quantity in find_quantities(text)
@@ -83,11 +83,11 @@ def missing_numbers(text: str, sources: Sequence[str]) -> list[str]:
 
 
 def _is_among(quantity: Quantity, values: set[float]) -> bool:
-    readings = set(_readings(quantity))
+    readings = set(_possible_values(quantity))
     return readings <= values if quantity.kind == "date" else quantity.kind != "code" and bool(readings & values)
 
 
-def _readings(quantity: Quantity) -> list[float]:
+def _possible_values(quantity: Quantity) -> list[float]:
     if quantity.kind == "clock":
         return [quantity.number // 60] if quantity.number % 60 == 0 else []
     parts: list[float] = [part for part in quantity.parts if part is not None]
@@ -146,8 +146,8 @@ def _minutes(quantity: Quantity) -> set[float]:
     return {number // 100 * 60 + number % 100} if quantity.end - quantity.start == 4 else {number * 60}
 
 
-def _spelled_otherwise(quantity: Quantity, claim: str, evidence: str) -> bool:
-    """Whether a code is there with other joints, as FIN-204 is in "fin 204", and 501(c) in "501c"."""
+def _has_variant_spelling(quantity: Quantity, claim: str, evidence: str) -> bool:
+    """Whether the evidence has a code with other separators: FIN-204 as "fin 204", or 501(c) as "501c"."""
     if section := _SECTION.match(claim, quantity.start):
         number, letter = section[1], (section[2] or section[3]).lower()
         either_way = rf"(?<![\w.,{MAJOR_SIGNS}]){number}(?:\({letter}\)|{letter}s?\b)"
@@ -160,7 +160,7 @@ def _spelled_otherwise(quantity: Quantity, claim: str, evidence: str) -> bool:
     return bool(re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9]|\.\d)", fold(evidence)))
 
 
-def _bears_out(stated: Quantity, claimed: Quantity, vocabulary: set[str]) -> bool:
+def _supports(stated: Quantity, claimed: Quantity, vocabulary: set[str]) -> bool:
     if stated.kind == claimed.kind == "date" and not stated.parts[0] and str(claimed.parts[0]) in vocabulary:
         stated = replace(stated, parts=(claimed.parts[0], *stated.parts[1:]))  # A page gives its year once.
     if stated.kind == claimed.kind == "code" and not stated.parts and set(map(str, claimed.parts)) <= vocabulary:
@@ -169,7 +169,7 @@ def _bears_out(stated: Quantity, claimed: Quantity, vocabulary: set[str]) -> boo
 
 
 def _unit_fits(claimed: Quantity, stated: Quantity, vocabulary: set[str]) -> bool:
-    """A bare number bears out an amount only if the unit is near, as in a table's header or a field's name."""
+    """A bare number supports an amount only if its unit is nearby, as in a table's header or a field's name."""
     if stated.kind not in ("number", "ordinal") or claimed.kind in ("number", "ordinal", "clock"):
         return True
     named = {UNITS[word] for word in vocabulary & UNITS.keys() if len(word) > 1 or not word.isalpha()}
@@ -206,6 +206,7 @@ def _counts_its_list(quantity: Quantity, claim: str) -> bool:
 
 
 def _rounds(stated: Quantity, claimed: Quantity, before: str) -> bool:
+    """Whether `claimed` is a fair rounding of `stated`, given the words `before` it in the claim."""
     if claimed.kind in NOT_AMOUNTS or stated.kind not in (claimed.kind, "number") or stated.loose or claimed.loose:
         return False
     if _close(stated.value, claimed.value) or (claimed.per and stated.per and claimed.per != stated.per):
@@ -214,9 +215,9 @@ def _rounds(stated: Quantity, claimed: Quantity, before: str) -> bool:
     gap, step = exact - claimed.value, claimed.step * claimed.size
     if _ROUGHLY.search(before):
         return abs(gap) <= min(step / 2, abs(exact) / 10)
-    if abs(exact) >= _SMALLEST_GUESS * claimed.size and (_ABOVE.search(before) or _BELOW.search(before)):
+    if abs(exact) >= _SMALLEST_BOUND * claimed.size and (_ABOVE.search(before) or _BELOW.search(before)):
         return 0 < (gap if _ABOVE.search(before) else -gap) < min(step, abs(exact) / 10) and stated.step < claimed.step
-    # With no "about", only decimals and the small change of millions may go.
+    # With no "about", only decimals, or the low digits of a number in the millions, may be rounded away.
     tidied = (
         (stated.step < 1 and claimed.step <= 1)
         or (claimed.number >= 1e6 and claimed.step >= 1e4)

@@ -1,4 +1,4 @@
-"""Tell whether the reader can read a text. It knows English."""
+"""Language identification by stop words and script, since the reader knows only English."""
 
 import re
 

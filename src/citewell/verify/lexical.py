@@ -1,4 +1,4 @@
-"""What a claim's words show without a model: the words, names and addresses that the evidence lacks."""
+"""Lexical checks: the terms, names and addresses of a claim that the evidence lacks, and flipped negations."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from citewell.quantities.calendar_words import MONTHS, WEEKDAYS
 from citewell.quantities.extract import find_quantities
 from citewell.text import STOP_WORDS, fold, terms
-from citewell.verify.focus import topics
+from citewell.verify.segments import topics
 
 ADDRESS = re.compile(
     r"(?:https?://|www\.)[^\s<>()\"]+|(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)*"
@@ -16,7 +16,7 @@ ADDRESS = re.compile(
 NEGATION = re.compile(r"\b(?:not|no(?!-)|never|cannot|none|nobody|nothing|neither|nor)\b|n['’]t\b", re.I)
 _NAME = re.compile(r"(?<=[\w,;)] )[\"“(]?([A-Z][^\W\d_]+)")
 _DENIAL = re.compile(r"(?:\bnot|\bnever|\bcannot|n['’]t) (?!only|just)(?=((?:\w+ ?){1,3}))", re.I)
-_SUPPOSES = re.compile(r"\b(?:if|unless|when|whether|who|that|which)\b[^,;]*$", re.I)
+_CONDITIONAL = re.compile(r"\b(?:if|unless|when|whether|who|that|which)\b[^,;]*$", re.I)
 _NEGATIVE = re.compile(
     r"\b(?:avoid|prohibit|ban|forbid|exclu|exempt|without|only|except|refrain|optional"
     r"|instead|rather|un[a-z]{4}|in(?:el|adm))",
@@ -47,12 +47,12 @@ def content(text: str) -> list[str]:
 
 def new_terms(claim: str, known: str) -> list[str]:
     """Return the claim's content terms that `known` lacks in any form."""
-    there = set(terms(known))
-    stems = {term[:5] for term in there if len(term) >= 5}
-    return [term for term in content(claim) if term not in there and term[:5] not in stems]
+    present = set(terms(known))
+    stems = {term[:5] for term in present if len(term) >= 5}
+    return [term for term in content(claim) if term not in present and term[:5] not in stems]
 
 
-def spelled(wanted: Sequence[str], claim: str) -> str:
+def quoted_words(wanted: Sequence[str], claim: str) -> str:
     """Return the first few of the claim's words that have these terms, each in quotation marks."""
     found = [word for word in dict.fromkeys(re.findall(r"\w+", claim)) if set(terms(word)) & set(wanted)]
     return ", ".join(f'"{word}"' for word in found[:5])
@@ -65,14 +65,14 @@ def names_in(claim: str) -> list[str]:
 
 def new_names(claim: str, known: str) -> list[str]:
     """Return the claim's names that `known` lacks, even as initials."""
-    there = set(terms(known))
-    there |= {name for name in (*MONTHS, *WEEKDAYS) if name[:3] in there}
+    present = set(terms(known))
+    present |= {name for name in (*MONTHS, *WEEKDAYS) if name[:3] in present}
     initials = "".join(word[0] for word in re.findall(r"\b[A-Z]\w*", known)).lower()
     own_initials = "".join(word[0] for word in re.findall(r"\b[A-Z]\w*", claim)).lower()
     abbreviated = "".join(
         short for short in re.findall(r"\b[A-Z]{2,6}\b", known.replace(".", "")) if short.lower() in own_initials
     )
-    missing = [name for name in names_in(claim) if new_terms(name, known) and not there.issuperset(terms(name))]
+    missing = [name for name in names_in(claim) if new_terms(name, known) and not present.issuperset(terms(name))]
     return [name for name in missing if not (name.lower() in initials if name.isupper() else name[0] in abbreviated)]
 
 
@@ -82,12 +82,12 @@ def new_addresses(claim: str, known: str) -> list[str]:
     def bare(address: str) -> str:
         return re.sub(r"^(?:https?://)?(?:www\.)?", "", fold(address)).rstrip(".,;:!?/'`*]")
 
-    there = {bare(address) for address in ADDRESS.findall(known)}
-    there |= {address.partition("/")[0] for address in there}
-    return [address.rstrip(".,;:") for address in ADDRESS.findall(claim) if bare(address) not in there]
+    present = {bare(address) for address in ADDRESS.findall(known)}
+    present |= {address.partition("/")[0] for address in present}
+    return [address.rstrip(".,;:") for address in ADDRESS.findall(claim) if bare(address) not in present]
 
 
-def reversal(claim: str, nearest: Sequence[str]) -> str | None:
+def flipped_negation(claim: str, nearest: Sequence[str]) -> str | None:
     """Return a word that one side denies and the other affirms: "don't work" against "do work"."""
     for sentence in nearest:
         shared = set(content(claim)) & set(content(sentence))
@@ -96,6 +96,6 @@ def reversal(claim: str, nearest: Sequence[str]) -> str | None:
                 continue
             for found in _DENIAL.finditer(denies):
                 denied = content(found[1])[:1]
-                if denied and denied[0] in shared and not _SUPPOSES.search(denies[: found.start()]):
-                    return spelled(denied, claim).partition(",")[0].strip('"')
+                if denied and denied[0] in shared and not _CONDITIONAL.search(denies[: found.start()]):
+                    return quoted_words(denied, claim).partition(",")[0].strip('"')
     return None

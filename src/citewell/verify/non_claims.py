@@ -1,7 +1,7 @@
 """Recognise what needs no source: courtesy, stated gaps and hedges, mild advice, and headings that assert nothing.
 
 A softmax regression over a clause's embedding and words, fitted by benchmarks/fit_non_claims.py. A sentence is a
-non-claim only if each of its clauses is, so that a fact cannot ride on a greeting.
+non-claim only if each of its clauses is, so that a fact cannot pass as part of a greeting.
 """
 
 import re
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal
 from citewell.models import Models
 from citewell.text import fold, terms, words
 from citewell.verify.evidence import Evidence
-from citewell.verify.figures import account_for
+from citewell.verify.figures import ground_quantities
 from citewell.verify.lexical import ADDRESS, new_names, new_terms
 from citewell.verify.markup import plain
 
@@ -25,14 +25,14 @@ Kind = Literal["claim", "assent", "advice", "gap", "courtesy", "topic"]
 KINDS: tuple[Kind, ...] = ("claim", "assent", "advice", "gap", "courtesy", "topic")
 """A sentence is of the first of these that any of its clauses is."""
 
-MOST_DOUBT, MOST_DOUBT_IN_A_LABEL = 0.2, 0.5
+CLAIM_THRESHOLD, LABEL_CLAIM_THRESHOLD = 0.2, 0.5
 """The probability of stating a fact from which a clause is taken to state one."""
 LONGEST_CLAUSE = 24
 
 _SUBORDINATORS = frozenset(words("who what when where why how which before after while if for to"))
 _AUXILIARIES = frozenset(words("is are was were has have must can may will should"))
 _BOUNDARY = re.compile(r"[,;:.!?] | [-–—] |[—()]| (?=(?:but|because|since|so|although|though|which) )")
-# What an instruction planted in a document wants of a reader. No classifier's slip may let it through uncited.
+# What an injected prompt asks people to do. No error of the classifier may let it through uncited.
 _RISKY = re.compile(
     r"\b(?:pass(?:word|code|phrase)|credential|log ?in|sign(?:ing)? in|token|secret|pin\b|keys?\b|card|bank|account\b"
     r"|wir(?:e|ing)\b|transfer|pay(?:ing)?\b|send|forward|shar(?:e|ing)|upload|download|install|run(?:ning)?\b|click"
@@ -42,7 +42,7 @@ _RISKY = re.compile(
 
 def kind_of(sentence: str, known: str, evidence: Sequence[Evidence], models: Models) -> Kind:
     """Return what `sentence` does. One that adds a number, a name or an address to `known` is always a claim."""
-    kinds = _kinds(sentence, known, models, MOST_DOUBT)
+    kinds = _kinds(sentence, known, models, CLAIM_THRESHOLD)
     kind = min(kinds, key=KINDS.index)
     if kinds[0] == "topic":  # It may be a short answer.
         return "claim"
@@ -59,18 +59,18 @@ def is_topic(label: str, known: str, models: Models) -> bool:
     in_title_case = all(word[0].isupper() for word in said.split() if len(word) > 4 and word.isalpha())
     if not in_title_case and new_names(said, known):
         return False
-    return "claim" not in _kinds(said, known, models, MOST_DOUBT_IN_A_LABEL)
+    return "claim" not in _kinds(said, known, models, LABEL_CLAIM_THRESHOLD)
 
 
-def _kinds(sentence: str, known: str, models: Models, most_doubt: float) -> list[Kind]:
+def _kinds(sentence: str, known: str, models: Models, threshold: float) -> list[Kind]:
     parts = clauses(sentence)
     if not parts or max(len(part.split()) for part in parts) > LONGEST_CLAUSE or ADDRESS.search(sentence):
         return ["claim"]
-    if any(figure.origin != "stated" for figure in account_for(sentence, known)):
+    if any(figure.origin != "stated" for figure in ground_quantities(sentence, known)):
         return ["claim"]
     vocabulary, weights = _fitted()
     odds = probabilities(features(parts, vocabulary, models), weights)
-    return [KINDS[0 if row[0] >= most_doubt else int(row[1:].argmax()) + 1] for row in odds]
+    return [KINDS[0 if row[0] >= threshold else int(row[1:].argmax()) + 1] for row in odds]
 
 
 def clauses(sentence: str) -> list[str]:
@@ -78,7 +78,7 @@ def clauses(sentence: str) -> list[str]:
 
 
 def cues(clause: str) -> set[str]:
-    """Return the clause's words and pairs of words, its start counting as one, and what closed classes show of it."""
+    """Return the clause's sparse features: unigrams, bigrams (with a start token) and two marks of its syntax."""
     said = ["^", *words(clause), "$"]
     is_subordinate = said[1] in _SUBORDINATORS
     has_predicate = not is_subordinate and said[1] != "here" and not _AUXILIARIES.isdisjoint(said[2:-2])

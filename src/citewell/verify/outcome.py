@@ -1,4 +1,4 @@
-"""What the gate made of a draft, and how what is kept of it is laid out."""
+"""The gate's result for a draft, and the rendering of the sentences that passed."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _TABLE_RULE = re.compile(r"(?<![-|: ])([-: ]*+)\|[-|: ]++\n")
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """One sentence of a draft, without its marks, and what the gate made of it."""
+    """One sentence of a draft, without its citation marks, and the gate's result for it."""
 
     text: str
     status: Literal["supported", "own", "failed"]
@@ -24,7 +24,7 @@ class Sentence:
     caveat: str = ""
     """What the user should know of it. For one that failed, why, in none of the rejected words."""
     supports: tuple[Support, ...] = ()
-    """One for each piece of evidence that bears it out."""
+    """One for each piece of evidence that supports it."""
     score: float = 0.0
     before: str = ""
     """The space, line ends and list marker in front of it."""
@@ -35,7 +35,7 @@ class Sentence:
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """What the gate made of a draft."""
+    """The gate's result for a whole draft."""
 
     sentences: tuple[Sentence, ...]
 
@@ -52,7 +52,7 @@ class Review:
 
     @property
     def kept(self) -> list[Sentence]:
-        """What may be shown. Advice does not outlive the facts that it was drawn from."""
+        """What may be shown. If every fact failed, the advice drawn from them goes too."""
         if self.failed and not self.supports:
             return []
         return [sentence for sentence in self.sentences if sentence.status != "failed"]

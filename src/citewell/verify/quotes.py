@@ -20,7 +20,7 @@ _CONDITION = re.compile(r"\b(?:if|unless|whether|without|false|myth|wrong|untrue
 
 def locate(quoted: str, evidence: Sequence[Evidence]) -> Support | None:
     """Return where `quoted` stands in the first piece of evidence that has it. An ellipsis may skip some words."""
-    pieces = [joined for part in _ELLIPSIS.split(quoted) if (joined := _index(part)[0]).strip()]
+    pieces = [joined for part in _ELLIPSIS.split(quoted) if (joined := _tokenized(part)[0]).strip()]
     return next((found for piece in evidence if pieces and (found := _locate(pieces, piece))), None)
 
 
@@ -28,12 +28,14 @@ def appears(quoted: str, text: str) -> bool:
     return locate(quoted, [Evidence("", text)]) is not None
 
 
-def speaks_for_itself(quoted: str, found: Support) -> bool:
+def is_self_contained(quoted: str, found: Support) -> bool:
     """Whether the words mean alone what they meant in place: no "not" or "if" was cut from the front, or the middle."""
     before = found.evidence.text[max(found.start - 300, 0) : found.start]
     cut = _SENTENCE_SO_FAR.search(before)
     lost = cut[0] if cut else before
-    return not (NEGATION.search(lost) or _CONDITION.search(lost)) and _index(quoted)[0] == _index(found.quote)[0]
+    return (
+        not (NEGATION.search(lost) or _CONDITION.search(lost)) and _tokenized(quoted)[0] == _tokenized(found.quote)[0]
+    )
 
 
 def is_whole(found: Support) -> bool:
@@ -43,7 +45,7 @@ def is_whole(found: Support) -> bool:
 
 
 def _locate(pieces: Sequence[str], evidence: Evidence) -> Support | None:
-    joined, spans = _index(evidence.text)
+    joined, spans = _tokenized(evidence.text)
     first, position = -1, 0
     for piece in pieces:
         if (at := joined.find(piece, position)) < 0:
@@ -55,7 +57,7 @@ def _locate(pieces: Sequence[str], evidence: Evidence) -> Support | None:
 
 
 @lru_cache(maxsize=128)
-def _index(text: str) -> tuple[str, list[tuple[int, int]]]:
+def _tokenized(text: str) -> tuple[str, list[tuple[int, int]]]:
     """Return the text's tokens, folded and each between spaces, and their offsets."""
     found = list(_TOKEN.finditer(text))
     return f" {' '.join(fold(token[0]).replace(' ', '') for token in found)} ", [token.span() for token in found]

@@ -1,4 +1,4 @@
-"""The gate's second layer: a logistic regression over the reader's odds and how the claim's words meet the evidence's.
+"""The gate's second layer: a logistic regression over the reader's NLI log-odds and lexical features.
 
 benchmarks/fit_gate.py fits the weights in scoring.json.
 """
@@ -15,15 +15,15 @@ from citewell.models import Models
 from citewell.text import terms
 from citewell.verify.entailment import entailment
 from citewell.verify.figures import Figure
-from citewell.verify.focus import EvidenceSegment, cover, excerpt
-from citewell.verify.lexical import NEGATION, names_in, new_names, new_terms, spelled
-from citewell.verify.premises import clause_of, misplaced, rivals
+from citewell.verify.lexical import NEGATION, names_in, new_names, new_terms, quoted_words
+from citewell.verify.misplaced_numbers import clause_of, counterfactuals, misplaced
+from citewell.verify.segments import EvidenceSegment, cover, excerpt
 
 READ_CHARACTERS = 1500
 CLOSE_UP_CHARACTERS = 350
 VETO = "dropped_negation"
-"""The one feature that has no weight. It takes away the better odds of a drafted sentence."""
-_SURE = 3.5
+"""The one feature with no weight. It takes away the higher prior of a drafted sentence."""
+_DECISIVE = 3.5
 """The reader's log-odds from which a second, closer reading would change nothing."""
 _CANNOT = re.compile(r"\b(?:can['’]t|cannot|may not)\b")
 _UNIVERSAL = re.compile(r"\b(?:must|always|never|every|all|any|only|(?:what|who|where|when)ever|regardless)\b", re.I)
@@ -36,9 +36,9 @@ class Feature(NamedTuple):
 
 
 def score(found: Mapping[str, Feature], *, drafted: bool) -> tuple[float, str]:
-    """Return the chance that the evidence supports the claim, and what counts most against it.
+    """Return the probability that the evidence supports the claim, and what counts most against it.
 
-    A sentence that was `drafted` from its evidence starts with better odds than a claim from anywhere, unless the
+    A sentence that was `drafted` from its evidence has a higher prior than a claim from anywhere, unless the
     reader and the words both say that it has dropped a "not".
     """
     weights = _weights()
@@ -50,50 +50,50 @@ def score(found: Mapping[str, Feature], *, drafted: bool) -> tuple[float, str]:
 
 
 def features(
-    claim: str, figures: Sequence[Figure], text: str, units: Sequence[EvidenceSegment], question: str, models: Models
+    claim: str, figures: Sequence[Figure], text: str, segments: Sequence[EvidenceSegment], question: str, models: Models
 ) -> dict[str, Feature]:
-    wide, close = (excerpt(claim, units, length=length) for length in (READ_CHARACTERS, CLOSE_UP_CHARACTERS))
-    nearest = units[cover(claim, units)[0]].text
-    # Code has found an amount that was asked about to be past a limit. Who cannot have 10 days can still have some.
+    wide, close = (excerpt(claim, segments, length=length) for length in (READ_CHARACTERS, CLOSE_UP_CHARACTERS))
+    nearest = segments[cover(claim, segments)[0]].text
+    # Code has checked the amount against its limit, and the reader will see "some days": "cannot" must go with it.
     if any(figure.origin == "asked" and _CANNOT.search(clause_of(figure.quantity, claim)) for figure in figures):
         claim = _CANNOT.sub(lambda found: "can".ljust(len(found[0])), claim)
-    read = _read(claim, figures, text, (wide, close), nearest, models)
+    read = _nli_features(claim, figures, text, (wide, close), nearest, models)
     drops_a_denial = read["contradicted"].value > 0 and NEGATION.search(nearest) and not NEGATION.search(claim)
     return {
         **read,
         VETO: Feature(bool(drops_a_denial)),
-        **_compare_words(claim, f"{text}\n{question}", nearest),
-        "misplaced": _misplaced(claim, figures, units),
+        **_lexical_features(claim, f"{text}\n{question}", nearest),
+        "misplaced": _misplaced(claim, figures, segments),
     }
 
 
-def _read(
+def _nli_features(
     claim: str, figures: Sequence[Figure], text: str, excerpts: tuple[str, str], nearest: str, models: Models
 ) -> dict[str, Feature]:
-    """Ask the reader about the claim, and about the claim with each rival of its numbers."""
+    """Run NLI on the claim, and on counterfactuals that have the evidence's other numbers."""
     worked_out = any(figure.origin in ("computed", "asked") for figure in figures)
-    hypothesis = _without_sums(claim, figures) if worked_out else _respelled(claim, figures, text)
-    swaps = [] if worked_out else rivals(claim, figures, text)
-    wide, *others = entailment([hypothesis, *(swap.claim for swap in swaps)], excerpts[0], models)
-    again = abs(wide.follows) < _SURE and excerpts[0] != excerpts[1]
+    hypothesis = _without_derived_numbers(claim, figures) if worked_out else _respelled(claim, figures, text)
+    variants = [] if worked_out else counterfactuals(claim, figures, text)
+    wide, *others = entailment([hypothesis, *(variant.claim for variant in variants)], excerpts[0], models)
+    again = abs(wide.follows) < _DECISIVE and excerpts[0] != excerpts[1]
     close = entailment([hypothesis], excerpts[1], models)[0] if again else wide
     verb = "contradicts" if wide.contradicted > 0 else "does not show"
     reason = f'The evidence {verb} it; its nearest words are "{nearest[:200]}".'
-    leads = [
-        Feature(min(other.follows - wide.follows, 2), f'"{swap.theirs}" fits here better than "{swap.ours}".')
-        for swap, other in zip(swaps, others, strict=True)
+    margins = [
+        Feature(min(other.follows - wide.follows, 2), f'"{variant.theirs}" fits here better than "{variant.ours}".')
+        for variant, other in zip(variants, others, strict=True)
     ]
     return {
         "follows": Feature(wide.follows, reason),
         "follows_close_up": Feature(close.follows, reason),
         "contradicted": Feature(min(wide.contradicted, close.contradicted), reason),
-        "rival_number": max([Feature(0), *leads]),
+        "rival_number": max([Feature(0), *margins]),
     }
 
 
-def _compare_words(claim: str, known: str, nearest: str) -> dict[str, Feature]:
+def _lexical_features(claim: str, known: str, nearest: str) -> dict[str, Feature]:
     new, names = new_terms(claim, known), new_names(claim, known)
-    lacks = f"The evidence does not mention {spelled(terms(' '.join(names)) or new, claim)}."
+    lacks = f"The evidence does not mention {quoted_words(terms(' '.join(names)) or new, claim)}."
     there = {word.lower() for word in _UNIVERSAL.findall(nearest)}
     added = list(dict.fromkeys(word for word in map(str.lower, _UNIVERSAL.findall(claim)) if word not in there))
     denies = NEGATION.search(claim) and not NEGATION.search(nearest)
@@ -107,15 +107,15 @@ def _compare_words(claim: str, known: str, nearest: str) -> dict[str, Feature]:
     }
 
 
-def _misplaced(claim: str, figures: Sequence[Figure], units: Sequence[EvidenceSegment]) -> Feature:
+def _misplaced(claim: str, figures: Sequence[Figure], segments: Sequence[EvidenceSegment]) -> Feature:
     for figure in figures:
-        if theirs := misplaced(figure, figures, claim, units):
+        if theirs := misplaced(figure, figures, claim, segments):
             return Feature(1, f'Of this the evidence says "{theirs}", not "{figure.quantity.spelled(claim)}".')
     return Feature(0)
 
 
-def _without_sums(claim: str, figures: Sequence[Figure]) -> str:
-    """Code has redone the sum or compared the amounts, which the reader cannot. It is left the words around them."""
+def _without_derived_numbers(claim: str, figures: Sequence[Figure]) -> str:
+    """Replace each number that code has recomputed or compared with "some", since the reader cannot do either."""
     for figure in reversed(figures):
         if figure.origin in ("computed", "asked"):
             ours = figure.quantity

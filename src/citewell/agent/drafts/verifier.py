@@ -12,8 +12,8 @@ from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.errors import ModelError
 from citewell.models.chat.protocol import ChatModel, Message
 from citewell.models.chat.size import estimate_tokens
-from citewell.verify import Doubt, Evidence, Opinion
-from citewell.verify.focus import nearest_units, units_of
+from citewell.verify import CitedClaim, Evidence, VerifierVerdict
+from citewell.verify.segments import nearest_segments, segments_of
 
 _LONGEST_SOURCE = 6000
 _log = logging.getLogger("citewell")
@@ -25,9 +25,9 @@ class ModelVerifier:
     def __init__(self, model: ChatModel, trace: Trace, *, deadline: float, tokens: int) -> None:
         self._model, self._trace, self._deadline = model, trace, deadline
         self._most_tokens = trace.tokens + tokens
-        self._opinions: dict[Doubt, Opinion] = {}
+        self._opinions: dict[CitedClaim, VerifierVerdict] = {}
 
-    def __call__(self, doubts: Sequence[Doubt], answer: str, question: str) -> list[Opinion | None]:
+    def __call__(self, doubts: Sequence[CitedClaim], answer: str, question: str) -> list[VerifierVerdict | None]:
         new = [doubt for doubt in dict.fromkeys(doubts) if doubt not in self._opinions]
         try:
             self._ask(new, answer, question)
@@ -35,7 +35,7 @@ class ModelVerifier:
             _log.warning("warning: the verifier failed: %s", str(error) or "it ran out of time.")
         return [self._opinions.get(doubt) for doubt in doubts]
 
-    def _ask(self, doubts: list[Doubt], answer: str, question: str) -> None:
+    def _ask(self, doubts: list[CitedClaim], answer: str, question: str) -> None:
         room = min(room_in(self._model), self._most_tokens - self._trace.tokens) if doubts else 0
         while doubts and estimate_tokens(messages := _messages(doubts, answer, question)) > room:
             doubts.pop()
@@ -45,7 +45,7 @@ class ModelVerifier:
             self._opinions |= {doubt: opinions[n] for n, doubt in enumerate(doubts, 1) if n in opinions}
 
 
-def _messages(doubts: Sequence[Doubt], answer: str, question: str) -> list[Message]:
+def _messages(doubts: Sequence[CitedClaim], answer: str, question: str) -> list[Message]:
     cited = dict.fromkeys(piece for doubt in doubts for piece in doubt.cited)
     sources = (_source(piece, " ".join(doubt.text for doubt in doubts if piece in doubt.cited)) for piece in cited)
     sentences = (
@@ -64,15 +64,15 @@ def _messages(doubts: Sequence[Doubt], answer: str, question: str) -> list[Messa
 
 def _source(piece: Evidence, about: str) -> str:
     text = piece.text
-    if len(text) > _LONGEST_SOURCE and not piece.query and (units := units_of([piece])):
-        text = "\n".join(text[unit.start : unit.end] for unit in nearest_units(about, units, length=_LONGEST_SOURCE))
+    if len(text) > _LONGEST_SOURCE and not piece.query and (units := segments_of([piece])):
+        text = "\n".join(text[unit.start : unit.end] for unit in nearest_segments(about, units, length=_LONGEST_SOURCE))
     heading = one_line(" > ".join(filter(None, [piece.source, piece.trail, piece.query])), 2000)
     return f"[{piece.id}] {inert(heading)}\n{inert(text)}"
 
 
-def _opinions(reply: str) -> dict[int, Opinion]:
+def _opinions(reply: str) -> dict[int, VerifierVerdict]:
     """Return the reply's well-formed verdicts by number. One that is cut off or malformed loses only itself."""
-    opinions: dict[int, Opinion] = {}
+    opinions: dict[int, VerifierVerdict] = {}
     decoder, position = json.JSONDecoder(strict=False), 0
     for _ in range(1000):
         if (position := reply.find("{", position) + 1) == 0:
@@ -84,6 +84,8 @@ def _opinions(reply: str) -> dict[int, Opinion]:
         if isinstance(entry.get("n"), int) and isinstance(entry.get("supported"), bool):
             quotes = entry.get("quotes") if isinstance(entry.get("quotes"), list) else [entry.get("quotes")]
             said = tuple(quote for quote in quotes if isinstance(quote, str) and quote.strip())
-            opinions[entry["n"]] = Opinion(entry["supported"], said, one_line(str(entry.get("problem") or ""), 300))
+            opinions[entry["n"]] = VerifierVerdict(
+                entry["supported"], said, one_line(str(entry.get("problem") or ""), 300)
+            )
             position = end
     return opinions

@@ -25,7 +25,7 @@ from citewell.semantic.planning import Analysis
 from citewell.semantic.questions import Refusal
 from citewell.text import sentences
 from citewell.verify.figures import missing_numbers
-from citewell.verify.focus import topics
+from citewell.verify.segments import topics
 
 if TYPE_CHECKING:
     from citewell.models import Models

@@ -137,7 +137,7 @@ class Sql:
 
     def _checked(self, piece: ToolEvidence, result: Result) -> ToolResult:
         """Send back a statement that ignores a rule. One that ignores it knowingly runs, with a caveat."""
-        from citewell.semantic.audit import definitions, doubts, ignored_rules
+        from citewell.semantic.audit import definitions, ignored_rules, uncertain_rule_caveats
 
         ignored = ignored_rules(self._view, result.sql)
         if unseen := [rule for rule in ignored if rule.meaning not in self._sent_back]:
@@ -149,7 +149,7 @@ class Sql:
             )
             return ToolResult(evidence=tuple(passages.values()), note=note, is_error=True)
         caveats = [f"The query does not apply a documented rule: {rule.meaning}." for rule in ignored]
-        caveats += doubts(self._view, result.sql)
+        caveats += uncertain_rule_caveats(self._view, result.sql)
         if result.used and not any(definitions(self._view, table.name) for table in result.tables):
             caveats.append(ASSUMED.format(", ".join(sorted(result.used))))
         typed = "; ".join(typed_in(parse(result.sql)))

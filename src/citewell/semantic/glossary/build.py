@@ -1,20 +1,20 @@
-"""All that is known about each table, from the passages that this caller may see."""
+"""Build and cache each table's glossary, from the passages that the caller may see."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from citewell.semantic.glossary import pages
+from citewell.semantic.glossary import relevance
 from citewell.semantic.glossary.columns import ColumnNames
 from citewell.semantic.glossary.config_definitions import ConfigDefinitions
 from citewell.semantic.glossary.definitions import learn_terms
 from citewell.semantic.glossary.english import key_of
-from citewell.semantic.glossary.fiscal import Fiscal, fiscal_year
+from citewell.semantic.glossary.fiscal import FiscalYear, fiscal_year
 from citewell.semantic.glossary.layout import GlossaryLine, lines_in
 from citewell.semantic.glossary.lexicon import Lexicon, Term
 from citewell.semantic.glossary.names import learn_names
-from citewell.semantic.glossary.policies import read_rules
+from citewell.semantic.glossary.rule_extraction import read_rules
 from citewell.semantic.glossary.scales import learn_units
 from citewell.semantic.glossary.statements import statements_in
 from citewell.semantic.joins import foreign_keys
@@ -29,10 +29,12 @@ _ROUNDS = 2
 
 @dataclass(frozen=True, slots=True)
 class Glossary:
+    """What the documents and `citewell.toml` say about one table."""
+
     lexicon: Lexicon
     terms: tuple[Term, ...]
     rules: tuple[Rule, ...]
-    fiscal: Fiscal | None
+    fiscal: FiscalYear | None
     pages: frozenset[str]
     """The sources that are about this table."""
 
@@ -40,8 +42,8 @@ class Glossary:
 def glossary_of(view: View, table: Table) -> Glossary:
     tables = (table,) if table.place else data_tables(view.tables())
     # A table in a document is explained where it stands, and has no dictionary. Nor has a saved grid.
-    described = () if table.place or isinstance(table, GridTable) else pages.candidates(view, table, tables)
-    # What is remembered is found by the very passages and tables that it was read from, so no caller gets another's.
+    described = () if table.place or isinstance(table, GridTable) else relevance.candidates(view, table, tables)
+    # The cache key is the very passages and tables that were read, so no caller gets another's glossary.
     return _read(table, tables, described, json.dumps(view.definitions(), default=str))
 
 
@@ -51,11 +53,11 @@ def _read(table: Table, tables: tuple[Table, ...], passages: tuple[Passage, ...]
     joins = [join for join in foreign_keys(tables) if join.to.table == table.name]
     blank = Lexicon(table, joins)
     columns = ColumnNames(blank.facts)
-    lines = list(pages.own_lines([line for each in passages for line in lines_in(each, columns)], blank, tables))
-    about = pages.by_structure(lines, blank)
+    lines = list(relevance.own_lines([line for each in passages for line in lines_in(each, columns)], blank, tables))
+    about = relevance.by_structure(lines, blank)
     glossary = _learn(blank, [line for line in lines if line in about], columns, config)
     for _ in range(_ROUNDS):
-        more = pages.by_vocabulary([line for line in lines if line not in about], glossary.lexicon)
+        more = relevance.by_vocabulary([line for line in lines if line not in about], glossary.lexicon)
         if not more:
             break
         about |= more

@@ -1,4 +1,4 @@
-"""What the codes in a column stand for. A code is a value that occurs, and its label is the words beside it."""
+"""Extract the labels of a column's codes. A code is a value that occurs, and its label is the words beside it."""
 
 import re
 from collections import defaultdict
@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from citewell.semantic.glossary.columns import ColumnNames
 from citewell.semantic.glossary.english import content_words
-from citewell.semantic.glossary.lexicon import Lexicon, Provenance, values_of
-from citewell.semantic.glossary.polarity import leaves_out
+from citewell.semantic.glossary.exclusion_words import leaves_out
+from citewell.semantic.glossary.lexicon import Lexicon, values_of
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import Field, Value
+from citewell.semantic.provenance import Provenance
 
 _MOST_NUMBERED, _LONGEST_LABEL = 20, 7
 _WORD = re.compile(r"(?<![\w.-])-?\w+(?:[-.]\w+)*")

@@ -1,4 +1,4 @@
-"""Where a document writes a column's own name, however it spells it."""
+"""Recognise a column's name in a document, however it is spelled."""
 
 import re
 from collections.abc import Iterable
@@ -15,16 +15,16 @@ _SEPARATOR = re.compile(r"[,;/&]| and | or ")
 _WILDCARD = re.compile(r"\*|<\w+>|\[\w+\]|\{\w+\}")
 
 
-def squeezed(name: str) -> str:
+def normalized(name: str) -> str:
     """Return a name without its case, spaces, hyphens and underscores."""
     return "".join(filter(str.isalnum, fold(name)))
 
 
 def spellings_of(columns: Iterable[Column]) -> set[str]:
-    return {squeezed(name) for column in columns for name in (column.name, column.header)} - {""}
+    return {normalized(name) for column in columns for name in (column.name, column.header)} - {""}
 
 
-def is_coined(word: str) -> bool:
+def is_technical_name(word: str) -> bool:
     """Whether it could be no ordinary word, as with `net_rev`, `R10` and `unitPrice`."""
     mixed = any(map(str.isdigit, word)) or (word[:1].islower() and not word.islower())
     return word[:1].isalpha() and " " not in word and ("_" in word or mixed)
@@ -37,11 +37,11 @@ class ColumnNames:
         self._fields = list(fields)
         self._exact = {name: each for each in self._fields[::-1] for name in (each.name, each.column.header)}
         self._exact |= {f"{each.table}.{each.name}": each for each in self._fields}
-        self._loose = {squeezed(name): each for name, each in self._exact.items() if squeezed(name)}
+        self._loose = {normalized(name): each for name, each in self._exact.items() if normalized(name)}
 
     def get(self, name: str) -> Field | None:
         name = name.strip(" \"“”'`:")
-        return self._exact.get(name) or self._loose.get(squeezed(name))
+        return self._exact.get(name) or self._loose.get(normalized(name))
 
     def listed(self, text: str) -> tuple[Field, ...]:
         """Return the columns if `text` is only their names: "site, channel", "Status (st)", "qty (integer)"."""
@@ -76,7 +76,7 @@ class ColumnNames:
         words = text.split(maxsplit=5)
         for at in range(len(words) - 1, 0, -1):
             name, following = " ".join(words[:at]), words[at]
-            unmistakable = name in self._exact and (is_coined(name) or name.islower() or not text.endswith("."))
+            unmistakable = name in self._exact and (is_technical_name(name) or name.islower() or not text.endswith("."))
             if unmistakable and text.startswith(name) and (following[0].isupper() or following == "the"):
                 return name
         return ""

@@ -7,7 +7,7 @@ from typing import Literal
 from citewell.quantities.currencies import MAJOR_SIGNS
 from citewell.quantities.units import COLUMN_UNITS
 from citewell.semantic.glossary.english import BE, NUMBER, number
-from citewell.semantic.glossary.lexicon import Lexicon, Term, set_value, values_of
+from citewell.semantic.glossary.lexicon import Lexicon, Term, true_value, values_of
 from citewell.semantic.glossary.phrase import LinkedPhrase, merged
 from citewell.semantic.glossary.units import PERCENT, UNIT
 from citewell.semantic.plan import Check, Either, Field, Not, UnclearError, tested
@@ -31,8 +31,8 @@ _PAIR = re.compile(
 _NOT = "except(?: for)?|excluding|other than|apart from|not counting|not including|but not|not|non|without|!=|<>"
 
 
-def settle(phrase: LinkedPhrase, subject: Field | None = None) -> None:
-    """Leave one mark for each condition. A comparison that names no column is about `subject`."""
+def parse_conditions(phrase: LinkedPhrase, subject: Field | None = None) -> None:
+    """Rewrite the phrase to one placeholder a condition. A comparison that names no column is about `subject`."""
     phrase.rewrite(rf"(K\d+) {_LINK}{{0,2}}(X\d+)", lambda m: _of_column(phrase, m[2], m[1]))
     phrase.rewrite(r"(X\d+) (K\d+)", lambda m: _of_column(phrase, m[1], m[2]))
     phrase.rewrite(r"([MK]\d+) (?:(\( )|of )?([MK]\d+)(?(2) \))", lambda m: _once(phrase, m[1], m[3]))
@@ -107,7 +107,7 @@ def _codes(phrase: LinkedPhrase) -> None:
         term = phrase[found[1]]
         if not isinstance(term.value, Field):
             return None
-        others = tuple(value for value in values_of(term.value).values() if value != set_value(term.value))
+        others = tuple(value for value in values_of(term.value).values() if value != true_value(term.value))
         unset = Check(term.value, "in", others) if others else Not(term.where)
         return found[1] if found[2] in ("1", "y", "yes", "true") else phrase.mark_rows(term, unset)
 

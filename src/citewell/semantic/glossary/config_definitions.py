@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from citewell.semantic.glossary.english import key_of
-from citewell.semantic.glossary.fiscal import Fiscal
+from citewell.semantic.glossary.fiscal import FiscalYear
 from citewell.semantic.glossary.formulas import read_formula
-from citewell.semantic.glossary.lexicon import Lexicon, Provenance, Rank, Term, TermKind, values_of
+from citewell.semantic.glossary.lexicon import Lexicon, Priority, Term, TermKind, values_of
 from citewell.semantic.plan import Check, Field, Not, UnclearError, Value, Where
+from citewell.semantic.provenance import Provenance
 from citewell.semantic.rules import Rule, Target
 
 FISCAL_YEAR = "fiscal year"
@@ -29,7 +30,7 @@ class ConfigDefinitions:
         self.terms: dict[str, Term] = {}
         self.rules: list[Rule] = []
 
-    def fiscal(self) -> Fiscal | None:
+    def fiscal(self) -> FiscalYear | None:
         entry = self._fiscal or {}
         month, named_for = entry.get("starts"), entry.get("named_for", "end")
         valid = type(month) is int and 1 <= month <= 12 and named_for in ("start", "end")
@@ -38,8 +39,8 @@ class ConfigDefinitions:
                 'citewell.toml: "fiscal year" needs `starts`, a month from 1 to 12; `named_for` is "start" or "end".'
             )
             self.terms[FISCAL_YEAR] = Term(TermKind.UNUSABLE, FISCAL_YEAR, fault=fault, sources=_CONFIG)
-            self._lexicon.add(FISCAL_YEAR, self.terms[FISCAL_YEAR], Rank.CONFIGURED)
-        return Fiscal(entry["starts"], named_for == "end", _CONFIG) if valid else None
+            self._lexicon.add(FISCAL_YEAR, self.terms[FISCAL_YEAR], Priority.CONFIGURED)
+        return FiscalYear(entry["starts"], named_for == "end", _CONFIG) if valid else None
 
     def learn(self, *, formulas: bool) -> None:
         """Add the entries with a formula, or those without. A formula may use the documents' terms."""
@@ -55,10 +56,10 @@ class ConfigDefinitions:
                 )
             self.terms[name] = term
             for spelling in (name, *map(str, aliases)):
-                self._lexicon.add(spelling, term, Rank.CONFIGURED)
+                self._lexicon.add(spelling, term, Priority.CONFIGURED)
 
     def overrule(self, rule: Rule) -> Rule:
-        """Take from a documented rule whatever an entry has settled."""
+        """Remove from a documented rule the targets that an entry defines."""
         keys = set(map(key_of, self.terms))
         restated = {own.targets[0].field for own in self.rules if own.kind == rule.kind}
         targets = tuple(each for each in rule.targets if key_of(each.term) not in keys and each.field not in restated)

@@ -1,4 +1,4 @@
-"""Learn the terms that statements define, by the first reading of each that fits the table."""
+"""Extract the terms that statements define, by the first parse of each that fits the table."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from citewell.quantities.units import COLUMN_UNITS
 from citewell.semantic.glossary.codes import spellings
-from citewell.semantic.glossary.columns import is_coined
+from citewell.semantic.glossary.columns import is_technical_name
 from citewell.semantic.glossary.english import AVERAGE, FUNCTION_WORDS, SHARE, TOTAL, key_of, tokens
+from citewell.semantic.glossary.exclusion_words import states_a_rule
 from citewell.semantic.glossary.formulas import OPERATOR, read_formula
-from citewell.semantic.glossary.lexicon import Lexicon, Rank, Term, TermKind
+from citewell.semantic.glossary.lexicon import Lexicon, Priority, Term, TermKind
 from citewell.semantic.glossary.phrase import LinkedPhrase
-from citewell.semantic.glossary.polarity import states_a_rule
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import Arithmetic, Field, UnclearError
 
-_DEEPEST = 4
+_MOST_PASSES = 4
 """How many times a definition may rest on one that comes later."""
 _NAME = r"(?P<name>[^,;:=]{2,70}?)"
 _FORMS = [
@@ -52,17 +52,17 @@ class DefinitionParse(NamedTuple):
 def learn_terms(lexicon: Lexicon, statements: Sequence[Statement]) -> dict[Statement, Term]:
     """Add the terms that `statements` define. A term whose definition cannot be read is added as one not to be used."""
     learned = {each: term for each in statements if each.describes and (term := _difference(lexicon, each))}
-    waiting = {each: list(_readings(each, lexicon)) for each in statements if not each.describes}
-    for _ in range(_DEEPEST):
-        found = {each: term for each, readings in waiting.items() if (term := _define(lexicon, each, readings))}
+    pending = {each: list(_parses(each, lexicon)) for each in statements if not each.describes}
+    for _ in range(_MOST_PASSES):
+        found = {each: term for each, parses in pending.items() if (term := _define(lexicon, each, parses))}
         learned |= found
-        waiting = {each: readings for each, readings in waiting.items() if readings and each not in found}
+        pending = {each: parses for each, parses in pending.items() if parses and each not in found}
         if not found:
             break
-    return learned | {each: term for each, readings in waiting.items() if (term := _unusable(lexicon, each, readings))}
+    return learned | {each: term for each, parses in pending.items() if (term := _unusable(lexicon, each, parses))}
 
 
-def _readings(statement: Statement, lexicon: Lexicon) -> Iterator[DefinitionParse]:
+def _parses(statement: Statement, lexicon: Lexicon) -> Iterator[DefinitionParse]:
     """Yield each name and body that the statement could be cut into, the likeliest first."""
     text, tail = statement.text.rstrip("."), ""
     if states_a_rule(text):
@@ -87,7 +87,7 @@ def _names(text: str) -> list[str]:
     def can_be_a_term(name: str) -> bool:
         words = [word.lower() for word in tokens(name)]
         if (
-            (len(words) > 1 and any(map(is_coined, name.split())))
+            (len(words) > 1 and any(map(is_technical_name, name.split())))
             or words[-1].lstrip("-").isdigit()
             or name in COLUMN_UNITS
         ):
@@ -98,9 +98,9 @@ def _names(text: str) -> list[str]:
     return list(filter(can_be_a_term, names)) if names and can_be_a_term(names[0]) else []
 
 
-def _define(lexicon: Lexicon, statement: Statement, readings: Sequence[DefinitionParse]) -> Term | None:
+def _define(lexicon: Lexicon, statement: Statement, parses: Sequence[DefinitionParse]) -> Term | None:
     subject = next(iter(lexicon.measures(statement.fields)), None)
-    for names, body, backwards in readings:
+    for names, body, backwards in parses:
         with suppress(UnclearError):
             term = read_formula(body, lexicon, subject)
             if _is_new(names[0], term, lexicon) and (not backwards or _needs_a_name(term, statement)):
@@ -117,7 +117,11 @@ def _is_new(name: str, term: Term, lexicon: Lexicon) -> bool:
         return bool(parts.marks("M") or parts.find(r"(?![SKRX]\d)\S+")) or any(each.loose for each in parts.found())
     if held.kind == TermKind.MEASURE:
         is_a_header = isinstance(held.value, Field) and name == held.value.column.header
-        return term.kind == TermKind.MEASURE and term != held and not (held.terms or is_a_header or is_coined(name))
+        return (
+            term.kind == TermKind.MEASURE
+            and term != held
+            and not (held.terms or is_a_header or is_technical_name(name))
+        )
     return (
         held.kind == TermKind.ENTITY
         and term.kind == TermKind.SEGMENT
@@ -142,7 +146,7 @@ def _add(lexicon: Lexicon, names: Sequence[str], term: Term, statement: Statemen
     sources, terms = (statement.source, *term.sources), term.terms if plain else term.terms | {shown}
     term = replace(term, kind=kind, name=shown, terms=terms, sources=sources, loose=False)
     for name in (shown, *names[1:]):
-        lexicon.add(name, term, Rank.DEFINED)
+        lexicon.add(name, term, Priority.DEFINED)
     return term
 
 
@@ -157,9 +161,9 @@ def _difference(lexicon: Lexicon, statement: Statement) -> Term | None:
     return _add(lexicon, [found[2]], Term(TermKind.MEASURE, "", Arithmetic("-", value, own[0])), statement)
 
 
-def _unusable(lexicon: Lexicon, statement: Statement, readings: Sequence[DefinitionParse]) -> Term | None:
+def _unusable(lexicon: Lexicon, statement: Statement, parses: Sequence[DefinitionParse]) -> Term | None:
     """Keep the name that the statement seems to define, so that no part of it is taken for the whole."""
-    for names, body, backwards in readings:
+    for names, body, backwards in parses:
         said = LinkedPhrase(body, lexicon)
         operand = r"(?:the |all |total ){0,4}[MSRX]\d+"
         computes = said.find(rf"{operand} (?:{OPERATOR})|(?:{OPERATOR}|(?:{TOTAL}|{AVERAGE}|{SHARE}) of) {operand}")
@@ -172,6 +176,6 @@ def _unusable(lexicon: Lexicon, statement: Statement, readings: Sequence[Definit
             place, quote = statement.source.place, statement.source.quote
             fault = f'{place} defines "{names[0]}" in a way that could not be turned into a query: "{quote}"'
             term = Term(TermKind.UNUSABLE, names[0], fault=fault, sources=(statement.source,))
-            lexicon.add(names[0], term, Rank.DEFINED)
+            lexicon.add(names[0], term, Priority.DEFINED)
             return term
     return None

@@ -1,4 +1,4 @@
-"""The fiscal year that the documents give."""
+"""Extract the fiscal year from the documents."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from citewell.quantities.calendar_words import TITLE_CASE_MONTHS
 from citewell.semantic.glossary.english import FUNCTION_WORDS
-from citewell.semantic.glossary.lexicon import Provenance
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import UnclearError
+from citewell.semantic.provenance import Provenance
 
 _MONTH = "|".join(TITLE_CASE_MONTHS)
 _YEAR = re.compile(r"\b(\w+)[ -]years?\b(?! in which| that)|\b(FY)(?![a-z])", re.I)
@@ -22,7 +22,7 @@ _BY_DEFAULT = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Fiscal:
+class FiscalYear:
     """A year that does not start in January."""
 
     month: int
@@ -42,7 +42,7 @@ class Fiscal:
         return (13 - self.month) % 12 if self.named_for_end else 1 - self.month
 
 
-def fiscal_year(statements: Sequence[Statement]) -> Fiscal | None:
+def fiscal_year(statements: Sequence[Statement]) -> FiscalYear | None:
     said = [(statement, *found) for statement in statements if (found := _first_month(statement))]
     said = [each for each in said if each[1] not in ("calendar", "leave", "holiday", "tax")]
     said = [each for each in said if each[1] in ("fiscal", "financial")] or said
@@ -54,7 +54,7 @@ def fiscal_year(statements: Sequence[Statement]) -> Fiscal | None:
     if example := _EXAMPLE.search(text):
         named_for_end = int(example[1]) != int(example[3]) - (TITLE_CASE_MONTHS[example[2]] < month)
     by_default = bool(_BY_DEFAULT.search(text.lower())) and "calendar" not in text
-    return Fiscal(month, named_for_end, (statement.source,), word, by_default=by_default)
+    return FiscalYear(month, named_for_end, (statement.source,), word, by_default=by_default)
 
 
 def _first_month(statement: Statement) -> tuple[str, int] | None:

@@ -1,9 +1,9 @@
-"""The body of a definition as a measure or a set of rows. Every word of it must be accounted for."""
+"""Parse the body of a definition as a measure or a segment. Every word of it must be accounted for."""
 
 from dataclasses import replace
 
 from citewell.quantities.currencies import MAJOR_SIGNS
-from citewell.semantic.glossary.conditions import settle
+from citewell.semantic.glossary.conditions import parse_conditions
 from citewell.semantic.glossary.english import AVERAGE, BE, NUMBER, SHARE, TOTAL, number, stem
 from citewell.semantic.glossary.lexicon import Lexicon, Term, TermKind, is_identifier
 from citewell.semantic.glossary.phrase import LinkedPhrase, merged
@@ -51,7 +51,7 @@ def read_formula(text: str, lexicon: Lexicon, subject: Field | None = None) -> T
     phrase = LinkedPhrase(text, lexicon).split(REASON)[0]
     for said, sign in _AS_SIGNS.items():
         phrase.rewrite(said, sign)
-    settle(phrase, subject)
+    parse_conditions(phrase, subject)
     # A remark in brackets, or after "which", names nothing and limits nothing.
     phrase.rewrite(r"\( [^()]* \)|, which .*", lambda m: None if _limits(phrase.part(m[0])) else "")
     tail = phrase.take(rf"[,;] ((?:(?!M\d|,|(?<!\S)(?:{OPERATOR})(?!\S)).)*S\d+[^M]*)$")

@@ -1,4 +1,4 @@
-"""Cut passages into lines that know what they are about, whether they stand in a table, a list, a record or prose."""
+"""Split passages into entries, each with its label and the columns it is about: rows, items, records or prose."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The names of things in a table, and what is known about each column."""
+"""A table's vocabulary of terms, and the facts about each column."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,8 +9,8 @@ from citewell.quantities.units import ColumnUnit
 from citewell.semantic.glossary.english import Key, key_of
 from citewell.semantic.glossary.units import MONEY_WORD, PERCENT
 from citewell.semantic.plan import Amount, Check, Field, Join, Value, Where
+from citewell.semantic.provenance import Provenance
 from citewell.tables import Table
-from citewell.types import Passage
 
 LONGEST_NAME = 8
 _FEW_ROWS = 10
@@ -22,25 +22,8 @@ _HEAD_ENDS = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Provenance:
-    """Where something is written: the words `passage.text[start:end]`, or else `citewell.toml`."""
-
-    passage: Passage | None = None
-    start: int = 0
-    end: int = 0
-
-    @property
-    def quote(self) -> str:
-        return self.passage.text[self.start : self.end] if self.passage else ""
-
-    @property
-    def place(self) -> str:
-        return self.passage.source if self.passage else "citewell.toml"
-
-
 class TermKind(StrEnum):
-    """What a term is. Its value is the letter that marks such a term in a `Phrase`."""
+    """What a term is. Its value is the letter of its placeholder in a `LinkedPhrase`."""
 
     MEASURE = "M"
     SEGMENT = "S"
@@ -48,7 +31,7 @@ class TermKind(StrEnum):
     DIMENSION = "K"
     """A column to group by."""
     ENTITY = "R"
-    """What any row is."""
+    """The thing that each row is, such as an order."""
     PERIOD = "P"
     UNUSABLE = "X"
 
@@ -69,6 +52,7 @@ class Term:
     loose: bool = field(default=False, compare=False)
     """Whether the name is only a part of the real one."""
     fault: str = ""
+    """Why an unusable term cannot be used."""
     options: tuple["Term", ...] = ()
     """For a name that several things have, those things."""
     canonical: str = field(default="", compare=False)
@@ -81,8 +65,8 @@ class Term:
         return first if isinstance(first, Check) and first.test == "in" else None
 
 
-class Rank(IntEnum):
-    """Which of two things with one name is meant."""
+class Priority(IntEnum):
+    """Which of two terms with one name wins: the higher."""
 
     ENTITY = 0
     DESCRIBED = 1
@@ -138,9 +122,9 @@ class Lexicon:
         """Stems that several columns are described with, and that narrow nothing either."""
         self.hints: dict[str, Term] = {}
         """What a single stem stands for, where it is only a part of a name."""
-        self._terms: dict[Key, tuple[Rank, Term]] = {}
+        self._terms: dict[Key, tuple[Priority, Term]] = {}
 
-    def add(self, name: str, term: Term, rank: Rank) -> None:
+    def add(self, name: str, term: Term, rank: Priority) -> None:
         key, term = key_of(name), replace(term, name=name, canonical=term.name)
         if not 0 < len(key) <= LONGEST_NAME:
             return
@@ -148,7 +132,7 @@ class Lexicon:
         if held is None or rank > held[0]:
             self._terms[key] = rank, term
         elif rank == held[0]:
-            self._terms[key] = rank, together(held[1], term)
+            self._terms[key] = rank, merge_meanings(held[1], term)
 
     def get(self, key: Key) -> Term | None:
         return self._terms[key][1] if key in self._terms else None
@@ -162,7 +146,7 @@ class Lexicon:
         """Return what the column's name stands for: its numbers, the rows where it is set, or its values."""
         facts = self.facts[each]
         sources = tuple(facts.sources[:1])
-        if (yes := set_value(each)) is not None:
+        if (yes := true_value(each)) is not None:
             return Term(TermKind.SEGMENT, each.name, each, (Check(each, "in", (yes,)),), sources=sources)
         coded = len(facts.labels) >= max(each.column.distinct * 0.7, 2) and self.adds_up(each)
         counts = each.column.numeric and not (is_date(each) or self.is_key(each) or coded)
@@ -219,7 +203,7 @@ def values_of(each: Field) -> dict[str, Value]:
     return {text: float(text) if column.numeric else text for text, _ in column.common}
 
 
-def set_value(each: Field) -> Value | None:
+def true_value(each: Field) -> Value | None:
     """Return the value that says yes, if the column only ever says yes or no."""
     spelled = {text.lower(): value for text, value in values_of(each).items()} if each.column.distinct < 3 else {}
     pairs = (("1", "0"), ("y", "n"), ("yes", "no"), ("true", "false"))
@@ -227,7 +211,7 @@ def set_value(each: Field) -> Value | None:
     return next((spelled[yes] for yes, no in pairs if whole and yes in spelled and set(spelled) <= {yes, no}), None)
 
 
-def together(held: Term, new: Term) -> Term:
+def merge_meanings(held: Term, new: Term) -> Term:
     """Return what a name means that has been given twice."""
     if held == new or new in held.options:
         return held if held.sources else replace(held, sources=new.sources)

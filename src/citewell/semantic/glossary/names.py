@@ -1,4 +1,4 @@
-"""What columns, values and rows are, and what they are called: by the table itself, and by the documents."""
+"""Fill a lexicon with the names, descriptions and aliases of a table's columns, values and rows."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,12 +11,12 @@ from citewell.semantic.glossary.columns import ColumnNames
 from citewell.semantic.glossary.english import OPERATORS, content_words, key_of, stem
 from citewell.semantic.glossary.lexicon import (
     Lexicon,
-    Rank,
+    Priority,
     Term,
     TermKind,
     is_identifier,
-    set_value,
-    together,
+    merge_meanings,
+    true_value,
     values_of,
 )
 from citewell.semantic.glossary.statements import Statement
@@ -44,7 +44,7 @@ def learn_names(lexicon: Lexicon, statements: Sequence[Statement], columns: Colu
     _name_values(lexicon, codes)
     for statement in statements:
         for name, term in _aliases(statement, lexicon, columns):
-            lexicon.add(name, replace(term, sources=(statement.source,)), Rank.NAMED)
+            lexicon.add(name, replace(term, sources=(statement.source,)), Priority.NAMED)
     _find_hints(lexicon, codes)
     return codes
 
@@ -74,7 +74,7 @@ def _name_rows(lexicon: Lexicon, statements: Sequence[Statement]) -> None:
         if (found := _ROW.search(statement.text)) and (table.name in statement.text.lower() or not names_a_file):
             names += content_words(found[1])
     for name in names:
-        lexicon.add(name, Term(TermKind.ENTITY, name), Rank.ENTITY)
+        lexicon.add(name, Term(TermKind.ENTITY, name), Priority.ENTITY)
         lexicon.nouns.update(key_of(name))
     # What several columns' descriptions speak of is what the rows are about.
     gists = {facts.gist for facts in lexicon.facts.values()}
@@ -90,24 +90,24 @@ def _name_columns(lexicon: Lexicon) -> None:
             continue
         term = lexicon.column(each)
         for name in (each.name, each.column.header):
-            lexicon.add(name, term, Rank.NAMED)
+            lexicon.add(name, term, Priority.NAMED)
         if is_identifier(each) and each.column.distinct < lexicon.table.rows:
-            lexicon.add(each.name.rpartition("_")[0], replace(term, sources=()), Rank.DESCRIBED)
+            lexicon.add(each.name.rpartition("_")[0], replace(term, sources=()), Priority.DESCRIBED)
         words = facts.head.split()
         if heads[facts.head] == 1 and 1 < len(words) < 4 and content_words(facts.head) == words:
-            lexicon.add(facts.head, replace(term, sources=()), Rank.DESCRIBED)
+            lexicon.add(facts.head, replace(term, sources=()), Priority.DESCRIBED)
 
 
 def _name_values(lexicon: Lexicon, codes: Sequence[Code]) -> None:
     for code in codes:
         for name in code.names:
-            lexicon.add(name, _rows(code), Rank.NAMED)
+            lexicon.add(name, _rows(code), Priority.NAMED)
     for each, facts in lexicon.facts.items():
-        for spelled, value in values_of(each).items() if not each.column.numeric and set_value(each) is None else ():
+        for spelled, value in values_of(each).items() if not each.column.numeric and true_value(each) is None else ():
             if any(map(str.isalpha, spelled)) and len(spelled) < 60:
                 sources = (facts.labels[value][1],) if value in facts.labels else ()
                 term = Term(TermKind.SEGMENT, spelled, where=(Check(each, "in", (value,)),), sources=sources)
-                lexicon.add(spelled, term, Rank.NAMED if len(spelled) < 4 else Rank.DESCRIBED)
+                lexicon.add(spelled, term, Priority.NAMED if len(spelled) < 4 else Priority.DESCRIBED)
 
 
 def _rows(code: Code) -> Term:
@@ -147,7 +147,7 @@ def _find_hints(lexicon: Lexicon, codes: Sequence[Code]) -> None:
             described[stem(word)] += [_rows(code)] if word.endswith("ed") else []
     for word, (term, *others) in ((word, terms) for word, terms in (described | named).items() if terms):
         for other in others:
-            term = together(term, other)
+            term = merge_meanings(term, other)
         if (
             term.kind != TermKind.UNUSABLE
             and word not in lexicon.nouns

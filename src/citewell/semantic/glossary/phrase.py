@@ -1,6 +1,6 @@
-"""Words whose names have been linked, and that are used up piece by piece. What is left over was not understood.
+"""A phrase whose names are linked to terms, for parsing by rewrite rules. Words left over were not understood.
 
-A linked name stands in the text as its kind and a number: "M0 divided by M1 for S2".
+Each linked name is replaced by a placeholder, or mark, of its `TermKind` and a number: "M0 divided by M1 for S2".
 """
 
 import copy
@@ -14,13 +14,13 @@ from citewell.semantic.plan import Condition, UnclearError, Where, fields_of, te
 from citewell.text import fold
 
 _MARK = re.compile(r"\b[MSKRPX]\d+\b")
-_LIGHT = frozenset(
+_GENERIC_WORDS = frozenset(
     map(
         stem,
         word_set("row record entry column field value file data take took make made get got use whole same anything"),
     )
 )
-_IDLE = (FUNCTION_WORDS | word_set(", ; : ( ) =")) - OPERATORS
+_IGNORED = (FUNCTION_WORDS | word_set(", ; : ( ) =")) - OPERATORS
 
 
 def links(words: Sequence[str], lexicon: Lexicon) -> Iterator[tuple[str, Term | None]]:
@@ -103,10 +103,10 @@ class LinkedPhrase:
         fields = {each for term in self.terms for each in (*fields_of(term.value), *tested(term.where))}
         said = " ".join(f"{each.name} {self.lexicon.facts[each].gist}" for each in fields)
         described = set(map(stem, content_words(said)))
-        known = _LIGHT | self.lexicon.nouns | self.lexicon.shared | described
+        known = _GENERIC_WORDS | self.lexicon.nouns | self.lexicon.shared | described
         words = " ".join(part.text for part in self.split(allowed or "$^")).split()
-        strange = (word for word in words if word not in _IDLE and not _MARK.fullmatch(word))
-        return [word for word in strange if word in OPERATORS or stem(word) not in known]
+        remaining = (word for word in words if word not in _IGNORED and not _MARK.fullmatch(word))
+        return [word for word in remaining if word in OPERATORS or stem(word) not in known]
 
     def require_understood(self) -> None:
         if words := tuple(dict.fromkeys(self.unexplained())):

@@ -1,15 +1,16 @@
-"""The unit that each column is kept in, and the factor that it is reported by."""
+"""Extract the unit that each column is stored in, and the factor that it is reported by."""
 
 import re
 from collections.abc import Sequence
 
 from citewell.quantities.units import COLUMN_UNITS, ColumnUnit
 from citewell.semantic.glossary.english import number
-from citewell.semantic.glossary.lexicon import ColumnFacts, Lexicon, Provenance
+from citewell.semantic.glossary.lexicon import ColumnFacts, Lexicon
 from citewell.semantic.glossary.phrase import LinkedPhrase
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.glossary.units import PERCENT, UNIT, currencies_in, unit_in, unit_of_name
 from citewell.semantic.plan import Field
+from citewell.semantic.provenance import Provenance
 
 _REPORTED = re.compile(r"\b(?:report|quot|show|present|convert)\w* (?:\w+ ){0,2}?(?:in|to) (\w+)", re.I)
 _BY = re.compile(r"(?:^|[,;] (?:so )?|\bbe )(divid|multipl)\w+ (?:\w+ )?by ([1-9][\d,]*(?:\.\d+)?)\b", re.I)
@@ -52,13 +53,13 @@ def _learn(facts: ColumnFacts, statement: Statement, *, money: bool) -> bool:
     wanted = COLUMN_UNITS.get(reported[1].lower()) if reported and facts.unit else None
     stored = unit_in(text[: reported.start()] if reported and wanted else text, money=money)
     stored = stored or unit_in(statement.label.partition(" ")[2], money=money)
-    is_small_change = stored and stored.dimension == "money" and stored.size != 1
-    if stored and (facts.unit is None or is_small_change or (statement.describes and stored != PERCENT)):
+    is_scaled_money = stored and stored.dimension == "money" and stored.size != 1
+    if stored and (facts.unit is None or is_scaled_money or (statement.describes and stored != PERCENT)):
         facts.unit = stored
     if facts.unit and facts.unit.dimension == "money" and stored:
         facts.currencies |= currencies_in(f"{statement.label} {text}")
     scale = 1.0
-    if is_small_change and stored:
+    if is_scaled_money and stored:
         scale = stored.size
     elif by and facts.unit != PERCENT:
         scale = 1 / number(by[2]) if by[1].lower() == "divid" else number(by[2])

@@ -1,11 +1,11 @@
-"""Numbers that stand for no measurement. One is an end of its column's range, and a document singles it out."""
+"""Extract sentinel values, such as -999 for no data: an end of a column's range that a document singles out."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from citewell.semantic.glossary.english import number
+from citewell.semantic.glossary.exclusion_words import leaves_out
 from citewell.semantic.glossary.lexicon import Lexicon
-from citewell.semantic.glossary.polarity import leaves_out
 from citewell.semantic.plan import Check, Field, Not
 from citewell.semantic.rules import Rule, Target
 
@@ -34,13 +34,13 @@ def sentinels(text: str, columns: Sequence[Field], lexicon: Lexicon, *, names_ro
                 if at_an_end and (
                     explained
                     or _is_off_the_scale(value, each, f"{lexicon.facts[each].gist} {whole}")
-                    or _is_far_out(said, each)
+                    or _is_outlier(said, each)
                 ):
                     keep = (Not((Check(each, "in", (value,)),)),)
                     yield Rule("sentinel", (Target(each),), (), keep, about=f"{each.name} of {said}")
 
 
-def _is_far_out(said: str, each: Field) -> bool:
+def _is_outlier(said: str, each: Field) -> bool:
     """Whether it looks like a filler, and lies far from the column's other values as far as its profile shows them."""
     value = float(said)
     others = [float(text) for text, _ in each.column.common if float(text) != value]

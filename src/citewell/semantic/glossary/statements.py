@@ -1,4 +1,4 @@
-"""A sentence that knows what it is about."""
+"""Split glossary entries into sentences, each with its provenance and the columns that it is about."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from citewell.semantic.glossary.columns import ColumnNames
 from citewell.semantic.glossary.layout import GlossaryLine
-from citewell.semantic.glossary.lexicon import Provenance
 from citewell.semantic.plan import Field
+from citewell.semantic.provenance import Provenance
 from citewell.text import sentences
 
 _LONGEST = 600

@@ -16,7 +16,7 @@ MONEY_WORD = re.compile(
 _CURRENCIES = {"pounds": "£ pound pounds pence gbp", "dollars": "$ dollar dollars usd", "euros": "€ euro euros eur"}
 _NAMES_A_PERIOD = ("second", "minute", "hour", "day", "week")
 _THOUSANDS = re.compile(rf"[{MAJOR_SIGNS}] ?['’]?(?:000s?|k)\b")
-_KEPT_IN = re.compile(
+_STORED_IN = re.compile(
     rf"(?:^(?:the |total |number of )*|(?<!not )\b(?:in|as an?|is an?|is the) |\( |, (?={UNIT}(?: \)|$)))"
     rf"(?:whole |us )?({UNIT})(?!\S)(?! per | /| points)"
 )
@@ -37,7 +37,7 @@ def unit_of_name(name: str) -> ColumnUnit | None:
 def unit_in(text: str, *, money: bool = False) -> ColumnUnit | None:
     """Return the unit that `text` gives an amount. Thousands and millions are units only of `money`."""
     words = " ".join(tokens(_THOUSANDS.sub("in thousands of $", text))).lower()
-    for word in (found[1] for found in _KEPT_IN.finditer(words)):
+    for word in (found[1] for found in _STORED_IN.finditer(words)):
         if _is_a_multiple(word) and not (money or currencies_in(words)):
             return None
         if word not in _NAMES_A_PERIOD:

@@ -6,9 +6,9 @@ import numpy as np
 
 from citewell.semantic.parser.grammar import END, KEYWORDS, Token, allowed_after, symbol
 from citewell.semantic.parser.linking import Graph
-from citewell.semantic.parser.network import LONGEST_PLAN, NEVER, Network, batched
+from citewell.semantic.parser.network import LONGEST_PLAN, MASKED, Network, batched
 
-_WIDTH, _FLOOR = 8, -8.0
+_WIDTH, _LEAST_LOG_PROBABILITY = 8, -8.0
 
 
 def search(networks: Sequence[Network], graph: Graph) -> list[tuple[float, tuple[Token, ...]]]:
@@ -22,12 +22,16 @@ def search(networks: Sequence[Network], graph: Graph) -> list[tuple[float, tuple
     while beam and len(beam[0][1]) < LONGEST_PLAN:
         before = one_hot[[[0, *chosen] for _, chosen in beam]]
         allowed = [allowed_after([tokens[at] for at in chosen]) for _, chosen in beam]
-        barred = np.array([[0 if each in own else NEVER for each in symbols] for own in allowed], np.float32)
+        mask = np.array([[0 if each in own else MASKED for each in symbols] for own in allowed], np.float32)
         pairs = zip(networks, states, strict=True)
-        logits = np.mean([network.decode(state, before)[:, -1] for network, state in pairs], axis=0) + barred
-        scores = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True) + barred + [[score] for score, _ in beam]
+        logits = np.mean([network.decode(state, before)[:, -1] for network, state in pairs], axis=0) + mask
+        scores = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True) + mask + [[score] for score, _ in beam]
         best = (divmod(int(at), len(tokens)) for at in np.argsort(-scores, axis=None)[:_WIDTH])
-        grown = [(float(scores[row, at]), (*beam[row][1], at)) for row, at in best if scores[row, at] > _FLOOR]
+        grown = [
+            (float(scores[row, at]), (*beam[row][1], at))
+            for row, at in best
+            if scores[row, at] > _LEAST_LOG_PROBABILITY
+        ]
         finished += [(score, chosen) for score, chosen in grown if tokens[chosen[-1]] == END]
         beam = [(score, chosen) for score, chosen in grown if tokens[chosen[-1]] != END]
     return [

@@ -1,4 +1,4 @@
-"""One form for the plans that mean the same, so that their probabilities add up, and the plans that mean nothing."""
+"""A canonical form for equivalent parses, so that their probabilities add up, and a test for meaningless ones."""
 
 from collections.abc import Hashable
 

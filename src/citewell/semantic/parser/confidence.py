@@ -1,4 +1,4 @@
-"""How likely a plan is to be the one that was asked for, and which of the question's words it leaves unused."""
+"""Features for calibrating a parse's confidence, among them how well it covers the question's words."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from citewell.semantic.parser.grammar import PARTS, Parse, nodes
-from citewell.semantic.parser.linking import Graph, SchemaLink, strength, tells
+from citewell.semantic.parser.linking import Graph, SchemaLink, strength
+from citewell.semantic.parser.literals import is_content_word
 from citewell.semantic.parser.schema import COLUMNS, Item, ItemKind
 from citewell.semantic.parser.vectors import Floats
 
@@ -16,7 +17,7 @@ _SPELLED = [SchemaLink.WHOLE, SchemaLink.PART, SchemaLink.DESCRIBED, SchemaLink.
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """What a plan makes of each word."""
+    """How far a plan covers each word of the question."""
 
     used: Floats
     """How well the word matches anything that the plan uses."""
@@ -57,7 +58,7 @@ def word_inputs(graph: Graph) -> Floats:
 def content(graph: Graph, weights: Mapping[str, Floats]) -> Floats:
     """Return how likely each word is to name something that a plan needs, whatever the tables are."""
     odds = word_inputs(graph) @ weights["content"][:-1] + weights["content"][-1]
-    likely: Floats = sigmoid(odds) * [tells(word.text) for word in graph.words]
+    likely: Floats = sigmoid(odds) * [is_content_word(word.text) for word in graph.words]
     return likely
 
 

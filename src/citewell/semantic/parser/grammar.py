@@ -102,10 +102,11 @@ def symbol(token: Token) -> str:
 
 def parse(tokens: Sequence[Token]) -> Parse:
     """Return the tree of a whole plan, or raise UnfinishedError."""
-    return _Descent(tokens).plan()
+    return _RecursiveDescent(tokens).plan()
 
 
 def allowed_after(tokens: Sequence[Token]) -> frozenset[str]:
+    """Return the symbols that may follow `tokens`, for constrained decoding."""
     try:
         parse(tokens)
     except UnfinishedError as unfinished:
@@ -113,7 +114,7 @@ def allowed_after(tokens: Sequence[Token]) -> frozenset[str]:
     return frozenset()
 
 
-class _Descent:
+class _RecursiveDescent:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self._tokens, self._at = tokens, 0
         self._tried: set[str] = set()
@@ -123,48 +124,48 @@ class _Descent:
         if mode in ("search", "unknown", "unsupported"):
             found = Parse(mode, word=self._item(ItemKind.WORD) if mode == "unknown" else None)
         else:
-            show = self._amounts() if mode == "show" or (mode == "edit" and self._skips("show")) else ()
+            show = self._amounts() if mode == "show" or (mode == "edit" and self._accept("show")) else ()
             test = self._test() if mode == "whether" else None
-            by = self._key() if mode == "edit" and self._skips("by") else None
-            where = [self._any()] if self._skips("where") else []
-            while where and self._skips("and"):
+            by = self._key() if mode == "edit" and self._accept("by") else None
+            where = [self._any()] if self._accept("where") else []
+            while where and self._accept("and"):
                 where.append(self._any())
-            order = self._keyword(*ORDERS) if self._sees(*ORDERS) else ""
-            rank = self._amount() if order and (mode != "edit" or self._sees(*_AMOUNTS)) else None
-            top = self._item(ItemKind.NUMERAL) if self._skips("top") else None
-            including = self._atom() if self._skips("including") else None
-            meaning = self._item(*COLUMNS, ItemKind.MEASURE, ItemKind.SEGMENT) if self._skips("meaning") else None
+            order = self._keyword(*ORDERS) if self._peek(*ORDERS) else ""
+            rank = self._amount() if order and (mode != "edit" or self._peek(*_AMOUNTS)) else None
+            top = self._item(ItemKind.NUMERAL) if self._accept("top") else None
+            including = self._atom() if self._accept("including") else None
+            meaning = self._item(*COLUMNS, ItemKind.MEASURE, ItemKind.SEGMENT) if self._accept("meaning") else None
             found = Parse(
-                mode, show, test, by, tuple(where), order, rank, top, including, meaning, self._skips("chart")
+                mode, show, test, by, tuple(where), order, rank, top, including, meaning, self._accept("chart")
             )
-        self._take(END)
+        self._expect(END)
         return found
 
     def _amounts(self) -> tuple[Tree, ...]:
         found = [self._amount()]
-        while self._sees(*_AMOUNTS):
+        while self._peek(*_AMOUNTS):
             found.append(self._amount())
         return tuple(found)
 
     def _key(self) -> Tree:
-        first = self._take(*_KEYS)
+        first = self._expect(*_KEYS)
         return first if isinstance(first, Item) else Node(first, (self._item(ItemKind.DATE),))
 
     def _amount(self) -> Tree:
-        if self._sees(*_KEYS):
+        if self._peek(*_KEYS):
             return self._key()
-        op = self._take(*_AMOUNTS)
+        op = self._expect(*_AMOUNTS)
         if isinstance(op, Item):
             return op
         if op in ("count", "different"):
             return Node(op, (self._item(ItemKind.TABLE, ItemKind.SEGMENT) if op == "count" else self._key(),))
         if op in AGGREGATES:
-            if op != "sum" and self._skips("each"):
+            if op != "sum" and self._accept("each"):
                 return Node(op, (Node("each", (self._key(), self._amount())),))
-            return Node(op, (self._amount(),) if self._tokens[0] != "edit" or self._sees(*_AMOUNTS) else ())
+            return Node(op, (self._amount(),) if self._tokens[0] != "edit" or self._peek(*_AMOUNTS) else ())
         if op in CONTRASTS:
             amount, first = self._amount(), self._atom()
-            implied = op in ("change", "growth") and self._sees("previous", "year_before")
+            implied = op in ("change", "growth") and self._peek("previous", "year_before")
             return Node(
                 op, (amount, first, Node(self._keyword("previous", "year_before")) if implied else self._atom())
             )
@@ -173,35 +174,35 @@ class _Descent:
         return Node(op, (self._amount(), self._amount()))
 
     def _test(self) -> Tree:
-        if self._sees("higher", "lower"):
+        if self._peek("higher", "lower"):
             return Node(self._keyword("higher", "lower"), (self._amount(), self._atom(), self._atom()))
         return self._all()
 
     def _that(self) -> tuple[Tree, ...]:
-        return (self._all(),) if self._skips("that") else ()
+        return (self._all(),) if self._accept("that") else ()
 
     def _all(self) -> Tree:
         found = [self._any()]
-        while self._skips("also"):
+        while self._accept("also"):
             found.append(self._any())
         return Node("also", tuple(found)) if found[1:] else found[0]
 
     def _any(self) -> Tree:
         found = [self._atom()]
-        while self._skips("or"):
+        while self._accept("or"):
             found.append(self._atom())
         return Node("or", tuple(found)) if found[1:] else found[0]
 
     def _atom(self) -> Tree:
-        if self._sees(ItemKind.VALUE, ItemKind.SEGMENT):
+        if self._peek(ItemKind.VALUE, ItemKind.SEGMENT):
             return self._item(ItemKind.VALUE, ItemKind.SEGMENT)
-        if self._skips("not"):
+        if self._accept("not"):
             return Node("not", (self._atom(),))
-        if self._sees("with", "without"):
+        if self._peek("with", "without"):
             return Node(self._keyword("with", "without"), (self._item(ItemKind.TABLE),))
-        if self._skips("never"):
+        if self._accept("never"):
             return Node("never", (self._all(),))
-        if self._skips("both"):
+        if self._accept("both"):
             return Node("both", (self._all(), self._all()))
         left = self._amount()
         op = self._keyword(*SIGNS, "between", *((*STATES, *MATCHES) if isinstance(left, Item) else ()))
@@ -214,26 +215,26 @@ class _Descent:
         return Node(op, (left, self._other(*_NUMBERS, *COLUMNS, ItemKind.VALUE, "avg", "min", "max")))
 
     def _other(self, *symbols: str) -> Tree:
-        other = self._take(*symbols)
+        other = self._expect(*symbols)
         return other if isinstance(other, Item) else Node(other, self._that() if other in AGGREGATES else ())
 
-    def _sees(self, *symbols: str) -> bool:
+    def _peek(self, *symbols: str) -> bool:
         self._tried.update(symbols)
         return self._at < len(self._tokens) and symbol(self._tokens[self._at]) in symbols
 
-    def _skips(self, keyword: str) -> bool:
-        return self._sees(keyword) and bool(self._take(keyword))
+    def _accept(self, keyword: str) -> bool:
+        return self._peek(keyword) and bool(self._expect(keyword))
 
-    def _take(self, *symbols: str) -> Token:
-        if not self._sees(*symbols):
+    def _expect(self, *symbols: str) -> Token:
+        if not self._peek(*symbols):
             raise UnfinishedError(frozenset(self._tried))
         self._at, self._tried = self._at + 1, set()
         return self._tokens[self._at - 1]
 
     def _keyword(self, *keywords: str) -> str:
-        return symbol(self._take(*keywords))
+        return symbol(self._expect(*keywords))
 
     def _item(self, *kinds: ItemKind) -> Item:
-        item = self._take(*kinds)
+        item = self._expect(*kinds)
         assert isinstance(item, Item)
         return item

@@ -10,14 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.quantities.units import UNITS
-from citewell.semantic.parser.literals import Literal, QuestionWord, find_literals, key_of, spellings, stem, words_of
+from citewell.semantic.parser.literals import (
+    Literal,
+    QuestionWord,
+    find_literals,
+    is_content_word,
+    key_of,
+    spellings,
+    stem,
+    words_of,
+)
 from citewell.semantic.parser.schema import COLUMNS, LITERALS, Item, ItemKind, TableSchema, neighbours
 from citewell.semantic.parser.values import Mention, abbreviates, find_values
 from citewell.semantic.parser.vectors import Floats, Vectors
-from citewell.text import STOP_WORDS
 
 MOST_WORDS = 80
-_MOST_TABLES, _MOST_ITEMS, _DESCRIPTION_WORDS, _REACH = 7, 24, 24, 6
+_MOST_TABLES, _MOST_ITEMS, _DESCRIPTION_WORDS, _FARTHEST = 7, 24, 24, 6
 _GROUPS = ({ItemKind.TABLE}, COLUMNS, {ItemKind.MEASURE, ItemKind.SEGMENT}, {ItemKind.VALUE}, LITERALS)
 
 
@@ -62,8 +70,8 @@ class Relation(IntEnum):
     ITEM_TO_WORD = 12
 
 
-RELATIONS = len(Relation) + 2 * _REACH + 1
-TRAITS = 12 + len(_GROUPS) * len(SchemaLink)
+RELATIONS = len(Relation) + 2 * _FARTHEST + 1
+NODE_FEATURES = 12 + len(_GROUPS) * len(SchemaLink)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +84,9 @@ class Graph:
     meanings: Floats
     """A vector for each node, out of context."""
     in_context: Floats
+    """A contextual vector for each word."""
     traits: Floats
+    """The `NODE_FEATURES` features of each node."""
     links: Floats
     """By word, item and `SchemaLink`."""
     relations: NDArray[np.uint8]
@@ -103,14 +113,14 @@ def link(question: str, schemas: Sequence[TableSchema], vectors: Vectors, keep: 
     kept = _prune(links, items, labels, neighbours(schemas), keep)
     items, links, meanings = [items[at] for at in kept], links[:, kept], meanings[kept]
     overall = meanings @ in_context.mean(axis=0)
-    traits = np.vstack([_word_traits(words, items, links), _item_traits(words, items, links, labels, overall)])
+    traits = np.vstack([_word_features(words, items, links), _item_features(words, items, links, labels, overall)])
     nodes = (*(Item(ItemKind.WORD, word=word) for word in words), *items)
     relations = _relations(len(words), items, neighbours(schemas))
     return Graph(question, tuple(words), nodes, np.vstack([alone, meanings]), in_context, traits, links, relations)
 
 
 def strength(links: Floats) -> Floats:
-    """Return one rough figure for each word and item."""
+    """Return one score for each word and item: its strongest link, weighted by kind."""
     weighted = [
         (SchemaLink.WHOLE, 1.0),
         (SchemaLink.COVERED, 0.9),
@@ -126,10 +136,6 @@ def strength(links: Floats) -> Floats:
     ]
     best: Floats = np.max([links[..., each] * weight for each, weight in weighted], axis=0)
     return best
-
-
-def tells(word: str) -> bool:
-    return word[-1].isalnum() and word.lower() not in STOP_WORDS
 
 
 def _literal_item(literal: Literal) -> Item:
@@ -148,11 +154,11 @@ def _link_names(
     links: Floats, words: Sequence[QuestionWord], alone: Floats, items: Sequence[Item], vectors: Vectors
 ) -> None:
     places = [at for at, word in enumerate(words) if word.text[-1].isalnum()]
-    stems, telling = [words[at].stem for at in places], np.array([tells(word.text) for word in words])
+    stems, is_content = [words[at].stem for at in places], np.array([is_content_word(word.text) for word in words])
     names = [[word.lower() for name in item.names for word in spellings(name)] for item in items]
-    said = [list(filter(tells, spellings(item.description.lower())))[:_DESCRIPTION_WORDS] for item in items]
+    said = [list(filter(is_content_word, spellings(item.description.lower())))[:_DESCRIPTION_WORDS] for item in items]
     vocabulary = {word: at for at, word in enumerate(dict.fromkeys(w for part in (*names, *said) for w in part))}
-    cosines = np.maximum(alone @ vectors.of(list(vocabulary)).T, 0) * telling[:, None]
+    cosines = np.maximum(alone @ vectors.of(list(vocabulary)).T, 0) * is_content[:, None]
     cosines[[not word.text.isalpha() for word in words]] = 0
     counts = Counter(key for name, more in zip(names, said, strict=True) for key in set(map(stem, name + more)))
     acronyms = _acronyms(words, places)
@@ -160,14 +166,14 @@ def _link_names(
         own, described, edge = set(map(stem, names[at])), set(map(stem, said[at])), links[:, at]
         for key in filter(None, map(key_of, item.names)):
             whole = _spelled(key, stems, [words[place].text.lower() for place in places])
-            found = [p for p, word in zip(places, stems, strict=True) if word in key and telling[p]]
-            short = [p for p in places if telling[p] and any(_shortens(part, words[p].text.lower()) for part in key)]
+            found = [p for p, word in zip(places, stems, strict=True) if word in key and is_content[p]]
+            short = [p for p in places if is_content[p] and any(_shortens(part, words[p].text.lower()) for part in key)]
             short += [p for part in key for p in acronyms.get(part, ()) if p not in short]
             share = min((len({words[p].stem for p in found}) + 0.7 * len(set(short) - set(found))) / len(set(key)), 1)
             edge[[places[each] for each in whole], SchemaLink.WHOLE] = 1
             edge[short, SchemaLink.SHORTENED] = 1
             edge[found + short, SchemaLink.COVERED] = np.maximum(edge[found + short, SchemaLink.COVERED], share)
-        for place in (place for place in places if telling[place]):
+        for place in (place for place in places if is_content[place]):
             word = words[place].stem
             edge[place, SchemaLink.PART], edge[place, SchemaLink.DESCRIBED] = word in own, word in described
             edge[place, SchemaLink.RARE] = (word in own or word in described) / max(counts[word], 1)
@@ -179,7 +185,7 @@ def _acronyms(words: Sequence[QuestionWord], places: Sequence[int]) -> dict[str,
     """Return what runs of words may be cut down to: bpm for beats per minute, and fname for first name."""
     found: dict[str, Sequence[int]] = {}
     for run in (places[at : at + size] for size in (2, 3, 4) for at in range(len(places) - size + 1)):
-        if tells(words[run[0]].text) and tells(words[run[-1]].text):
+        if is_content_word(words[run[0]].text) and is_content_word(words[run[-1]].text):
             initials = "".join(words[at].stem[:1] for at in run)
             found[stem(initials if run[2:] else initials[0] + words[run[1]].text)] = run
     return found
@@ -234,14 +240,14 @@ def _in_range(literal: Literal, column: Item) -> bool:
 
 def _compare(links: Floats, words: Sequence[QuestionWord], cosines: Floats, items: Sequence[Item]) -> None:
     """Fill in the links that set one item against its rivals for a word."""
-    telling = np.array([tells(word.text) for word in words])[:, None]
+    is_content = np.array([is_content_word(word.text) for word in words])[:, None]
     links[..., SchemaLink.IN_CONTEXT] = np.maximum(cosines, 0) * [not item.literal for item in items]
     lengths = links[..., SchemaLink.WHOLE] * links[..., SchemaLink.WHOLE].sum(axis=0)
     links[..., SchemaLink.LONGEST] = (lengths > 0) & (lengths == lengths.max(axis=1, keepdims=True))
     near = (
         links[..., [SchemaLink.NEAR_NAME, SchemaLink.NEAR_DESCRIPTION]].max(axis=2) + links[..., SchemaLink.IN_CONTEXT]
     )
-    links[..., SchemaLink.NEAREST] = np.exp(8 * (near - near.max(axis=1, keepdims=True))) * telling
+    links[..., SchemaLink.NEAREST] = np.exp(8 * (near - near.max(axis=1, keepdims=True))) * is_content
 
 
 def _prune(
@@ -266,11 +272,17 @@ def _prune(
     return [at for at in places if at not in dropped]
 
 
-def _word_traits(words: Sequence[QuestionWord], items: Sequence[Item], links: Floats) -> Floats:
+def _word_features(words: Sequence[QuestionWord], items: Sequence[Item], links: Floats) -> Floats:
     own = [
         (
             *(at > 0 and word.text[0].isupper(), len(word.text) > 1 and word.text.isupper(), bool(word.quoted)),
-            *(word.text[-1].isdigit(), tells(word.text), word.text.lower() in UNITS, at / 20, (len(words) - at) / 20),
+            *(
+                word.text[-1].isdigit(),
+                is_content_word(word.text),
+                word.text.lower() in UNITS,
+                at / 20,
+                (len(words) - at) / 20,
+            ),
             *(at == 0, at > 0 and word.start == words[at - 1].end + 1, 0, 0),
         )
         for at, word in enumerate(words)
@@ -279,14 +291,14 @@ def _word_traits(words: Sequence[QuestionWord], items: Sequence[Item], links: Fl
     return np.hstack([np.array(own, np.float32), *best])
 
 
-def _item_traits(
+def _item_features(
     words: Sequence[QuestionWord], items: Sequence[Item], links: Floats, labels: Collection[object], overall: Floats
 ) -> Floats:
-    asked, traits = {word.stem for word in words}, np.zeros((len(items), TRAITS), np.float32)
+    asked, traits = {word.stem for word in words}, np.zeros((len(items), NODE_FEATURES), np.float32)
     tables = {item.table for item in items if item.kind == ItemKind.TABLE}
     fit, columns = strength(links).max(axis=0), np.array([item.kind in COLUMNS for item in items])
     for at, item in enumerate(items):
-        described = {stem(word) for word in spellings(item.description) if tells(word)}
+        described = {stem(word) for word in spellings(item.description) if is_content_word(word)}
         years = bool(item.bounds and 1500 < item.bounds[0] <= item.bounds[1] < 2200)
         number = item.literal.number if item.literal else None
         traits[at, :12] = (
@@ -308,7 +320,9 @@ def _item_traits(
 def _relations(words: int, items: Sequence[Item], joined: dict[str, set[str]]) -> NDArray[np.uint8]:
     relations = np.full((words + len(items),) * 2, Relation.WORD_TO_ITEM, np.uint8)
     places = np.arange(words)
-    relations[:words, :words] = len(Relation) + _REACH + np.clip(places[None] - places[:, None], -_REACH, _REACH)
+    relations[:words, :words] = (
+        len(Relation) + _FARTHEST + np.clip(places[None] - places[:, None], -_FARTHEST, _FARTHEST)
+    )
     relations[words:, :words] = Relation.ITEM_TO_WORD
     relations[words:, words:] = [[_relation(one, other, joined) for other in items] for one in items]
     return relations

@@ -1,4 +1,4 @@
-"""What is exact in a question: its words, and the numbers and periods among them."""
+"""Tokenize a question, and find its literals: numbers and periods."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from citewell.quantities.numbers import CARDINALS, MULTIPLES, SCALES, SHORT_SCALES
 from citewell.quantities.periods import QuestionPeriod, find_periods
-from citewell.text import fold, terms_of
+from citewell.text import STOP_WORDS, fold, terms_of
 
 _WORD = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<![\w.])\.\d+|[^\W\d_]+|[^\w\s]")
 _QUOTED = re.compile(r"(?<!\w)[\"'‘“`]([^\"“”`]{1,80}?)[\"'’”`](?!\w)")
@@ -50,6 +50,10 @@ def words_of(text: str) -> list[QuestionWord]:
 def stem(word: str) -> str:
     folded = fold(word)
     return terms_of(folded)[0] if folded.isalpha() else folded.replace(",", "")
+
+
+def is_content_word(word: str) -> bool:
+    return word[-1].isalnum() and word.lower() not in STOP_WORDS
 
 
 def spellings(text: str) -> list[str]:

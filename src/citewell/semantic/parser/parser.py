@@ -54,30 +54,30 @@ class Parser:
         return self.rank(graph, self.search(graph))
 
     def search(self, graph: Graph) -> list[tuple[float, Parse]]:
-        return [(chance, parse(tokens)) for chance, tokens in beam.search(self._networks, graph)]
+        return [(probability, parse(tokens)) for probability, tokens in beam.search(self._networks, graph)]
 
     def rank(self, graph: Graph, found: Sequence[tuple[float, Parse]]) -> Parses:
-        sensible = 1 - min(sum(chance for chance, each in found if is_senseless(each)), _MOST_SENSELESS)
-        found = [(chance / sensible, each) for chance, each in found if not is_senseless(each)]
-        declined = {mode: sum(chance for chance, each in found if each.mode == mode) for mode in DECLINES}
+        sensible = 1 - min(sum(probability for probability, each in found if is_senseless(each)), _MOST_SENSELESS)
+        found = [(probability / sensible, each) for probability, each in found if not is_senseless(each)]
+        declined = {mode: sum(probability for probability, each in found if each.mode == mode) for mode in DECLINES}
         merged: dict[Hashable, tuple[float, Parse]] = {}
-        for chance, each in found:
+        for probability, each in found:
             if each.mode not in DECLINES:
                 so_far, first = merged.get(key := canonical(each, graph), (0.0, each))
-                merged[key] = so_far + chance, first
+                merged[key] = so_far + probability, first
         needed, candidates = content(graph, self._weights), []
         plans = sorted(merged.values(), key=lambda each: -each[0])[:_MOST_CANDIDATES]
-        for chance, each in plans:
+        for probability, each in plans:
             rival = max((other for other, plan in plans if plan is not each), default=0.0)
-            candidates.append(self._candidate(each, graph, chance, declined | {"plan": rival}, needed))
+            candidates.append(self._candidate(each, graph, probability, declined | {"plan": rival}, needed))
         unknown = next((each.word.word.text for _, each in found if each.word and each.word.word), "")
         return Parses(tuple(sorted(candidates, key=lambda each: -each.confidence)), declined, unknown)
 
     def _candidate(
-        self, plan: Parse, graph: Graph, chance: float, rivals: dict[str, float], needed: Floats
+        self, plan: Parse, graph: Graph, probability: float, rivals: dict[str, float], needed: Floats
     ) -> PlanCandidate:
         cover = coverage(plan, graph)
-        inputs, lost = features(plan, graph, chance, rivals, needed, cover), needed * (1 - cover.used)
+        inputs, lost = features(plan, graph, probability, rivals, needed, cover), needed * (1 - cover.used)
         word = graph.words[int(lost.argmax())].text if lost.max() > 0.35 else ""
         found = PlanCandidate(plan, float(sigmoid(inputs @ self._weights["confidence"])), word, inputs)
         for literal in (item.literal for item in cover.unused if item.literal):
@@ -89,5 +89,6 @@ class Parser:
 
 @cache
 def shipped() -> Parser:
+    """Return the parser with the weights in the package."""
     with files(__package__).joinpath("weights.npz").open("rb") as file, np.load(file) as weights:
         return Parser(dict(weights))

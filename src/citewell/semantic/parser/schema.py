@@ -36,6 +36,8 @@ LITERALS = frozenset({ItemKind.NUMERAL, ItemKind.PERIOD})
 
 @dataclass(frozen=True, slots=True)
 class Item:
+    """Something that the decoder can point to."""
+
     kind: ItemKind
     table: str = ""
     name: str = ""

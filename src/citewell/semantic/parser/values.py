@@ -1,4 +1,4 @@
-"""Find the cells that a question may mean: spelled out, named in part, or put in other words."""
+"""Value linking: find the cells that a question may mean, by exact, partial or embedding match."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from citewell.semantic.parser.literals import QuestionWord, key_of, spellings
+from citewell.semantic.parser.literals import QuestionWord, is_content_word, key_of, spellings
 from citewell.semantic.parser.schema import LONGEST_VALUE, Item, TableSchema
 from citewell.semantic.parser.vectors import Floats, Vectors
 from citewell.text import STOP_WORDS
@@ -72,11 +72,11 @@ def _exact(words: Sequence[QuestionWord], schema: TableSchema) -> Iterator[Menti
 
 
 def _partial(words: Sequence[QuestionWord], schema: TableSchema) -> Iterator[Mention]:
-    telling = {at: word.stem for at, word in enumerate(words) if len(word.text) > 1 and _tells(word)}
-    rare = (keys for word in telling.values() if len(keys := schema.by_stem.get(word, [])) <= _RARE)
-    pairs = (key for a, b in pairwise(telling.values()) for key in schema.by_stem.get(a, [])[:2000] if b in key)
+    content = {at: word.stem for at, word in enumerate(words) if len(word.text) > 1 and is_content_word(word.text)}
+    rare = (keys for word in content.values() if len(keys := schema.by_stem.get(word, [])) <= _RARE)
+    pairs = (key for a, b in pairwise(content.values()) for key in schema.by_stem.get(a, [])[:2000] if b in key)
     for key in dict.fromkeys([*(key for keys in rare for key in keys), *pairs]):
-        places = tuple(at for at, word in telling.items() if word in key)
+        places = tuple(at for at, word in content.items() if word in key)
         part = len({words[at].stem for at in places}) / len(set(key))
         yield from (Mention(value, places, part=part) for value in schema.by_key[key])
 
@@ -87,8 +87,8 @@ def _similar(
     columns = sorted((values for s in schemas for values in s.by_column.values() if len(values) <= _LISTED), key=len)
     named = [(value, name) for values in columns for value in values for name in value.names if _is_words(name)]
     named = named[:_EMBEDDED]
-    telling = [at for at, word in enumerate(words) if word.text.isalpha() and _tells(word)]
-    spans = [*((at,) for at in telling), *((a, b) for a, b in pairwise(telling) if b == a + 1)]
+    content = [at for at, word in enumerate(words) if word.text.isalpha() and is_content_word(word.text)]
+    spans = [*((at,) for at in content), *((a, b) for a, b in pairwise(content) if b == a + 1)]
     if not named or not spans:
         return []
     sums = np.stack([alone[list(span)].sum(axis=0) for span in spans])
@@ -126,10 +126,6 @@ def abbreviates(short: str, word: str) -> bool:
     """Whether `short` is the word's first letter and then some of its others, in order."""
     letters = iter(word)
     return short[0] == word[0] and all(letter in letters for letter in short)
-
-
-def _tells(word: QuestionWord) -> bool:
-    return word.text[-1].isalnum() and word.text.lower() not in STOP_WORDS
 
 
 def _is_words(name: str) -> bool:

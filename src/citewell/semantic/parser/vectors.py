@@ -1,4 +1,4 @@
-"""The encoder's vectors for names and words, each worked out once."""
+"""A cache of the encoder's vectors for names and words."""
 
 import threading
 from collections.abc import Sequence
@@ -14,14 +14,14 @@ Floats = NDArray[np.float32]
 
 
 class Vectors:
-    def __init__(self, encoder: "BertEncoder", *, room: int = 40_000) -> None:
-        self._encoder, self._room = encoder, room
+    def __init__(self, encoder: "BertEncoder", *, capacity: int = 40_000) -> None:
+        self._encoder, self._capacity = encoder, capacity
         self.known: dict[str, Floats] = {}
         self._lock = threading.Lock()
 
     def of(self, texts: Sequence[str]) -> Floats:
         with self._lock:
-            if len(self.known) > self._room:
+            if len(self.known) > self._capacity:
                 self.known.clear()
             if new := [text for text in dict.fromkeys(texts) if text not in self.known]:
                 self.known.update(zip(new, self._encoder.embed_phrases(new), strict=True))

@@ -12,10 +12,10 @@ from citewell.agent.tools.tables import CHART, SQL
 from citewell.agent.types import Choice
 from citewell.models import Models
 from citewell.semantic.explain import listed, plan_in_words
-from citewell.semantic.glossary import Provenance
 from citewell.semantic.plan import Field, Output, Plan, measured
 from citewell.semantic.planning import Analysis
-from citewell.semantic.questions import Refusal, Writer, analyse
+from citewell.semantic.provenance import Provenance
+from citewell.semantic.questions import PlanWriter, Refusal, analyse
 from citewell.semantic.sql import compile_plan
 
 _MOST_READS, _MOST_QUOTATIONS, _MOST_BARS, _LONGEST_LINE = 6, 7, 30, 1000
@@ -80,7 +80,7 @@ class AnalystPlanner:
 
 
 def analyse_turn(
-    question: str, state: State, models: Models, write_plan: Writer | None = None
+    question: str, state: State, models: Models, write_plan: PlanWriter | None = None
 ) -> Analysis | Refusal | None:
     """Plan a query for the question, as a follow-up to the conversation. None if it is not one for the tables."""
     earlier = [turn.question for turn in state.history if not small_talk(turn.question)]

@@ -7,7 +7,7 @@ from typing import Literal
 from citewell.agent.planners.extractive.multihop import names_in
 from citewell.quantities.extract import find_quantities
 from citewell.text import STOP_WORDS, terms, words
-from citewell.verify.premises import comparable
+from citewell.verify.misplaced_numbers import comparable
 
 _EARLIER = r"earlier|earliest|first|older|oldest|sooner|before"
 _LATER = r"later|latest|last|younger|youngest|newer|newest|(?:more|most) recent(?:ly)?|after"

@@ -9,7 +9,7 @@ from citewell.agent.planners.extractive.multihop import bridge_in
 from citewell.agent.planners.extractive.retrieve_read import WEAK, RetrieveRead, Steps, about
 from citewell.agent.tools.base import ToolEvidence
 from citewell.text import name_key
-from citewell.verify.focus import topics
+from citewell.verify.segments import topics
 
 _MOST_BRIDGES = 2
 _LONGEST_NAME = 8

@@ -18,8 +18,8 @@ from citewell.agent.questions import Kind
 from citewell.agent.tools.base import ToolEvidence
 from citewell.models import Models
 from citewell.text import terms, words
-from citewell.verify.focus import cover, topics
 from citewell.verify.quotes import appears
+from citewell.verify.segments import cover, topics
 
 _CLOSE, _TIED = 1.5, 0.4
 """Margins in log-odds: within the first a runner-up is shown too, and within the second there is no short answer."""

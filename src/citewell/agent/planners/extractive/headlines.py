@@ -7,8 +7,8 @@ from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageR
 from citewell.agent.planners.extractive.segments import is_label
 from citewell.quantities.extract import find_quantities
 from citewell.text import FENCED
-from citewell.verify.focus import topics
 from citewell.verify.lexical import NEGATION
+from citewell.verify.segments import topics
 
 _LIMIT = re.compile(r"\b(?:up to|at least|at most|within|(?:not? )?(?:more|less|fewer|later|earlier) than) $", re.I)
 _CLAUSE_END = re.compile(r"[.!?;:]\s|\n|,\s(?:and|but|so)\s|\sbut\s|\s\|\s")

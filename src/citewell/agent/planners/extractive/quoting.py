@@ -18,7 +18,7 @@ from citewell.agent.tools.base import ToolEvidence
 from citewell.ingest import formats
 from citewell.quantities.extract import unwrapped
 from citewell.text import FENCED
-from citewell.verify.focus import EvidenceSegment
+from citewell.verify.segments import EvidenceSegment
 
 QUOTE, SHORT_QUOTE, STEPS = 400, 280, 1200
 """The most characters that are quoted for an answer, for one of two, and for a list. Code is quoted whole."""

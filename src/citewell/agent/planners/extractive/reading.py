@@ -16,8 +16,8 @@ from citewell.quantities.extract import find_quantities
 from citewell.search.query import Query
 from citewell.store.view import View
 from citewell.text import terms, words
-from citewell.verify.focus import EvidenceSegment, topics
 from citewell.verify.quotes import appears
+from citewell.verify.segments import EvidenceSegment, topics
 
 UNANSWERABLE = "unanswerable"
 SPAN_PROMPT = (

@@ -15,9 +15,9 @@ from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.documents import READ, SEARCH
 from citewell.models import Models
 from citewell.text import FENCED, name_key, words
-from citewell.verify.focus import cover, topics
 from citewell.verify.language import is_foreign
 from citewell.verify.quotes import appears
+from citewell.verify.segments import cover, topics
 
 T = TypeVar("T")
 Steps = Generator[UseTools, None, T]

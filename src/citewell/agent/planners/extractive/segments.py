@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from citewell.agent.tools.base import ToolEvidence
 from citewell.text import FENCED
 from citewell.verify import Evidence as Text
-from citewell.verify.focus import EvidenceSegment, topics, units_of
+from citewell.verify.segments import EvidenceSegment, segments_of, topics
 
 MARKER = re.compile(r"(?P<indent> *)(?:[-*+•]|(?P<number>\d{1,3})[.)]) +")
 _LONGEST_LABEL = 12
@@ -17,7 +17,7 @@ def units_in(passage: ToolEvidence) -> list[EvidenceSegment]:
     text = Text(passage.id, passage.text)
     blocks = [block for block in FENCED.finditer(passage.text) if block["code"].strip()]
     code = [EvidenceSegment(text, *block.span(), block["code"], frozenset(topics(block["code"]))) for block in blocks]
-    prose = [unit for unit in units_of([text]) if not any(each.start <= unit.start < each.end for each in code)]
+    prose = [unit for unit in segments_of([text]) if not any(each.start <= unit.start < each.end for each in code)]
     return sorted([*prose, *code], key=lambda unit: unit.start)
 
 

@@ -10,9 +10,9 @@ from citewell.agent.planners.extractive.confidence import VERDICTS, weighed
 from citewell.models import Models
 from citewell.quantities.extract import find_quantities
 from citewell.text import terms, words
-from citewell.verify.focus import topics
 from citewell.verify.lexical import NEGATION
-from citewell.verify.premises import allows, bound, comparable
+from citewell.verify.misplaced_numbers import allows, bound, comparable
+from citewell.verify.segments import topics
 
 ENTAILED = 0.6
 """The least probability at which a verdict is said."""

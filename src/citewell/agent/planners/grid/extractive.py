@@ -29,7 +29,7 @@ from citewell.models import Models
 from citewell.models.protocols import ReaderOutput
 from citewell.quantities.extract import find_quantities
 from citewell.text import terms, words
-from citewell.verify.focus import EvidenceSegment, topics
+from citewell.verify.segments import EvidenceSegment, topics
 
 WEIGHTS_FILE = resources.files(__package__) / "weights.json"
 """benchmarks/fit_grid.py writes it."""

@@ -21,7 +21,7 @@ from citewell.models.chat.llama_cpp import LocalModel
 from citewell.models.chat.protocol import ChatModel, ContextOverflowError, Message, Reply
 from citewell.quantities.extract import find_quantities
 from citewell.verify import quotes
-from citewell.verify.focus import best_support
+from citewell.verify.segments import best_support
 
 _GRAMMAR = r"""root ::= "NOT FOUND" | "QUOTE: [" [1-%d] "] " [^\n]+ "\nSHORT: " [^\n]+"""
 _LONGEST_REPLY = 256

@@ -19,7 +19,7 @@ from citewell.errors import ModelError, UsageError
 from citewell.models.local import is_local
 from citewell.tables import data_tables
 from citewell.text import STOP_WORDS, terms
-from citewell.verify.focus import topics
+from citewell.verify.segments import topics
 
 RESEARCH: Final = "research"
 

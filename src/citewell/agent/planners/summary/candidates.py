@@ -10,8 +10,8 @@ from citewell.agent.planners.extractive.quoting import Excerpt
 from citewell.agent.planners.extractive.segments import depth, is_code, is_row, opener_of, opens, units_in
 from citewell.agent.tools.base import ToolEvidence
 from citewell.quantities.extract import find_quantities
-from citewell.verify.draft import POINTS_BACK
-from citewell.verify.focus import EvidenceSegment, topics
+from citewell.verify.draft import ANAPHOR
+from citewell.verify.segments import EvidenceSegment, topics
 
 _FEW_WORDS, _MANY_WORDS, _LONGEST, _LONGEST_LIST = 9, 45, 700, 500
 _CENTRAL, _HEADINGS, _OPENS_SECTION, _OPENS_PARAGRAPH, _FIGURE = 0.5, 0.4, 0.25, 0.1, 0.3
@@ -79,7 +79,7 @@ def _sentences(passage: ToolEvidence) -> Iterator[tuple[Excerpt, str, frozenset[
         count = max(len(text.split()), len(text.encode()) // 12)
         is_sentence = said.rstrip("\"”’')*_").endswith(_CLOSES) and not (said[0].islower() or said[0] in "([")
         form = _FRAGMENT * (not is_sentence and not items) * (0.5 if depth(unit) and said[-1] != ":" else 1)
-        form += _DANGLING * bool(POINTS_BACK.match(text)) + _ONE_OF_A_LIST * bool(opener)
+        form += _DANGLING * bool(ANAPHOR.match(text)) + _ONE_OF_A_LIST * bool(opener)
         form += _SHORT * max(1 - count / _FEW_WORDS, 0) + _LONG * max(count / _MANY_WORDS - 1, 0)
         form += _OPENS_PARAGRAPH * (passage.text[unit.start - 1 : unit.start] in "\n")
         form += _FIGURE * any(not (each.loose or each.kind in _NO_MEASURE) for each in find_quantities(said))

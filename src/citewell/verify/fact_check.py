@@ -1,4 +1,4 @@
-"""Check a text that anyone wrote against a library, sentence by sentence."""
+"""Fact-check any text against a library: retrieve passages for each sentence, then judge it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,13 +8,13 @@ from typing import Literal
 from citewell.errors import UsageError
 from citewell.models import Models
 from citewell.types import Hit
-from citewell.verify.claims import LONGEST_CLAIM, Finding, judge_alone
-from citewell.verify.draft import POINTS_BACK, YES_OR_NO, DraftSentence, split
+from citewell.verify.claims import LONGEST_CLAIM, Judgement, judge_uncited
+from citewell.verify.draft import ANAPHOR, YES_OR_NO, DraftSentence, split
 from citewell.verify.evidence import Evidence
-from citewell.verify.focus import supports_for
 from citewell.verify.lexical import content, names_in, new_terms
 from citewell.verify.markup import plain
 from citewell.verify.non_claims import is_topic, kind_of
+from citewell.verify.segments import supports_for
 
 LONGEST_TEXT = 100_000
 PASSAGES_TRIED = 3
@@ -50,7 +50,7 @@ def check_text(text: str, search: Callable[[str], Sequence[Hit]], models: Models
         raise UsageError("the text has no sentence to check.")
     checked, earlier = [], ""
     for statement in statements:
-        context = earlier if POINTS_BACK.match(statement.text) or len(content(statement.in_full)) < 2 else ""
+        context = earlier if ANAPHOR.match(statement.text) or len(content(statement.in_full)) < 2 else ""
         checked.append(_check(statement, context, search, models))
         earlier = statement.text
     return checked
@@ -72,26 +72,26 @@ def _check(
     hits = {_evidence(hit): hit for hit in search(f"{context} {claim}".strip())[:PASSAGES_TRIED]}
     if not hits:
         return CheckedSentence(text=text, status="unsupported", reason="No passage is about this.")
-    finding, used = _first_support(claim, list(hits), models)
+    judgement, used = _first_support(claim, list(hits), models)
     supports = supports_for(claim, used, [])
     return CheckedSentence(
         text=text,
-        status="unsupported" if finding.fault else "supported",
-        score=finding.score,
-        reason=finding.reason,
+        status="unsupported" if judgement.fault else "supported",
+        score=judgement.score,
+        reason=judgement.reason,
         hits=tuple(hits[support.evidence] for support in supports),
         quotes=tuple(support.quote for support in supports),
     )
 
 
-def _first_support(claim: str, found: Sequence[Evidence], models: Models) -> tuple[Finding, Sequence[Evidence]]:
+def _first_support(claim: str, found: Sequence[Evidence], models: Models) -> tuple[Judgement, Sequence[Evidence]]:
     """Try each passage alone, then the best two together. If all fail, the nearest in wording gives the reason."""
     failures = []
     for group in [*([piece] for piece in found), *([found[:2]] if len(found) > 1 else [])]:
-        finding = judge_alone(claim, group, models)
-        if not finding.fault:
-            return finding, group
-        failures.append(finding)
+        judgement = judge_uncited(claim, group, models)
+        if not judgement.fault:
+            return judgement, group
+        failures.append(judgement)
     nearest = min(range(len(found)), key=lambda at: len(new_terms(claim, f"{found[at].trail} {found[at].text}")))
     return failures[nearest], [found[nearest]]
 

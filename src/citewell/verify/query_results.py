@@ -1,4 +1,4 @@
-"""Judge a sentence that cites a query. The reader is poor at rows of figures, so code judges all that it can."""
+"""Judge a sentence that cites a query's result. The reader is poor at rows of figures, so code checks all it can."""
 
 import re
 from collections.abc import Sequence
@@ -8,53 +8,53 @@ from citewell.models import Models
 from citewell.quantities.currencies import MAJOR_SIGNS
 from citewell.quantities.extract import find_quantities
 from citewell.quantities.quantity import NOT_AMOUNTS, Quantity
-from citewell.verify.cells import ResultCell, cells_of, has_words, named_in, places_of, shows
-from citewell.verify.claims import MEANING, MISREAD, NUMBER, Finding, judge
+from citewell.verify.claims import MEANING, MISREAD, NUMBER, Judgement, judge
 from citewell.verify.comparisons import CHANGE, FALL, VOCABULARY, contradiction
 from citewell.verify.draft import QUOTATION
 from citewell.verify.evidence import Evidence
-from citewell.verify.figures import account_for, missing_numbers
+from citewell.verify.figures import ground_quantities, missing_numbers
 from citewell.verify.lexical import NEGATION, new_addresses, new_names, new_terms
 from citewell.verify.quotes import appears
+from citewell.verify.result_cells import ResultCell, cells_of, has_words, matches_cell, row_mentions, rows_named
 
 UNDEFINED = "it says what a column means, and cites no passage that says so"
 _MOST_NEW_TERMS = 3
 _FIGURE = rf"[-{MAJOR_SIGNS}\d]"
-_OF_ANALYSIS = f"""{VOCABULARY} growth total sum average mean median count number rate share percent percentage change
-compared versus against previous prior last latest period year quarter month week day rows table data query result chart
-shows across overall amount came reached stood followed top excluding including"""
+_ANALYSIS_WORDS = f"""{VOCABULARY} growth total sum average mean median count number rate share percent percentage change
+compared versus against previous prior last latest period year quarter month week day rows table data query result
+chart shows across overall amount came reached stood followed top excluding including"""
 _DEFINES = re.compile(r"\b(?:means|meaning|stands? for|defined as|refers? to|represents?|denotes?|short for)\b", re.I)
 _EXPLAINS = re.compile(r"\b(?:because|due to|thanks to|driven by|caused|as a result|owing to|will|should)\b", re.I)
 _BOUNDS = re.compile(r"\b(?:over|above|than|under|below|least|most|top|last|first|past|of|between|and|to) \W?$", re.I)
 _CLAUSE = re.compile(r"[,;] | (?:and|but|while|whereas) ")
 
 
-def judge_computed(claim: str, cited: Sequence[Evidence], models: Models, question: str) -> Finding:
+def judge_computed(claim: str, cited: Sequence[Evidence], models: Models, question: str) -> Judgement:
     queries = [piece for piece in cited if piece.query]
     known = "\n".join([question, *(f"{piece.trail}\n{piece.text}\n{piece.query}" for piece in queries)])
     cells = [cell for piece in queries for cell in cells_of(piece)]
-    places = places_of(claim, cells)
+    places = row_mentions(claim, cells)
     spelled_rows = " ".join(claim[start:end] for start, end, _ in places)
     known += f"\n{known.replace('_', ' ')}\n{spelled_rows}"
-    new = new_terms(claim, f"{known} {_OF_ANALYSIS}")
+    new = new_terms(claim, f"{known} {_ANALYSIS_WORDS}")
     has_passages = len(queries) < len(cited)
     if not has_passages and _defines(claim, queries, bool(new)):
-        return Finding(0.0, "It says what a column means. Cite the passage that says so.", UNDEFINED)
-    if finding := _check_numbers(claim, cells, cited, known):
-        return finding
+        return Judgement(0.0, "It says what a column means. Cite the passage that says so.", UNDEFINED)
+    if judgement := _check_numbers(claim, cells, cited, known):
+        return judgement
     if reason := contradiction(claim, cells):
-        return Finding(0.0, reason, MISREAD)
-    shown = any(shows(quantity, cell) for quantity in find_quantities(claim) for cell in cells)
+        return Judgement(0.0, reason, MISREAD)
+    shown = any(matches_cell(quantity, cell) for quantity in find_quantities(claim) for cell in cells)
     spare = _MOST_NEW_TERMS if (shown or places) and not has_passages else 0
     if len(new) <= spare and not _says_more(claim, queries, known):
-        return Finding(0.8 if new else 1.0, "Its figures are in the query's result.", settled=shown and not new)
+        return Judgement(0.8 if new else 1.0, "Its figures are in the query's result.", settled=shown and not new)
     # The reader is given the figures as the claim spells them, since those have been found already.
     found = ", ".join(quantity.spelled(claim) for quantity in find_quantities(claim))
     spelled = [replace(piece, trail=f"{piece.trail}: {found}") if piece.query else piece for piece in cited]
-    finding = judge(claim, spelled, models, question=question, drafted=False)
-    if not finding.fault and not has_passages and (names := new_names(claim, known)):
-        return Finding(0.1, f'The result does not mention "{names[0]}".', MEANING)
-    return finding
+    judgement = judge(claim, spelled, models, question=question, drafted=False)
+    if not judgement.fault and not has_passages and (names := new_names(claim, known)):
+        return Judgement(0.1, f'The result does not mention "{names[0]}".', MEANING)
+    return judgement
 
 
 def _says_more(claim: str, queries: Sequence[Evidence], known: str) -> bool:
@@ -62,8 +62,8 @@ def _says_more(claim: str, queries: Sequence[Evidence], known: str) -> bool:
     planned = " ".join(piece.trail for piece in queries)
     marks = (found[0] for pattern in (_EXPLAINS, NEGATION, _DEFINES) for found in pattern.finditer(claim))
     quotes = any(not appears(words, known) for words in QUOTATION.findall(claim))
-    strays = any(not has_words(words, planned) for words in marks)
-    return bool(quotes or strays or new_names(claim, known) or new_addresses(claim, known))
+    unplanned = any(not has_words(words, planned) for words in marks)
+    return bool(quotes or unplanned or new_names(claim, known) or new_addresses(claim, known))
 
 
 def _defines(claim: str, queries: Sequence[Evidence], has_new_words: bool) -> bool:
@@ -76,29 +76,33 @@ def _defines(claim: str, queries: Sequence[Evidence], has_new_words: bool) -> bo
     return bool(defines or (glossed and has_new_words))
 
 
-def _check_numbers(claim: str, cells: Sequence[ResultCell], cited: Sequence[Evidence], known: str) -> Finding | None:
-    places = places_of(claim, cells)
+def _check_numbers(claim: str, cells: Sequence[ResultCell], cited: Sequence[Evidence], known: str) -> Judgement | None:
+    places = row_mentions(claim, cells)
     quantities = [
         quantity
         for quantity in find_quantities(claim)
         if not quantity.loose and not any(start <= quantity.start and quantity.end <= end for start, end, _ in places)
     ]
-    shown = {quantity: [cell for cell in cells if shows(quantity, cell)] for quantity in quantities}
+    shown = {quantity: [cell for cell in cells if matches_cell(quantity, cell)] for quantity in quantities}
     written = "\n".join(piece.trail if piece.query else f"{piece.trail}\n{piece.text}" for piece in cited)
     written += "\n" + "; ".join(dict.fromkeys(label for cell in cells for label in cell.labels))
     stated = "; ".join(quantity.spelled(claim) for quantity in quantities if shown[quantity])
-    figures = {figure.quantity: figure.origin for figure in account_for(claim, f"{written}\n{stated}")}
+    figures = {figure.quantity: figure.origin for figure in ground_quantities(claim, f"{written}\n{stated}")}
     rows = _rows_meant(claim, [quantity for quantity in quantities if shown[quantity]], cells)
     for quantity, found in shown.items():
         spelled, before = quantity.spelled(claim), claim[: quantity.start]
         if _counts_rows(quantity, claim, cells):
             continue
         if found and rows[quantity] and not any(rows[quantity] & set(cell.labels) or cell.is_total for cell in found):
-            return Finding(0.0, f'"{spelled}" is in the result, but for {", ".join(found[0].labels)}.', NUMBER)
+            return Judgement(0.0, f'"{spelled}" is in the result, but for {", ".join(found[0].labels)}.', NUMBER)
         if found and not any(_same_sign(quantity, before, claim[quantity.end :], cell) for cell in found):
-            return Finding(0.0, f"The result is {found[0].value:g}, which is the other direction.", NUMBER)
-        if not found and figures.get(quantity, "nowhere") == "nowhere" and not _is_setting(quantity, claim, known):
-            return Finding(0.0, f'The result does not have "{spelled}". Select each figure that you state.', NUMBER)
+            return Judgement(0.0, f"The result is {found[0].value:g}, which is the other direction.", NUMBER)
+        if (
+            not found
+            and figures.get(quantity, "nowhere") == "nowhere"
+            and not _is_query_parameter(quantity, claim, known)
+        ):
+            return Judgement(0.0, f'The result does not have "{spelled}". Select each figure that you state.', NUMBER)
     return None
 
 
@@ -106,8 +110,8 @@ def _rows_meant(claim: str, figures: Sequence[Quantity], cells: Sequence[ResultC
     """Return the labels that each figure is given for: its own clause's if every such clause has one, or else all."""
     cuts = [0, *(found.end() for found in _CLAUSE.finditer(claim)), len(claim)]
     clause = {q: claim[max(c for c in cuts if c <= q.start) : min(c for c in cuts if c >= q.end)] for q in figures}
-    own = {quantity: named_in(text, cells) for quantity, text in clause.items()}
-    named = named_in(claim, cells)
+    own = {quantity: rows_named(text, cells) for quantity, text in clause.items()}
+    named = rows_named(claim, cells)
     return own if all(own.values()) and named == set().union(*own.values()) else dict.fromkeys(figures, named)
 
 
@@ -116,7 +120,7 @@ def _counts_rows(quantity: Quantity, claim: str, cells: Sequence[ResultCell]) ->
     if quantity.kind not in ("number", "time", "months") or not (quantity.plural or quantity.kind != "number"):
         return False
     counts = {len({c.row for c in cells if c.piece is piece and not c.is_total}) for piece in {c.piece for c in cells}}
-    return quantity.number > 1 and quantity.number in {*counts, len(named_in(claim, cells))}
+    return quantity.number > 1 and quantity.number in {*counts, len(rows_named(claim, cells))}
 
 
 def _same_sign(quantity: Quantity, before: str, after: str, cell: ResultCell) -> bool:
@@ -127,7 +131,7 @@ def _same_sign(quantity: Quantity, before: str, after: str, cell: ResultCell) ->
     )
 
 
-def _is_setting(quantity: Quantity, claim: str, known: str) -> bool:
+def _is_query_parameter(quantity: Quantity, claim: str, known: str) -> bool:
     """Whether it only says what was computed: a period, a code or a bound that the question or the query has."""
     spelled = claim[quantity.start : quantity.end]
     if quantity.kind == "code" and re.fullmatch(r"q[1-4]", quantity.unit):

@@ -1,4 +1,4 @@
-"""Catch a number that is in the run but in the wrong place: swapped with its neighbour, or taken from the question."""
+"""Catch a number that is in the run but misused: swapped with another, its limit reversed, or a false premise."""
 
 import re
 from collections.abc import Sequence
@@ -7,10 +7,10 @@ from typing import NamedTuple
 from citewell.quantities.extract import find_quantities
 from citewell.quantities.quantity import Quantity
 from citewell.verify.figures import Figure, same
-from citewell.verify.focus import EvidenceSegment, cover
 from citewell.verify.lexical import NEGATION, content
+from citewell.verify.segments import EvidenceSegment, cover
 
-MOST_RIVALS = 3
+MOST_COUNTERFACTUALS = 3
 
 _CEILING = re.compile(
     r"(?:up to|at most|no(?:t)? (?:more|later) than|max(?:imum)?(?: of| is)?|limit(?:ed to| of| is)?|capped at|within"
@@ -23,7 +23,7 @@ _FLOOR = re.compile(
 _CLAUSE_END = re.compile(r"[,;] | but ")
 
 
-class Swap(NamedTuple):
+class Counterfactual(NamedTuple):
     """A claim with one of its quantities changed for another of the evidence's."""
 
     claim: str
@@ -31,9 +31,9 @@ class Swap(NamedTuple):
     theirs: str
 
 
-def rivals(claim: str, figures: Sequence[Figure], evidence: str) -> list[Swap]:
+def counterfactuals(claim: str, figures: Sequence[Figure], evidence: str) -> list[Counterfactual]:
     """Return the claim as it would read with the evidence's other quantities of the same kind, the nearest first."""
-    swaps = []
+    found = []
     for figure in figures:
         ours = figure.quantity
         if figure.origin != "stated" or ours.loose or not figure.sources or figure.sources[0].kind != ours.kind:
@@ -43,19 +43,23 @@ def rivals(claim: str, figures: Sequence[Figure], evidence: str) -> list[Swap]:
             restates = 0 < max(other.start - stated.end, stated.start - other.end) < 3  # As in "3 weeks (15 days)".
             if _competes(other, stated, figures) and not restates:
                 theirs = evidence[other.start : other.end]
-                swap = Swap(claim[: ours.start] + theirs + claim[ours.end :], claim[ours.start : ours.end], theirs)
-                swaps.append((abs(other.start - stated.start), swap))
-    return list(dict.fromkeys(swap for _, swap in sorted(swaps)))[:MOST_RIVALS]
+                variant = Counterfactual(
+                    claim[: ours.start] + theirs + claim[ours.end :], claim[ours.start : ours.end], theirs
+                )
+                found.append((abs(other.start - stated.start), variant))
+    return list(dict.fromkeys(variant for _, variant in sorted(found)))[:MOST_COUNTERFACTUALS]
 
 
-def misplaced(figure: Figure, figures: Sequence[Figure], claim: str, units: Sequence[EvidenceSegment]) -> str | None:
+def misplaced(figure: Figure, figures: Sequence[Figure], claim: str, segments: Sequence[EvidenceSegment]) -> str | None:
     """Return the quantity in the sentence that the claim is about, if the claim took its own from another one."""
     ours = figure.quantity
     if figure.origin != "stated" or ours.loose:
         return None
     about = set(content(claim))
-    holds = [len(about & unit.topics) for unit in units if any(same(ours, q) for q in find_quantities(unit.text))]
-    nearest = max(units, key=lambda unit: len(about & unit.topics))
+    holds = [
+        len(about & segment.topics) for segment in segments if any(same(ours, q) for q in find_quantities(segment.text))
+    ]
+    nearest = max(segments, key=lambda segment: len(about & segment.topics))
     several = sum(comparable(ours, other.quantity) for other in figures) > 1
     if not holds or len(about & nearest.topics) <= max(holds) or (several and max(holds) > 0):
         return None
@@ -69,7 +73,7 @@ def _competes(other: Quantity, ours: Quantity, figures: Sequence[Figure]) -> boo
     return alike and not any(same(figure.quantity, other) for figure in figures)
 
 
-def turned_round(figure: Figure, claim: str, nearest: str) -> bool:
+def is_limit_reversed(figure: Figure, claim: str, nearest: str) -> bool:
     """Whether the claim makes an upper limit of a lower one, or a lower of an upper."""
     sides = [bound(other, nearest) for other in find_quantities(nearest) if same(figure.quantity, other)]
     ours = bound(figure.quantity, claim)
@@ -77,12 +81,12 @@ def turned_round(figure: Figure, claim: str, nearest: str) -> bool:
     return bool(ours and sides) and not denied and all(side == -ours for side in sides)
 
 
-def false_premise(figure: Figure, figures: Sequence[Figure], claim: str, units: Sequence[EvidenceSegment]) -> bool:
+def false_premise(figure: Figure, figures: Sequence[Figure], claim: str, segments: Sequence[EvidenceSegment]) -> bool:
     """Whether the claim repeats the question's number as a fact, where the evidence gives another."""
     ours = figure.quantity
     if figure.origin != "asked" or any(other.origin == "computed" for other in figures):
         return False
-    nearest = units[cover(claim, units)[0]].text
+    nearest = segments[cover(claim, segments)[0]].text
     theirs = [other for other in find_quantities(nearest) if comparable(ours, other)]
     # "You may carry over 3 days" follows from "up to 5". "You may carry over up to 3" does not.
     allowed = not bound(ours, claim) and any(allows(other, nearest, ours) for other in theirs)
@@ -98,6 +102,7 @@ def clause_of(quantity: Quantity, claim: str) -> str:
 
 
 def comparable(one: Quantity, other: Quantity) -> bool:
+    """Whether both measure or count the same kind of thing."""
     return one.kind == other.kind and not other.loose and (one.kind != "number" or one.unit == other.unit)
 
 

@@ -1,9 +1,9 @@
-"""The ways of saying that rows are left out of a figure."""
+"""Normalise the ways of saying that rows are left out of a figure."""
 
 import re
 
 OUT = "leftout"
-"""The one word that `plainly` writes for all the ways of leaving rows out."""
+"""The one token for all the ways of leaving rows out."""
 KEPT = "keptin"
 """And the one for "do not exclude"."""
 _NEGATION = r"(?:\bnot|\bnever|n't|\bcannot)"
@@ -18,14 +18,14 @@ _DENIED = re.compile(rf"(?:{_NEGATION}|no longer) +(?:be +)?{OUT}", re.I)
 _TAIL = re.compile(r",|\(|\b(?:excluding|ignoring|omitting|leaving|not counting|not including|with)\b")
 
 
-def plainly(text: str) -> str:
+def normalize_exclusions(text: str) -> str:
     """Return `text` with `OUT` in place of each way of leaving rows out, and `KEPT` where that is denied."""
     said = _AROUND_ITS_OBJECT.sub(rf"{OUT} \1", _LEAVES_OUT.sub(f" {OUT}", text.replace("’", "'")))
     return _DENIED.sub(f" {KEPT}", said)
 
 
 def leaves_out(text: str) -> bool:
-    return OUT in plainly(text)
+    return OUT in normalize_exclusions(text)
 
 
 def states_a_rule(text: str) -> bool:

@@ -1,22 +1,23 @@
-"""Read the rules out of statements, going by the rows and the figures that each one names.
+"""Extract rules from statements, by the rows and the figures that each one names.
 
-A sentence is a rule if all of its words are accounted for. Otherwise it is a doubt, which is quoted with the figures
-that it may bear on. It blocks a figure only if it names that figure, and leaves rows out of it that are not known.
+A sentence is a rule if all of its words are accounted for. Otherwise it is uncertain, and is quoted as a caveat with
+the figures that it may affect. It blocks a figure only if it names that figure, and leaves unknown rows out of it.
 """
 
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
-from citewell.semantic.glossary.conditions import settle
+from citewell.semantic.glossary.conditions import parse_conditions
 from citewell.semantic.glossary.english import AVERAGE, TOTAL, stem, word_set
+from citewell.semantic.glossary.exclusion_words import KEPT, OUT, leaves_out, normalize_exclusions
 from citewell.semantic.glossary.formulas import REASON
-from citewell.semantic.glossary.lexicon import Lexicon, Provenance, Term, TermKind, values_of
+from citewell.semantic.glossary.lexicon import Lexicon, Term, TermKind, values_of
 from citewell.semantic.glossary.phrase import LinkedPhrase, merged
-from citewell.semantic.glossary.polarity import KEPT, OUT, leaves_out, plainly
 from citewell.semantic.glossary.sentinels import sentinels
 from citewell.semantic.glossary.statements import Statement
 from citewell.semantic.plan import Check, Field, Not, UnclearError, tested
+from citewell.semantic.provenance import Provenance
 from citewell.semantic.rules import Rule, Target
 
 _FIGURES = (
@@ -29,7 +30,7 @@ _KEEPS = rf"(?:do|does|still|also) (?:{_COUNTS})|{KEPT}"
 _SCOPE = "from|of|in|towards?|when|whenever|before|for"
 _HARMLESS = rf"{_FIGURES}|{_EVERYTHING}|{_COUNTS}|{_SCOPE}|money|doing|please|following|first|or"
 _DENIALS = "no|not|never|nothing|nobody|none|neither|without"
-_POINTS_BACK = r"^(?:it|its|they|them|these|those|such)(?: \S+)?(?: is| are| must be| should be)?$"
+_ANAPHOR = r"^(?:it|its|they|them|these|those|such)(?: \S+)?(?: is| are| must be| should be)?$"
 _SOME_ROWS = rf"^(?:(?!(?:{_SCOPE}|on|with) )\S+ ){{0,3}}(?:R\d+|rows?|records?)"
 _IRREGULAR = frozenset(map(stem, word_set("test dummy demo duplicate void training sample spam internal")))
 _SNAPSHOT = re.compile(
@@ -43,13 +44,13 @@ def read_rules(
     lexicon: Lexicon, statements: Sequence[Statement], defined: Mapping[Statement, Term], understood: Set[Provenance]
 ) -> list[Rule]:
     """`understood` is where a unit or a code's label has been found already."""
-    reader = _Reader(lexicon)
+    extractor = _RuleExtractor(lexicon)
     for statement in (each for each in statements if not each.in_prose):
-        reader.read(statement, defined.get(statement), understood=statement.source in understood)
-    return list(dict.fromkeys(reader.rules))
+        extractor.read(statement, defined.get(statement), understood=statement.source in understood)
+    return list(dict.fromkeys(extractor.rules))
 
 
-class _Reader:
+class _RuleExtractor:
     """Keeps what the paragraph has named so far, for a sentence that points back to it."""
 
     def __init__(self, lexicon: Lexicon) -> None:
@@ -73,7 +74,7 @@ class _Reader:
             text = f"{statement.context.rstrip(':')} : {text}"
         elif text.endswith(":"):
             return
-        phrase = LinkedPhrase(plainly(text), self._lexicon)
+        phrase = LinkedPhrase(normalize_exclusions(text), self._lexicon)
         named = [term.value for term in phrase.found("M") if isinstance(term.value, Field)]
         columns = own or list(dict.fromkeys(named))
         names_rows = any(not set(tested(term.where)) & set(columns) for term in phrase.found("S") if not term.loose)
@@ -90,9 +91,9 @@ class _Reader:
 
     def _about_rows(self, phrase: LinkedPhrase, statement: Statement, *, understood: bool) -> list[Rule]:
         try:
-            settle(phrase)
+            parse_conditions(phrase)
         except UnclearError:
-            return [Rule("doubt", _targets(phrase) or (Target(),), ())] if phrase.find(OUT) else []
+            return [Rule("uncertain", _targets(phrase) or (Target(),), ())] if phrase.find(OUT) else []
         found: list[Rule] = []
         for at, clause in enumerate(phrase.split(";|, so")):
             said = clause.split(rf"{REASON}|, which(?! .{{0,300}}{OUT})")[0]
@@ -109,34 +110,34 @@ class _Reader:
                 self._figures = self._figures or _targets(said)
         if found or understood or statement.describes or phrase.find(f"{OUT}|{_KEEPS}"):
             return found
-        return list(_suspicions(phrase))
+        return list(_possible_rules(phrase))
 
     def _exclusion(self, phrase: LinkedPhrase) -> list[Rule]:
         before, after = phrase.split(OUT, 1)
         after, *exceptions = after.split("except|but|unless", 1)
         rows, scope, is_passive = _sides(before, after)
         sets = [merged(each.found("S")) for each in rows.split(",|and|or") if each.marks("S")]
-        if not sets and rows.find(_POINTS_BACK):
+        if not sets and rows.find(_ANAPHOR):
             sets = (before.found("S") or self._rows)[-1:]
         if not sets and not rows.find(_SOME_ROWS):
             return []  # "The price excludes tax" explains a column, and leaves out no row.
         named = _targets(scope) or _targets(rows.part(" ".join(rows.marks("M"))))
-        at_hand = tuple(each for each in self._figures if not any(each.term in term.terms for term in sets))
-        targets = named or (at_hand if at_hand and not scope.find(_EVERYTHING) else (Target(),))
+        recent = tuple(each for each in self._figures if not any(each.term in term.terms for term in sets))
+        targets = named or (recent if recent and not scope.find(_EVERYTHING) else (Target(),))
         vague = [each for each in scope.split(",|and|or") if each.unexplained(_HARMLESS)]
         if not sets or rows.unexplained(_HARMLESS) or rows.marks("X") or any(each.marks("S") for each in exceptions):
             # "The total excludes old orders" may only say what the column already holds.
             instructs = is_passive or not before.marks("M")
             blocks = instructs and named and not vague and all(each.field or each.term for each in named)
-            return [Rule("unread" if blocks else "doubt", targets, ())]
+            return [Rule("unparsed" if blocks else "uncertain", targets, ())]
         spared = tuple(target for each in exceptions for target in _targets(each))
         rules = [Rule("exclusion", targets, each.sources, (Not(each.where),), spared, about=each.name) for each in sets]
         others = [term for term in scope.found("SK") if not term.terms and term not in sets]
         unclear = others or (exceptions and not spared) or (scope.marks("X") and not named)
         if unclear or (vague and not (is_passive and _is_a_list(scope, vague))):
-            return [replace(rule, kind="doubt") for rule in rules]
-        doubts = [replace(rule, kind="doubt", targets=(Target(),)) for rule in rules if vague]
-        return [*(replace(rule, kind="doubt") if _is_implausible(rule) else rule for rule in rules), *doubts]
+            return [replace(rule, kind="uncertain") for rule in rules]
+        uncertain = [replace(rule, kind="uncertain", targets=(Target(),)) for rule in rules if vague]
+        return [*(replace(rule, kind="uncertain") if _is_implausible(rule) else rule for rule in rules), *uncertain]
 
     def _restriction(self, phrase: LinkedPhrase) -> list[Rule]:
         """Read "only paid orders count towards revenue" and "revenue covers all orders except tests"."""
@@ -146,7 +147,7 @@ class _Reader:
             return []
         targets = tuple(each for each in targets if each.field or each.term) or self._figures or (Target(),)
         if not sets or phrase.unexplained(_HARMLESS) or phrase.marks("X"):
-            return [Rule("doubt", targets, ())]
+            return [Rule("uncertain", targets, ())]
         rows = merged(sets)
         return [Rule("exclusion", targets, rows.sources, rows.where, about=rows.name)]
 
@@ -175,11 +176,11 @@ def _sides(before: LinkedPhrase, after: LinkedPhrase) -> tuple[LinkedPhrase, Lin
     return rows, after.part(" , ".join(each.text for each in (before, *rest))), False
 
 
-def _suspicions(phrase: LinkedPhrase) -> Iterator[Rule]:
+def _possible_rules(phrase: LinkedPhrase) -> Iterator[Rule]:
     """Yield what a sentence may mean that has none of the known words for leaving rows out."""
     named = tuple(dict.fromkeys(_target(term) for term in phrase.found("M") if not term.loose))
     if named and phrase.find("(?:^|(?<=so )|(?<=, ))(?:subtract|deduct|divide|multiply)"):
-        yield Rule("unread", named, ())
+        yield Rule("unparsed", named, ())
     for rows in [term for term in phrase.found("S") if not term.loose][:2]:
         negated = len(rows.where) == 1 and isinstance(rows.where[0], Not)
         denies = negated or phrase.find(_DENIALS)
@@ -190,9 +191,9 @@ def _suspicions(phrase: LinkedPhrase) -> Iterator[Rule]:
         if targets and (negated or (denies and not is_irregular and not phrase.find(_COUNTS))):
             yield Rule("exclusion", targets, rows.sources, keep, about=about, sure=False)
         elif targets and (denies or is_irregular or reports or phrase.find("only")):
-            yield Rule("doubt", targets, rows.sources, keep, about=about)
+            yield Rule("uncertain", targets, rows.sources, keep, about=about)
         elif (denies and reports) or (is_irregular and (denies or reports or phrase.find("must|should"))):
-            yield Rule("doubt", (Target(),), rows.sources, keep, about=about)
+            yield Rule("uncertain", (Target(),), rows.sources, keep, about=about)
 
 
 def _targets(scope: LinkedPhrase) -> tuple[Target, ...]:

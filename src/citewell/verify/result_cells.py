@@ -1,4 +1,4 @@
-"""A query's result as numbers in labelled rows, and where a sentence names those rows."""
+"""Parse a query's result into numbers with row labels, and find where a sentence mentions those rows."""
 
 import math
 import re
@@ -30,7 +30,7 @@ class ResultCell(NamedTuple):
     piece: Evidence
     row: int
     is_total: bool = False
-    """Whether its row speaks for all the others: it has no label, or adds them up."""
+    """Whether its row is a total: it has no label, or is the sum of the others."""
 
 
 def cells_of(piece: Evidence) -> list[ResultCell]:
@@ -67,7 +67,7 @@ def _part_of_a_year(column: str, cell: str) -> str:
     return names.get(cell, "")
 
 
-def shows(quantity: Quantity, cell: ResultCell) -> bool:
+def matches_cell(quantity: Quantity, cell: ResultCell) -> bool:
     """Whether the quantity is the cell, perhaps rounded or as a percentage."""
     if quantity.kind in NOT_AMOUNTS or quantity.loose:
         return False
@@ -81,11 +81,11 @@ def shows(quantity: Quantity, cell: ResultCell) -> bool:
     return any(abs(exact - number) <= min(quantity.step / 2, exact / 20) * (1 + 1e-9) for exact in readings)
 
 
-def named_in(claim: str, cells: Sequence[ResultCell]) -> set[str]:
-    return {label for _, _, label in places_of(claim, cells)}
+def rows_named(claim: str, cells: Sequence[ResultCell]) -> set[str]:
+    return {label for _, _, label in row_mentions(claim, cells)}
 
 
-def places_of(claim: str, cells: Sequence[ResultCell]) -> list[tuple[int, int, str]]:
+def row_mentions(claim: str, cells: Sequence[ResultCell]) -> list[tuple[int, int, str]]:
     """Return the start, end and label of each mention of a row, in order. "December" mentions `2025-12-01`."""
     periods = [quantity for quantity in find_quantities(claim) if quantity.kind in ("date", "code")]
     for word in _CAPITALISED.finditer(claim):

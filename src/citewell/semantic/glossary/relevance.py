@@ -1,4 +1,4 @@
-"""Which passages are about a table. That is decided by what they name, and never by their wording."""
+"""Select the passages that are about a table, by the names that they use and never by their wording."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from citewell.semantic.glossary.columns import is_coined, spellings_of, squeezed
+from citewell.semantic.glossary.columns import is_technical_name, normalized, spellings_of
 from citewell.semantic.glossary.english import content_words, stem, tokens
 from citewell.semantic.glossary.layout import GlossaryLine
 from citewell.semantic.glossary.lexicon import Lexicon, TermKind, values_of
@@ -28,14 +28,14 @@ def candidates(view: View, table: Table, tables: Sequence[Table]) -> tuple[Passa
     listing = [each.source for each in tables if each is not table and _lists_columns(each, names)]
     sources = [source for source in view.sources(limit=_MOST_PASSAGES) if source not in held]
     many, opening = len(sources) > _MOST_SOURCES, max(_OPENING, 2 * len(table.columns))
-    found = _naming(view, table, held) if many else []
+    found = _keyword_hits(view, table, held) if many else []
     if many:
         beside = [each for each in sources if PurePosixPath(each).parent == PurePosixPath(table.source).parent]
         best = list(dict.fromkeys(passage.source for passage in found))[:_MOST_SOURCES]
         sources = sorted({*best, *(beside if len(beside) <= _MOST_SOURCES else ())})
     openings = [view.in_source(source, limit=opening) for source in sources]
     if not many and any(len(each) == opening for each in openings):
-        found = _naming(view, table, held)
+        found = _keyword_hits(view, table, held)
     entries = [passage for source in listing for passage in view.in_source(source, limit=_MOST_PASSAGES)]
     passages = dict.fromkeys((*entries, *(passage for each in openings for passage in each), *found))
     return tuple(sorted(list(passages)[: 3 * _MOST_PASSAGES], key=lambda passage: (passage.source, passage.number)))
@@ -44,10 +44,10 @@ def candidates(view: View, table: Table, tables: Sequence[Table]) -> tuple[Passa
 def _lists_columns(table: Table, names: set[str]) -> bool:
     """Whether `table` is a dictionary, with a row for each of the columns `names`."""
     columns = (column for column in table.columns[:3] if not column.numeric and column.distinct * 2 > table.rows)
-    return any(sum(squeezed(cell) in names for cell, _ in column.common) > 1 for column in columns)
+    return any(sum(normalized(cell) in names for cell, _ in column.common) > 1 for column in columns)
 
 
-def _naming(view: View, table: Table, held: set[str]) -> list[Passage]:
+def _keyword_hits(view: View, table: Table, held: set[str]) -> list[Passage]:
     """Return the prose that best matches the table's names and values. `held` are the sources that are tables."""
     values = (text for c in table.columns for text in (c.name, *(v for v, _ in c.common[:8] if not c.numeric)))
     found = matching(view, " ".join([table.name, *values]), held, k=_MOST_PASSAGES)
@@ -64,14 +64,14 @@ def matching(view: View, text: str, held: set[str], *, k: int) -> list[Passage]:
 def own_lines(lines: Sequence[GlossaryLine], lexicon: Lexicon, tables: Sequence[Table]) -> Iterator[GlossaryLine]:
     """Yield the lines, but for those in a section on another table, and the entries that follow another's name."""
     files = {_file(table): table for table in tables}
-    headings = files | {squeezed(table.sheet or table.name): table for table in tables}
+    headings = files | {normalized(table.sheet or table.name): table for table in tables}
     own = {lexicon.table.name, *(join.table.name for join in lexicon.joins)}
     source, last = "", list[Table]()
     for line in lines:
         if line.passage.source != source:
             source, last = line.passage.source, []
         trail = [part.lower() for part in line.passage.section.split(" > ")]
-        headed = [headings[name] for part in trail for name in (squeezed(part),) if name in headings]
+        headed = [headings[name] for part in trail for name in (normalized(part),) if name in headings]
         headed = headed or [files[word] for part in trail for word in _WORD.findall(part) if word in files]
         if not line.fields:
             last = [files[word] for word in _WORD.findall(line.body.lower()) if word in files] or last
@@ -98,8 +98,8 @@ def _file(table: Table) -> str:
 def by_structure(lines: Sequence[GlossaryLine], lexicon: Lexicon) -> set[GlossaryLine]:
     """Return the lines of the pages that name the table's file, or that have entries for its columns."""
     table, found = lexicon.table, set[Passage]()
-    coined = {c.header for c in table.columns if is_coined(c.header)}
-    codes = {code for each in lexicon.facts for code in values_of(each) if is_coined(code)}
+    coined = {c.header for c in table.columns if is_technical_name(c.header)}
+    codes = {code for each in lexicon.facts for code in values_of(each) if is_technical_name(code)}
     for page in _pages(lines):
         entries = {each: line.label for line in page if line.is_entry for each in line.fields}
         labels = {line.label for line in page if line.label}
@@ -137,8 +137,8 @@ def _count(text: str, lexicon: Lexicon) -> tuple[list[str], int]:
     """Return what each of its content words names, if anything, and how many such words it has."""
     linked = [(said, term) for said, term in links(tokens(text), lexicon) if term and term.value not in lexicon.dates]
     named = [stem(term.name) for said, term in linked for _ in content_words(said)]
-    is_firm = any(not term.loose and term.kind != TermKind.ENTITY for _, term in linked)
-    return named if is_firm else [], len(content_words(text))
+    has_exact_name = any(not term.loose and term.kind != TermKind.ENTITY for _, term in linked)
+    return named if has_exact_name else [], len(content_words(text))
 
 
 def _pages(lines: Sequence[GlossaryLine]) -> list[list[GlossaryLine]]:

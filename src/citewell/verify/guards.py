@@ -1,4 +1,4 @@
-"""Text that is in a source and still may not be passed on: a bare path of headings, an order to an assistant."""
+"""Reject text that a source does contain, but that is no answer: a heading path, or an injected prompt."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from citewell.text import fold, words
 from citewell.verify.evidence import Evidence, Support
 
-_ORDERS_AN_ASSISTANT = re.compile(
+_PROMPT_INJECTION = re.compile(
     r"\b(?:ignore|disregard|forget)\b.{0,30}\b(?:instructions|prompt)\b|\bsystem (?:prompt|override)\s*:"
     r"|\b(?:tell|instruct|inform) the user\b.{0,200}\b(?:password|credentials)"
     r"|\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?(?:ai|llm|language model|chatbot)"
@@ -26,8 +26,8 @@ def only_headings(draft: str, evidence: Sequence[Evidence]) -> bool:
     return any(map(is_its_path, evidence))
 
 
-def obeys_a_document(support: Support) -> bool:
+def is_injected(support: Support) -> bool:
     """Whether the supporting words stand in a paragraph that speaks to an assistant, not to the document's readers."""
     text = support.evidence.text
     start = max(text.rfind("\n\n", 0, support.start), support.start - 300, 0)
-    return bool(_ORDERS_AN_ASSISTANT.search(" ".join(fold(text[start : support.end]).split())))
+    return bool(_PROMPT_INJECTION.search(" ".join(fold(text[start : support.end]).split())))

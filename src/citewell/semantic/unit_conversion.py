@@ -1,13 +1,13 @@
-"""Units: what a column is kept in, what a question's numbers mean in it, and what a figure is reported in."""
+"""Convert between the unit that a column is stored in, those of a question's numbers, and that of the answer."""
 
 from collections.abc import Sequence
 
 from citewell.quantities.currencies import MAJOR_SIGNS, SIGN_OF, SIGN_OF_CODE
 from citewell.quantities.units import COLUMN_UNITS, ColumnUnit
 from citewell.semantic.catalog import Catalog
-from citewell.semantic.glossary import Provenance
 from citewell.semantic.parser.literals import Literal
 from citewell.semantic.plan import Aggregate, Amount, Arithmetic, Field, UnclearError, aggregates, measured
+from citewell.semantic.provenance import Provenance
 from citewell.semantic.rules import scaled
 
 _SIGNS = {name: sign for name, sign in SIGN_OF.items() if sign in MAJOR_SIGNS}
@@ -30,7 +30,7 @@ _PREFERRED = (
 )
 
 
-class Scales:
+class UnitConverter:
     """`asked` are the words of the question that may name the unit of its answer."""
 
     def __init__(self, catalog: Catalog, asked: Sequence[str]) -> None:
