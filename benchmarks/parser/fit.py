@@ -46,7 +46,7 @@ def examples_from(folder: Path, cache: Path) -> list[Linked]:
     tables = cached(cache / "tables.pkl", lambda: spider.tables_of(folder, cache / "parquet"))
     sets["spider"] = list(spider.read(folder, tables, faults))
     print(f"{len(others)} written questions and {len(sets['spider'])} of Spider's; {len(faults)} have no plan")
-    vectors, found = Vectors(Models().default_encoder, room=10**7), []
+    vectors, found = Vectors(Models().default_encoder, capacity=10**7), []
     for name, examples in sets.items():
         making = linked(examples, name.partition("-")[0], others, vectors)
         found += cached(cache / f"L-{name}.pkl", lambda making=making: list(making))

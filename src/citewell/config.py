@@ -33,9 +33,9 @@ class AccessRule:
 
     def below(self, folder: str) -> list["AccessRule"]:
         """Return rules that say the same of the sources in `folder`, to a library that has that folder as its top."""
-        names, steps = _segments(self.pattern), _matchers(self.pattern)
+        names, steps = pattern_segments(self.pattern), _matchers(self.pattern)
         reached = {0}
-        for name in _folded(folder).split("/"):
+        for name in folded_path(folder).split("/"):
             if len(steps) in reached:
                 break
             reached = {after for at in reached for after in _advanced(steps, at, name)}
@@ -43,7 +43,9 @@ class AccessRule:
 
     def under(self, folder: str) -> "AccessRule":
         """Return the rule that says the same to a library that has these sources in `folder`."""
-        names = (name for name, same in groupby(_segments(self.pattern)) for _ in ([name] if name == "**" else same))
+        names = (
+            name for name, same in groupby(pattern_segments(self.pattern)) for _ in ([name] if name == "**" else same)
+        )
         return AccessRule(f"{folder}/{'/'.join(names) or '**'}", self.groups)
 
 
@@ -120,7 +122,7 @@ def decode(content: bytes) -> str:
 
 def matches(pattern: str, source: str) -> bool:
     """Whether `pattern` names `source` or a folder above it. A pattern with no `/` inside it applies at any depth."""
-    names = _folded(source).split("/")
+    names = folded_path(source).split("/")
     reached = {0}
     for step in _matchers(pattern):
         if step is None:
@@ -141,8 +143,9 @@ def _advanced(steps: tuple[re.Pattern[str] | None, ...], at: int, name: str) -> 
         yield at + 1
 
 
-def _segments(pattern: str) -> list[str]:
-    path = _folded(pattern).replace("\\", "/").rstrip("/")
+def pattern_segments(pattern: str) -> list[str]:
+    """Return a pattern's folded path segments, with `**` where it may skip folders."""
+    path = folded_path(pattern).replace("\\", "/").rstrip("/")
     names = [name for name in path.split("/") if name not in ("", ".")]
     if "/" not in path:
         names.insert(0, "**")
@@ -159,11 +162,12 @@ def _matchers(pattern: str) -> tuple[re.Pattern[str] | None, ...]:
     # Brackets are common in file names, so `[draft]` stands for itself as well as for one of its letters.
     return tuple(
         None if name == "**" else re.compile(f"{fnmatch.translate(name)}|{fnmatch.translate(name.replace('[', '[[]'))}")
-        for name in _segments(pattern)
+        for name in pattern_segments(pattern)
     )
 
 
-def _folded(path: str) -> str:
+def folded_path(path: str) -> str:
+    """Return a path without case, in NFC."""
     return (
         path.lower() if path.isascii() else unicodedata.normalize("NFC", unicodedata.normalize("NFD", path).casefold())
     )

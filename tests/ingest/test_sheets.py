@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from ingest_files import document, open_document, read, saved, skipped, texts, workbook
 
 from citewell.ingest.blocks import File
-from citewell.ingest.tables.sheets import find_tables, read_sheets
+from citewell.ingest.tables.detection import find_tables
+from citewell.ingest.tables.sheets import read_sheets
 
 ROWS = ["who: Zoë\nrole: Chef, senior\npay: 1,5", "who: Bo\nrole: Cook\npay: 2,25"]
 

@@ -1,4 +1,8 @@
-"""A file to documents and passages."""
+"""Parse a file into documents, passages and typed tables.
+
+`read_file` picks a reader from `formats`, which returns `blocks`. `text` lays those out and chunks them, and `tables`
+types and saves any table.
+"""
 
 from citewell.ingest.blocks import ACCESS_UNKNOWN, Unreadable
 from citewell.ingest.formats import refusal

@@ -1,4 +1,4 @@
-"""What every format is given, and what it gives back."""
+"""The input and the output of every reader: a `File`, and `ParsedDocument`s made of `Block`s."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -45,13 +45,13 @@ def listed(numbers: Sequence[int]) -> str:
     return ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else "")
 
 
-def left_out(what: str) -> str:
+def hidden_warning(what: str) -> str:
     """Return the warning about hidden content. It says how much there is, never what it says."""
     return f"left out what is hidden ({what}); unhide it to have it read"
 
 
 @dataclass(slots=True)
-class Allowance:
+class UnpackBudget:
     """What may still be unpacked from a file. Its members at every depth share it."""
 
     size: int
@@ -60,6 +60,8 @@ class Allowance:
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A reader's input. The reader adds to its `warnings` and `tables`."""
+
     name: str
     data: bytes
     warnings: list[str] = field(default_factory=list)
@@ -67,13 +69,13 @@ class File:
     """How many archives and messages it lies within."""
     tables_in: Path | None = None
     """The directory for its tables' Parquet files; None if only its text is wanted."""
-    tables: list["Tabled"] = field(default_factory=list)
+    tables: list["ParsedTable"] = field(default_factory=list)
     may_outline: bool = False
     """Whether a large table with prose in it may, for now, be described like one of numbers and codes."""
     outlined: list[Table] = field(default_factory=list)
     neighbour: Callable[[str], bytes] = lambda _: b""
     """Gives another file of its export by a relative name, such as `../users.json`, or nothing."""
-    allowance: Allowance | None = None
+    budget: UnpackBudget | None = None
 
 
 class Link(NamedTuple):
@@ -100,7 +102,7 @@ class Block(NamedTuple):
 
 @dataclass(slots=True)
 class ParsedDocument:
-    """A document before it is laid out and cut."""
+    """A document as its reader returns it, before layout and chunking."""
 
     blocks: list[Block]
     title: str = ""
@@ -113,11 +115,11 @@ class ParsedDocument:
     """What its front matter says that is content. It goes below the title."""
 
 
-class Tabled(NamedTuple):
+class ParsedTable(NamedTuple):
     """A table, with the document that each row belongs to, or one document for them all."""
 
     table: Table
-    drafts: Sequence[ParsedDocument]
+    documents: Sequence[ParsedDocument]
 
 
 def one_line(text: str) -> str:
@@ -143,7 +145,7 @@ def comment(text: str, author: str = "", about: str = "") -> Block:
     return Block("paragraph", text and f"{label}: {text}")
 
 
-def tick(ticked: object) -> str:
+def checkbox(ticked: object) -> str:
     return "[x]" if ticked else "[ ]"
 
 

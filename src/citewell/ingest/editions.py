@@ -24,7 +24,7 @@ class Edition(NamedTuple):
     """What a name says of a document."""
 
     family: tuple[str, ...]
-    """Its steps without any of the below, which all editions of the document share. The last may be empty."""
+    """Its path segments without any of the below, which all editions of the document share. The last may be empty."""
     periods: tuple[Period, ...]
     version: tuple[int, ...]
     stage: int
@@ -32,12 +32,12 @@ class Edition(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def edition_of(*steps: str) -> Edition:
+def edition_of(*parts: str) -> Edition:
     """Read the names of some folders, and then that of a file or a title."""
-    spaced = _SEPARATOR.sub(" ", "/".join(step[:_LONGEST] for step in steps)).replace("_", "-")
+    spaced = _SEPARATOR.sub(" ", "/".join(part[:_LONGEST] for part in parts)).replace("_", "-")
     versions = _VERSION.findall(spaced)
     periods, rest = split_periods(_VERSION.sub(" ", spaced))
-    *folders, own = (name_key(step).split() for step in rest.split("/"))
+    *folders, own = (name_key(part).split() for part in rest.split("/"))
     # Only a whole folder's name or a last word is a stage: "final pay" is no edition of "pay".
     stages = [folder.pop() for folder in folders if len(folder) == 1 and folder[0] in STAGES]
     while len(own) > 1 and own[-1] in STAGES:

@@ -25,14 +25,14 @@ _CACHES = (
 _CACHE_ENDINGS = tuple(f"/{path}" for path in _CACHES)
 
 
-def _spelled_out(pattern: str) -> list[str]:
+def _expand_braces(pattern: str) -> list[str]:
     before, _, rest = pattern.partition("{")
     choices, _, after = rest.partition("}")
     return [before + choice + after for choice in choices.split(",")]
 
 
-_SECRET = re.compile("|".join(fnmatch.translate(name) for each in _SECRETS.split() for name in _spelled_out(each)))
-_ENDINGS = frozenset(name.rpartition(".")[2] for each in _SECRETS.split() for name in _spelled_out(each))
+_SECRET = re.compile("|".join(fnmatch.translate(name) for each in _SECRETS.split() for name in _expand_braces(each)))
+_ENDINGS = frozenset(name.rpartition(".")[2] for each in _SECRETS.split() for name in _expand_braces(each))
 
 
 def is_secret(name: str) -> bool:

@@ -20,7 +20,7 @@ MAY_BE_RETIRED = f"{FACET}status:retired"
 OPENING = 600
 """The characters at the top of a document in which it may give its status."""
 
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _REPLACES = re.compile(r"^\W{0,4}(?:supersedes|replaces)\W{0,2}:(.*)", re.IGNORECASE | re.MULTILINE)
 _MOST_NAMES = 32
 
@@ -81,8 +81,8 @@ def successor_facet(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _names(label: str) -> tuple[str, ...]:
-    telling = (word for word in words(f"{label} {_HUMP.sub(' ', label)}") if word not in STOP_WORDS)
-    parts = (part for word in telling for part in name_key(word).split() if part not in STOP_WORDS)
+    content = (word for word in words(f"{label} {_CAMEL_CASE.sub(' ', label)}") if word not in STOP_WORDS)
+    parts = (part for word in content for part in name_key(word).split() if part not in STOP_WORDS)
     found = (term for part in parts for term in terms(part) if not term.isdigit())
     return tuple(dict.fromkeys(found))[:_MOST_NAMES]
 

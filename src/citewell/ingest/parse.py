@@ -1,4 +1,4 @@
-"""A file on disk to its documents, or to the one reason that it has none."""
+"""Parse a file on disk into its documents and tables, or raise the reason that it is skipped."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from itertools import groupby
 from pathlib import Path, PurePosixPath
 
 from citewell.ingest import formats, limits
-from citewell.ingest.blocks import File, Tabled, Unreadable, one_line
-from citewell.ingest.tables.embedded import add_tables
-from citewell.ingest.text.chunking import Chunker, Room
+from citewell.ingest.blocks import File, ParsedTable, Unreadable, one_line
+from citewell.ingest.tables.in_documents import add_tables
+from citewell.ingest.text.chunking import Chunker, TokenBudget
 from citewell.tables import Owners, Table
 from citewell.types import Document
 
@@ -41,24 +41,24 @@ def read_file(
     """
     neighbour = partial(_neighbour, path, source)
     file = File(source, _contents(path, source), tables_in=tables_in, may_outline=outline, neighbour=neighbour)
-    cutter = Chunker(source, Room(count_tokens, max_tokens))
-    drafts = formats.read(file)
-    documents = {id(draft): document for draft in drafts if (document := cutter.cut(draft)) and document.passages}
+    chunker = Chunker(source, TokenBudget(count_tokens, max_tokens))
+    parsed = formats.read(file)
+    documents = {id(each): document for each in parsed if (document := chunker.chunk(each)) and document.passages}
     if not documents:
         raise Unreadable("it holds no text", empty=True)
     # A file of several documents is data, and has given its tables already.
-    if tables_in and len(drafts) == 1 and not file.tables and any(block.rows for block in drafts[0].blocks):
-        add_tables(file, drafts[0], documents[id(drafts[0])])
-    tables = tuple((tabled.table, tuple(_owners(tabled, documents))) for tabled in file.tables)
+    if tables_in and len(parsed) == 1 and not file.tables and any(block.rows for block in parsed[0].blocks):
+        add_tables(file, parsed[0], documents[id(parsed[0])])
+    tables = tuple((table.table, tuple(_row_owners(table, documents))) for table in file.tables)
     return ParseResult(
         tuple(documents.values()), tuple(dict.fromkeys(map(one_line, file.warnings))), tables, bool(file.outlined)
     )
 
 
-def _owners(tabled: Tabled, documents: Mapping[int, Document]) -> Iterator[tuple[int, int, int]]:
+def _row_owners(table: ParsedTable, documents: Mapping[int, Document]) -> Iterator[tuple[int, int, int]]:
     start = 0
-    for key, run in groupby(map(id, tabled.drafts)):
-        stop = start + len(list(run)) if len(tabled.drafts) > 1 else tabled.table.rows
+    for key, run in groupby(map(id, table.documents)):
+        stop = start + len(list(run)) if len(table.documents) > 1 else table.table.rows
         if key in documents:
             yield start, stop, documents[key].passages[0].number - 1
         start = stop

@@ -124,7 +124,7 @@ def _add_months(day: date, months: int) -> date:
 
 
 def _latest(period: QuestionPeriod, stop: date, first_month: int) -> tuple[date, date]:
-    """Return the first day and the day after the last, for data that ends before `stop` and a year from `first_month`."""
+    """Return the first day and the day after the last of a relative period, in data that ends before `stop`."""
     if period.unit in _DAYS_IN:
         whole = period.unit == "week" and period.count < 2
         end = stop - timedelta(days=(stop.weekday() - (not period.count)) % 7 + (not period.count)) if whole else stop

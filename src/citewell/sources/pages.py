@@ -16,7 +16,7 @@ import httpx2
 from selectolax.lexbor import LexborHTMLParser
 
 from citewell.ingest import refusal
-from citewell.ingest.formats.html import decode_page
+from citewell.ingest.text.encoding import decode_page
 from citewell.sources.connection import AGENT, PAGE_BYTES
 
 HTML = "text/html"

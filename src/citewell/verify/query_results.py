@@ -20,9 +20,9 @@ from citewell.verify.result_cells import ResultCell, cells_of, has_words, matche
 UNDEFINED = "it says what a column means, and cites no passage that says so"
 _MOST_NEW_TERMS = 3
 _FIGURE = rf"[-{MAJOR_SIGNS}\d]"
-_ANALYSIS_WORDS = f"""{VOCABULARY} growth total sum average mean median count number rate share percent percentage change
-compared versus against previous prior last latest period year quarter month week day rows table data query result
-chart shows across overall amount came reached stood followed top excluding including"""
+_ANALYSIS_WORDS = f"""{VOCABULARY} growth total sum average mean median count number rate share percent percentage
+change compared versus against previous prior last latest period year quarter month week day rows table data query
+result chart shows across overall amount came reached stood followed top excluding including"""
 _DEFINES = re.compile(r"\b(?:means|meaning|stands? for|defined as|refers? to|represents?|denotes?|short for)\b", re.I)
 _EXPLAINS = re.compile(r"\b(?:because|due to|thanks to|driven by|caused|as a result|owing to|will|should)\b", re.I)
 _BOUNDS = re.compile(r"\b(?:over|above|than|under|below|least|most|top|last|first|past|of|between|and|to) \W?$", re.I)

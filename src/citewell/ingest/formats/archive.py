@@ -8,24 +8,32 @@ from functools import cache, partial
 from io import BytesIO
 
 from citewell.ingest import formats
-from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Tabled, Unreadable, needs_password, one_line
+from citewell.ingest.blocks import (
+    ACCESS_UNKNOWN,
+    File,
+    ParsedDocument,
+    ParsedTable,
+    Unreadable,
+    needs_password,
+    one_line,
+)
 from citewell.ingest.exclusions import is_secret
-from citewell.ingest.members import headed, member_of, opened, read_member, spend
+from citewell.ingest.formats.members import charge, member_of, read_member, under_heading, with_budget
 from citewell.ingest.text.encoding import decode
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
 def read(file: File) -> list[ParsedDocument]:
-    file = opened(file)
+    file = with_budget(file)
     archive = zipfile.ZipFile(BytesIO(file.data))
-    spend(file, members=len(archive.infolist()))
+    charge(file, members=len(archive.infolist()))
     parts = {name: part for part in archive.infolist() if not _is_clutter(name := _name(part))}
     refused = {name: reason for name, part in parts.items() if (reason := _refusal(name, part))}
     parts = {name: part for name, part in parts.items() if name not in refused}
     if parts and all(part.flag_bits & _ENCRYPTED for part in parts.values()):
         raise needs_password()
-    spend(file, size=sum(part.file_size for part in parts.values()))
+    charge(file, size=sum(part.file_size for part in parts.values()))
     file.warnings.extend(_refusals(refused))
     shared = cache(lambda name: _unpacked(archive, parts[name]) if name in parts else b"")
 
@@ -40,10 +48,10 @@ def read(file: File) -> list[ParsedDocument]:
             file.warnings.append(f"{name}: skipped, as {error.reason}")
             continue
         member = replace(member, tables_in=file.tables_in, neighbour=partial(neighbour, posixpath.dirname(name)))
-        drafts += headed(read_member(file, member, name), name)
+        drafts += under_heading(read_member(file, member, name), name)
         for table, owners in member.tables:
             sheet = f"{posixpath.splitext(posixpath.basename(name))[0]} {table.sheet}".strip()
-            file.tables.append(Tabled(replace(table, source=file.name, sheet=sheet), owners))
+            file.tables.append(ParsedTable(replace(table, source=file.name, sheet=sheet), owners))
     if not drafts and file.warnings:
         reason = next((warning for warning in file.warnings if ACCESS_UNKNOWN in warning), file.warnings[0])
         raise Unreadable(f"nothing in it can be read ({reason})")

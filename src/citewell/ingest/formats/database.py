@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Tabled, Unreadable, one_line
-from citewell.ingest.formats.sheets import grid_drafts
+from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, ParsedTable, Unreadable, one_line
 from citewell.ingest.tables.databases import duckdb, sqlite
 from citewell.ingest.tables.databases.columns import read_column
 from citewell.ingest.tables.databases.stored import DatabaseContents, StoredTable
-from citewell.ingest.tables.sheets import SheetTable as Grid
-from citewell.ingest.tables.small import outline, written
+from citewell.ingest.tables.detection import SheetTable
+from citewell.ingest.tables.documents import table_documents
+from citewell.ingest.tables.in_memory import empty_table, save_rows
 from citewell.ingest.text.metadata import key_of
 from citewell.tables import simple_names
 
@@ -33,14 +33,14 @@ def read(file: File) -> Iterator[ParsedDocument]:
     names = {table.name: _column_names(table) for table in contents.tables}
     targets = {(key.table, key.target) for table in contents.tables for key in table.foreign_keys}
     for table in contents.tables:
-        grid = Grid([], list(table.columns), table.rows, [])
-        drafts = list(grid_drafts(replace(file, tables_in=None), grid, table.name))
-        yield from drafts
+        grid = SheetTable([], list(table.columns), table.rows, [])
+        documents = list(table_documents(replace(file, tables_in=None), grid, table.name))
+        yield from documents
         if file.tables_in:
             keys = {*table.primary_key, *(key.column for key in table.foreign_keys)}
             keys |= {column for column in table.columns if (table.name, column) in targets}
             # Either each row is a record, or the last document stands for them all.
-            owners = drafts[-len(table.rows) :] if 0 < len(table.rows) <= len(drafts) else drafts[-1:]
+            owners = documents[-len(table.rows) :] if 0 < len(table.rows) <= len(documents) else documents[-1:]
             _add_table(file, table, grid, names, keys, owners)
 
 
@@ -67,7 +67,7 @@ def _column_names(table: StoredTable) -> dict[str, str]:
 def _add_table(
     file: File,
     table: StoredTable,
-    grid: Grid,
+    grid: SheetTable,
     names: dict[str, dict[str, str]],
     keys: set[str],
     owners: Sequence[ParsedDocument],
@@ -81,14 +81,14 @@ def _add_table(
     for at, (header, declared) in enumerate(table.columns.items()):
         if header in own:
             cells = [row[at] for row in table.rows]
-            reading = read_column(own[header], header, declared, cells, is_key=header in keys)
-            columns.append(reading.column)
-            values.append(map(reading.values.get, cells))
+            parse = read_column(own[header], header, declared, cells, is_key=header in keys)
+            columns.append(parse.column)
+            values.append(map(parse.values.get, cells))
     foreign_keys = dict.fromkeys(
         (own[key.column], one_line(key.table), names[key.table][key.target])
         for key in table.foreign_keys
         if key.column in own and key.target in names[key.table]
     )
-    typed = replace(outline(file, grid, table.name, tuple(columns), ()), foreign_keys=tuple(foreign_keys))
-    if saved := written(file, typed, zip(*values, strict=True)):
-        file.tables.append(Tabled(saved, owners))
+    typed = replace(empty_table(file, grid, table.name, tuple(columns), ()), foreign_keys=tuple(foreign_keys))
+    if saved := save_rows(file, typed, zip(*values, strict=True)):
+        file.tables.append(ParsedTable(saved, owners))

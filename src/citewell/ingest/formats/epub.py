@@ -3,8 +3,8 @@
 import re
 
 from citewell.ingest.blocks import Block, File, ParsedDocument, Unreadable, needs_password
-from citewell.ingest.formats.html import decode_page
-from citewell.ingest.office.package import Package, beside
+from citewell.ingest.office.package import Package, resolve_part
+from citewell.ingest.text.encoding import decode_page
 from citewell.ingest.text.html_blocks import html_blocks
 
 # To an HTML parser XHTML's <title/> is left open, and takes the whole chapter with it.
@@ -19,7 +19,7 @@ def read(file: File) -> list[ParsedDocument]:
     name = root.get("full-path", "")
     book = package.xml(name)
     parts = {
-        part.get("id"): beside(name, part.get("href", ""))
+        part.get("id"): resolve_part(name, part.get("href", ""))
         for part in book.iter("item")
         if "nav" not in part.get("properties", "").split()
     }
@@ -27,7 +27,7 @@ def read(file: File) -> list[ParsedDocument]:
     chapters = [parts[entry] for entry in spine if entry in parts]
     # Fonts are often listed as encrypted in a book that is otherwise open.
     locked = {
-        beside("", part.get("URI", "")) for part in package.xml("META-INF/encryption.xml").iter("CipherReference")
+        resolve_part("", part.get("URI", "")) for part in package.xml("META-INF/encryption.xml").iter("CipherReference")
     }
     if locked.intersection(chapters):
         raise needs_password()

@@ -4,13 +4,12 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citewell.ingest.blocks import File, ParsedDocument, left_out, one_line
-from citewell.ingest.text.encoding import decode
+from citewell.ingest.blocks import File, ParsedDocument, hidden_warning, one_line
+from citewell.ingest.text.encoding import decode_page
 from citewell.ingest.text.front_matter import split_front_matter
 from citewell.ingest.text.html_blocks import hidden_parts, node_blocks, parse
 from citewell.text import counted
 
-_CHARSET = re.compile(rb"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _NAVIGATION = "script, style, nav, [role=navigation], [role=search], [role=menu], [role=menubar]"
 _SUSPECT_TAGS = ("header", "footer", "aside")
 _SUSPECT_NAME = re.compile(
@@ -20,24 +19,19 @@ _SUSPECT_NAME = re.compile(
 
 
 def read(file: File) -> list[ParsedDocument]:
-    draft, body = split_front_matter(decode_page(file.data), file)
+    document, body = split_front_matter(decode_page(file.data), file)
     page = parse(body)
     title = page.css_first("head title")
-    named = one_line(title.text()) if title else draft.title
+    named = one_line(title.text()) if title else document.title
     _remove_navigation(page)
     content = _content(page)
     blocks = node_blocks(content)
     if content and (hidden := hidden_parts(content)):
-        file.warnings.append(left_out(counted(hidden, "part") + " of the page"))
+        file.warnings.append(hidden_warning(counted(hidden, "part") + " of the page"))
     top = next((block.text for block in blocks if block.kind == "heading" and block.level == 1), "")
     # A page's title is often its heading and the site's name.
-    draft.blocks, draft.title = blocks, top if top and top in named else named
-    return [draft]
-
-
-def decode_page(data: bytes, label: str | None = None) -> str:
-    declared = _CHARSET.search(data[:4096])
-    return decode(data, label or (declared[1].decode() if declared else None))
+    document.blocks, document.title = blocks, top if top and top in named else named
+    return [document]
 
 
 def _remove_navigation(page: LexborHTMLParser) -> None:

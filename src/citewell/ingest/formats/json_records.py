@@ -7,19 +7,20 @@ from dataclasses import replace
 from typing import Any
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Tabled, Unreadable, code, listed
+from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, ParsedTable, Unreadable, code, listed
 from citewell.ingest.formats import slack
-from citewell.ingest.formats.sheets import grid_drafts
+from citewell.ingest.tables.cells import Cell
+from citewell.ingest.tables.detection import SheetTable
+from citewell.ingest.tables.documents import table_documents
+from citewell.ingest.tables.in_memory import add_table
 from citewell.ingest.tables.profile import profile
-from citewell.ingest.tables.sheets import Cell, SheetTable
-from citewell.ingest.tables.small import add_table
 from citewell.ingest.text.encoding import decode_data
 from citewell.ingest.text.metadata import key_of, mentions_access, unique_fields
-from citewell.ingest.text.records import TEXT_FIELDS, drafts_of, record
+from citewell.ingest.text.records import TEXT_FIELDS, documents_of, record
 
 
 class _Number(str):
-    """A number with a decimal point, which no habit of a spreadsheet's can make a mark of thousands."""
+    """A number with a decimal point, which must never be read as a thousands separator."""
 
 
 # Numbers stay as they are written: 1.10 is not 1.1, and an id may have any number of digits.
@@ -30,12 +31,12 @@ _STRING_OR_EXTRA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z
 
 
 def read(file: File) -> list[ParsedDocument]:
-    drafts = _read(file)
+    documents = _read(file)
     if slack.is_private_list(file):
         file.warnings.append("only the owner may read it, as it lists a Slack export's private conversations")
-        for draft in drafts:
-            draft.access = ()
-    return drafts
+        for document in documents:
+            document.access = ()
+    return documents
 
 
 def _read(file: File) -> list[ParsedDocument]:
@@ -45,13 +46,13 @@ def _read(file: File) -> list[ParsedDocument]:
     except ValueError as error:
         if file.name.lower().endswith((".jsonl", ".ndjson")) or _opens_with_record(text):
             return _by_line(text, file)
-        return _mended(text, file, error)
+        return _read_leniently(text, file, error)
     if len(values) == 1 and not isinstance(values[0], list):
-        return drafts_of(values[0])
+        return documents_of(values[0])
     members = values[0] if len(values) == 1 else values
     if members and all(isinstance(member, dict) for member in members):
         return _records(members, file)
-    return [draft for value in values for draft in _line_drafts(value)]
+    return [document for value in values for document in _line_documents(value)]
 
 
 def _records(members: list[dict[str, Any]], file: File) -> list[ParsedDocument]:
@@ -70,10 +71,10 @@ def _records(members: list[dict[str, Any]], file: File) -> list[ParsedDocument]:
         return list(map(record, members))
     grid = SheetTable([], header, [[_cell(member.get(name)) for name in header] for member in members], [])
     if header == fields and profile(header, grid.rows):
-        return list(grid_drafts(file, grid, ""))
-    drafts = list(map(record, members))
-    add_table(file, grid, "", drafts)
-    return drafts
+        return list(table_documents(file, grid, ""))
+    documents = list(map(record, members))
+    add_table(file, grid, "", documents)
+    return documents
 
 
 def _cell(value: Any) -> Cell:
@@ -102,8 +103,8 @@ def _skip(text: str, at: int) -> int:
     return gap.end() if gap else at
 
 
-def _line_drafts(value: Any) -> list[ParsedDocument]:
-    return drafts_of(value) if isinstance(value, list) else [record(value)]
+def _line_documents(value: Any) -> list[ParsedDocument]:
+    return documents_of(value) if isinstance(value, list) else [record(value)]
 
 
 def _opens_with_record(text: str) -> bool:
@@ -133,15 +134,15 @@ def _by_line(text: str, file: File) -> list[ParsedDocument]:
         file.warnings.append(f"left out what is not a valid JSON record: line {listed(bad)}")
     if restricted:
         file.warnings.append(f"a line is broken and {ACCESS_UNKNOWN}, so only the owner gets the original file")
-    drafts = _records(members, file)
+    documents = _records(members, file)
     if bad and file.tables:
         table, owners = file.tables.pop()
         note = f"Lines that are not valid JSON are not counted ({len(bad):,})."
-        file.tables.append(Tabled(replace(table, notes=(*table.notes, note)), owners))
-    return drafts
+        file.tables.append(ParsedTable(replace(table, notes=(*table.notes, note)), owners))
+    return documents
 
 
-def _mended(text: str, file: File, error: ValueError) -> list[ParsedDocument]:
+def _read_leniently(text: str, file: File, error: ValueError) -> list[ParsedDocument]:
     try:
         values = _lenient_values(text)
     except ValueError:
@@ -152,4 +153,4 @@ def _mended(text: str, file: File, error: ValueError) -> list[ParsedDocument]:
     members = [each for value in values if isinstance(value, list) for each in value if isinstance(each, dict)]
     if slack.is_day(members):
         return slack.read_day(members, file)
-    return [draft for value in values for draft in drafts_of(value)]
+    return [document for value in values for document in documents_of(value)]

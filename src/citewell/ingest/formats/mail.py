@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import cast
 
 from citewell.ingest.blocks import Block, File, ParsedDocument, needs_password, one_line, paragraph
-from citewell.ingest.members import headed, member_of, opened, read_member, spend
+from citewell.ingest.formats.members import charge, member_of, read_member, under_heading, with_budget
 from citewell.ingest.text.encoding import decode
 from citewell.ingest.text.html_blocks import html_blocks
 from citewell.ingest.text.prose import prose_blocks
@@ -19,20 +19,20 @@ _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 
 
 def read(file: File) -> list[ParsedDocument]:
-    file = opened(file)
+    file = with_budget(file)
     message = message_from_bytes(file.data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
     if message.get_content_type() == "multipart/encrypted" or message.get_param("smime-type") == "enveloped-data":
         raise needs_password()
     headers = [f"{name}: {value}" for name in _SHOWN_HEADERS if (value := _header(message, name))]
-    draft = ParsedDocument([paragraph("\n".join(headers))], _header(message, "Subject"), date=_date(message))
+    document = ParsedDocument([paragraph("\n".join(headers))], _header(message, "Subject"), date=_date(message))
     attached: list[ParsedDocument] = []
     for part in _parts(message):
         if name := _attachment_name(part):
-            draft.blocks.append(paragraph(f"Attachment: {name}"))
-            attached += _attachment(member_of(file, name, _bytes(part)), draft, file)
+            document.blocks.append(paragraph(f"Attachment: {name}"))
+            attached += _attachment(member_of(file, name, _bytes(part)), document, file)
         elif part.get_content_maintype() == "text":
-            draft.blocks += _body(part)
-    return [draft, *attached]
+            document.blocks += _body(part)
+    return [document, *attached]
 
 
 def _header(message: EmailMessage, name: str) -> str:
@@ -88,8 +88,8 @@ def _body(part: EmailMessage) -> list[Block]:
 
 
 def _attachment(attachment: File, message: ParsedDocument, file: File) -> list[ParsedDocument]:
-    spend(file, members=1)
-    drafts = headed(read_member(file, attachment, f"attachment {attachment.name}"), attachment.name)
-    for draft in drafts:
-        draft.title, draft.date = draft.title or message.title, draft.date or message.date
-    return drafts
+    charge(file, members=1)
+    documents = under_heading(read_member(file, attachment, f"attachment {attachment.name}"), attachment.name)
+    for document in documents:
+        document.title, document.date = document.title or message.title, document.date or message.date
+    return documents

@@ -3,7 +3,7 @@
 import re
 
 from citewell.ingest.blocks import File, ParsedDocument, Unreadable
-from citewell.ingest.members import member_of, opened, read_member, spend
+from citewell.ingest.formats.members import charge, member_of, read_member, with_budget
 
 # Not every program escapes a "From " that opens a line of the body, so a header must follow.
 _ENVELOPE = re.compile(rb"^From [^\n]*+\n(?=[!-9;-~]+:)", re.MULTILINE)
@@ -17,19 +17,19 @@ _DISCARDED = re.compile(
 
 
 def read(file: File) -> list[ParsedDocument]:
-    file = opened(file)
+    file = with_budget(file)
     before, *messages = _ENVELOPE.split(file.data.removeprefix(b"\xef\xbb\xbf"))
     if before.strip() or not messages:
         raise Unreadable("it is not an mbox mailbox, though its name says so; export it again")
-    spend(file, members=len(messages))
-    drafts: list[ParsedDocument] = []
+    charge(file, members=len(messages))
+    documents: list[ParsedDocument] = []
     discarded = 0
     for number, data in enumerate(messages, 1):
         if _DISCARDED.search(_HEAD_END.split(data, 1)[0]):
             discarded += 1
             continue
         message = member_of(file, "message.eml", _ESCAPED.sub(b"", data))
-        drafts += read_member(file, message, f"message {number}")
+        documents += read_member(file, message, f"message {number}")
     if discarded:
         file.warnings.append(f"left out messages that are marked as deleted or as spam ({discarded:,})")
-    return drafts
+    return documents

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, File, ParsedDocument, left_out
+from citewell.ingest.blocks import Block, File, ParsedDocument, hidden_warning
 from citewell.ingest.text.encoding import decode
 from citewell.ingest.text.front_matter import split_front_matter
 from citewell.ingest.text.html_blocks import BLOCKS, STRUCK, html_blocks
@@ -30,12 +30,12 @@ _DUNDERS = frozenset((*dir(type), "__main__", "__file__", "__all__", "__version_
 
 
 def read(file: File) -> list[ParsedDocument]:
-    draft, body = split_front_matter(decode(file.data), file)
+    document, body = split_front_matter(decode(file.data), file)
     body, comments = without_comments(body)
     if comments:
-        file.warnings.append(left_out(counted(comments, "comment") + " between %% marks"))
-    draft.blocks = markdown_blocks(body, mdx=file.name.lower().endswith(".mdx"))
-    return [draft]
+        file.warnings.append(hidden_warning(counted(comments, "comment") + " between %% marks"))
+    document.blocks = markdown_blocks(body, mdx=file.name.lower().endswith(".mdx"))
+    return [document]
 
 
 def markdown_blocks(text: str, *, mdx: bool = False) -> list[Block]:

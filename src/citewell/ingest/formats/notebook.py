@@ -15,16 +15,16 @@ LONGEST_OUTPUT = 10_000
 def read(file: File) -> list[ParsedDocument]:
     notebook = json.loads(decode(file.data))
     cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-    draft = ParsedDocument([])
+    document = ParsedDocument([])
     for number, cell in enumerate(cells):
         source = _joined(cell.get("source") or cell.get("input"))
         if cell.get("cell_type") == "code":
-            draft.blocks += [fenced(source), *_outputs(cell)]
+            document.blocks += [fenced(source), *_outputs(cell)]
             continue
         if number == 0:
-            draft, source = split_front_matter(source, file)
-        draft.blocks += markdown_blocks(source)
-    return [draft]
+            document, source = split_front_matter(source, file)
+        document.blocks += markdown_blocks(source)
+    return [document]
 
 
 def _joined(lines: str | list[str] | None) -> str:

@@ -11,9 +11,9 @@ import olefile
 
 from citewell.ingest import formats, limits
 from citewell.ingest.blocks import File, ParsedDocument, Unreadable, needs_password, one_line, too_deep
-from citewell.ingest.formats.html import decode_page
 from citewell.ingest.office.package import OLE
-from citewell.ingest.text.encoding import decode
+from citewell.ingest.text.encoding import decode, decode_page
+from citewell.ingest.text.mime import is_mime
 
 _CLASS, _SUBJECT, _SENDER, _TO, _CC = "001A", "0037", "0C1A", "0E04", "0E03"
 _SENDER_ADDRESSES, _ATTACHMENT_NAMES = ("5D01", "0C1F"), ("3707", "3704", "3001")
@@ -24,7 +24,7 @@ _EPOCH = datetime.datetime(1601, 1, 1, tzinfo=datetime.UTC)
 
 def read(file: File) -> list[ParsedDocument]:
     if not file.data.startswith(OLE):  # Other mail programs save an Internet message under this name.
-        if not formats.is_mime(file.data):
+        if not is_mime(file.data):
             raise Unreadable("it is not an Outlook message, though its name says so")
         return formats.read_as("mail", file)
     with olefile.OleFileIO(BytesIO(file.data)) as store:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from citewell.ingest.blocks import File, ParsedDocument
-from citewell.ingest.formats.sheets import grid_drafts
-from citewell.ingest.tables.cells import check_cells
+from citewell.ingest.tables.cells import Cell, check_cells
+from citewell.ingest.tables.detection import SheetTable
+from citewell.ingest.tables.documents import table_documents
 from citewell.ingest.tables.large import LargeFile, read_source
 from citewell.ingest.tables.parquet import connect
-from citewell.ingest.tables.sheets import Cell, SheetTable
 from citewell.tables import literal
 
 _MOST_CELLS, _SAMPLE_ROWS = 1_000_000, 2000
@@ -36,11 +36,11 @@ def read(file: File) -> list[ParsedDocument]:
             head = _rows(connection.execute(f"{select} LIMIT {_SAMPLE_ROWS}").fetchall())
             spread = connection.execute(f"{select} USING SAMPLE reservoir({_SAMPLE_ROWS} ROWS) REPEATABLE (1)")
             source = LargeFile(SheetTable([], header, head, []), head + _rows(spread.fetchall()), (), path, None)
-            if drafts := read_source(file, source, Path(scratch)):
-                return drafts
+            if documents := read_source(file, source, Path(scratch)):
+                return documents
         check_cells(cells)
         rows = _rows(connection.execute(select).fetchall())
-    return list(grid_drafts(file, SheetTable([], header, rows, []), ""))
+    return list(table_documents(file, SheetTable([], header, rows, []), ""))
 
 
 def _rows(rows: Iterable[tuple[Any, ...]]) -> list[list[Cell]]:

@@ -18,7 +18,7 @@ from citewell.ingest.blocks import (
     ParsedDocument,
     Unreadable,
     check_pages,
-    left_out,
+    hidden_warning,
     listed,
     needs_password,
 )
@@ -26,7 +26,7 @@ from citewell.ingest.pdf.bidi import RIGHT_TO_LEFT
 from citewell.ingest.pdf.glyphs import glyphs_on, invisible_text, superscripts_on
 from citewell.ingest.pdf.layout import RawPage, analyse_layout
 from citewell.ingest.pdf.margins import PageLines, without_running_lines
-from citewell.ingest.text.metadata import borne_out
+from citewell.ingest.text.metadata import title_if_confirmed
 
 FEWEST_CHARACTERS = 20
 LONGEST_STAMP = 200
@@ -47,7 +47,7 @@ def read(file: File) -> list[ParsedDocument]:
             _read_scans(document, scans, pages, file)
         title = document.get_metadata_value("Title")
     blocks = without_running_lines(pages)
-    return [ParsedDocument(blocks, borne_out(title, blocks))]
+    return [ParsedDocument(blocks, title_if_confirmed(title, blocks))]
 
 
 def _opened(data: bytes) -> pdfium.PdfDocument:
@@ -84,7 +84,7 @@ def _preprocess(document: pdfium.PdfDocument, file: File) -> tuple[list[RawPage]
             text = "" if garbled else text
             glyphs = list(glyphs_on(page, characters)) if RIGHT_TO_LEFT.search(text) else []
             raw_pages.append(RawPage(text, superscripts_on(characters, text), glyphs))
-    file.warnings.extend([left_out(f"invisible text on page {listed(hiding)}")] * bool(hiding))
+    file.warnings.extend([hidden_warning(f"invisible text on page {listed(hiding)}")] * bool(hiding))
     return raw_pages, scans, turned or bool(hiding)
 
 

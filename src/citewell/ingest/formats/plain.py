@@ -7,6 +7,6 @@ from citewell.ingest.text.prose import prose_blocks
 
 
 def read(file: File) -> list[ParsedDocument]:
-    draft, body = split_front_matter(decode(file.data), file)
-    draft.blocks = prose_blocks(without_access_lines(body, draft, file))
-    return [draft]
+    document, body = split_front_matter(decode(file.data), file)
+    document.blocks = prose_blocks(without_access_lines(body, document, file))
+    return [document]

@@ -34,14 +34,14 @@ _UNLABELLED = ("container", "only", "rubric", "topic", "sidebar", "admonition", 
 
 
 def read(file: File) -> list[ParsedDocument]:
-    draft, body = split_front_matter(decode(file.data), file)
-    body = without_access_lines(body, draft, file)
+    document, body = split_front_matter(decode(file.data), file)
+    body = without_access_lines(body, document, file)
     plain = _DIRECTIVE.sub(_directive, _ROLE.sub(lambda role: role[1].strip(), body.expandtabs() + "\n"))
     page = parse(publish_parts(plain, writer="html5", settings_overrides=_SETTINGS)["body"])
     for node in reversed(page.css(".system-message, .system-messages, .footnote > .label, .footnote-reference")):
         node.decompose()
-    draft.blocks = node_blocks(page.body)
-    return [draft]
+    document.blocks = node_blocks(page.body)
+    return [document]
 
 
 def _directive(found: re.Match[str]) -> str:

@@ -12,21 +12,21 @@ from citewell.ingest.blocks import (
     check_pages,
     comment,
     heading,
+    hidden_warning,
     item,
-    left_out,
     listed,
     on_page,
     paragraph,
     table,
 )
 from citewell.ingest.office.package import Package
-from citewell.ingest.tables.headers import Row, table_blocks
-from citewell.ingest.text.metadata import borne_out
-from citewell.ingest.text.superscripts import raised, settled
+from citewell.ingest.text.metadata import title_if_confirmed
+from citewell.ingest.text.superscripts import mark_superscript, render_superscripts
+from citewell.ingest.text.table_headers import Row, table_blocks
 from citewell.strikethrough import with_struck
 
 _TITLES = ("title", "ctrTitle")
-_FURNITURE = ("sldNum", "sldImg")
+_IGNORED_PLACEHOLDERS = ("sldNum", "sldImg")
 _BULLETED = ("body", "obj")
 _TRUE = ("1", "true")
 
@@ -46,19 +46,19 @@ def read(file: File) -> list[ParsedDocument]:
     }
     blocks: list[Block] = []
     hidden: list[int] = []
-    veiled: list[int] = []
+    with_hidden_shapes: list[int] = []
     for number, name in enumerate(slides, 1):
         slide = package.xml(name)
         if slide.get("show") in ("0", "false"):
             hidden.append(number)
             continue
-        unseen = _remove_hidden(slide)
-        veiled += [number] * bool(unseen)
-        parts = {key: part for key, part in package.related(name).items() if key not in unseen}
+        hidden_ids = _remove_hidden(slide)
+        with_hidden_shapes += [number] * bool(hidden_ids)
+        parts = {key: part for key, part in package.related(name).items() if key not in hidden_ids}
         blocks += on_page(_slide(package, slide, list(parts.values()), authors), number)
-    for what, numbers in (("slide", hidden), ("shapes on slide", veiled)):
-        file.warnings.extend([left_out(f"{what} {listed(numbers)}")] * bool(numbers))
-    return [ParsedDocument(blocks, borne_out(package.title(), blocks))]
+    for what, numbers in (("slide", hidden), ("shapes on slide", with_hidden_shapes)):
+        file.warnings.extend([hidden_warning(f"{what} {listed(numbers)}")] * bool(numbers))
+    return [ParsedDocument(blocks, title_if_confirmed(package.title(), blocks))]
 
 
 def _reference(element: Element) -> str:
@@ -67,14 +67,14 @@ def _reference(element: Element) -> str:
 
 def _remove_hidden(slide: Element) -> set[str]:
     """Empty the shapes that are hidden. Return the ids of the parts that they refer to, and "" if they had text."""
-    unseen: set[str] = set()
+    hidden_ids: set[str] = set()
     for shape in [
         shape for shape in slide.iter() if any(own.get("hidden") in _TRUE for own in shape.findall("*/cNvPr"))
     ]:
-        unseen |= {value for part in shape.iter() for key, value in part.attrib.items() if "relationships}" in key}
-        unseen |= {""} if _text(shape).strip() else set()
+        hidden_ids |= {value for part in shape.iter() for key, value in part.attrib.items() if "relationships}" in key}
+        hidden_ids |= {""} if _text(shape).strip() else set()
         shape.clear()
-    return unseen
+    return hidden_ids
 
 
 def _slide(
@@ -121,7 +121,7 @@ def _shape(shape: Element) -> Iterator[Block]:
         yield heading(" ".join(map(_text, lines)), 1)
         return
     numbers: Counter[int] = Counter()
-    for line in lines if role not in _FURNITURE else ():
+    for line in lines if role not in _IGNORED_PLACEHOLDERS else ():
         style = line.find("pPr")
         depth = 0 if style is None else int(style.get("lvl", "0"))
         if (numbering := line.find("pPr/buAutoNum")) is not None:
@@ -135,13 +135,13 @@ def _shape(shape: Element) -> Iterator[Block]:
 
 def _text(element: Element) -> str:
     runs = (run for run in element.iter() if run.tag in ("r", "fld", "br", "p"))
-    return settled(with_struck((_written(run), _is_struck(run)) for run in runs))
+    return render_superscripts(with_struck((_run_text(run), _is_struck(run)) for run in runs))
 
 
-def _written(run: Element) -> str:
+def _run_text(run: Element) -> str:
     text = run.findtext("t", "") if run.tag in ("r", "fld") else "\n"
     is_raised = any(not style.get("baseline", "0").startswith(("0", "-")) for style in run.findall("rPr"))
-    return raised(text) if is_raised and run.tag != "br" else text
+    return mark_superscript(text) if is_raised and run.tag != "br" else text
 
 
 def _is_struck(run: Element) -> bool:

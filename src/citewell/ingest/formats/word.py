@@ -16,17 +16,18 @@ from citewell.ingest.blocks import (
     comment,
     fenced,
     heading,
+    hidden_warning,
     item,
-    left_out,
     needs_password,
     paragraph,
 )
 from citewell.ingest.office import doc, docx, open_document, rtf
 from citewell.ingest.office.marks import COMMENT, Rewritten
 from citewell.ingest.office.package import OLE, ZIP, Package, refuse_encrypted_office
-from citewell.ingest.tables.headers import Row, table_blocks
-from citewell.ingest.text.metadata import borne_out
-from citewell.ingest.text.superscripts import settled
+from citewell.ingest.text.metadata import title_if_confirmed
+from citewell.ingest.text.mime import is_mime
+from citewell.ingest.text.superscripts import render_superscripts
+from citewell.ingest.text.table_headers import Row, table_blocks
 from citewell.strikethrough import with_struck
 
 LONGEST_BOLD_HEADING = 80
@@ -38,11 +39,11 @@ _MARGIN_TAGS = ("t", "tab", "ptab")
 def read(file: File) -> list[ParsedDocument]:
     if file.data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):  # Web applications export HTML as .doc.
         return formats.read_as("html", file)
-    if formats.is_mime(file.data):
+    if is_mime(file.data):
         return formats.read_as("web_archive", file)
     refuse_encrypted_office(file.data)
     data, hidden, stand_ins, comments = _rewritten(file)
-    file.warnings.extend(map(left_out, hidden))
+    file.warnings.extend(map(hidden_warning, hidden))
     package = Package(data) if data.startswith(ZIP) else None
     try:
         document = anydoc.to_document(data)
@@ -53,7 +54,7 @@ def read(file: File) -> list[ParsedDocument]:
     blocks = [*_Converter(document, stand_ins).blocks(), *map(comment, comments)]
     if package is None:
         return [ParsedDocument(blocks)]
-    return [ParsedDocument([*blocks, *_margins(package)], borne_out(package.title(), blocks))]
+    return [ParsedDocument([*blocks, *_headers_and_footers(package)], title_if_confirmed(package.title(), blocks))]
 
 
 def _rewritten(file: File) -> Rewritten:
@@ -69,7 +70,7 @@ def _rewritten(file: File) -> Rewritten:
     return open_document.rewritten(package) if "content.xml" in package.names else docx.rewritten(package, data)
 
 
-def _margins(package: Package) -> list[Block]:
+def _headers_and_footers(package: Package) -> list[Block]:
     """Page headers and footers, once each: they often hold a document's number or owner."""
     parts = (name for name in sorted(package.names) if re.fullmatch(r"word/(?:header|footer)\d*\.xml", name))
     lines = (
@@ -79,7 +80,7 @@ def _margins(package: Package) -> list[Block]:
         if line.find(".//p") is None
     )
     worded = dict.fromkeys(line for line in lines if re.search(r"[^\W\d]", re.sub(r"(?i)\b(?:page|of)\b", "", line)))
-    return [paragraph(settled("\n".join(worded)))]
+    return [paragraph(render_superscripts("\n".join(worded)))]
 
 
 class _Converter:
@@ -129,7 +130,7 @@ class _Converter:
         elif part.blocks is not None:
             yield from self._all(part.blocks, depth)
         elif part.text:
-            yield fenced(settled(COMMENT.sub("", part.text)))
+            yield fenced(render_superscripts(COMMENT.sub("", part.text)))
 
     def _items(self, listed: anydoc.List, depth: int) -> Iterator[Block]:
         for number, entry in enumerate(listed.items, listed.start):
@@ -155,15 +156,15 @@ class _Converter:
 
     def _inline(self, pieces: list[anydoc.Inline], links: list[Link]) -> str:
         runs = [(self._piece(piece, links), bool(piece.style and piece.style.strike)) for piece in pieces]
-        return settled(with_struck(self._without_comments(runs)))
+        return render_superscripts(with_struck(self._without_comments(runs)))
 
     def _without_comments(self, runs: list[tuple[str, bool]]) -> Iterator[tuple[str, bool]]:
         """A comment follows its paragraph, as a note does. It may lie across several runs."""
         found = list(COMMENT.finditer("".join(text for text, _ in runs)))
-        self._comments += [comment(settled(each[2]), each[1]) for each in found]
+        self._comments += [comment(render_superscripts(each[2]), each[1]) for each in found]
         inside, start = {at for each in found for at in range(*each.span())}, 0
-        for text, gone in runs:
-            yield "".join(c for at, c in enumerate(text, start) if at not in inside) if inside else text, gone
+        for text, is_struck in runs:
+            yield "".join(c for at, c in enumerate(text, start) if at not in inside) if inside else text, is_struck
             start += len(text)
 
     def _piece(self, piece: anydoc.Inline, links: list[Link]) -> str:

@@ -6,7 +6,7 @@ from citewell.ingest.blocks import ACCESS_UNKNOWN, File, ParsedDocument, Unreada
 from citewell.ingest.formats.source import source_blocks
 from citewell.ingest.text.encoding import decode
 from citewell.ingest.text.metadata import date_of, mentions_access
-from citewell.ingest.text.records import access_within, drafts_of
+from citewell.ingest.text.records import access_within, documents_of
 from citewell.ingest.text.yaml_values import load_yaml
 from citewell.text import clean
 
@@ -20,7 +20,7 @@ def read(file: File) -> list[ParsedDocument]:
             raise Unreadable(f"it is not valid YAML, so {ACCESS_UNKNOWN}; mend it") from None
         return [ParsedDocument(source_blocks(text))]
     only = values[0] if len(values) == 1 else None
-    if isinstance(only, list) and len(drafts := drafts_of(only)) > 1:
-        return drafts
+    if isinstance(only, list) and len(documents := documents_of(only)) > 1:
+        return documents
     date = date_of(only) if isinstance(only, dict) else None
     return [ParsedDocument(source_blocks(text), access=access_within(values), date=date)]

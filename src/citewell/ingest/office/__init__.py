@@ -1,4 +1,4 @@
-"""What the converter of Word and OpenDocument files does not tell: raised text, hidden text, comments and ticks.
+"""Preprocess Word, OpenDocument and RTF files for what their converter loses: superscripts, comments and checkboxes.
 
-Each module rewrites a file before it is converted. Hidden text goes, and the rest is written into the text under marks.
+Each module rewrites a file before it is converted. Hidden text is removed, and the rest goes into the text as marks.
 """

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import olefile
 
 from citewell.ingest.office.marks import Rewritten
-from citewell.ingest.text.superscripts import raised
+from citewell.ingest.text.superscripts import mark_superscript
 
 _WORD_97, _PAGE = 193, 512
 _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
@@ -44,12 +44,12 @@ def rewritten(data: bytes) -> Rewritten:
         text = "".join(piece.text(stream) for piece in pieces)
         # "" is for hidden text.
         spare = dict(zip(("", *_RAISABLE), (letter for letter in _SPARE if letter not in text), strict=False))
-        gone = _overwrite(stream, table, sorted(pieces), spare)
+        had_hidden = _overwrite(stream, table, sorted(pieces), spare)
         store.write_stream("WordDocument", bytes(stream))
         return Rewritten(
             copy.getvalue(),
-            ("some text",) * gone,
-            {ord(stand_in): own and raised(own) for own, stand_in in spare.items()},
+            ("some text",) * had_hidden,
+            {ord(stand_in): own and mark_superscript(own) for own, stand_in in spare.items()},
             _comments(stream, text),
         )
 
@@ -96,7 +96,7 @@ def _settings(packed: bytes) -> Iterator[tuple[int, bytes]]:
 
 def _overwrite(stream: bytearray, table: bytes, pieces: list[_Piece], spare: dict[str, str]) -> bool:
     """Return whether any text was hidden."""
-    gone = False
+    had_hidden = False
     for start, stop, settings in list(_runs(stream, table)):
         is_hidden = settings.get(_HIDDEN) in (b"\x01", b"\x81")
         if not is_hidden and settings.get(_POSITION) != b"\x01":
@@ -106,11 +106,11 @@ def _overwrite(stream: bytearray, table: bytes, pieces: list[_Piece], spare: dic
             text = run.text(stream)
             if "\x13" in text:  # The code of a field, such as an index entry, is hidden text too.
                 continue
-            gone = gone or (is_hidden and any(map(str.isalnum, text)))
+            had_hidden = had_hidden or (is_hidden and any(map(str.isalnum, text)))
             letters = (letter if letter < " " else spare.get("" if is_hidden else letter, letter) for letter in text)
             written = "".join(letters).encode("utf-16-le" if run.width == 2 else "cp1252", "replace")
             stream[run.start : run.start + len(written)] = written
-    return gone
+    return had_hidden
 
 
 def _comments(stream: bytearray, text: str) -> tuple[str, ...]:

@@ -21,11 +21,11 @@ class Rewritten(NamedTuple):
     """Those that could not be written in at their places."""
 
 
-def commented(text: str, author: str) -> str:
+def mark_comment(text: str, author: str) -> str:
     return f"{OPEN}{' '.join(author.split())}{BY}{' '.join(text.split())}{CLOSE}"
 
 
-def parsed(part: bytes) -> Element:
+def parse_xml(part: bytes) -> Element:
     """Parse with the prefixes left in the names: Office refers to them in attributes too."""
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
@@ -34,19 +34,19 @@ def parsed(part: bytes) -> Element:
     return builder.close()
 
 
-def written(root: Element) -> bytes:
+def serialize_xml(root: Element) -> bytes:
     return bytes(tostring(root, "utf-8"))
 
 
-def local(name: str) -> str:
+def local_name(name: str) -> str:
     return name.rpartition("}")[2].rpartition(":")[2]
 
 
 def attribute(element: Element | None, name: str) -> str:
     """Return an attribute's value, whatever its namespace."""
     pairs = () if element is None else element.attrib.items()
-    return next((value for key, value in pairs if key.endswith(name) and local(key) == name), "")
+    return next((value for key, value in pairs if key.endswith(name) and local_name(key) == name), "")
 
 
-def named(parent: Element, name: str) -> Iterator[Element]:
-    return (element for element in parent.iter() if local(element.tag) == name)
+def descendants(parent: Element, name: str) -> Iterator[Element]:
+    return (element for element in parent.iter() if local_name(element.tag) == name)

@@ -4,10 +4,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
-from citewell.ingest.blocks import listed, tick
-from citewell.ingest.office.marks import Rewritten, attribute, commented, local, named, parsed, written
+from citewell.ingest.blocks import checkbox, listed
+from citewell.ingest.office.marks import (
+    Rewritten,
+    attribute,
+    descendants,
+    local_name,
+    mark_comment,
+    parse_xml,
+    serialize_xml,
+)
 from citewell.ingest.office.package import Package
-from citewell.ingest.text.superscripts import raised
+from citewell.ingest.text.superscripts import mark_superscript
 
 
 class Style(NamedTuple):
@@ -39,7 +47,7 @@ class Styles:
     def over(self, outer: Style, name: str) -> Style:
         """Return the style of text that has the style `name` and lies within `outer`."""
         settings: dict[str, bool] = {}
-        for _ in range(20):  # Its parents may form a ring.
+        for _ in range(20):  # Its parents may form a cycle.
             if name not in self._own:
                 break
             name, own = self._own[name]
@@ -49,51 +57,53 @@ class Styles:
 
 def annotation(note: Element) -> tuple[str, str]:
     """Return a comment's text and its author."""
-    lines = ("".join(line.itertext()) for line in named(note, "p"))
-    return " ".join(lines), "".join(author.text or "" for author in named(note, "creator"))
+    lines = ("".join(line.itertext()) for line in descendants(note, "p"))
+    return " ".join(lines), "".join(author.text or "" for author in descendants(note, "creator"))
 
 
 def rewritten(package: Package) -> Rewritten:
-    content = parsed(package.read("content.xml"))
-    styles = Styles([*package.xml("styles.xml").iter("style"), *named(content, "style")])
-    slides = [at for at, page in enumerate(named(content, "page"), 1) if styles[attribute(page, "style-name")].hidden]
-    fields = {attribute(each, "id"): _value(each) for form in named(content, "form") for each in form}
-    gone = _rewrite(content, Style(), styles, fields)
-    hidden = (f"slide {listed(slides)}",) * bool(slides) + ("some text",) * gone
-    return Rewritten(package.with_parts({"content.xml": written(content)}), hidden)
+    content = parse_xml(package.read("content.xml"))
+    styles = Styles([*package.xml("styles.xml").iter("style"), *descendants(content, "style")])
+    slides = [
+        at for at, page in enumerate(descendants(content, "page"), 1) if styles[attribute(page, "style-name")].hidden
+    ]
+    fields = {attribute(each, "id"): _value(each) for form in descendants(content, "form") for each in form}
+    had_hidden = _rewrite(content, Style(), styles, fields)
+    hidden = (f"slide {listed(slides)}",) * bool(slides) + ("some text",) * had_hidden
+    return Rewritten(package.with_parts({"content.xml": serialize_xml(content)}), hidden)
 
 
 def _value(field: Element) -> str:
-    if local(field.tag) in ("checkbox", "radio"):
+    if local_name(field.tag) in ("checkbox", "radio"):
         is_ticked = attribute(field, "current-state") == "checked" or attribute(field, "current-selected") == "true"
-        return f"{tick(is_ticked)} {attribute(field, 'label')} "
-    return attribute(field, "current-value") if local(field.tag) != "password" else ""
+        return f"{checkbox(is_ticked)} {attribute(field, 'label')} "
+    return attribute(field, "current-value") if local_name(field.tag) != "password" else ""
 
 
 def _rewrite(parent: Element, style: Style, styles: Styles, fields: dict[str, str]) -> bool:
     """Return whether any text was hidden."""
-    gone = False
+    had_hidden = False
 
     def shown(text: str | None) -> str | None:
-        nonlocal gone
-        gone = gone or (style.hidden and bool(text and text.strip()))
-        return None if style.hidden else raised(text) if style.raised and text else text
+        nonlocal had_hidden
+        had_hidden = had_hidden or (style.hidden and bool(text and text.strip()))
+        return None if style.hidden else mark_superscript(text) if style.raised and text else text
 
     parent.text = shown(parent.text)
     for child in parent:
-        tag, tail = local(child.tag), shown(child.tail)
+        tag, tail = local_name(child.tag), shown(child.tail)
         inner = styles.over(style, attribute(child, "style-name"))
         is_off = attribute(child, "display") == "none" or attribute(child, "is-hidden") == "true"
         if tag == "page" and inner.hidden:
             child.clear()
         elif tag == "annotation" and not style.hidden:
-            _replace(child, commented(*annotation(child)), on_slide=local(parent.tag) == "page")
+            _replace(child, mark_comment(*annotation(child)), on_slide=local_name(parent.tag) == "page")
         elif tag == "control":
             _replace(child, fields.get(attribute(child, "control"), ""), on_slide=False)
         elif not tag.endswith("styles"):
-            gone = _rewrite(child, inner._replace(hidden=True) if is_off else inner, styles, fields) or gone
+            had_hidden = _rewrite(child, inner._replace(hidden=True) if is_off else inner, styles, fields) or had_hidden
         child.tail = tail
-    return gone
+    return had_hidden
 
 
 def _replace(element: Element, text: str, *, on_slide: bool) -> None:

@@ -89,7 +89,7 @@ class Package:
         """Return the kind and the name of each part that an Office part refers to, by the reference's id."""
         folder, base = posixpath.split(name)
         return {
-            link.get("Id", ""): (link.get("Type", "").rpartition("/")[2], beside(name, link.get("Target", "")))
+            link.get("Id", ""): (link.get("Type", "").rpartition("/")[2], resolve_part(name, link.get("Target", "")))
             for link in self.xml(posixpath.join(folder, "_rels", f"{base}.rels"))
         }
 
@@ -97,6 +97,6 @@ class Package:
         return self.xml("docProps/core.xml").findtext("title") or self.xml("meta.xml").findtext("meta/title") or ""
 
 
-def beside(part: str, target: str) -> str:
+def resolve_part(part: str, target: str) -> str:
     """Return the name of the part that `target` means when `part` refers to it."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(part), unquote(target))).lstrip("/")

@@ -7,7 +7,7 @@ from citewell.ingest.office import marks
 from citewell.ingest.text import superscripts
 
 _TOKEN = re.compile(rb"\\u-?\d+ ?(?:\\'..|[^\\{}])?|\\([a-z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
-_TELLING = re.compile(rb"\\(?:super|v|annotation)(?![a-z])")
+_NEEDS_REWRITING = re.compile(rb"\\(?:super|v|annotation)(?![a-z])")
 _COMMENT_PART = re.compile(rb"\{\\\*\\(atnauthor|annotation)(?![a-z]) ?")
 
 
@@ -20,10 +20,10 @@ class _State(NamedTuple):
 
 
 def rewritten(data: bytes) -> marks.Rewritten:
-    if not _TELLING.search(data):
+    if not _NEEDS_REWRITING.search(data):
         return marks.Rewritten(data)
     pieces: list[bytes] = []
-    stack, gone, has_author = [_State()], False, False
+    stack, had_hidden, has_author = [_State()], False, False
     for token in _TOKEN.finditer(_COMMENT_PART.sub(rb"{\\\1 ", data)):
         piece, word, state = token[0], token[1], stack[-1]
         if piece == b"{":
@@ -31,21 +31,21 @@ def rewritten(data: bytes) -> marks.Rewritten:
         elif piece == b"}":
             piece = (stack.pop().closing if len(stack) > 1 else b"") + piece
         elif word == b"atnauthor":
-            piece, stack[-1], has_author = _spelled(marks.OPEN), _State(), True
+            piece, stack[-1], has_author = _escaped(marks.OPEN), _State(), True
         elif word == b"annotation":
-            piece = _spelled(marks.BY if has_author else marks.OPEN + marks.BY)
-            stack[-1], has_author = _State(closing=_spelled(marks.CLOSE)), False
+            piece = _escaped(marks.BY if has_author else marks.OPEN + marks.BY)
+            stack[-1], has_author = _State(closing=_escaped(marks.CLOSE)), False
         elif word in (b"par", b"pard") and any(each.closing for each in stack[-4:]):
             piece = b"{ }"
         elif word or piece == b"\\*":
             stack[-1] = _after(state, word, token[2])
         elif piece.strip(b"\r\n") and not state.skipped:
-            gone = gone or (state.hidden and bool(piece.strip()))
-            wrapped = _spelled(superscripts.OPEN) + piece + _spelled(superscripts.CLOSE)
+            had_hidden = had_hidden or (state.hidden and bool(piece.strip()))
+            wrapped = _escaped(superscripts.OPEN) + piece + _escaped(superscripts.CLOSE)
             is_whole = not piece.startswith(b"\\'")  # It may be half of a character.
             piece = b"{}" if state.hidden else wrapped if state.raised and is_whole else piece
         pieces.append(piece)
-    return marks.Rewritten(b"".join(pieces), ("some text",) * gone)
+    return marks.Rewritten(b"".join(pieces), ("some text",) * had_hidden)
 
 
 def _after(state: _State, word: bytes | None, number: bytes | None) -> _State:
@@ -60,5 +60,5 @@ def _after(state: _State, word: bytes | None, number: bytes | None) -> _State:
     return state
 
 
-def _spelled(mark: str) -> bytes:
+def _escaped(mark: str) -> bytes:
     return b"".join(rb"{\uc1\u%d?}" % (ord(character) - 0x10000) for character in mark)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from liteparse.types import AnnotationRect, ParsedPage
 
-from citewell.ingest.blocks import Block, comment, one_line, tick
+from citewell.ingest.blocks import Block, checkbox, comment, one_line
 from citewell.ingest.pdf.tables import Box, Word
 
 _LINE, _LETTER = 12.0, 5.0
@@ -17,7 +17,7 @@ def form_values_on(page: ParsedPage) -> Iterator[Word]:
     """Yield each tick box and filled field as a word at its place, which is beside its printed label."""
     for field in page.form_fields or ():
         if field.type.startswith(("check", "radio")):
-            text = tick(field.checked)
+            text = checkbox(field.checked)
         elif field.type.startswith(("text", "combo", "list")) and not field.field_flags & _PASSWORD:
             text = one_line(", ".join(field.selected_options) or field.value or "")
         else:

@@ -19,8 +19,8 @@ from citewell.ingest.pdf.flow import with_tables
 from citewell.ingest.pdf.glyphs import Superscripts, with_superscripts
 from citewell.ingest.pdf.margins import EDGE, PAGE_NUMBER, PageLines
 from citewell.ingest.pdf.tables import Box, PageGeometry, PageTables, Word, geometry_of, tables_by_page
-from citewell.ingest.tables.headers import table_blocks
 from citewell.ingest.text.prose import LABEL, LIST_MARKER, joined, line_block, prose_blocks
+from citewell.ingest.text.table_headers import table_blocks
 from citewell.strikethrough import struck
 
 _SHORTEST_MARGIN_LINE = 4

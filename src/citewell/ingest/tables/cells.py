@@ -1,4 +1,4 @@
-"""Cells and sheets, before anything is known of what they mean."""
+"""Cells and sheets as they are read, before tables are detected or types inferred."""
 
 import datetime
 import re
@@ -23,7 +23,7 @@ class FormattedNumber:
         return self.text
 
 
-UNSAVED = FormattedNumber("(formula with no saved result)", None)
+UNCACHED_FORMULA = FormattedNumber("(formula with no saved result)", None)
 
 Cell = str | FormattedNumber | int | float | bool | datetime.date | datetime.time | datetime.timedelta
 """A workbook's cell keeps its type. Delimited text gives strings. An empty cell is ""."""
@@ -72,7 +72,7 @@ def check_cells(count: int) -> None:
         raise Unreadable(f"it spans more than the limit of {limits.CELLS:,} cells; split it, or clear stray cells")
 
 
-def shown(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     """Return a cell as text: dates as ISO 8601, and numbers to the 15 digits that a spreadsheet keeps."""
     if isinstance(cell, str):
         return cell
@@ -89,9 +89,10 @@ def shown(cell: Cell) -> str:
 
 
 def shape_of(cell: Cell) -> Shape:
+    """Classify a cell by its looks alone, which is enough to tell a header from data."""
     if isinstance(cell, FormattedNumber):
         return "number" if cell.value is None else shape_of(cell.value)
-    text = shown(cell)
+    text = cell_text(cell)
     if not text:
         return "empty"
     if len(text) > 40:

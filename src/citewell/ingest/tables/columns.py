@@ -1,4 +1,4 @@
-"""Decide what a column holds from all of its different cells, and spell each as SQL reads it."""
+"""Type inference: decide what a column holds from its distinct cells, and convert each to the text that SQL casts."""
 
 import datetime
 import math
@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from citewell.ingest.blocks import one_line
-from citewell.ingest.tables.sheets import UNSAVED, Cell, FormattedNumber, shown
+from citewell.ingest.tables.cells import UNCACHED_FORMULA, Cell, FormattedNumber, cell_text
 from citewell.quantities.cell_dates import CellDate, parse_date
 from citewell.quantities.cell_numbers import CellNumber, DecimalMark, parse_number, unit_key
 from citewell.quantities.currencies import currency_in
@@ -41,8 +41,8 @@ class ColumnParse(NamedTuple):
     values: Mapping[Cell, str]
 
 
-class Habits(NamedTuple):
-    """What a table's other columns show about how it was written."""
+class _Locale(NamedTuple):
+    """The decimal mark and date order that a table's columns show between them."""
 
     mark: DecimalMark | None
     day_first: bool | None
@@ -53,22 +53,22 @@ def read_columns(
 ) -> list[ColumnParse]:
     """`cells` has, for each column, how often each cell occurs. `mark` is the decimal mark of the text around them."""
     names = simple_names(header, "column")
-    columns = [_Cells(*each) for each in zip(names, header, cells, strict=True)]
-    habits = Habits(_commonest(each.mark for each in columns) or mark, _commonest(each.day_first for each in columns))
-    return [each.reading(habits) for each in columns]
+    columns = [_ColumnCells(*each) for each in zip(names, header, cells, strict=True)]
+    locale = _Locale(_majority(each.mark for each in columns) or mark, _majority(each.day_first for each in columns))
+    return [each.parse(locale) for each in columns]
 
 
-def mark_in(text: str) -> DecimalMark | None:
-    """Return the decimal mark that most of a text's amounts prove."""
-    return _commonest(number.mark for word in _AMOUNT.findall(text) if (number := parse_number(word)))
+def decimal_mark_in(text: str) -> DecimalMark | None:
+    """Return the decimal mark that most of a text's unambiguous amounts use."""
+    return _majority(number.mark for word in _AMOUNT.findall(text) if (number := parse_number(word)))
 
 
-def _commonest(votes: Iterable[T | None]) -> T | None:
+def _majority(votes: Iterable[T | None]) -> T | None:
     counted = Counter(vote for vote in votes if vote is not None).most_common(1)
     return counted[0][0] if counted else None
 
 
-class _Cells:
+class _ColumnCells:
     """One column's cells, and what they would be as numbers or as dates."""
 
     def __init__(self, name: str, header: str, counts: Mapping[Cell, int]) -> None:
@@ -80,38 +80,40 @@ class _Cells:
     def mark(self) -> DecimalMark | None:
         said = self._blank.header.lower()
         stated: DecimalMark | None = "," if "decimal comma" in said else "." if "decimal point" in said else None
-        return stated or _commonest(number.mark for number in self._numbers.values())
+        return stated or _majority(number.mark for number in self._numbers.values())
 
     @cached_property
     def day_first(self) -> bool | None:
         if _DAY_FIRST.search(self._blank.header) or _MONTH_FIRST.search(self._blank.header):
             return bool(_DAY_FIRST.search(self._blank.header))
-        return _commonest(date.order for date in self._dates.values())
+        return _majority(date.order for date in self._dates.values())
 
-    def reading(self, habits: Habits) -> ColumnParse:
-        column, values = self._reading(habits)
-        if unsaved := self._counts.get(UNSAVED):
+    def parse(self, locale: _Locale) -> ColumnParse:
+        column, values = self._parse(locale)
+        if unsaved := self._counts.get(UNCACHED_FORMULA):
             cause = f"{column.header} has formulas that were saved without their results"
-            note = f"{cause}, {NOT_COMPUTED} ({unsaved:,}, shown as “{UNSAVED}”). To change that, {_RECALCULATE}."
+            note = (
+                f"{cause}, {NOT_COMPUTED} ({unsaved:,}, shown as “{UNCACHED_FORMULA}”). To change that, {_RECALCULATE}."
+            )
             column = replace(column, type=column.type if self._filled else "DOUBLE", notes=(*column.notes, note))
         return ColumnParse(column, values)
 
-    def _reading(self, habits: Habits) -> ColumnParse:
+    def _parse(self, locale: _Locale) -> ColumnParse:
         if self._dates:
-            return self._as_dates(habits)
+            return self._as_dates(locale)
         if self._numbers:
-            return self._as_numbers(habits)
-        if self._filled and all(shown(cell).lower() in ("true", "false") for cell in self._filled):
+            return self._as_numbers(locale)
+        if self._filled and all(cell_text(cell).lower() in ("true", "false") for cell in self._filled):
             return ColumnParse(
-                replace(self._blank, type="BOOLEAN"), {cell: shown(cell).lower() for cell in self._filled}
+                replace(self._blank, type="BOOLEAN"), {cell: cell_text(cell).lower() for cell in self._filled}
             )
-        return self._as_words()
+        return self._as_text()
 
     @cached_property
     def _numbers(self) -> dict[Cell, CellNumber]:
-        numbers = self._read_by(_number)
+        numbers = self._parse_with(_number)
         whole = all(str(number.point).isdecimal() for number in numbers.values())
-        # 01234 would lose its zero, and among 536365 and its like, C536379 is no stray.
+        # 01234 would lose its zero, and among 536365 and its like, C536379 is a code.
         is_codes = any(
             _IDENTIFIER.fullmatch(cell) or (whole and cell not in numbers and re.search(r"^\w.*\d|^\d", cell))
             for cell in self._filled
@@ -121,23 +123,23 @@ class _Cells:
 
     @cached_property
     def _dates(self) -> dict[Cell, CellDate]:
-        return self._read_by(_date_or_its_number if _DATE_NAME.search(self._blank.name) else _date)
+        return self._parse_with(_date_or_its_number if _DATE_NAME.search(self._blank.name) else _date)
 
-    def _read_by(self, read: Callable[[Cell], T | None]) -> dict[Cell, T]:
-        """Return what `read` makes of the cells, or nothing if more than a few of them defeat it."""
+    def _parse_with(self, read: Callable[[Cell], T | None]) -> dict[Cell, T]:
+        """Return what `read` makes of the cells, or nothing if it fails on more than a few."""
         total = sum(self._counts[cell] for cell in self._filled)
-        spare = max(total // 10, int(total > 3))
+        failures_left = max(total // 10, int(total > 3))
         found = {}
         for cell in self._filled:
             if value := read(cell):
                 found[cell] = value
-            elif not _is_infinite(cell) and (spare := spare - self._counts[cell]) < 0:
+            elif not _is_infinite(cell) and (failures_left := failures_left - self._counts[cell]) < 0:
                 return {}
         return found
 
-    def _as_words(self) -> ColumnParse:
+    def _as_text(self) -> ColumnParse:
         """In a column of a few categories, north is North: a filter on one spelling would lose the other's rows."""
-        values = {cell: clean(shown(cell)).strip() for cell in self._counts if cell != UNSAVED}
+        values = {cell: clean(cell_text(cell)).strip() for cell in self._counts if cell != UNCACHED_FORMULA}
         if len(values) > LISTED_VALUES:
             return ColumnParse(self._blank, values)
         usual: dict[str, str] = {}
@@ -150,13 +152,13 @@ class _Cells:
                 values[cell] = usual[key]
         return ColumnParse(replace(self._blank, notes=tuple(notes[:1])), values)
 
-    def _as_numbers(self, habits: Habits) -> ColumnParse:
-        mark, numbers = self.mark or habits.mark, self._numbers
+    def _as_numbers(self, locale: _Locale) -> ColumnParse:
+        mark, numbers = self.mark or locale.mark, self._numbers
         values = {cell: number.under(mark or ".") for cell, number in numbers.items()}
-        notes = self._strays(numbers, "numbers")
-        if mark is None and (doubt := next((cell for cell, number in numbers.items() if number.ambiguous), None)):
+        notes = self._unparsed_note(numbers, "numbers")
+        if mark is None and (first := next((cell for cell, number in numbers.items() if number.ambiguous), None)):
             notes.append(
-                f"In {self._blank.header}, the point was read as the decimal mark (“{doubt}” is {values[doubt]}). "
+                f"In {self._blank.header}, the point was read as the decimal mark (“{first}” is {values[first]}). "
                 "To change that, add (decimal comma) to its header."
             )
         units = {number.unit for number in numbers.values()}
@@ -166,7 +168,7 @@ class _Cells:
             notes.append(f"{self._blank.header} mixes {what}, {NOT_COMPUTED} (“{', '.join(sorted(units - {''}))}”).")
         elif units == {"", "%"}:
             notes.append(f"{self._blank.header} mixes units (“{', '.join(sorted(u or 'none' for u in units))}”).")
-        notes += self._signed_by_side(values)
+        notes += self._sign_credits_and_debits(values)
         whole = all(float(value).is_integer() and abs(float(value)) < 2**53 for value in values.values())
         unit = min(units - {""}, key=lambda unit: (len(unit), unit)) if len(kinds) == 1 else unit_in(self._blank.header)
         column = replace(self._blank, type="BIGINT" if whole else "DOUBLE", unit=unit, notes=tuple(notes))
@@ -174,7 +176,7 @@ class _Cells:
             column, {cell: str(int(float(value))) for cell, value in values.items()} if whole else values
         )
 
-    def _signed_by_side(self, values: dict[Cell, str]) -> list[str]:
+    def _sign_credits_and_debits(self, values: dict[Cell, str]) -> list[str]:
         """Make negative the amounts that an account marks as going the other way, and return the note on that."""
         sides, header = (
             {number.side for cell, number in self._numbers.items() if float(values[cell])},
@@ -190,42 +192,42 @@ class _Cells:
         }
         return [f"In {header}, amounts marked {negative} count as negative, and the others as positive."]
 
-    def _as_dates(self, habits: Habits) -> ColumnParse:
-        day_first, dates = self.day_first if self.day_first is not None else habits.day_first, self._dates
-        notes = self._strays(dates, "dates")
+    def _as_dates(self, locale: _Locale) -> ColumnParse:
+        day_first, dates = self.day_first if self.day_first is not None else locale.day_first, self._dates
+        notes = self._unparsed_note(dates, "dates")
         if len({date.order for date in dates.values()} - {None}) > 1:
             notes.append(f"{self._blank.header} has some dates day first and some month first. Save them all alike.")
-        if day_first is None and (doubt := next((cell for cell, date in dates.items() if date.ambiguous), None)):
-            day_first = _likely_day_first(dates, str(doubt), habits)
+        if day_first is None and (first := next((cell for cell, date in dates.items() if date.ambiguous), None)):
+            day_first = _likely_day_first(dates, str(first), locale)
             used, other = ("day", "MM/DD/YYYY") if day_first else ("month", "DD/MM/YYYY")
-            moment = dates[doubt].under(day_first)
+            moment = dates[first].under(day_first)
             notes.append(
-                f"The dates in {self._blank.header} were read {used} first (“{doubt}” is {moment.day} {moment:%B %Y}). "
+                f"The dates in {self._blank.header} were read {used} first (“{first}” is {moment.day} {moment:%B %Y}). "
                 f"To change that, add ({other}) to its header, or save them as YYYY-MM-DD."
             )
         moments = {cell: date.under(bool(day_first)) for cell, date in dates.items()}
         if any(moment.time() != datetime.time() for moment in moments.values()):
             column = replace(self._blank, type="TIMESTAMP", notes=tuple(notes))
             return ColumnParse(column, {cell: moment.isoformat(" ") for cell, moment in moments.items()})
-        grain: Any = _commonest(date.grain for date in dates.values())
+        grain: Any = _majority(date.grain for date in dates.values())
         # A spreadsheet turns 2024-03 into the first of March.
         if not grain and len(moments) > 2 and all(moment.day == 1 for moment in moments.values()):
             grain = "month"
         column = replace(self._blank, type="DATE", grain=grain, notes=tuple(notes))
         return ColumnParse(column, {cell: moment.date().isoformat() for cell, moment in moments.items()})
 
-    def _strays(self, read: Mapping[Cell, object], kind: str) -> list[str]:
-        strays = [cell for cell in self._filled if cell not in read]
-        if not strays:
+    def _unparsed_note(self, read: Mapping[Cell, object], kind: str) -> list[str]:
+        unparsed = [cell for cell in self._filled if cell not in read]
+        if not unparsed:
             return []
-        count, example = sum(self._counts[cell] for cell in strays), one_line(shown(strays[0]))[:40]
+        count, example = sum(self._counts[cell] for cell in unparsed), one_line(cell_text(unparsed[0]))[:40]
         return [f"Cells of {self._blank.header} that are not {kind} count as missing ({count:,}, such as “{example}”)."]
 
 
 def _is_placeholder(cell: Cell) -> bool:
     if isinstance(cell, str):
         return not cell or cell.lower() in NO_VALUE or bool(cell[0] == "#" and _FORMULA_ERROR.fullmatch(cell))
-    return cell == UNSAVED or (isinstance(cell, float) and math.isnan(cell))
+    return cell == UNCACHED_FORMULA or (isinstance(cell, float) and math.isnan(cell))
 
 
 def _is_infinite(cell: Cell) -> bool:
@@ -241,22 +243,22 @@ def _number(cell: Cell) -> CellNumber | None:
 
 
 def _date(cell: Cell) -> CellDate | None:
-    return None if isinstance(cell, FormattedNumber) else parse_date(shown(cell))
+    return None if isinstance(cell, FormattedNumber) else parse_date(cell_text(cell))
 
 
 def _date_or_its_number(cell: Cell) -> CellDate | None:
     """Under a header that says date, 20240115 is one, and so is a spreadsheet's 45306."""
-    if parts := _COMPACT_DATE.fullmatch(text := shown(cell)):
+    if parts := _COMPACT_DATE.fullmatch(text := cell_text(cell)):
         return parse_date("-".join(parts.groups()))
     return _date(_DAY_ZERO + datetime.timedelta(int(text)) if _SERIAL_DATE.fullmatch(text) else text)
 
 
-def _likely_day_first(dates: Mapping[Cell, CellDate], example: str, habits: Habits) -> bool:
+def _likely_day_first(dates: Mapping[Cell, CellDate], example: str, locale: _Locale) -> bool:
     """01/02, 01/03 and 01/04 are more likely the starts of three months than three days of January."""
     days, months = ({date.under(order).day for date in dates.values()} for order in (True, False))
     if (days == {1}) != (months == {1}):
         return days == {1}
-    return "/" not in example or habits.mark == ","
+    return "/" not in example or locale.mark == ","
 
 
 def unit_in(header: str) -> str:

@@ -1,4 +1,4 @@
-"""Find the tables in a sheet: the titles above each, its header, its rows and the notes below."""
+"""Table detection in a sheet: the titles above each table, its header, its rows and the notes below."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from citewell.ingest.blocks import one_line
-from citewell.ingest.tables.cells import Cell, Sheet, shape_of, shown
-from citewell.ingest.tables.labels import reads_as_data
+from citewell.ingest.tables.cells import Cell, Sheet, cell_text, shape_of
+from citewell.ingest.tables.header_row import reads_as_data
 from citewell.ingest.text.metadata import key_of
 
 SAMPLE = 30
@@ -26,15 +26,20 @@ class SheetTable:
     notes: list[str]
     ragged: int = 0
     """How many rows have more or fewer cells than the header had."""
-    doubtful: bool = False
+    uncertain_header: bool = False
     """Whether nothing but its place tells the header from a row of data."""
     caveats: tuple[str, ...] = ()
     """Sentences on how its rows were read, for whatever is computed from them."""
 
+    @property
+    def column_names(self) -> list[str]:
+        """The header, or "column 1", "column 2" and so on if there is none."""
+        return self.header or [f"column {at + 1}" for at in range(max(map(len, self.rows), default=0))]
+
 
 def find_tables(sheet: Sheet) -> list[SheetTable]:
     """Every cell with a value ends up in some part of some table."""
-    return [_table(groups) for groups in _stacked(_groups(sheet.rows))]
+    return [_table(groups) for groups in _split_tables(_groups(sheet.rows))]
 
 
 def _filled(row: Row) -> list[int]:
@@ -58,7 +63,7 @@ def _groups(rows: list[Row]) -> list[list[Row]]:
     return [group for group in groups if group]
 
 
-def _stacked(groups: list[list[Row]]) -> Iterator[list[list[Row]]]:
+def _split_tables(groups: list[list[Row]]) -> Iterator[list[list[Row]]]:
     """Yield the groups of each table. A blank row ends a table only if a new header follows it."""
     current: list[list[Row]] = []
     titles: list[list[Row]] = []
@@ -66,7 +71,7 @@ def _stacked(groups: list[list[Row]]) -> Iterator[list[list[Row]]]:
         if all(len(_filled(row)) == 1 for row in group):
             titles.append(group)
             continue
-        if current and _opens_table(group, current[-1]) and not any(map(_restricts, current[:SAMPLE])):
+        if current and _opens_table(group, current[-1]) and not any(map(_has_access_column, current[:SAMPLE])):
             yield current
             current = []
         current += [*titles, group]
@@ -75,7 +80,7 @@ def _stacked(groups: list[list[Row]]) -> Iterator[list[list[Row]]]:
         yield current + titles
 
 
-def _restricts(group: list[Row]) -> bool:
+def _has_access_column(group: list[Row]) -> bool:
     """Rows below an `access` column must never be taken out from under it."""
     return any(key_of(cell) == "access" for row in group[:SAMPLE] for cell in row)
 
@@ -84,7 +89,7 @@ def _access_header(rows: list[Row]) -> int | None:
     """Return which of the first rows names an `access` column. To take that row for data would open those below."""
     for at, row in enumerate(rows[:5]):
         worded = len(_filled(row)) > 1 and all(shape_of(cell) in ("text", "empty") for cell in row)
-        if worded and _restricts([row]) and not _repeats(row, rows[1 : at + SAMPLE]):
+        if worded and _has_access_column([row]) and not _repeats(row, rows[1 : at + SAMPLE]):
             return at
     return None
 
@@ -112,7 +117,9 @@ def _opens_table(group: list[Row], before: list[Row]) -> bool:
 
 def _table(groups: list[list[Row]]) -> SheetTable:
     notes: list[Row] = []
-    if any(len(_filled(row)) > 1 for group in groups for row in group[:SAMPLE]) and not any(map(_restricts, groups)):
+    if any(len(_filled(row)) > 1 for group in groups for row in group[:SAMPLE]) and not any(
+        map(_has_access_column, groups)
+    ):
         while all(len(_filled(row)) == 1 for row in groups[-1]):
             notes[:0] = groups.pop()
     rows = [row for group in groups for row in group]
@@ -122,29 +129,31 @@ def _table(groups: list[list[Row]]) -> SheetTable:
         return SheetTable(_lines(above), None, body, _lines(notes))
     top = body.pop(0)
     upper: Row = []
-    if not _restricts([top]) and _has_lower_half(top, body[:SAMPLE]):
+    if not _has_access_column([top]) and _has_lower_half(top, body[:SAMPLE]):
         upper, top = top, body.pop(0)
     elif above and _is_upper_half(above[-1], top):
         upper = above.pop()
     header = _names(upper, top, max(map(len, [top, *body])))
     width = max(len(top), len(upper))
     ragged = sum(len(row) != width and len(_filled(row)) > 1 for row in body)
-    doubtful = not upper and not _restricts([top]) and reads_as_data(top, body[:SAMPLE])
-    if not _restricts([top]) and _is_units(body[:SAMPLE]):
-        units = dict(enumerate(shown(cell).strip("()[]-–") for cell in body.pop(0)))
+    uncertain_header = not upper and not _has_access_column([top]) and reads_as_data(top, body[:SAMPLE])
+    if not _has_access_column([top]) and _is_units(body[:SAMPLE]):
+        units = dict(enumerate(cell_text(cell).strip("()[]-–") for cell in body.pop(0)))
         header = [f"{name} ({units[at]})" if units.get(at) else name for at, name in enumerate(header)]
     # Printed reports repeat the header on each page.
-    return SheetTable(_lines(above), header, [row for row in body if row != top], _lines(notes), ragged, doubtful)
+    return SheetTable(
+        _lines(above), header, [row for row in body if row != top], _lines(notes), ragged, uncertain_header
+    )
 
 
 def _lines(rows: list[Row]) -> list[str]:
-    return list(dict.fromkeys(one_line(" ".join(shown(row[at]) for at in _filled(row))) for row in rows))
+    return list(dict.fromkeys(one_line(" ".join(cell_text(row[at]) for at in _filled(row))) for row in rows))
 
 
 def _first_row(rows: list[Row]) -> int:
     """Return where the table begins: at the first row that reaches across the columns that the rows below use."""
-    if (restricting := _access_header(rows)) is not None:
-        return restricting
+    if (access_row := _access_header(rows)) is not None:
+        return access_row
     for at, row in enumerate(rows[:SAMPLE]):
         below = [other for other in rows[at + 1 : at + 1 + SAMPLE] if len(_filled(other)) > 1]
         filled = _filled(row)
@@ -154,7 +163,9 @@ def _first_row(rows: list[Row]) -> int:
         usual = {column for column, count in counts.items() if count * 2 >= len(below)}
         # The corner above a column of row labels is often blank.
         missing = usual - {*filled, 0}
-        is_field = len(filled) == 2 and shown(row[filled[0]]).endswith(":") and not shown(row[filled[1]]).endswith(":")
+        is_field = (
+            len(filled) == 2 and cell_text(row[filled[0]]).endswith(":") and not cell_text(row[filled[1]]).endswith(":")
+        )
         reaches = len(missing) * 4 <= len(usual) or _is_overrun(row, below)
         if (len(filled) > 1 or filled == [1]) and not is_field and reaches:
             return at
@@ -180,17 +191,17 @@ def _shapes(rows: list[Row]) -> dict[int, str]:
 
 
 def _is_header(row: Row, below: list[Row]) -> bool:
-    if _restricts([row]):
+    if _has_access_column([row]):
         return True
     shapes = _shapes(below)
-    numbers = [shown(cell) for cell in row if shape_of(cell) == "number"]
+    numbers = [cell_text(cell) for cell in row if shape_of(cell) == "number"]
     counts_up = len(numbers) > 2 and all(a.isdecimal() and b == str(int(a) + 1) for a, b in pairwise(numbers))
     periods = [column for column in _filled(row) if shape_of(row[column]) in ("year", "date")]
     if (numbers and not counts_up) or any(shapes.get(column) == shape_of(row[column]) for column in periods):
         return False
     if any(shape_of(row[column]) == "text" != shapes.get(column, "text") for column in _filled(row)):
         return True
-    return not _repeats(row, below) and not any("@" in shown(cell) and " " not in shown(cell) for cell in row)
+    return not _repeats(row, below) and not any("@" in cell_text(cell) and " " not in cell_text(cell) for cell in row)
 
 
 def _has_lower_half(row: Row, below: list[Row]) -> bool:
@@ -204,14 +215,14 @@ def _has_lower_half(row: Row, below: list[Row]) -> bool:
 
 def _is_units(rows: list[Row]) -> bool:
     """Whether the first row has short words above columns of figures, and nothing above the others."""
-    shapes, marks = _shapes(rows[1:]), {at: shown(rows[0][at]) for at in _filled(rows[0])} if rows else {}
+    shapes, marks = _shapes(rows[1:]), {at: cell_text(rows[0][at]) for at in _filled(rows[0])} if rows else {}
     return len(rows) > 1 and all(
         shape_of(mark) == "text" and len(mark) <= 12 and shapes.get(at, "text") != "text" for at, mark in marks.items()
     )
 
 
 def _is_upper_half(row: Row, header: Row) -> bool:
-    names = [shown(cell) for cell in header]
+    names = [cell_text(cell) for cell in header]
     unclear = len(set(names)) < len(names) or "" in names
     return (unclear and len(_filled(row)) > 1) or any(a == b != "" for a, b in zip(row, header, strict=False))
 
@@ -221,7 +232,7 @@ def _names(upper: Row, lower: Row, width: int) -> list[str]:
     counts: Counter[str] = Counter()
     group = ""
     for column in range(width):
-        above, own = (one_line(shown(row[column])) if column < len(row) else "" for row in (upper, lower))
+        above, own = (one_line(cell_text(row[column])) if column < len(row) else "" for row in (upper, lower))
         group = above or (group if own else "")
         name = own if group == own or key_of(own) == "access" else f"{group} {own}".strip()
         name = name or f"column {column + 1}"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.ingest.blocks import one_line
-from citewell.ingest.tables.cells import shape_of
-from citewell.ingest.tables.sheets import UNSAVED, Cell, SheetTable, shown
-from citewell.ingest.tables.totals import amounts_in, says_total, set_aside
+from citewell.ingest.tables.cells import UNCACHED_FORMULA, Cell, cell_text, shape_of
+from citewell.ingest.tables.detection import SheetTable
+from citewell.ingest.tables.totals import amounts_in, is_total_label, non_data_rows
 from citewell.ingest.text.metadata import key_of
 
 SECTION = "section"
@@ -24,14 +24,14 @@ def regrouped(table: SheetTable) -> SheetTable:
     if len(header) < 2 or len(table.rows) < 3 or "access" in map(key_of, header) or not _may_have_groups(table.rows):
         return table
     rows = [[*row, *[""] * (len(header) - len(row))] for row in table.rows]
-    totals = {at for at in set_aside(rows, len(header)) if not _stands_alone(rows[at])}
+    totals = {at for at in non_data_rows(rows, len(header)) if not _is_lone_label(rows[at])}
     data = [at for at in range(len(rows)) if at not in totals]
-    carried = _carry_down(rows, data, totals)
-    caveats = [f"Blank cells of {header[column]} were given the label above them." for column in carried]
-    if carried:
+    filled_columns = _forward_fill(rows, data, totals)
+    caveats = [f"Blank cells of {header[column]} were given the label above them." for column in filled_columns]
+    if filled_columns:
         heads = {at for at in data[:-1] if rows[at][1] == "" and _heads(table.rows[at], rows[at], rows[at + 1])}
         # A group's own figures above its rows are its subtotal.
-        sums = [at for at in heads if not _stands_alone(rows[at])]
+        sums = [at for at in heads if not _is_lone_label(rows[at])]
         heads -= set(sums) - _subtotals(rows, data) if sums else set()
         kept = [row for at, row in enumerate(rows) if at not in heads]
         return replace(table, rows=kept, caveats=(*table.caveats, *caveats))
@@ -44,10 +44,10 @@ def _may_have_groups(rows: Sequence[Row]) -> bool:
     if shape_of(rows[0][0]) in ("empty", "number"):
         return False
     blanks = any(row[0] == "" or row[1:2] == [""] for row in rows[:1000])
-    return blanks or _stands_alone(rows[0]) or _members(rows, list(range(min(len(rows), 1000))), 0) > 0
+    return blanks or _is_lone_label(rows[0]) or _members(rows, list(range(min(len(rows), 1000))), 0) > 0
 
 
-def _stands_alone(row: Row) -> bool:
+def _is_lone_label(row: Row) -> bool:
     return row[0] != "" and all(cell == "" for cell in row[1:])
 
 
@@ -55,22 +55,22 @@ def _heads(written: Row, row: Row, below: Row) -> bool:
     return written[0] != "" and below[0] == row[0] and below[1] != ""
 
 
-def _carry_down(rows: list[Row], data: list[int], totals: set[int]) -> list[int]:
+def _forward_fill(rows: list[Row], data: list[int], totals: set[int]) -> list[int]:
     """Fill the leading columns in which each label is written once, and return them."""
-    carried: list[int] = []
+    filled_columns: list[int] = []
     for column in range(min(len(rows[0]) - 1, _DEEPEST)):
         labels = [tuple(rows[at][: column + 1]) for at in data if rows[at][column] != ""]
         blank = len(data) - len(labels)
         is_outer = len(labels) == len(set(labels)) and all(shape_of(label[-1]) != "number" for label in labels)
-        named = {shown(label[-1]) for label in labels}
-        summed = any(name in shown(rows[at][column]) for at in list(totals)[:_SAMPLE] for name in named)
+        named = {cell_text(label[-1]) for label in labels}
+        summed = any(name in cell_text(rows[at][column]) for at in list(totals)[:_SAMPLE] for name in named)
         # A few gaps in a column of names are missing values.
         is_sparse = blank > 0 and (summed or (len(labels) > 1 and blank > 1 and 4 * blank >= len(data)))
-        first = next((rows[at] for at in data if not (carried and _stands_alone(rows[at]))), None)
+        first = next((rows[at] for at in data if not (filled_columns and _is_lone_label(rows[at]))), None)
         # Only the innermost labels, or the figures of a table that has no other, may repeat or be missing.
         is_label = column == 0 or any(shape_of(cell) == "text" for cell in (first or [])[column + 1 :])
         # In a table with gaps all over, a blank is only one more.
-        full = [rows[at] for at in data[:1000] if not _stands_alone(rows[at])]
+        full = [rows[at] for at in data[:1000] if not _is_lone_label(rows[at])]
         is_dense = any(all(row[inner] != "" for row in full) for inner in range(column + 1, len(rows[0])))
         if not (first and first[column] != "" and is_outer and is_sparse and is_label and is_dense):
             break
@@ -80,15 +80,15 @@ def _carry_down(rows: list[Row], data: list[int], totals: set[int]) -> list[int]
                 above = row
             elif above and above[:column] == row[:column]:
                 row[column] = above[column]
-        carried.append(column)
-    return carried
+        filled_columns.append(column)
+    return filled_columns
 
 
 def _headings(rows: list[Row], data: list[int]) -> set[int]:
     """Return the labels that stand alone above rows with figures. The first row must be one, or they are gaps."""
-    filled = [at for at in data if not _stands_alone(rows[at])]
-    alone = {at for at in data if filled and at < filled[-1] and _stands_alone(rows[at])}
-    has_figures = any(cell == UNSAVED or amounts_in(cell) for at in filled[:_SAMPLE] for cell in rows[at][1:])
+    filled = [at for at in data if not _is_lone_label(rows[at])]
+    alone = {at for at in data if filled and at < filled[-1] and _is_lone_label(rows[at])}
+    has_figures = any(cell == UNCACHED_FORMULA or amounts_in(cell) for at in filled[:_SAMPLE] for cell in rows[at][1:])
     runs = sum(at + 1 not in alone for at in alone)
     is_headed = runs > 1 and data[0] in alone and len(filled) > runs
     return alone if is_headed and (has_figures or len(rows[0]) > 2) else set()
@@ -123,11 +123,11 @@ def _with_sections(table: SheetTable, rows: list[Row], heads: set[int], totals: 
     section, remarks = "", []
     for at, row in enumerate(rows):
         if at in heads:
-            if not _stands_alone(row) or at + 1 in heads:  # What no row takes over stays in the text.
-                remarks.append(one_line(" ".join(map(shown, row))))
-            section = shown(row[0]).rstrip(":")
+            if not _is_lone_label(row) or at + 1 in heads:  # What no row takes over stays in the text.
+                remarks.append(one_line(" ".join(map(cell_text, row))))
+            section = cell_text(row[0]).rstrip(":")
         else:
-            is_total = at in totals or says_total(row[0])
+            is_total = at in totals or is_total_label(row[0])
             kept.append([*row, "" if is_total else section])
             section = "" if is_total else section
     caveat = f"Rows that head others are not counted. Their labels are in the column {SECTION}."

@@ -1,4 +1,4 @@
-"""A large CSV or Parquet file. Python judges a sample, and DuckDB reads the whole."""
+"""A large CSV or Parquet file: types are inferred from a sample, and DuckDB reads the whole."""
 
 import csv
 import re
@@ -13,16 +13,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import File, ParsedDocument, Tabled, heading, paragraph
+from citewell.ingest.blocks import File, ParsedDocument, ParsedTable, heading, paragraph
+from citewell.ingest.tables.cells import Cell, Sheet, cell_text
 from citewell.ingest.tables.columns import NO_VALUE, ColumnParse, read_columns
 from citewell.ingest.tables.delimited import dialect_of
+from citewell.ingest.tables.detection import SheetTable, find_tables
 from citewell.ingest.tables.groups import regrouped
+from citewell.ingest.tables.in_memory import as_relation, csv_relation, empty_table, skipped_row_notes
 from citewell.ingest.tables.parquet import connect, saved
 from citewell.ingest.tables.profile import MORE_ROWS, MOST_ROWS, profile, rows_text
-from citewell.ingest.tables.sheets import Cell, Sheet, find_tables, shown
-from citewell.ingest.tables.sheets import SheetTable as Grid
-from citewell.ingest.tables.small import as_relation, aside_notes, csv_relation, header_of, outline
-from citewell.ingest.tables.totals import set_aside
+from citewell.ingest.tables.totals import non_data_rows
 from citewell.ingest.text.encoding import decode
 from citewell.ingest.text.metadata import key_of
 from citewell.tables import Table, literal, quoted
@@ -45,7 +45,7 @@ _PLAIN = {
 class LargeFile(NamedTuple):
     """A file as DuckDB can read it, with the columns c0, c1 and so on."""
 
-    grid: Grid
+    grid: SheetTable
     """Its layout and its first rows."""
     sample: Sequence[Sequence[Cell]]
     notes: tuple[str, ...]
@@ -72,7 +72,7 @@ def read_delimited(file: File) -> list[ParsedDocument] | None:
 def read_source(file: File, source: LargeFile, scratch: Path) -> list[ParsedDocument] | None:
     import duckdb
 
-    header = header_of(source.grid)
+    header = source.grid.column_names
     if "access" in map(key_of, header) or len(header) > limits.COLUMNS:
         return None
     has_prose = not profile(header, source.sample)
@@ -88,53 +88,53 @@ def read_source(file: File, source: LargeFile, scratch: Path) -> list[ParsedDocu
     first = replace(source.grid, rows=source.grid.rows[:_READ_ROWS])
     rest = f"\n({table.rows - len(first.rows):,} {MORE_ROWS}"
     titles = [heading(title, 1) for title in first.titles[:1]] + [paragraph("\n".join(first.titles[1:]))]
-    draft = ParsedDocument([*titles, paragraph("\n".join(lines))], appendix=rows_text(first) + rest)
-    file.tables.append(Tabled(table, [draft]))
+    document = ParsedDocument([*titles, paragraph("\n".join(lines))], appendix=rows_text(first) + rest)
+    file.tables.append(ParsedTable(table, [document]))
     file.outlined.extend([table] * has_prose)
-    return [draft]
+    return [document]
 
 
 def _load(connection: "DuckDBPyConnection", file: File, source: LargeFile, scratch: Path) -> Table:
     """Let DuckDB convert the columns that look plain. One that turns out not to be is judged by all of its cells."""
     import duckdb
 
-    header = header_of(source.grid)
+    header = source.grid.column_names
     cells = [Counter(row[at] for row in source.sample if at < len(row)) for at in range(len(header))]
-    readings = read_columns(header, cells)
-    odd = {at for at, reading in enumerate(readings) if not _is_plain(reading, cells[at])}
+    parses = read_columns(header, cells)
+    irregular = {at for at, parse in enumerate(parses) if not _is_plain(parse, cells[at])}
     text, counted = source.relation(["VARCHAR"] * len(header)), set[int]()
     while True:
-        for at in odd - counted:
+        for at in irregular - counted:
             counts = connection.execute(f"SELECT coalesce({_trimmed(f'c{at}')}, ''), count(*) FROM {text} GROUP BY 1")
             cells[at] = Counter(dict(counts.fetchall()))
-        readings, counted = read_columns(header, cells) if odd else readings, set(odd)
-        table = outline(file, source.grid, "", tuple(reading.column for reading in readings), source.notes)
+        parses, counted = read_columns(header, cells) if irregular else parses, set(irregular)
+        table = empty_table(file, source.grid, "", tuple(parse.column for parse in parses), source.notes)
         try:
-            return saved(connection, _select(source, readings, odd, scratch), table, scratch)
+            return saved(connection, _select(source, parses, irregular, scratch), table, scratch)
         except (duckdb.ConversionException, duckdb.InvalidInputException) as error:
             named = re.search(r'column "?c(\d+)', str(error))
-            if not named or int(named[1]) in odd:
+            if not named or int(named[1]) in irregular:
                 raise
-            odd.add(int(named[1]))
+            irregular.add(int(named[1]))
 
 
-def _is_plain(reading: ColumnParse, cells: Counter[Cell]) -> bool:
-    filled, kind = [cell for cell in cells if cell != ""], reading.column.type
+def _is_plain(parse: ColumnParse, cells: Counter[Cell]) -> bool:
+    filled, kind = [cell for cell in cells if cell != ""], parse.column.type
     if kind not in _PLAIN:
-        worded = any(shown(cell).lower() not in NO_VALUE for cell in filled)
-        return kind == "VARCHAR" and worded and not reading.column.notes
+        worded = any(cell_text(cell).lower() not in NO_VALUE for cell in filled)
+        return kind == "VARCHAR" and worded and not parse.column.notes
     # Under a decimal comma, 1.234 looks plain and is not.
-    return not reading.column.notes and all(
-        _PLAIN[kind].fullmatch(shown(cell)) and ("." in shown(cell)) <= ("." in reading.values.get(cell, ""))
+    return not parse.column.notes and all(
+        _PLAIN[kind].fullmatch(cell_text(cell)) and ("." in cell_text(cell)) <= ("." in parse.values.get(cell, ""))
         for cell in filled
     )
 
 
-def _select(source: LargeFile, readings: Sequence[ColumnParse], odd: set[int], scratch: Path) -> str:
+def _select(source: LargeFile, parses: Sequence[ColumnParse], irregular: set[int], scratch: Path) -> str:
     types, items, joins = [], [], []
-    for at, (column, values) in enumerate(readings):
+    for at, (column, values) in enumerate(parses):
         kind, item = "VARCHAR", _trimmed(f"c{at}")
-        if at in odd and (column.type != "VARCHAR" or column.notes):
+        if at in irregular and (column.type != "VARCHAR" or column.notes):
             known = as_relation(values.items(), {"cell": "VARCHAR", "value": column.type}, scratch / f"{at}.csv")  # type: ignore[arg-type]
             joins.append(f"LEFT JOIN {known} m{at} ON m{at}.cell = {item}")
             item = f"m{at}.value"
@@ -172,13 +172,13 @@ def _delimited(data: bytes, path: Path) -> LargeFile | None:
         return None
     if regrouped(grid := grids[0]) is not grid:
         return None
-    width, start = len(header_of(grid)), sum(map(len, lines[: head.index(grid.rows[0])]))
+    width, start = len(grid.column_names), sum(map(len, lines[: head.index(grid.rows[0])]))
     reach = sum(map(len, lines)) * _PROBE_LINES // len(lines)
     probes = (data[at : at + reach].splitlines()[1:-1] for at in range(start, len(data), len(data) // _PROBES))
     foot = data[-reach:].splitlines(keepends=True)[1:]
     sample = [*grid.rows, *_rows(chain(*probes, foot), separator)]
     filled = [at for at, row in enumerate(sample) if any(row)]
-    aside = [filled[at] for at in sorted(set_aside([sample[at] for at in filled], width, sample=True))]
+    aside = [filled[at] for at in sorted(non_data_rows([sample[at] for at in filled], width, sample=True))]
     body = filled[: len(filled) - len(aside)]
     cut = len(sample) - 1 - body[-1]
     totals_close_it = filled[len(body) :] == aside and cut <= len(foot)
@@ -186,7 +186,7 @@ def _delimited(data: bytes, path: Path) -> LargeFile | None:
         return None
     path.write_bytes(memoryview(data)[start : len(data) - sum(map(len, foot[len(foot) - cut :]))])
     options = f"delim = {literal(separator)}, null_padding = {any(len(sample[at]) < width for at in body)}"
-    return LargeFile(grid, [sample[at] for at in body], aside_notes([sample[at] for at in aside]), path, options)
+    return LargeFile(grid, [sample[at] for at in body], skipped_row_notes([sample[at] for at in aside]), path, options)
 
 
 def _rows(lines: Iterable[bytes], separator: str) -> list[list[Cell]]:

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from citewell.ingest.tables.cells import Cell, FormattedNumber, shown
+from citewell.ingest.tables.cells import Cell, FormattedNumber, cell_text
 from citewell.quantities.cell_numbers import parse_number
 from citewell.quantities.currencies import currency_in
 
@@ -42,7 +42,7 @@ def formatted(number: float, code: str) -> Cell:
 
 def as_shown(number: float, text: str) -> Cell:
     """Return a number with its text. Under leading zeros it is a code, such as a postcode."""
-    if text == shown(number) or not any(map(str.isdigit, text)):
+    if text == cell_text(number) or not any(map(str.isdigit, text)):
         return number
     if re.fullmatch(r"0\d+", text):
         return text
@@ -88,7 +88,7 @@ def _literal(token: str) -> str:
 
 def _digits(number: float, section: _Section) -> str:
     if section.digits == "general":
-        return shown(number)
+        return cell_text(number)
     pattern, _, power = section.digits.partition("e")
     thousands = len(pattern) - len(pattern.rstrip(",")) + pattern.count(",.")
     whole, _, fraction = pattern.replace(",.", ".").rstrip(",").partition(".")

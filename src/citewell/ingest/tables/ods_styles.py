@@ -7,14 +7,14 @@ from citewell.ingest.office.marks import attribute
 from citewell.ingest.office.open_document import Style, Styles, annotation
 from citewell.ingest.office.package import Package
 from citewell.ingest.tables.cells import CellStyle, Hidden
-from citewell.ingest.text.superscripts import raised, settled
+from citewell.ingest.text.superscripts import mark_superscript, render_superscripts
 from citewell.strikethrough import with_struck
 
 _WIDEST = 16_384
 _NUMBERS = ("float", "percentage", "currency")
 
 
-def ods_looks(package: Package, wanted: list[str]) -> Iterator[CellStyle | Hidden]:
+def ods_styles(package: Package, wanted: list[str]) -> Iterator[CellStyle | Hidden]:
     styles = Styles(package.xml("styles.xml").iter("style"))
     name, row, folds = "", 0, 0
     defaults: list[str] = []
@@ -50,7 +50,7 @@ def _row(line: Element, name: str, rows: range, styles: Styles, defaults: list[s
         for column in columns:
             style = styles[attribute(cell, "style-name") or "".join(defaults[column : column + 1])]
             runs = [run for part in cell.findall("p") for run in (*_runs(part, style, styles), ("\n", False))]
-            text = settled(with_struck(runs)).strip()
+            text = render_superscripts(with_struck(runs)).strip()
             if kind in _NUMBERS or (kind == "string" and text != "".join(run for run, _ in runs).strip()):
                 plain = "".join(run for run, _ in runs).strip() if kind in _NUMBERS else text
                 yield from (CellStyle(name, row, column, text=plain, struck=style.struck) for row in rows)
@@ -60,7 +60,7 @@ def _row(line: Element, name: str, rows: range, styles: Styles, defaults: list[s
 
 def _runs(element: Element, style: Style, styles: Styles) -> Iterator[tuple[str, bool]]:
     def run(text: str) -> tuple[str, bool]:
-        return raised(text) if style.raised and text else text, style.struck
+        return mark_superscript(text) if style.raised and text else text, style.struck
 
     yield run(" " if element.tag in ("s", "tab", "line-break") else element.text or "")
     for child in element:

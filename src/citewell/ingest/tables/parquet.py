@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citewell.ingest.tables.totals import says_total
+from citewell.ingest.tables.totals import is_total_label
 from citewell.settings import cores
 from citewell.tables import LISTED_VALUES, Column, Table, literal, quoted
 
@@ -59,13 +59,13 @@ def rows_of(table: Table) -> str:
 
 def saved(connection: "DuckDBPyConnection", select: str, table: Table, scratch: Path) -> Table:
     """Write the rows of `select` beside `scratch`, in a file named by its content, and return the table profiled."""
-    draft = scratch / "table.parquet"
-    connection.execute(f"COPY ({select}) TO {literal(draft)} (FORMAT parquet)")
-    with draft.open("r+b") as file:
+    temporary = scratch / "table.parquet"
+    connection.execute(f"COPY ({select}) TO {literal(temporary)} (FORMAT parquet)")
+    with temporary.open("r+b") as file:
         os.fsync(file.fileno())
-    final = scratch.parent / name_for(draft)
+    final = scratch.parent / name_for(temporary)
     try:
-        draft.replace(final)
+        temporary.replace(final)
     except PermissionError:  # On Windows, a reader has the same content open.
         final.stat()
     return profiled(connection, replace(table, file=final))
@@ -98,7 +98,7 @@ def _profiled(connection: "DuckDBPyConnection", column: Column, rows: int) -> Co
         ).fetchall()
         distinct = len(common) if len(common) <= LISTED_VALUES else max(distinct, len(common))
     notes = column.notes
-    if any(says_total(value) for value, _ in common):
+    if any(is_total_label(value) for value, _ in common):
         notes = (*notes, f"Some rows have a total as their {column.header}. They were kept, so a sum may count twice.")
     return replace(
         column,

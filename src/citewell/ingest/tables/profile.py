@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from citewell.ingest.blocks import row_line
-from citewell.ingest.tables.cells import shape_of
-from citewell.ingest.tables.sheets import Cell, FormattedNumber, SheetTable, shown
+from citewell.ingest.tables.cells import Cell, FormattedNumber, cell_text, shape_of
+from citewell.ingest.tables.detection import SheetTable
 from citewell.text import clean
 
 MOST_ROWS = 200
@@ -32,7 +32,7 @@ def profile(header: list[str], rows: Sequence[Sequence[Cell]]) -> str | None:
     lines = [f"A table of {len(rows):,} rows with the columns {', '.join(header)}."]
     for column, name in enumerate(header):
         cells = Counter(row[column] for row in rows if column < len(row) and row[column] != "")
-        values = [shown(cell) for cell, _ in cells.most_common()]
+        values = [cell_text(cell) for cell, _ in cells.most_common()]
         if len(cells) > EXAMPLES and (figures := _figures(cells)):
             lines.append(f"{name}: numbers from {figures[0]} to {figures[-1]}")
             continue
@@ -48,7 +48,7 @@ def profile(header: list[str], rows: Sequence[Sequence[Cell]]) -> str | None:
 def _figures(cells: Counter[Cell]) -> list[FormattedNumber]:
     """Return a column of formatted numbers in order, or nothing for any other."""
     figures = [cell for cell in cells if isinstance(cell, FormattedNumber) and cell.value is not None]
-    figures += [FormattedNumber(shown(cell), cell) for cell in cells if figures and isinstance(cell, int | float)]
+    figures += [FormattedNumber(cell_text(cell), cell) for cell in cells if figures and isinstance(cell, int | float)]
     return sorted(figures, key=lambda figure: figure.value or 0) if len(figures) == len(cells) else []
 
 
@@ -67,5 +67,5 @@ def _described(values: list[str], worded: list[str]) -> str:
 
 
 def rows_text(found: SheetTable) -> str:
-    lines = (row_line([" ".join(shown(cell).split()) for cell in row]) for row in found.rows)
+    lines = (row_line([" ".join(cell_text(cell).split()) for cell in row]) for row in found.rows)
     return clean("\n".join([row_line(found.header), *lines] if found.header else lines))

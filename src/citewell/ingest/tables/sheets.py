@@ -1,27 +1,14 @@
-"""Spreadsheets and delimited text as sheets of cells, and the tables in those sheets."""
+"""Read a spreadsheet or delimited text as sheets of cells, by the reader that its content calls for."""
 
 import re
 
 from citewell.ingest.blocks import File
-from citewell.ingest.formats import is_mime
 from citewell.ingest.office.package import OLE, ZIP
-from citewell.ingest.tables.cells import UNSAVED, Cell, FormattedNumber, Sheet, shown
+from citewell.ingest.tables.cells import Sheet
 from citewell.ingest.tables.delimited import delimited_sheet
-from citewell.ingest.tables.detection import SheetTable, find_tables
 from citewell.ingest.tables.workbook import workbook_sheets
 from citewell.ingest.text.encoding import decode_data
-
-__all__ = [
-    "UNSAVED",
-    "Cell",
-    "FormattedNumber",
-    "Sheet",
-    "SheetTable",
-    "find_tables",
-    "is_markup",
-    "read_sheets",
-    "shown",
-]
+from citewell.ingest.text.mime import is_mime
 
 _PAGE = re.compile(
     rb"(?i)[\s\xef\xbb\xbf\xff\xfe]*+<(?:!|\?xml|(?:html|table|meta|head|style|div|body|h\d|workbook)\b)"

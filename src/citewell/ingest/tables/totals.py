@@ -1,11 +1,11 @@
-"""Tell the rows that sum up others, or that only label them, from the rows of data."""
+"""Detect the rows of totals, subtotals and remarks, which are not data."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from citewell.ingest.tables.sheets import UNSAVED, Cell, FormattedNumber, shown
+from citewell.ingest.tables.cells import UNCACHED_FORMULA, Cell, FormattedNumber, cell_text
 from citewell.quantities.cell_numbers import parse_number
 from citewell.text import fold
 
@@ -19,7 +19,7 @@ _FEWEST_SUMMED = 2
 Row = Sequence[Cell]
 
 
-def says_total(cell: Cell) -> bool:
+def is_total_label(cell: Cell) -> bool:
     return isinstance(cell, str) and bool(_BARE_LABEL.fullmatch(fold(cell)))
 
 
@@ -28,7 +28,7 @@ def _label(row: Row) -> str | None:
     return next((cell for cell in worded if _LABEL.fullmatch(fold(cell))), None)
 
 
-def set_aside(rows: Sequence[Row], width: int, *, sample: bool = False) -> set[int]:
+def non_data_rows(rows: Sequence[Row], width: int, *, sample: bool = False) -> set[int]:
     """Return the places of total rows, and of remarks that stand alone in a row.
 
     A label is not enough, as a customer may be called Total. The row must also add up, or lack what the others have.
@@ -36,11 +36,11 @@ def set_aside(rows: Sequence[Row], width: int, *, sample: bool = False) -> set[i
     """
     named = _naming_columns(rows, width)
     aside = {at for at, row in enumerate(rows) if width > 2 and _is_remark(row, at, len(rows))}
-    if rows and UNSAVED in rows[-1] and set(rows[-1]) <= {"", UNSAVED}:
+    if rows and UNCACHED_FORMULA in rows[-1] and set(rows[-1]) <= {"", UNCACHED_FORMULA}:
         aside.add(len(rows) - 1)
     labels = {at: label for at, row in enumerate(rows) if at not in aside and (label := _label(row))}
     repeats = Counter(labels.values())
-    labelled = {at for at, label in labels.items() if repeats[label] == 1 or says_total(label)}
+    labelled = {at for at, label in labels.items() if repeats[label] == 1 or is_total_label(label)}
     data = [at for at in range(len(rows)) if at not in aside and at not in labelled]
     if not data:
         return set()
@@ -54,15 +54,15 @@ def set_aside(rows: Sequence[Row], width: int, *, sample: bool = False) -> set[i
         row, last = rows[at], not data or at > data[-1]
         near = (_Sums(rows[before + 1 : at], width), whole, _Sums(rows[at + 1 : after], width))
         sparse = sum(_cell(row, column) != "" for column in named) <= min(1, len(named) - 1)
-        closes = last and says_total(next(cell for cell in row if cell != ""))
-        unsaved = UNSAVED in row and sparse  # Its sum cannot be checked.
+        closes = last and is_total_label(next(cell for cell in row if cell != ""))
+        unsaved = UNCACHED_FORMULA in row and sparse  # Its sum cannot be checked.
         if any(sums.match(row) for sums in near) or unsaved or closes or (sparse and _label_fits(row, last)):
             aside.add(at)
     return aside
 
 
 def _label_fits(row: Row, last: bool) -> bool:
-    return any(map(says_total, row)) or (last and bool(_label(row)))
+    return any(map(is_total_label, row)) or (last and bool(_label(row)))
 
 
 def _cell(row: Row, column: int) -> Cell:
@@ -73,7 +73,8 @@ def _naming_columns(rows: Sequence[Row], width: int) -> list[int]:
     """Return the columns that nearly always hold something other than a number."""
     sample = rows[:: max(1, len(rows) // 200)]
     worded = (
-        sum(_cell(row, at) not in ("", UNSAVED) and not amounts_in(row[at]) for row in sample) for at in range(width)
+        sum(_cell(row, at) not in ("", UNCACHED_FORMULA) and not amounts_in(row[at]) for row in sample)
+        for at in range(width)
     )
     return [at for at, count in enumerate(worded) if count >= 0.7 * len(sample)]
 
@@ -81,7 +82,11 @@ def _naming_columns(rows: Sequence[Row], width: int) -> list[int]:
 def _is_remark(row: Row, at: int, count: int) -> bool:
     """Whether it is a line such as "Source: accounts" at the foot, rather than a record with one field."""
     filled = [cell for cell in row if cell != ""] if at >= count - 5 else []
-    return len(filled) == 1 and bool(re.search(r"^[*#]|: |(?: \S+){2}", shown(filled[0]))) and not amounts_in(filled[0])
+    return (
+        len(filled) == 1
+        and bool(re.search(r"^[*#]|: |(?: \S+){2}", cell_text(filled[0])))
+        and not amounts_in(filled[0])
+    )
 
 
 def amounts_in(cell: Cell) -> tuple[float, float] | None:

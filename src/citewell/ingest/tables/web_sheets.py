@@ -3,13 +3,12 @@
 import re
 from xml.etree import ElementTree
 
-from citewell.ingest.blocks import Block, left_out
-from citewell.ingest.formats import is_mime
-from citewell.ingest.formats.html import decode_page
-from citewell.ingest.formats.web_archive import pages_in
-from citewell.ingest.tables.cells import UNSAVED, Cell, Sheet, check_cells
+from citewell.ingest.blocks import Block, hidden_warning
+from citewell.ingest.tables.cells import UNCACHED_FORMULA, Cell, Sheet, check_cells
 from citewell.ingest.tables.number_formats import formatted
+from citewell.ingest.text.encoding import decode_page
 from citewell.ingest.text.html_blocks import html_blocks
+from citewell.ingest.text.mime import is_mime, pages_in
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _NAMED_FORMATS = {"Percent": "0.00%", "Fixed": "0.00", "Standard": "#,##0.00"}
@@ -36,7 +35,7 @@ def _spreadsheet_ml(book: ElementTree.Element, warnings: list[str]) -> list[Shee
     sheets, count = [], 0
     for sheet in book.iter(f"{_SS}Worksheet"):
         if any(each.tag.endswith("}Visible") and "Hidden" in (each.text or "") for each in sheet.iter()):
-            warnings.append(left_out(f"the sheet “{sheet.get(f'{_SS}Name')}”"))
+            warnings.append(hidden_warning(f"the sheet “{sheet.get(f'{_SS}Name')}”"))
             continue
         rows: list[list[Cell]] = []
         for line in sheet.iter(f"{_SS}Row"):
@@ -53,7 +52,7 @@ def _value(cell: ElementTree.Element, code: str) -> Cell:
     data = cell.find(f"{_SS}Data")
     text = "" if data is None else "".join(data.itertext()).strip()
     if data is None or not text:
-        return UNSAVED if data is None and cell.get(f"{_SS}Formula") else ""
+        return UNCACHED_FORMULA if data is None and cell.get(f"{_SS}Formula") else ""
     if data.get(f"{_SS}Type") == "DateTime":
         return text[:19].replace("T", " ").removesuffix(" 00:00:00")
     is_number = data.get(f"{_SS}Type") == "Number" and re.fullmatch(r"-?\d++(?:\.\d++)?(?:[eE][-+]?\d+)?", text)

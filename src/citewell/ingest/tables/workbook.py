@@ -7,12 +7,12 @@ from xml.parsers import expat
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from citewell.ingest.blocks import left_out, needs_password
+from citewell.ingest.blocks import hidden_warning, needs_password
 from citewell.ingest.office.package import ZIP, Package, refuse_encrypted_office
 from citewell.ingest.tables.cells import CellStyle, Hidden, Sheet, check_cells
-from citewell.ingest.tables.displayed_values import ShownSheet
-from citewell.ingest.tables.ods_styles import ods_looks
-from citewell.ingest.tables.xlsx_styles import xlsx_looks
+from citewell.ingest.tables.displayed_values import SheetBuilder
+from citewell.ingest.tables.ods_styles import ods_styles
+from citewell.ingest.tables.xlsx_styles import xlsx_styles
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c\s[^<>]*?\br=[\"']([A-Z]{1,3})(\d{1,10})[\"'][^<>]*(?<!/)>(?!</)")
 
@@ -24,30 +24,32 @@ def workbook_sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
         if "content.xml" in package.names:
             check_cells(_repeated_extent(package))
         check_cells(sum(_extent(package, name) for name in package.names if name.endswith(".xml")))
-    sheets: dict[str, ShownSheet] = {}
+    sheets: dict[str, SheetBuilder] = {}
     try:
         with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
             for each in (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet):
                 if each.visible == SheetVisibleEnum.Visible:
-                    sheets[each.name] = ShownSheet(book.get_sheet_by_name(each.name))
+                    sheets[each.name] = SheetBuilder(book.get_sheet_by_name(each.name))
                 else:
-                    warnings.append(left_out(f"the sheet “{each.name}”"))
+                    warnings.append(hidden_warning(f"the sheet “{each.name}”"))
     except PasswordError:
         raise needs_password() from None
-    for look in _looks(data, package, list(sheets), warnings):
-        if look.sheet in sheets:
-            sheets[look.sheet].apply(look)
+    for style in _styles(data, package, list(sheets), warnings):
+        if style.sheet in sheets:
+            sheets[style.sheet].apply(style)
     return [sheet.finished(warnings) for sheet in sheets.values()]
 
 
-def _looks(data: bytes, package: Package | None, names: list[str], warnings: list[str]) -> Iterator[CellStyle | Hidden]:
+def _styles(
+    data: bytes, package: Package | None, names: list[str], warnings: list[str]
+) -> Iterator[CellStyle | Hidden]:
     if package:
-        yield from (ods_looks if "content.xml" in package.names else xlsx_looks)(package, names)
+        yield from (ods_styles if "content.xml" in package.names else xlsx_styles)(package, names)
         return
-    from citewell.ingest.tables.xls_styles import xls_looks
+    from citewell.ingest.tables.xls_styles import xls_styles
 
     try:
-        yield from xls_looks(data, names)
+        yield from xls_styles(data, names)
     except Exception:  # This reader is stricter than the one that has given the values.
         warnings.append("its number formats, fonts and comments cannot be read; save it as XLSX")
 

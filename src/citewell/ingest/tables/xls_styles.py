@@ -8,13 +8,13 @@ import xlrd
 
 from citewell.ingest.tables.cells import CellStyle, Hidden
 from citewell.ingest.tables.number_formats import BUILT_IN
-from citewell.ingest.text.superscripts import raised, settled
+from citewell.ingest.text.superscripts import mark_superscript, render_superscripts
 from citewell.strikethrough import with_struck
 
 _SUPERSCRIPT = 1
 
 
-def xls_looks(data: bytes, wanted: list[str]) -> Iterator[CellStyle | Hidden]:
+def xls_styles(data: bytes, wanted: list[str]) -> Iterator[CellStyle | Hidden]:
     options = {"formatting_info": True, "ragged_rows": True, "ignore_workbook_corruption": True}
     book = xlrd.open_workbook(file_contents=data, logfile=StringIO(), **options)
     filtered = {name.scope for name in book.name_map.get("_filterdatabase", ())}
@@ -43,5 +43,7 @@ def _hidden(lines: dict[int, Any]) -> Iterator[range]:
 def _marked(book: Any, text: str, starts: list[tuple[int, int]]) -> str:
     ends = [*(start for start, _ in starts[1:]), len(text)]
     runs = [(text[start:end], book.font_list[font]) for (start, font), end in zip(starts, ends, strict=True)]
-    pieces = ((raised(run) if font.escapement == _SUPERSCRIPT else run, bool(font.struck_out)) for run, font in runs)
-    return settled(with_struck(piece for piece in pieces if piece[0]))
+    pieces = (
+        (mark_superscript(run) if font.escapement == _SUPERSCRIPT else run, bool(font.struck_out)) for run, font in runs
+    )
+    return render_superscripts(with_struck(piece for piece in pieces if piece[0]))

@@ -8,17 +8,17 @@ from xml.etree.ElementTree import Element
 from citewell.ingest.office.package import Package
 from citewell.ingest.tables.cells import CellStyle, Hidden
 from citewell.ingest.tables.number_formats import BUILT_IN
-from citewell.ingest.text.superscripts import raised, settled
+from citewell.ingest.text.superscripts import mark_superscript, render_superscripts
 from citewell.strikethrough import with_struck
 
 _BOOK, _SHARED = "xl/workbook.xml", "xl/sharedstrings.xml"
 _TRUE = ("1", "true")
-_TELLING = re.compile(rb"hidden=|strike|superscript|<(?:\w+:)?f[ >/]")
+_HAS_STYLING = re.compile(rb"hidden=|strike|superscript|<(?:\w+:)?f[ >/]")
 
 
-def xlsx_looks(package: Package, wanted: list[str]) -> Iterator[CellStyle | Hidden]:
+def xlsx_styles(package: Package, wanted: list[str]) -> Iterator[CellStyle | Hidden]:
     styles, book, parts = _styles(package), package.xml(_BOOK), package.related(_BOOK)
-    has_runs = _SHARED in package.names and any(map(_TELLING.search, package.pieces(_SHARED)))
+    has_runs = _SHARED in package.names and any(map(_HAS_STYLING.search, package.pieces(_SHARED)))
     strings = package.elements(_SHARED, "si") if has_runs else ()
     marked = {str(at): text for at, string in enumerate(strings) if (text := _runs(string))}
     people = {
@@ -32,7 +32,7 @@ def xlsx_looks(package: Package, wanted: list[str]) -> Iterator[CellStyle | Hidd
         name = sheet.get("name", "")
         part = next((parts[value][1] for key, value in sheet.attrib.items() if key.endswith("}id")), "")
         if name in wanted and part.lower() in package.names:
-            if styles or marked or any(map(_TELLING.search, package.pieces(part))):
+            if styles or marked or any(map(_HAS_STYLING.search, package.pieces(part))):
                 yield from _sheet(package, name, part, styles, marked, is_pending)
             yield from _comments(package, name, part, people)
 
@@ -43,10 +43,12 @@ def _styles(package: Package) -> dict[str, tuple[str, bool]]:
     codes = {str(key): code for key, code in BUILT_IN.items()}
     codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.findall("numFmts/numFmt")}
     fonts = {str(at) for at, font in enumerate(styles.findall("fonts/font")) if _is_struck(font)}
-    looks = (
+    formats = (
         (codes.get(each.get("numFmtId", ""), ""), each.get("fontId") in fonts) for each in styles.findall("cellXfs/xf")
     )
-    return {str(at): look for at, look in enumerate(looks) if look[1] or look[0].lower() not in ("", "general")}
+    return {
+        str(at): format for at, format in enumerate(formats) if format[1] or format[0].lower() not in ("", "general")
+    }
 
 
 def _sheet(
@@ -107,8 +109,8 @@ def _runs(string: Element) -> str:
     for run in string.iter("r"):
         plain += (text := run.findtext("t", ""))
         is_raised = run.find("rPr/vertAlign[@val='superscript']") is not None
-        runs.append((raised(text) if is_raised else text, any(map(_is_struck, run.findall("rPr")))))
-    marked = settled(with_struck(runs))
+        runs.append((mark_superscript(text) if is_raised else text, any(map(_is_struck, run.findall("rPr")))))
+    marked = render_superscripts(with_struck(runs))
     return "" if marked == plain else marked
 
 

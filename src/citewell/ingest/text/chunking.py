@@ -1,4 +1,4 @@
-"""Cut a document into passages that follow its structure and fit the encoder."""
+"""Structure-aware chunking: split a document into passages that follow its sections and fit the encoder."""
 
 import base64
 import hashlib
@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
 from citewell.ingest.blocks import Block, ParsedDocument, table
-from citewell.ingest.text.layout import Placed, lay_out
+from citewell.ingest.text.layout import BlockSpan, lay_out
 from citewell.ingest.text.links import located, resolve
 from citewell.ingest.text.names import names_of
 from citewell.strikethrough import STRUCK
@@ -32,59 +32,63 @@ _WORD_GAP = re.compile(r"[\s。、，；]+")
 
 
 @dataclass(frozen=True)
-class Room:
-    """How much the encoder reads."""
+class TokenBudget:
+    """How many tokens the encoder reads."""
 
     count_tokens: Callable[[str], int]
     max_tokens: int
 
-    def filled(self, text: str, share: float = 1.0) -> float:
-        """Return how many times `text` fills `share` of the room, or 0 where it is too short to need counting."""
+    def load(self, text: str, share: float = 1.0) -> float:
+        """Return the tokens of `text` as a multiple of `share` of the budget, or 0 if it is too short to count."""
         tokens = self.max_tokens * share
         if text.isascii() and len(text) + 4 <= tokens:
             return 0.0
         return self.count_tokens(text) / tokens
 
-    def shortened(self, text: str, share: float, longest: int) -> str:
+    def truncated(self, text: str, share: float, longest: int) -> str:
         text = text[:longest]
-        while text and self.filled(text, share) > 1:
+        while text and self.load(text, share) > 1:
             text = text[: len(text) * 3 // 4]
         return text.rstrip()
 
 
 class Chunker:
-    """Cuts the documents of one source, and numbers their passages."""
+    """Chunks the documents of one source, and numbers their passages."""
 
-    def __init__(self, source: str, room: Room) -> None:
-        self._source, self._room = source, room
+    def __init__(self, source: str, budget: TokenBudget) -> None:
+        self._source, self._budget = source, budget
         self._prefix = id_prefix(source)
         self._documents = self._passages = 0
 
-    def cut(self, draft: ParsedDocument) -> Document | None:
-        """Return the draft as a document, or None if it has no text."""
-        text, title, blocks = lay_out(draft)
+    def chunk(self, parsed: ParsedDocument) -> Document | None:
+        """Return the document with its passages, or None if it has no text."""
+        text, title, blocks = lay_out(parsed)
         if not blocks:
             return None
-        blank = Passage("", self._source, self._documents, 0, draft.record, "", "", None, "", 0)
-        blank = replace(blank, title=self._room.shortened(title, 0.4, LONGEST_TRAIL))
+        template = Passage("", self._source, self._documents, 0, parsed.record, "", "", None, "", 0)
+        template = replace(template, title=self._budget.truncated(title, 0.4, LONGEST_TRAIL))
         passages: list[Passage] = []
         for headings, body in _sections(blocks):
             opening = len(passages)
-            headed = self._under(headings, blank)
+            headed = self._with_section(headings, template)
             for page, run in groupby(body, lambda placed: placed.block.page):
-                stretch = _Stretch(text, list(run), replace(headed, page=page), self._room)
-                for passage in stretch.passages():
+                chunker = _SectionChunker(text, list(run), replace(headed, page=page), self._budget)
+                for passage in chunker.passages():
                     passages.append(self._finished(passage, not passages, len(passages) == opening))
         self._documents += 1
-        return Document(text, tuple(passages), title, draft.record, draft.access, draft.date)
+        return Document(text, tuple(passages), title, parsed.record, parsed.access, parsed.date)
 
-    def _under(self, headings: list[str], blank: Passage) -> Passage:
-        """Set the section, leaving out the farthest headings until the trail takes at most half the room."""
+    def _with_section(self, headings: list[str], template: Passage) -> Passage:
+        """Set the section, leaving out the farthest headings until the trail takes at most half the budget."""
         for first in range(len(headings)):
-            headed = replace(blank, section=" > ".join(headings[first:]))
-            if len(headed.section) <= LONGEST_TRAIL and self._room.filled(headed.trail, 0.5) <= 1:
+            headed = replace(template, section=" > ".join(headings[first:]))
+            if len(headed.section) <= LONGEST_TRAIL and self._budget.load(headed.trail, 0.5) <= 1:
                 return headed
-        return replace(blank, section=self._room.shortened(headings[-1], 0.15, LONGEST_TRAIL)) if headings else blank
+        return (
+            replace(template, section=self._budget.truncated(headings[-1], 0.15, LONGEST_TRAIL))
+            if headings
+            else template
+        )
 
     def _finished(self, passage: Passage, opens_document: bool, opens_section: bool) -> Passage:
         self._passages += 1
@@ -101,10 +105,10 @@ def id_prefix(source: str) -> str:
     return f"{slug or 'doc'}-{base64.b32encode(digest).decode()[:4].lower()}"
 
 
-def _sections(blocks: list[Placed]) -> Iterator[tuple[list[str], list[Placed]]]:
+def _sections(blocks: list[BlockSpan]) -> Iterator[tuple[list[str], list[BlockSpan]]]:
     """Yield each heading path with the blocks under it. A heading with nothing under it is its own body."""
     path: list[Block] = []
-    body: list[Placed] = []
+    body: list[BlockSpan] = []
     for placed, following in zip(blocks, [*blocks[1:], None], strict=True):
         block = placed.block
         if block.kind == "heading":
@@ -117,28 +121,28 @@ def _sections(blocks: list[Placed]) -> Iterator[tuple[list[str], list[Placed]]]:
             body = []
 
 
-class _Stretch:
-    """Blocks that share a section and a page."""
+class _SectionChunker:
+    """Splits blocks that share a section and a page, at the cheapest break near an even size."""
 
-    def __init__(self, text: str, blocks: list[Placed], blank: Passage, room: Room) -> None:
-        self._text, self._blocks, self._blank, self._room = text, blocks, blank, room
+    def __init__(self, text: str, blocks: list[BlockSpan], template: Passage, budget: TokenBudget) -> None:
+        self._text, self._blocks, self._template, self._budget = text, blocks, template, budget
         self._starts = [placed.start for placed in blocks]
         self._links = [(placed.start + at, target) for placed in blocks for at, target in located(placed.block)]
         self._headers: dict[int, str] = {}
         self._struck = [found.span() for found in STRUCK.finditer(text, blocks[0].start, blocks[-1].end)]
 
     def passages(self) -> Iterator[Passage]:
-        return self._fitted(self._blocks[0].start, self._blocks[-1].end, TARGET)
+        return self._split(self._blocks[0].start, self._blocks[-1].end, TARGET)
 
-    def _fitted(self, start: int, end: int, target: float) -> Iterator[Passage]:
+    def _split(self, start: int, end: int, target: float) -> Iterator[Passage]:
         for first, last in self._spans(start, end, target):
             lead = self._lead(first)
-            passage = replace(self._blank, text=lead + self._text[first:last], start=first, lead=len(lead))
+            passage = replace(self._template, text=lead + self._text[first:last], start=first, lead=len(lead))
             excess = len(passage.text) / LONGEST
             if excess <= 1:
-                excess = self._room.filled(passage.embedded_text)
+                excess = self._budget.load(passage.embedded_text)
             if excess > 1 and last - first > 1:
-                yield from self._fitted(first, last, (last - first) / math.ceil(excess))
+                yield from self._split(first, last, (last - first) / math.ceil(excess))
             else:
                 links = self._links_within(first, last)
                 yield replace(passage, links=links) if links else passage
@@ -164,7 +168,7 @@ class _Stretch:
         first, last = self._struck[at - 1] if (at := bisect_left(self._struck, (stop, 0))) else (0, 0)
         return stop if last <= stop else first if first > start else last if last < end else stop
 
-    def _block_at(self, at: int) -> Placed:
+    def _block_at(self, at: int) -> BlockSpan:
         return self._blocks[bisect_right(self._starts, at) - 1]
 
     def _best_break(self, start: int, end: int, size: float) -> int:
@@ -206,21 +210,21 @@ class _Stretch:
         if block.kind != "table" or not below_header:
             return ""
         if start not in self._headers:
-            header = self._room.shortened(table(block.rows[:1]).text, 0.6, LONGEST_HEADER)
-            caption = "" if self._room.filled(header, 0.3) > 1 else self._caption(block)
+            header = self._budget.truncated(table(block.rows[:1]).text, 0.6, LONGEST_HEADER)
+            caption = "" if self._budget.load(header, 0.3) > 1 else self._caption(block)
             self._headers[start] = f"{caption}\n{header}\n".lstrip("\n")
         *passed, _ = self._text[max(self._text.rfind("\n", start, at) + 1, start) : at].split(" | ")
-        label = self._room.shortened(passed[0], 0.05, LONGEST_TRAIL) if passed else ""
+        label = self._budget.truncated(passed[0], 0.05, LONGEST_TRAIL) if passed else ""
         lead = self._headers[start] + label + " | " * len(passed)
-        crowded = len(lead) > TARGET or self._room.filled(f"{self._blank.trail}\n{lead}", 0.85) > 1
-        return "" if crowded else lead
+        too_long = len(lead) > TARGET or self._budget.load(f"{self._template.trail}\n{lead}", 0.85) > 1
+        return "" if too_long else lead
 
     def _caption(self, block: Block) -> str:
-        return self._room.shortened(block.caption, 0.2, LONGEST_TRAIL)
+        return self._budget.truncated(block.caption, 0.2, LONGEST_TRAIL)
 
     def _links_within(self, start: int, end: int) -> tuple[str, ...]:
         near = self._links[bisect_left(self._links, (start, "")) : bisect_left(self._links, (end, ""))]
-        return tuple(dict.fromkeys(filter(None, (resolve(target, self._blank.source) for _, target in near))))
+        return tuple(dict.fromkeys(filter(None, (resolve(target, self._template.source) for _, target in near))))
 
 
 def _cost_between(before: Block, after: Block) -> float:

@@ -1,4 +1,4 @@
-"""Bytes to text, however they were saved."""
+"""Detect a text's encoding, and decode it."""
 
 import codecs
 import re
@@ -13,8 +13,9 @@ LEAST_CONFIDENCE = 0.04
 _ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256
 cp1257 cp874 koi8_r iso8859_2 mac_roman cp932 euc_jis_2004 iso2022_jp_2 gb18030 big5hkscs cp949"""
 _CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
-_TELLING_BYTE = re.compile(rb"[\x80-\xff]|\x1b\$B")
+_NON_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$B")
 _WORD = re.compile(rb"\x1b\$B[!-~]*+\x1b\([BJ]|[@-\xff]+")
+_CHARSET = re.compile(rb"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _FENCE = re.compile(r"\s*```\w*[ \t]*(?:\r\n?|\n)")
 
 
@@ -29,6 +30,12 @@ def decode_data(data: bytes) -> str:
     text = decode(data)
     opening = _FENCE.match(text)
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
+
+
+def decode_page(data: bytes, label: str | None = None) -> str:
+    """As `decode`, for HTML or XML, which may declare its own charset."""
+    declared = _CHARSET.search(data[:4096])
+    return decode(data, label or (declared[1].decode() if declared else None))
 
 
 def _encoding_of(data: bytes, declared: str | None = None) -> str:
@@ -48,10 +55,10 @@ def _sample(data: bytes) -> bytes:
     controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
     if controls > 2 + len(head) // 50 or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data[:SAMPLE]
-    first = _TELLING_BYTE.search(data)
+    first = _NON_ASCII.search(data)
     start = max(first.start() - 20, 0) if first else len(data)
     words = _WORD.findall(data, start, start + SAMPLE)[: -1 if len(data) > start + SAMPLE else None]
-    return b" ".join(word for word in words if _TELLING_BYTE.search(word))
+    return b" ".join(word for word in words if _NON_ASCII.search(word))
 
 
 def _named(declared: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""The fields at the top of a file, in any format that is text."""
+"""YAML and TOML front matter, in any format that is text."""
 
 import re
 import tomllib
@@ -9,7 +9,7 @@ import yaml
 from citewell.ingest.blocks import File, ParsedDocument
 from citewell.ingest.editions import RETIRED
 from citewell.ingest.text.metadata import access_of, date_of, key_of
-from citewell.ingest.text.records import both, labelled
+from citewell.ingest.text.records import intersect_access, labelled
 from citewell.ingest.text.yaml_values import load_yaml
 from citewell.text import clean, words
 
@@ -35,7 +35,7 @@ _SETTING = re.compile(
 
 
 def split_front_matter(text: str, file: File) -> tuple[ParsedDocument, str]:
-    """Return a draft with no blocks yet, set up as the front matter says, and the text that follows it."""
+    """Return a document with no blocks yet, set up as the front matter says, and the text that follows it."""
     text = clean(text)
     opening = _OPENING.match(text)
     if not opening:
@@ -43,25 +43,25 @@ def split_front_matter(text: str, file: File) -> tuple[ParsedDocument, str]:
     closing = _CLOSING.search(text, opening.end())
     written = text[opening.end() : closing.start() if closing else len(text)]
     fields = _fields(written, toml=opening[1] == "+++" or "toml" in opening[0]) if closing else None
-    draft = ParsedDocument([]) if fields is None else _draft(fields)
+    document = ParsedDocument([]) if fields is None else _from_fields(fields)
     if fields and file.name.lower().endswith((".txt", ".text")):
-        draft.fields = _APPLIED.sub("", written)  # No generator reads these, so it was written for people.
+        document.fields = _APPLIED.sub("", written)  # No generator reads these, so it was written for people.
     mentioned = _ACCESS.search(written) or (fields is None and _FIELD.match(written) and _mentions_access(written))
-    if mentioned and draft.access is None:
-        draft.access = ()
-    if draft.access == ():
+    if mentioned and document.access is None:
+        document.access = ()
+    if document.access == ():
         file.warnings.append(_NO_GROUP)
     elif fields is None and closing and _FIELD.match(written):
         file.warnings.append("its front matter cannot be parsed, and was read as text")
-    return draft, text[closing.end() :] if closing and fields is not None else text[opening.end() :]
+    return document, text[closing.end() :] if closing and fields is not None else text[opening.end() :]
 
 
-def without_access_lines(text: str, draft: ParsedDocument, file: File) -> str:
-    """Narrow `draft` by each line such as `:access: hr`, and return the rest of the text."""
+def without_access_lines(text: str, document: ParsedDocument, file: File) -> str:
+    """Narrow `document` by each line such as `:access: hr`, and return the rest of the text."""
     for value in _ACCESS_LINE.findall(text):
         groups = re.sub("[\"']", "", value.strip().removeprefix("[").removesuffix("]"))
-        draft.access = both(draft.access, access_of({"access": groups}))
-        if not draft.access:
+        document.access = intersect_access(document.access, access_of({"access": groups}))
+        if not document.access:
             file.warnings.append(_NO_GROUP)
     return _ACCESS_LINE.sub("", text)
 
@@ -80,7 +80,7 @@ def _fields(written: str, *, toml: bool) -> dict[str, Any] | None:
     return values[0] if isinstance(values[0], dict) else None
 
 
-def _draft(fields: dict[str, Any]) -> ParsedDocument:
+def _from_fields(fields: dict[str, Any]) -> ParsedDocument:
     title = next((value for name, value in fields.items() if key_of(name) == "title"), "")
     content = labelled({name: value for name, value in fields.items() if not _is_setting(name, value)})
     named = title if isinstance(title, str) else ""

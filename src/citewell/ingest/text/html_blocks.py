@@ -7,9 +7,9 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import Block, Link, fenced, heading, item, one_line, paragraph, tick, too_deep
-from citewell.ingest.tables.headers import Row, table_blocks
-from citewell.ingest.text.superscripts import CLOSE, OPEN, settled
+from citewell.ingest.blocks import Block, Link, checkbox, fenced, heading, item, one_line, paragraph, too_deep
+from citewell.ingest.text.superscripts import CLOSE, OPEN, render_superscripts
+from citewell.ingest.text.table_headers import Row, table_blocks
 from citewell.strikethrough import with_struck
 
 WIDEST_SPAN = 100
@@ -17,11 +17,11 @@ MOST_OPEN_TAGS = 20_000
 
 _BLOCK_TAGS = """address article aside blockquote body button caption center dd details dialog div dl dt fieldset
 figcaption figure footer form header hgroup hr legend main nav p section summary tbody td textarea tfoot th thead tr"""
-_UNSEEN_TAGS = "audio canvas head iframe noscript object script style svg template title video annotation rp rt"
-BLOCKS, UNSEEN = frozenset(_BLOCK_TAGS.split()), frozenset(_UNSEEN_TAGS.split())
+_INVISIBLE_TAGS = "audio canvas head iframe noscript object script style svg template title video annotation rp rt"
+BLOCKS, INVISIBLE = frozenset(_BLOCK_TAGS.split()), frozenset(_INVISIBLE_TAGS.split())
 STRUCK = frozenset(("del", "s", "strike"))
 _STRUCK_STYLE = re.compile(r"text-decoration[\w-]{0,20}\s*:[^;]{0,80}line-through", re.IGNORECASE)
-_RAISED_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_SUPERSCRIPT_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _CLASS_SELECTOR = re.compile(r"\w*\.([\w-]+)")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -56,7 +56,7 @@ def _apply_classes(page: LexborHTMLParser) -> None:
     for rule in (rule for sheet in sheets for rule in sheet.split("}")):
         *conditions, selectors, body = ["", *rule.split("{")]
         conditional = conditional + len(conditions) - 1 if conditions else max(conditional - 1, 0)
-        found = [each[0] for style in (_STRUCK_STYLE, _RAISED_STYLE) if (each := style.search(body))]
+        found = [each[0] for style in (_STRUCK_STYLE, _SUPERSCRIPT_STYLE) if (each := style.search(body))]
         if hiding := _HIDING_STYLE.search(body):
             found += [] if conditional else [hiding[0]]  # On paper or on a narrow screen is not everywhere.
         elif "display" in body or "visibility" in body:
@@ -75,13 +75,13 @@ def _apply_classes(page: LexborHTMLParser) -> None:
 def node_blocks(node: LexborNode | None, depth: int = 0) -> list[Block]:
     if node is None:
         return []
-    walk = _Walk(is_struck=any(map(_is_struck, _lineage(node))))
-    walk.children(node, depth)
-    walk.flush()
-    return walk.blocks
+    walker = _Walker(is_struck=any(map(_is_struck, _self_and_ancestors(node))))
+    walker.children(node, depth)
+    walker.flush()
+    return walker.blocks
 
 
-class _Walk:
+class _Walker:
     def __init__(self, *, is_struck: bool) -> None:
         self._is_struck = is_struck
         self.blocks: list[Block] = []
@@ -96,11 +96,11 @@ class _Walk:
         for child in node.iter(include_text=True):
             if child.is_text_node:
                 self._write(_SPACES.sub(" ", child.text_content or ""))
-            elif child.is_element_node and not _is_unseen(child):
+            elif child.is_element_node and not _is_invisible(child):
                 self._element(child, depth + 1)
 
     def flush(self) -> None:
-        text, self._text = settled(with_struck(self._text)), []
+        text, self._text = render_superscripts(with_struck(self._text)), []
         block = item(text, self._marker, max(0, self._lists - 1)) if self._marker else paragraph(text)
         if block.text:
             self.blocks.append(block._replace(links=tuple(self._links)) if self._links else block)
@@ -116,10 +116,10 @@ class _Walk:
             self._write("\n")
         elif tag == "a":
             self._link(node, depth)
-        elif tag == "sup" or _RAISED_STYLE.search(node.attributes.get("style") or ""):
+        elif tag == "sup" or _SUPERSCRIPT_STYLE.search(node.attributes.get("style") or ""):
             self._superscript(node, depth)
         elif tag in ("input", "select"):
-            self._write(_filled_in(node))
+            self._write(_form_value(node))
         elif tag in _HEADINGS:
             self._heading(node_blocks(node, depth), _HEADINGS[tag])
         elif tag == "pre":
@@ -169,10 +169,10 @@ class _Walk:
         for child in node.iter(include_text=True):
             if child.is_text_node:
                 self._write(_SPACES.sub(" ", child.text_content or ""))
-            elif child.tag == "li" and not _is_unseen(child):
+            elif child.tag == "li" and not _is_invisible(child):
                 self._element(child, depth + 1, f"{number}." if node.tag == "ol" else "-")
                 number += 1
-            elif child.is_element_node and not _is_unseen(child):
+            elif child.is_element_node and not _is_invisible(child):
                 self._element(child, depth + 1)
         self.flush()
         self._lists -= 1
@@ -192,7 +192,7 @@ def _verbatim(node: LexborNode, is_struck: bool, depth: int) -> Iterator[tuple[s
     for child in node.iter(include_text=True):
         if child.is_text_node:
             yield child.text_content or "", is_struck
-        elif child.is_element_node and not _is_unseen(child):
+        elif child.is_element_node and not _is_invisible(child):
             yield from _verbatim(child, is_struck or _is_struck(child), depth + 1)
             if child.tag == "br" or (child.tag == "div" and _leaves_line_open(child)):
                 yield "\n", False
@@ -203,23 +203,23 @@ def _leaves_line_open(line: LexborNode) -> bool:
     return not (line.text().endswith("\n") or after.startswith("\n") or line.css_first("br"))
 
 
-def _filled_in(field: LexborNode) -> str:
+def _form_value(field: LexborNode) -> str:
     """Return what a form's field shows."""
     if field.tag == "select":
         return "".join(f" {option.text()} " for option in field.css("option[selected]"))
     kind = (field.attributes.get("type") or "text").lower()
     if kind in ("checkbox", "radio") and field.attributes.get("role") != "button":  # That one opens a menu.
-        return f" {tick('checked' in field.attributes)} "
+        return f" {checkbox('checked' in field.attributes)} "
     return f" {field.attributes.get('value') or ''} " if kind in _TYPED_FIELDS else ""
 
 
 def hidden_parts(node: LexborNode) -> int:
     """Return how many elements hide words that would otherwise be read."""
     styled = node.css("[hidden], [style]")
-    return sum(each.tag not in UNSEEN and _is_unseen(each) and " " in each.text().strip() for each in styled)
+    return sum(each.tag not in INVISIBLE and _is_invisible(each) and " " in each.text().strip() for each in styled)
 
 
-def _lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+def _self_and_ancestors(node: LexborNode | None) -> Iterator[LexborNode]:
     while node is not None and node.is_element_node:
         yield node
         node = node.parent
@@ -229,12 +229,12 @@ def _is_struck(node: LexborNode) -> bool:
     return node.tag in STRUCK or _STRUCK_STYLE.search(node.attributes.get("style") or "") is not None
 
 
-def _is_unseen(node: LexborNode) -> bool:
+def _is_invisible(node: LexborNode) -> bool:
     attributes = node.attributes
     hidden = "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or "") is not None
     # A closed tab or fold is one click from being read.
     folded = attributes.get("hidden") == "until-found" or attributes.get("role") in ("tabpanel", "region")
-    return node.tag in UNSEEN or (hidden and not folded)
+    return node.tag in INVISIBLE or (hidden and not folded)
 
 
 def _whole_number(node: LexborNode, attribute: str) -> int:
@@ -245,7 +245,7 @@ def _whole_number(node: LexborNode, attribute: str) -> int:
 def _rows(node: LexborNode) -> Iterator[list[LexborNode]]:
     for group in node.iter():
         for row in group.iter():
-            if row.tag == "tr" and not _is_unseen(row):
+            if row.tag == "tr" and not _is_invisible(row):
                 yield [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
@@ -262,19 +262,19 @@ def _table_blocks(node: LexborNode, depth: int) -> list[Block]:
     captions = [block for child in node.iter() if child.tag == "caption" for block in node_blocks(child, depth + 1)]
     rows: list[Row] = []
     links: list[Link] = []
-    hanging: dict[int, tuple[str | None, int]] = {}
+    row_spans: dict[int, tuple[str | None, int]] = {}
     for number, cells in enumerate(_rows(node)):
         row: Row = []
         for cell in [*cells, None]:
             # A cell that spans rows is repeated in each, so that every row can be read alone.
-            while hanging.get(len(row), ("", 0))[1] > number:
-                row.append(hanging[len(row)][0])
+            while row_spans.get(len(row), ("", 0))[1] > number:
+                row.append(row_spans[len(row)][0])
             if cell is not None:
                 inner = node_blocks(cell, depth + 3)
                 text = " ".join(block.text for block in inner)
                 links += [link for block in inner for link in block.links]
                 for column in range(max(1, min(_whole_number(cell, "colspan"), WIDEST_SPAN))):
-                    hanging[len(row)] = (None if column else text[:200], number + _whole_number(cell, "rowspan"))
+                    row_spans[len(row)] = (None if column else text[:200], number + _whole_number(cell, "rowspan"))
                     row.append(None if column else text)
         rows.append(row)
     first = next(_rows(node), [])

@@ -1,4 +1,4 @@
-"""Lay a draft's blocks out as the text that people read and that quotations point into."""
+"""Lay a document's blocks out as the text that people read and that quotations point into."""
 
 from collections.abc import Iterator
 from itertools import dropwhile
@@ -10,7 +10,9 @@ from citewell.text import sentences
 LONGEST_CAPTION = 160
 
 
-class Placed(NamedTuple):
+class BlockSpan(NamedTuple):
+    """A block, and its offsets in the document's text."""
+
     block: Block
     start: int
     end: int
@@ -19,31 +21,31 @@ class Placed(NamedTuple):
 class Layout(NamedTuple):
     text: str
     title: str
-    blocks: list[Placed]
+    blocks: list[BlockSpan]
 
 
-def lay_out(draft: ParsedDocument) -> Layout:
-    blocks = list(dropwhile(lambda block: not block.text, draft.blocks))
+def lay_out(document: ParsedDocument) -> Layout:
+    blocks = list(dropwhile(lambda block: not block.text, document.blocks))
     # A heading with no text is kept, because it ends the section before it.
     blocks = [block for block in blocks if block.text or block.kind == "heading"]
-    title = one_line(draft.title) or _leading_heading(blocks)
+    title = one_line(document.title) or _leading_heading(blocks)
     if blocks and blocks[0].kind == "heading" and blocks[0].text.casefold() == title.casefold():
         title = blocks[0].text
     elif title:
         blocks.insert(0, Block("heading", title, 0, blocks[0].page if blocks else None))
-    if (fields := paragraph(draft.fields)).text:
+    if (fields := paragraph(document.fields)).text:
         blocks.insert(1 if title else 0, fields)
     parts: list[str] = []
-    placed: list[Placed] = []
+    placed: list[BlockSpan] = []
     end = 0
     for block in _captioned(blocks):
         gap = _gap(placed[-1].block, block) if placed and block.text else ""
         parts += [gap, block.text]
         start = end + len(gap)
         end = start + len(block.text)
-        placed.append(Placed(block, start, end))
-    if draft.appendix:
-        parts += ["\n\n", draft.appendix]
+        placed.append(BlockSpan(block, start, end))
+    if document.appendix:
+        parts += ["\n\n", document.appendix]
     return Layout("".join(parts), title, placed)
 
 

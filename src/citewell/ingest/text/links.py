@@ -1,4 +1,4 @@
-"""Turn a link as it is written into the source that it names."""
+"""Resolve a link to the source that it points to."""
 
 import posixpath
 import re
@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from citewell.ingest.blocks import Block
 
-_ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _PUBLISHED = re.compile(
     r"https?://[^/?#]+(/[^?#]+\.(?:mdx?|rst|txt|pdf|docx|pptx|html?))(?:\?[^#]*)?(#.*)?", re.IGNORECASE
 )
@@ -23,7 +23,7 @@ def resolve(target: str, source: str) -> str | None:
     if published := _PUBLISHED.fullmatch(target):
         linked = unquote(published[1] + (published[2] or ""))
         return linked if linked.isprintable() else None
-    if not target or _ELSEWHERE.match(target):
+    if not target or _EXTERNAL.match(target):
         return None
     address, _, anchor = target.partition("#")
     path = unquote(address.partition("?")[0]).replace("\\", "/")

@@ -1,4 +1,4 @@
-"""What a document says about itself, in front matter or in a record's fields."""
+"""A document's metadata, from front matter or a record's fields: who may read it, its date and its title."""
 
 import datetime
 import re
@@ -63,7 +63,7 @@ def mentions_access(text: str) -> bool:
     return re.search(r"\baccess[\"']?\s*[:=\[]", text, re.IGNORECASE) is not None
 
 
-def borne_out(title: str, blocks: list[Block]) -> str:
+def title_if_confirmed(title: str, blocks: list[Block]) -> str:
     """Return a file's stored title if its opening text agrees. Most are left over from a template or a file name."""
     wanted = words(title)
     opening = set(words(" ".join(block.text[:500] for block in blocks[:30])))

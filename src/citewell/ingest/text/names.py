@@ -29,7 +29,10 @@ def names_of(title: str, section: str, text: str, *, opens_document: bool, opens
 
 
 def abbreviations(text: str) -> Iterator[tuple[str, str]]:
-    """Yield the short and the long form of "paid time off (PTO)", "PTO (paid time off)" and "PTO: paid time off"."""
+    """Yield the short and the long form of each acronym that the text defines, in the manner of Schwartz and Hearst.
+
+    It finds "paid time off (PTO)", "PTO (paid time off)" and "PTO: paid time off".
+    """
     for found in _IN_BRACKETS.finditer(text):
         before = text[max(0, found.start() - 120) : found.start()].rpartition("\n")[2].split()
         if short := _SHORT_FORM.fullmatch(found[1]):

@@ -11,7 +11,7 @@ WIDEST_WRAP = 130
 
 LIST_MARKER = re.compile(r"\s*(?:[-*+–]\s|[•◦▪▫‣●○■□·\uf0a7\uf0b7]|(\d{1,3})[.)]\s)\s*(?=\S)")
 LABEL = re.compile(r"[^\W\d][\w /&'’-]{0,30}:\s")
-_CHUNK = re.compile(rf"(?P<fenced>{PLAIN_TEXT_CODE_BLOCK.pattern})|.+(?:\n(?!```\w).+)*", re.MULTILINE)
+_PARAGRAPH = re.compile(rf"(?P<fenced>{PLAIN_TEXT_CODE_BLOCK.pattern})|.+(?:\n(?!```\w).+)*", re.MULTILINE)
 _CODE_SIGN = re.compile(r"[{}\\]$|\w\(\S{0,300}[),]|\s=\s|\s--?[a-z]|^\s*(?:[$}<]|>>>|\"[\w-]+\":)")
 _RULE = re.compile(r"\s*([-=~_*#+^])\1{2,}\s*")
 _TABLE_RULE = re.compile(r"[-=+|: ]+")
@@ -27,10 +27,10 @@ def prose_blocks(text: str) -> list[Block]:
     underlines: list[str] = []
     blocks: list[Block] = []
     stripped = "\n".join(line.rstrip() for line in clean(text).split("\n"))
-    for chunk in _CHUNK.finditer(stripped):
-        lines = chunk[0].split("\n")
-        if chunk["fenced"] or _is_code(lines):
-            blocks.append(fenced("\n".join(lines[1:-1]) if chunk["fenced"] else chunk[0]))
+    for found in _PARAGRAPH.finditer(stripped):
+        lines = found[0].split("\n")
+        if found["fenced"] or _is_code(lines):
+            blocks.append(fenced("\n".join(lines[1:-1]) if found["fenced"] else found[0]))
             continue
         if len(lines) > 2 and _RULE.fullmatch(lines[0]) and _RULE.fullmatch(lines[2]):
             del lines[0]
@@ -39,7 +39,7 @@ def prose_blocks(text: str) -> list[Block]:
                 underlines.append(rule[1])
             blocks.append(heading(lines[0], underlines.index(rule[1]) + 1))
             del lines[:2]
-        blocks += _chunk_blocks([line for line in lines if not _RULE.fullmatch(line)])
+        blocks += _paragraph_blocks([line for line in lines if not _RULE.fullmatch(line)])
     return blocks
 
 
@@ -68,7 +68,7 @@ def _is_code(lines: list[str]) -> bool:
     return any(map(_indent, lines)) and 2 * signs > len(lines) and not any(map(LIST_MARKER.match, lines))
 
 
-def _chunk_blocks(lines: list[str]) -> Iterator[Block]:
+def _paragraph_blocks(lines: list[str]) -> Iterator[Block]:
     rows = [_cells(line) for line in lines if not _TABLE_RULE.fullmatch(line)]
     if len(rows) > 1 and all(rows):
         yield table(rows)

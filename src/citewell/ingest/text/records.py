@@ -13,7 +13,7 @@ _TITLE, _BODY = ("title", "name"), ("text", "body", "content")
 TEXT_FIELDS = (*ID_FIELDS, *_TITLE, *_BODY, "url")
 
 
-def drafts_of(value: Any) -> list[ParsedDocument]:
+def documents_of(value: Any) -> list[ParsedDocument]:
     """Return a document for each record of a list, or one document for anything else."""
     if _is_records(value):
         return [record(member) for member in value]
@@ -28,7 +28,7 @@ def drafts_of(value: Any) -> list[ParsedDocument]:
     if not all(member.title or member.record for member in members):
         return [record(value)]
     for member in members:
-        member.access = both(wrapper.access, member.access)
+        member.access = intersect_access(wrapper.access, member.access)
     return [wrapper, *members]
 
 
@@ -77,18 +77,18 @@ def _first(fields: Mapping[Any, Any], names: dict[str, Any], keys: tuple[str, ..
 
 
 def access_within(value: Any) -> tuple[str, ...] | None:
-    """A record nested in this document is shown with it, so its readers bound the whole."""
+    """Return the groups that pass every `access` field in `value`, since a nested record is shown with it."""
     if isinstance(value, Mapping):
         access, members = access_of(value), list(value.values())
     else:
         access, members = None, value if isinstance(value, list) else []
     for member in members:
         if isinstance(member, dict | list):
-            access = both(access, access_within(member))
+            access = intersect_access(access, access_within(member))
     return access
 
 
-def both(outer: tuple[str, ...] | None, inner: tuple[str, ...] | None) -> tuple[str, ...] | None:
+def intersect_access(outer: tuple[str, ...] | None, inner: tuple[str, ...] | None) -> tuple[str, ...] | None:
     """Return the groups that pass two `access` fields."""
     if outer is None or inner is None:
         return inner if outer is None else outer

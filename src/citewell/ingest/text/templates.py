@@ -1,4 +1,4 @@
-"""Take the marks of site generators out of Markdown, leaving code as it is."""
+"""Strip the syntax of static site generators (Liquid, Hugo, MkDocs, Obsidian) from Markdown, leaving code alone."""
 
 import re
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ _MARKS = re.compile(
     ),
     re.DOTALL | re.MULTILINE,
 )
-_INDENTED_BOX = re.compile(r"( *)(?:!!!|\?\?\?\+?|===(?= +\")) ++([\w -]*+)(?:\"(.*)\")?\s*")
-_FENCED_BOX = re.compile(r"( *):{3,} *(?:\{?\.?([\w-]+)\}?)?\[?(.*?)\]?")
+_INDENTED_ADMONITION = re.compile(r"( *)(?:!!!|\?\?\?\+?|===(?= +\")) ++([\w -]*+)(?:\"(.*)\")?\s*")
+_FENCED_ADMONITION = re.compile(r"( *):{3,} *(?:\{?\.?([\w-]+)\}?)?\[?(.*?)\]?")
 _ALERT = re.compile(r"^( *>[ >]*)\[!(\w+)\][+-]?")
 _TIGHT_HEADING = re.compile(r"(#{1,6})([^\W\d_][^#]{0,120})#*")
 _HOLDS_INDENTED = re.compile(r"[ <{]|[-*+:]\s|\d+[.)]\s|\[\^")
@@ -46,7 +46,7 @@ def without_comments(text: str) -> tuple[str, int]:
 def without_templates(text: str, *, mdx: bool = False) -> str:
     parts: list[str] = []
     prose: list[str] = []
-    for line, is_code in _unboxed(text):
+    for line, is_code in _without_admonitions(text):
         if is_code:
             parts += [_MARKS.sub(_replacement, "".join(prose)), line + "\n"]
             prose = []
@@ -65,7 +65,7 @@ def _replacement(mark: re.Match[str]) -> str:
     return mark["code"] or ""
 
 
-def _unboxed(text: str) -> Iterator[tuple[str, bool]]:
+def _without_admonitions(text: str) -> Iterator[tuple[str, bool]]:
     """Yield each line and whether it is code. An admonition becomes its title, then its body unindented."""
     fence = ""
     boxes: list[int] = []
@@ -91,8 +91,8 @@ def _unboxed(text: str) -> Iterator[tuple[str, bool]]:
         elif found:
             fence = found[1]
             yield line, True
-        elif len(line) < 500 and (box := _INDENTED_BOX.fullmatch(line) or _FENCED_BOX.fullmatch(line)):
-            if box.re is _INDENTED_BOX:
+        elif len(line) < 500 and (box := _INDENTED_ADMONITION.fullmatch(line) or _FENCED_ADMONITION.fullmatch(line)):
+            if box.re is _INDENTED_ADMONITION:
                 boxes.append(len(box[1]))
             title = (box[3] or "").strip() or (box[2] or "").partition(" ")[0].capitalize()
             yield f"\n{box[1]}{title}{':' if title[-1:].isalnum() else ''}\n", False

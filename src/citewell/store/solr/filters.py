@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from citewell.config import _folded, _names
+from citewell.config import folded_path, pattern_segments
 from citewell.store.restrictions import Restrictions
 
 ACCESS_FIELDS = ("access_0", "access_1", "access_2")
@@ -94,7 +94,7 @@ def with_terms(terms: Sequence[Sequence[str]]) -> str:
 
 def place(source: str) -> str:
     """Return a source as patterns are matched against it."""
-    return f"{_folded(source)}/"
+    return f"{folded_path(source)}/"
 
 
 def _any(field: str, values: Iterable[object]) -> str:
@@ -110,7 +110,7 @@ def _without(field: str, void: Sequence[int], stamp: int) -> str:
 def _expression(pattern: str) -> str:
     """Return a Lucene regular expression that matches `place(source)` exactly if `config.matches(pattern, source)`."""
     steps = []
-    for name in _names(pattern):
+    for name in pattern_segments(pattern):
         readings = dict.fromkeys(map(_name, (name, name.replace("[", "[[]"))))
         steps.append(r"(.*\/)?" if name == "**" else rf"({'|'.join(readings)})\/")
     return "".join(steps) + ".*"

@@ -9,7 +9,7 @@ from citewell.agent.planners.extractive.alignment import SYNONYM, Aligner, best_
 from citewell.agent.planners.extractive.reading import SPAN_PROMPT, UNANSWERABLE
 from citewell.agent.planners.extractive.text_tables import TextRow, is_short, rows_in
 from citewell.agent.tools.base import ToolEvidence
-from citewell.ingest.tables.headers import is_figure
+from citewell.ingest.text.table_headers import is_figure
 from citewell.models import Models
 from citewell.models.protocols import ReaderOutput
 from citewell.store.view import View

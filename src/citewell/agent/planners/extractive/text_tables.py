@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citewell.agent.tools.base import ToolEvidence
-from citewell.ingest.tables.headers import is_figure
 from citewell.ingest.text.layout import LONGEST_CAPTION
+from citewell.ingest.text.table_headers import is_figure
 from citewell.text import FENCED
 
 LONGEST_CELL = 14

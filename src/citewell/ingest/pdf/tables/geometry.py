@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from liteparse.types import ParsedPage, TextItem, VectorLine, WordBox
 
-from citewell.ingest.tables.headers import CLOSING_SIGNS, OPENING_SIGNS, is_figure
 from citewell.ingest.text.prose import LIST_MARKER
+from citewell.ingest.text.table_headers import CLOSING_SIGNS, OPENING_SIGNS, is_figure
 from citewell.strikethrough import with_struck
 
 SNAP = 2.0

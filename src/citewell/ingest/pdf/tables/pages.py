@@ -9,7 +9,7 @@ from citewell.ingest.blocks import Block, continued, paragraph
 from citewell.ingest.pdf.tables.geometry import Box, Line, PageGeometry, Word, lines_of
 from citewell.ingest.pdf.tables.grid import names_of, rows_of
 from citewell.ingest.pdf.tables.regions import Region, column_of, regions_of
-from citewell.ingest.tables.headers import named_table
+from citewell.ingest.text.table_headers import named_table
 
 _MARGIN_LINES = 4
 """How many lines may stand between a table and the edge of the page that it runs over."""

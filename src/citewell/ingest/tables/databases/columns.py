@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewell.ingest.tables.cells import Cell, cell_text
 from citewell.ingest.tables.columns import ColumnParse, read_columns, unit_in
-from citewell.ingest.tables.sheets import Cell, shown
 from citewell.tables import ColumnType
 from citewell.text import clean
 
@@ -29,11 +29,11 @@ def read_column(name: str, header: str, declared: str, cells: Sequence[Cell], *,
     column = replace(guess.column, name=name)
     if str in kinds:
         # A key that was respelled would no longer match the other table's.
-        respelled = is_key and any(guess.values.get(cell) != shown(cell) for cell in filled)
+        respelled = is_key and any(guess.values.get(cell) != cell_text(cell) for cell in filled)
         if column.type != "VARCHAR" and not respelled:
             return ColumnParse(column, guess.values)
         as_text = replace(column, type="VARCHAR", unit="", grain="", notes=())
-        return ColumnParse(as_text, {cell: clean(shown(cell)) for cell in filled})
+        return ColumnParse(as_text, {cell: clean(cell_text(cell)) for cell in filled})
     kind = _type_of(kinds, filled) if kinds else _declared_type(declared)
     unit = unit_in(header) if kind in ("BIGINT", "DOUBLE") else ""
     return ColumnParse(replace(column, type=kind, unit=unit), {cell: str(cell) for cell in filled})

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from citewell.ingest.blocks import Unreadable, needs_password
-from citewell.ingest.tables.databases.stored import DatabaseContents, ForeignKey, StoredTable, damaged
+from citewell.ingest.tables.databases.stored import DatabaseContents, ForeignKey, StoredTable, damaged_error
 from citewell.ingest.tables.parquet import connect
 from citewell.tables import literal, quoted
 
@@ -35,7 +35,7 @@ def read(path: Path) -> DatabaseContents:
             if "version" in said or "extension" in said:
                 needed = "another release of DuckDB, or an extension"
                 raise Unreadable(f"it needs {needed}; export its tables to Parquet") from error
-            raise damaged() from error
+            raise damaged_error() from error
 
 
 def _contents(connection: "DuckDBPyConnection") -> DatabaseContents:

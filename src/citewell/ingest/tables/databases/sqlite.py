@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from citewell.ingest.tables.databases.stored import DatabaseContents, ForeignKey, StoredTable, damaged
+from citewell.ingest.tables.databases.stored import DatabaseContents, ForeignKey, StoredTable, damaged_error
 from citewell.tables import quoted
 
 _COMPUTED_WHEN_READ = 2
@@ -23,7 +23,7 @@ def read(path: Path) -> DatabaseContents:
             connection.set_authorizer(_authorize)
             return _contents(connection)
         except sqlite3.DatabaseError as error:
-            raise damaged() from error
+            raise damaged_error() from error
 
 
 def _authorize(action: int, first: str | None, second: str | None, database: str | None, view: str | None) -> int:
@@ -65,7 +65,7 @@ def _check(connection: sqlite3.Connection, name: str) -> None:
     with suppress(sqlite3.OperationalError):  # An index may need a collation that only the file's own program has.
         verdicts = connection.execute(f"PRAGMA quick_check({quoted(name)})").fetchall()
         if any(verdict.startswith("***") for (verdict,) in verdicts):
-            raise damaged()
+            raise damaged_error()
 
 
 def _foreign_keys(

@@ -1,4 +1,4 @@
-"""What each engine gives back, and the limits that hold for all of them."""
+"""What a reader of a database returns, and the limits that hold for every engine."""
 
 import datetime
 import math
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from citewell.ingest import limits
 from citewell.ingest.blocks import Unreadable
-from citewell.ingest.tables.sheets import Cell
+from citewell.ingest.tables.cells import Cell
 from citewell.ingest.text.metadata import key_of
 
 _LONGEST_BLOB = 32
@@ -68,7 +68,7 @@ class DatabaseContents:
 _EXPORT = "export those that you need to CSV or Parquet"
 
 
-def damaged() -> Unreadable:
+def damaged_error() -> Unreadable:
     return Unreadable("it is a damaged database; restore it from a backup, or export it again")
 
 

@@ -1,4 +1,4 @@
-"""A table whose rows are in memory."""
+"""Type and save a table whose rows are in memory."""
 
 import csv
 import tempfile
@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import File, ParsedDocument, Tabled, one_line
+from citewell.ingest.blocks import File, ParsedDocument, ParsedTable, one_line
+from citewell.ingest.tables.cells import Cell, cell_text
 from citewell.ingest.tables.columns import ColumnParse, read_columns
+from citewell.ingest.tables.detection import SheetTable
 from citewell.ingest.tables.parquet import SMALL_BYTES, connect, saved, shared_database
-from citewell.ingest.tables.sheets import Cell, shown
-from citewell.ingest.tables.sheets import SheetTable as Grid
-from citewell.ingest.tables.totals import set_aside
+from citewell.ingest.tables.totals import non_data_rows
 from citewell.ingest.text.metadata import key_of
 from citewell.quantities.currencies import currency_in
 from citewell.strikethrough import OPENING, without_struck
@@ -22,11 +22,11 @@ _NAMED_ROWS = 3
 _STRUCK = "What is struck out is not counted."
 
 
-def add_table(file: File, grid: Grid, sheet: str, drafts: Sequence[ParsedDocument]) -> None:
-    """Give the file a table. `drafts` has each row's document: whoever may not read that may not count the row."""
+def add_table(file: File, grid: SheetTable, sheet: str, documents: Sequence[ParsedDocument]) -> None:
+    """Give the file a table. `documents` has each row's document: whoever may not read that may not count the row."""
     if file.tables_in is None or len(grid.rows) < (1 if grid.header else 2):
         return
-    header = header_of(grid)
+    header = grid.column_names
     places = [at for at, name in enumerate(header) if key_of(name) != "access"]
     if not 0 < len(places) <= limits.COLUMNS:
         file.warnings.append(f"a table needs 1 to {limits.COLUMNS:,} columns to be computed on")
@@ -34,29 +34,29 @@ def add_table(file: File, grid: Grid, sheet: str, drafts: Sequence[ParsedDocumen
     rows = grid.rows
     if len(places) < len(header) or any(len(row) < len(header) for row in rows):
         rows = [[row[at] if at < len(row) else "" for at in places] for row in rows]
-    amended = {at: [_current(cell) for cell in row] for at, row in enumerate(rows) if any(map(_is_struck, row))}
+    amended = {at: [_without_struck(cell) for cell in row] for at, row in enumerate(rows) if any(map(_is_struck, row))}
     rows = [amended.get(at, row) for at, row in enumerate(rows)]
-    aside = set_aside(rows, len(places))
+    aside = non_data_rows(rows, len(places))
     kept = [at for at, row in enumerate(rows) if at not in aside and row.count("") < len(row)]
     if not kept:
         return
     columns = [[rows[at][place] for at in kept] for place in range(len(places))]
-    readings = read_columns([header[at] for at in places], [Counter(cells) for cells in columns])
-    notes = aside_notes([rows[at] for at in sorted(aside)]) + (_STRUCK,) * bool(amended) + grid.caveats
-    notes += tuple(filter(None, map(_telling_note, readings)))
-    table = outline(file, grid, sheet, tuple(reading.column for reading in readings), notes)
-    values = zip(*(map(each.values.get, cells) for each, cells in zip(readings, columns, strict=True)), strict=True)
-    if whole := written(file, table, values):
-        file.tables.append(Tabled(whole, [drafts[at] for at in kept]))
+    parses = read_columns([header[at] for at in places], [Counter(cells) for cells in columns])
+    notes = skipped_row_notes([rows[at] for at in sorted(aside)]) + (_STRUCK,) * bool(amended) + grid.caveats
+    notes += tuple(filter(None, map(_mixed_amounts_note, parses)))
+    table = empty_table(file, grid, sheet, tuple(parse.column for parse in parses), notes)
+    values = zip(*(map(each.values.get, cells) for each, cells in zip(parses, columns, strict=True)), strict=True)
+    if whole := save_rows(file, table, values):
+        file.tables.append(ParsedTable(whole, [documents[at] for at in kept]))
 
 
-def _telling_note(reading: ColumnParse) -> str:
+def _mixed_amounts_note(parse: ColumnParse) -> str:
     """Return a caveat if the column says what each row's amounts are, which a sum would not heed."""
-    values = set(reading.values.values()) - {""} if reading.column.type == "VARCHAR" else set()
+    values = set(parse.values.values()) - {""} if parse.column.type == "VARCHAR" else set()
     if len(values) > 1 and all(currency_in(value) == value for value in values):
-        return f"Its rows are in several currencies, by {reading.column.header}, and no amount is converted."
+        return f"Its rows are in several currencies, by {parse.column.header}, and no amount is converted."
     if {value.upper() for value in values} == {"CR", "DR"}:
-        return f"Its rows are credits and debits, by {reading.column.header}, and no amount is given a sign for that."
+        return f"Its rows are credits and debits, by {parse.column.header}, and no amount is given a sign for that."
     return ""
 
 
@@ -64,11 +64,11 @@ def _is_struck(cell: Cell) -> bool:
     return isinstance(cell, str) and OPENING in cell
 
 
-def _current(cell: Cell) -> Cell:
+def _without_struck(cell: Cell) -> Cell:
     return one_line(without_struck(str(cell))) if _is_struck(cell) else cell
 
 
-def written(file: File, table: Table, rows: Iterable[Sequence[str | None]]) -> Table | None:
+def save_rows(file: File, table: Table, rows: Iterable[Sequence[str | None]]) -> Table | None:
     """Return the table, saved and profiled. One that cannot be written does not cost the file its text."""
     import duckdb
 
@@ -84,19 +84,15 @@ def written(file: File, table: Table, rows: Iterable[Sequence[str | None]]) -> T
         return None
 
 
-def header_of(grid: Grid) -> list[str]:
-    return grid.header or [f"column {at + 1}" for at in range(max(map(len, grid.rows), default=0))]
-
-
-def outline(file: File, grid: Grid, sheet: str, columns: tuple[Column, ...], notes: tuple[str, ...]) -> Table:
+def empty_table(file: File, grid: SheetTable, sheet: str, columns: tuple[Column, ...], notes: tuple[str, ...]) -> Table:
     title = one_line(" ".join(grid.titles))[:300]
     return Table(name="", source=file.name, sheet=one_line(sheet), title=title, rows=0, columns=columns, notes=notes)
 
 
-def aside_notes(rows: Sequence[Sequence[Cell]]) -> tuple[str, ...]:
+def skipped_row_notes(rows: Sequence[Sequence[Cell]]) -> tuple[str, ...]:
     if not rows:
         return ()
-    labels = "; ".join(one_line(next(shown(cell) for cell in row if cell != ""))[:40] for row in rows[:_NAMED_ROWS])
+    labels = "; ".join(one_line(next(cell_text(cell) for cell in row if cell != ""))[:40] for row in rows[:_NAMED_ROWS])
     return (f"Rows of totals or remarks are not counted ({len(rows):,}: “{labels}”).",)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from citewell.ingest.tables.cells import Cell, shape_of, shown
+from citewell.ingest.tables.cells import Cell, cell_text, shape_of
 
 _COLUMN_WORD = re.compile(
     r"""\b(?:id|name|title|text|type|kind|code|key|value|label|item|term|word|status|category|group|class|level
@@ -16,8 +16,8 @@ _COLUMN_WORD = re.compile(
 def reads_as_data(row: list[Cell], below: list[list[Cell]]) -> bool:
     """Whether each cell could be one more value of its column, as in `Ann,Sales` above `Bob,IT`."""
     for at, cell in enumerate(row):
-        name = shown(cell)
-        values = [shown(other[at]) for other in below if at < len(other) and other[at] != ""]
+        name = cell_text(cell)
+        values = [cell_text(other[at]) for other in below if at < len(other) and other[at] != ""]
         if not values or not name[:1].isupper() or "_" in name or _COLUMN_WORD.search(name):
             return False
         alike = (value[0].isupper() and len(value.split()) == len(name.split()) for value in values)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.ingest import limits
-from citewell.ingest.blocks import File, ParsedDocument, Tabled, one_line
-from citewell.ingest.tables.columns import mark_in, read_columns
+from citewell.ingest.blocks import File, ParsedDocument, ParsedTable, one_line
+from citewell.ingest.tables.columns import decimal_mark_in, read_columns
+from citewell.ingest.tables.detection import SheetTable
 from citewell.ingest.tables.groups import regrouped
-from citewell.ingest.tables.headers import is_figure
-from citewell.ingest.tables.sheets import SheetTable as Grid
-from citewell.ingest.tables.small import aside_notes, written
-from citewell.ingest.tables.totals import set_aside
-from citewell.ingest.text.layout import Placed, lay_out
+from citewell.ingest.tables.in_memory import save_rows, skipped_row_notes
+from citewell.ingest.tables.totals import non_data_rows
+from citewell.ingest.text.layout import BlockSpan, lay_out
+from citewell.ingest.text.table_headers import is_figure
 from citewell.quantities.cell_numbers import DecimalMark
 from citewell.strikethrough import without_struck
 from citewell.tables import Column, Place, Table
@@ -25,20 +25,20 @@ _BOUND = re.compile(r"^(?:up to|at least|at most|about|approximately|approx\.?|[
 _NOTE_MARK = re.compile(r"(?<=[\d%)]) ?(?:\(\w\)|[*†‡]+)$")
 
 
-def add_tables(file: File, draft: ParsedDocument, document: Document) -> None:
+def add_tables(file: File, parsed: ParsedDocument, document: Document) -> None:
     """Give the file the tables of one of its documents. Whoever may read that may compute on them."""
-    mark = mark_in(document.text)
-    for parts in _tables_in(lay_out(draft).blocks):
+    mark = decimal_mark_in(document.text)
+    for parts in _tables_in(lay_out(parsed).blocks):
         if len(file.tables) == limits.TABLES:
             file.warnings.append(f"only its first {limits.TABLES:,} tables can be computed on; split it")
             return
         if table := _typed(file, parts, document, mark):
-            file.tables.append(Tabled(table, [draft]))
+            file.tables.append(ParsedTable(table, [parsed]))
 
 
-def _tables_in(blocks: Sequence[Placed]) -> list[list[Placed]]:
+def _tables_in(blocks: Sequence[BlockSpan]) -> list[list[BlockSpan]]:
     """Return each table that has a header, as its part on each page."""
-    tables: list[list[Placed]] = []
+    tables: list[list[BlockSpan]] = []
     for placed in (placed for placed in blocks if placed.block.kind == "table"):
         if not (placed.block.continues and tables):
             tables.append([])
@@ -46,19 +46,19 @@ def _tables_in(blocks: Sequence[Placed]) -> list[list[Placed]]:
     return [parts for parts in tables if parts[0].block.level and parts[0].block.rows]
 
 
-def _typed(file: File, parts: list[Placed], document: Document, mark: DecimalMark | None) -> Table | None:
+def _typed(file: File, parts: list[BlockSpan], document: Document, mark: DecimalMark | None) -> Table | None:
     header, rows = _grouped(parts[0].block.rows[0], [row for part in parts for row in part.block.rows[1:]])
-    grid = regrouped(Grid([], header, [[*row] for row in rows], []))
+    grid = regrouped(SheetTable([], header, [[*row] for row in rows], []))
     header, rows = grid.header or header, [list(map(str, row)) for row in grid.rows]
-    aside = set_aside(rows, len(header))
+    aside = non_data_rows(rows, len(header))
     kept = [row for at, row in enumerate(rows) if at not in aside]
     if len(kept) < 2 or len(header) > limits.COLUMNS:
         return None
     printed = list(zip(*kept, strict=True))
     columns = [printed[0], *map(_without_bounds, printed[1:])]
-    readings = read_columns(header, [Counter(cells) for cells in columns], mark)
+    parses = read_columns(header, [Counter(cells) for cells in columns], mark)
     # Whole numbers in the first column only number the rows, or are codes.
-    first, *others = (each.column.type for each in readings)
+    first, *others = (each.column.type for each in parses)
     if len(kept) < FEWEST_ROWS_OF_WORDS and first in ("VARCHAR", "BIGINT") and set(others) <= {"VARCHAR"}:
         return None
     start, end = parts[0].start, parts[-1].end
@@ -70,12 +70,12 @@ def _typed(file: File, parts: list[Placed], document: Document, mark: DecimalMar
         sheet=heading,
         title=parts[0].block.caption,
         rows=0,
-        columns=tuple(map(_noting_bounds, (each.column for each in readings), printed, columns)),
-        notes=aside_notes([rows[at] for at in sorted(aside)]) + grid.caveats,
+        columns=tuple(map(_noting_bounds, (each.column for each in parses), printed, columns)),
+        notes=skipped_row_notes([rows[at] for at in sorted(aside)]) + grid.caveats,
         place=Place(own[0].number, own[-1].number, own[0].page, own[-1].page),
     )
-    values = (map(each.values.get, cells) for each, cells in zip(readings, columns, strict=True))
-    return written(file, table, zip(*values, strict=True))
+    values = (map(each.values.get, cells) for each, cells in zip(parses, columns, strict=True))
+    return save_rows(file, table, zip(*values, strict=True))
 
 
 def _grouped(names: Sequence[str], printed: Sequence[Sequence[str]]) -> tuple[list[str], list[list[str]]]:

@@ -1,4 +1,4 @@
-"""A document's grid of cells as a table with one name for each column, under its title."""
+"""Turn a document's grid of cells into a table block: find its title rows, and flatten a multi-row header."""
 
 import re
 from collections.abc import Sequence
