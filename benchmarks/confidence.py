@@ -20,8 +20,8 @@ import yaml
 
 from citewell import Library
 from citewell.agent.planners.extractive import confidence, yes_no
+from citewell.agent.planners.extractive.answers import excerpt_of
 from citewell.agent.planners.extractive.comparisons import comparison_in
-from citewell.agent.planners.extractive.findings import excerpt_of
 from citewell.agent.planners.extractive.multihop import bridge_in
 from citewell.agent.planners.extractive.pasted_messages import without_courtesies
 from citewell.agent.planners.extractive.reading import PassageReader
@@ -48,7 +48,7 @@ MODELS = Models()
 class Example:
     """One candidate for one question."""
 
-    signals: dict[str, float]
+    features: dict[str, float]
     right: bool
 
 
@@ -84,9 +84,9 @@ def example_of(case, candidate, reader, *, whole):
     excerpt, passage, kind = excerpt_of(candidate, reader.kind, brief=False), candidate.evidence, case.get("type")
     if kind in (None, "yes_no"):
         marked = (each for each in case["evidence"] if each["source"] == passage.source)
-        return Example(candidate.signals, any(has(passage.text, e["quote"]) if "quote" in e else True for e in marked))
+        return Example(candidate.features, any(has(passage.text, e["quote"]) if "quote" in e else True for e in marked))
     found = facts_in(candidate.span if kind == "short" else excerpt.text, case)
-    return Example(candidate.signals, any(found) and (all(found) or not whole))
+    return Example(candidate.features, any(found) and (all(found) or not whole))
 
 
 def questions_of(folder, index, limit):
@@ -106,8 +106,8 @@ def questions_of(folder, index, limit):
 
 def fit(rows, classes=2):
     """Fit a softmax regression to (signals, class) by Newton's method. Return each later class's weights."""
-    names = list(dict.fromkeys(name for signals, _ in rows for name in signals))
-    x = np.array([[signals.get(name, 0.0) for name in names] for signals, _ in rows])
+    names = list(dict.fromkeys(name for features, _ in rows for name in features))
+    x = np.array([[features.get(name, 0.0) for name in names] for features, _ in rows])
     y = np.eye(classes)[[int(label) for _, label in rows]][:, 1:]
     prior = np.tile([PRIOR.get(name, 0.0) for name in names], classes - 1)
     weights = np.zeros_like(prior)
@@ -122,7 +122,7 @@ def fit(rows, classes=2):
 
 
 def fit_quotation(questions):
-    return fit([(each.signals, each.right) for question in questions for each in question])[0]
+    return fit([(each.features, each.right) for question in questions for each in question])[0]
 
 
 def check_confidence(sets):
@@ -130,7 +130,7 @@ def check_confidence(sets):
     results = []
     for name, questions in sets.items():
         weights = fit_quotation([question for other in sets if other != name for question in sets[other]])
-        ours = [max((confidence.chance(weights, each.signals), each.right) for each in q) for q in questions]
+        ours = [max((confidence.probability(weights, each.features), each.right) for each in q) for q in questions]
         print(f"{name:14}", _bands(ours))
         results += ours
     print(f"{'all':14}", _bands(results))
@@ -146,14 +146,14 @@ def fit_verdicts(folds=5):
     statements = yaml.safe_load(Path(__file__).with_name("closed_questions.yaml").read_text(encoding="utf-8"))
     kinds = ("open", "entailed", "denied")
     groups = [
-        [(yes_no.signals_of(q, each["text"], MODELS), kinds.index(k)) for k in kinds for q in each.get(k, ())]
+        [(yes_no.features_of(q, each["text"], MODELS), kinds.index(k)) for k in kinds for q in each.get(k, ())]
         for each in statements
     ]
     tally = Counter()
     for fold in range(folds):
         weights = fit([row for at, group in enumerate(groups) if at % folds != fold for row in group], 3)
-        for signals, label in (row for group in groups[fold::folds] for row in group):
-            odds = np.exp([0, *(confidence.weighed(each, signals) for each in weights)])
+        for features, label in (row for group in groups[fold::folds] for row in group):
+            odds = np.exp([0, *(confidence.logit(each, features) for each in weights)])
             said = int(odds.argmax()) if odds.max() / odds.sum() >= yes_no.ENTAILED else 0
             tally[f"{kinds[label]}: {('no verdict', 'yes', 'no')[said]}"] += 1
     print(*(f"{name} {count}" for name, count in sorted(tally.items())), sep=", ")

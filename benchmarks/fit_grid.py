@@ -54,8 +54,8 @@ def examples(library: Library, cases: Iterator[Case]) -> Iterator[tuple[Example,
     for source, question, is_right in cases:
         asked, document = reader.query(question), next(documents_of(view, source))
         found = SearchDocument(view, document, models, reader.passages).run({"query": asked}, seconds=60).evidence
-        candidates = reader.candidates(asked, reader.best_lines(asked, found))
-        example = [(each.signals, bool(is_right and is_right(each.short))) for each in candidates]
+        candidates = reader.candidates(asked, reader.best_sentences(asked, found))
+        example = [(each.features, bool(is_right and is_right(each.short))) for each in candidates]
         yield example, is_right is not None, f"{source} {question} {[each.short for each in candidates]}"
 
 
@@ -63,7 +63,7 @@ def fit(cells: list[Example]) -> dict[str, float]:
     """Maximise the penalised likelihood of a conditional logit, in which "none" has a score of 0."""
     cells = [cell for cell in cells if cell]
     names = list(cells[0][0][0])
-    x = np.array([[signals[name] for name in names] for cell in cells for signals, _ in cell])
+    x = np.array([[features[name] for name in names] for cell in cells for features, _ in cell])
     right = np.array([is_right for cell in cells for _, is_right in cell], float)
     of = np.repeat(np.arange(len(cells)), [len(cell) for cell in cells])
     mean, spread = np.r_[0, x.mean(axis=0)[1:]], np.r_[1, np.maximum(x.std(axis=0)[1:], 0.3)]
@@ -77,7 +77,7 @@ def fit(cells: list[Example]) -> dict[str, float]:
 
 
 def outcome(weights: dict[str, float], cell: Example, answerable: bool) -> str:
-    odds = [np.exp(sum(weight * signals[name] for name, weight in weights.items())) for signals, _ in cell]
+    odds = [np.exp(sum(weight * features[name] for name, weight in weights.items())) for features, _ in cell]
     if not cell or max(odds) / (1 + sum(odds)) < extractive.ExtractiveReader.min_confidence:
         return "missed" if answerable else "rightly empty"
     return "right" if cell[int(np.argmax(odds))][1] else "wrong"

@@ -20,7 +20,7 @@ class Recite(Job):
         return f"Recite {self.source}"
 
     def set_up(self, context):
-        return Setup(self, [Read(context.reach.searched)])
+        return Setup(self, [Read(context.views.searched)])
 
     def next(self, state):
         if not state.observations:

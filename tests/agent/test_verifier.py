@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Budget, Caller
-from citewell.agent.drafts.verifier import _opinions
+from citewell.agent.drafts.verifier import _verdicts
 from citewell.cli import main
 from citewell.errors import ModelError, UsageError
 from citewell.testing import ScriptedModel, answer, call
@@ -147,5 +147,5 @@ NOISE = st.lists(st.sampled_from([*'{}[]":, \n', '"n"', '"supported"', '"quotes"
 
 @given(NOISE)
 def test_a_whole_verdict_is_read_whatever_follows_it(noise):
-    opinion = _opinions('Here:\n{"verdicts": [{"n": 7, "quotes": "a {b}", "supported": true}' + noise)[7]
+    opinion = _verdicts('Here:\n{"verdicts": [{"n": 7, "quotes": "a {b}", "supported": true}' + noise)[7]
     assert (opinion.supported, opinion.quotes) == (True, ("a {b}",))

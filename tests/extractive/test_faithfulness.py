@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewell import Library
-from citewell.agent.planners.extractive.headlines import locate, with_its_measure
+from citewell.agent.planners.extractive.short_answers import locate, with_its_measure
 from citewell.agent.planners.extractive.yes_no import missing_name
 
 FILES = {

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from citewell import Library
 from citewell.agent.planners.extractive.pasted_messages import without_courtesies
 from citewell.agent.planners.extractive.quoting import around, written
-from citewell.agent.planners.extractive.segments import units_in
+from citewell.agent.planners.extractive.segments import segments_in
 from citewell.agent.render.markdown import to_markdown
 from citewell.agent.tools.base import ToolEvidence
 from citewell.cli import main
@@ -96,10 +96,10 @@ LINES = ["Do this:", "It works. Or not.", "- one", "  - two", "1. step", "a | b"
 @given(st.lists(st.sampled_from(LINES), min_size=1, max_size=8), st.sampled_from([0, 20, 400]), st.booleans())
 def test_all_that_is_written_is_in_the_passage(lines, length, whole):
     passage = ToolEvidence(kind="passage", id="a#1", source="a.md", text="\n".join(lines).replace("```\nx", "\n```\nx"))
-    units = units_in(passage)
-    for anchor, unit in enumerate(units):
-        excerpt = around(passage, units, anchor, length=length, whole=whole)
-        assert excerpt.start <= unit.start and unit.end <= excerpt.end
+    segments = segments_in(passage)
+    for anchor, segment in enumerate(segments):
+        excerpt = around(passage, segments, anchor, length=length, whole=whole)
+        assert excerpt.start <= segment.start and segment.end <= excerpt.end
         (text,) = written([excerpt])
         assert all(code == "x = y[0]\n\n  }" for code in re.findall(r"```\n(.*?)\n```", text, re.S))
         assert all(quoted in " ".join(passage.text.split()) for quoted in re.findall(r'"(.+)"', text))

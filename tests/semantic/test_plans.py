@@ -7,7 +7,7 @@ import pytest
 from internals import view_of
 
 from citewell import Library
-from citewell.agent.planners.analyst.findings import finding_of
+from citewell.agent.planners.analyst.verbalization import verbalize
 from citewell.library import service_of
 from citewell.sandbox import query
 from citewell.semantic.catalog import catalog_for
@@ -60,8 +60,8 @@ def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, se
         except UnclearError as refusal:
             assert str(refusal).endswith((".", '"'))
             continue
-        result = query(view, compile_plan(analysis.plan), own=True)
-        finding = finding_of(analysis, result)
-        assert plan_in_words(analysis.plan) and (finding is None or finding.text)
+        result = query(view, compile_plan(analysis.plan), trusted=True)
+        answer = verbalize(analysis, result)
+        assert plan_in_words(analysis.plan) and (answer is None or answer.text)
         ran += 1
     assert ran > 20

@@ -19,7 +19,7 @@ FILES = {
 
 
 def total(library, sql="SELECT sum(amount) FROM sales", caller=None, at=None):
-    return query(view_of(library, caller, at), sql, own=True).value
+    return query(view_of(library, caller, at), sql, trusted=True).value
 
 
 def test_a_sum_covers_every_row(opened):
@@ -72,7 +72,7 @@ def test_time_and_memory_are_limited(opened, sql, seconds, reason):
 
 
 def test_a_long_result_is_cut_and_says_so(opened):
-    result = query(view_of(opened(FILES)), "SELECT amount FROM sales ORDER BY 1 DESC", rows=2, own=True)
+    result = query(view_of(opened(FILES)), "SELECT amount FROM sales ORDER BY 1 DESC", rows=2, trusted=True)
     assert (result.rows, result.cut) == (((200,), (199,)), True)
 
 

@@ -42,7 +42,7 @@ class DefaultBudget(Budget):
     chosen: frozenset[str] = frozenset()
 
 
-def fitted(budget: Budget, model: ChatModel | None) -> Budget:
+def budget_for(budget: Budget, model: ChatModel | None) -> Budget:
     if model is None:
         return budget
     limits = _LOCAL_LIMITS if is_local(model.name) else _LARGE_LIMITS if model.window >= _LARGE_WINDOW else {}

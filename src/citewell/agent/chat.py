@@ -12,14 +12,14 @@ from itertools import islice
 from urllib.parse import urlsplit
 
 from citewell.agent.answer import Answer
-from citewell.agent.budgets import fitted
+from citewell.agent.budgets import budget_for
 from citewell.agent.deps import AgentDeps
 from citewell.agent.loop import Loop, Outcome
 from citewell.agent.options import QUESTION_CHARACTERS, AskOptions, Options, checked_question, resolve_options
 from citewell.agent.planners import strategies
 from citewell.agent.planners.chat_model import ModelPlanner
 from citewell.agent.planners.extractive.planner import BuiltinPlanner
-from citewell.agent.planners.handover import RESEARCH, handed_over
+from citewell.agent.planners.handover import RESEARCH, job_for_question
 from citewell.agent.planners.jobs import Job, JobContext
 from citewell.agent.planners.local import local_planner
 from citewell.agent.planners.research import research_loop
@@ -33,10 +33,10 @@ from citewell.agent.runs import memory, telemetry
 from citewell.agent.runs.record import Run, tables_named
 from citewell.agent.runs.stored_format import from_json, to_json
 from citewell.agent.runs.trace import OnStep, OnText, Trace
-from citewell.agent.tools.availability import reach_of
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.tools.basis import of_source
 from citewell.agent.tools.registry import ToolContext, added_tools, tools_of_run
+from citewell.agent.tools.views import run_views
 from citewell.agent.types import Usage
 from citewell.errors import NotFoundError, StoreError
 from citewell.models.chat.protocol import ChatModel
@@ -120,7 +120,7 @@ class ChatSession:
     def _run(self, question: str, job: Job | None, trace: Trace) -> Run:
         started = time.monotonic()
         context = self._context(trace)
-        chosen = job or handed_over(question, self.runs, context)
+        chosen = job or job_for_question(question, self.runs, context)
         job = chosen if isinstance(chosen, Job) else None
         if chosen == RESEARCH:
             context = self._context(trace, research=True)
@@ -147,16 +147,16 @@ class ChatSession:
 
     def _loop(self, question: str, context: JobContext) -> Loop:
         options, model, models, trace = context.options, context.model, context.models, context.trace
-        reach = context.reach
+        views = context.views
         if local := model and local_planner(model, options, models, trace):
             model = None  # It calls the built-in planner's tools.
-        view = reach.readable
+        view = views.readable
         history, kept = memory.recall(self.runs, view)
-        strategy = strategies.choose(options, question, reach.searched, model, follow_up=bool(history))
+        strategy = strategies.choose(options, question, views.searched, model, follow_up=bool(history))
         tools = partial(
             tools_of_run,
             ToolContext(
-                reach=reach,
+                views=views,
                 models=models,
                 model=model,
                 requested=options["tools"],
@@ -193,7 +193,7 @@ class ChatSession:
             context.model.prepare()
         tools = {tool.spec.name: tool for tool in setup.tools}
         budget = setup.budget or options["budget"]
-        state = State(question=question, view=context.reach.readable, tools=tools, budget=budget)
+        state = State(question=question, view=context.views.readable, tools=tools, budget=budget)
         state.min_confidence = options["min_confidence"]
         if setup.sources:
             basis = tuple(map(of_source, setup.sources))
@@ -208,13 +208,13 @@ class ChatSession:
 
     def _context(self, trace: Trace, *, research: bool = False) -> JobContext:
         options = self.options.copy()
-        options["budget"] = fitted(options["budget"], self.model)
+        options["budget"] = budget_for(options["budget"], self.model)
         if research:
             options["strategy"], options["routing"] = RESEARCH, None
         view_at = partial(self._deps.view, options["caller"])
         return JobContext(
             options=options,
-            reach=reach_of(view_at(options["at"]), options["filters"]),
+            views=run_views(view_at(options["at"]), options["filters"]),
             view_at=view_at,
             versions=self._deps.versions,
             models=self._deps.models,

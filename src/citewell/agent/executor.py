@@ -12,7 +12,7 @@ from citewell.agent.runs import telemetry
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.arguments import fit
 from citewell.agent.tools.base import Tool, ToolEvidence, ToolResult
-from citewell.agent.tools.browsing import Browsing
+from citewell.agent.tools.browsing import BoundedTool
 from citewell.agent.tools.documents import READ_ALL
 from citewell.agent.tools.registry import OWN_TOOLS, RESEARCH, SEARCHES
 from citewell.agent.tools.tables import TABLE_TOOLS, Tables
@@ -58,9 +58,9 @@ class ToolExecutor:
             if repeated and not self._results[key].is_error:
                 result = replace(self._results[key], note="You made this call before. Answer, or try something else.")
             else:
-                tool, call = self._admit(call)
+                tool, call = self._validate(call)
                 sent = tool.outside
-                result = self._named(self._run(tool, call.arguments, seconds), call)
+                result = self._with_ids(self._run(tool, call.arguments, seconds), call)
         except _RefusedError as refusal:
             result = ToolResult(note=str(refusal), is_error=True)
         except BaseException:
@@ -79,7 +79,7 @@ class ToolExecutor:
             failed=result.is_error,
         )
 
-    def _admit(self, call: Call) -> tuple[Tool, Call]:
+    def _validate(self, call: Call) -> tuple[Tool, Call]:
         """Return the tool and the call with validated arguments, if it may be made."""
         tool = self._state.tools.get(call.tool)
         if tool is None:
@@ -113,7 +113,7 @@ class ToolExecutor:
         name = tool.spec.name
         with telemetry.span("execute_tool", name, {"tool.name": name, "tool.type": "function"}) as span:
             telemetry.add_content(span, "tool.call.arguments", dict(arguments))
-            if name in OWN_TOOLS or isinstance(tool, Browsing):
+            if name in OWN_TOOLS or isinstance(tool, BoundedTool):
                 # A broken index or model ends the run. As an observation it would turn into "not in these documents".
                 return tool.run(arguments, seconds=seconds)
             try:
@@ -129,7 +129,7 @@ class ToolExecutor:
             room = tool.room if isinstance(tool, Tables) else _RESULT_CHARACTERS
             return _bounded(result, room, whole_pieces=name in TABLE_TOOLS)
 
-    def _named(self, result: ToolResult, call: Call) -> ToolResult:
+    def _with_ids(self, result: ToolResult, call: Call) -> ToolResult:
         """Give each piece of evidence one id for the whole run, and let it be cited."""
         named = []
         for piece in result.evidence:

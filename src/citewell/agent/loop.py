@@ -8,10 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from citewell.agent.drafts.checking import CheckedDraft, check
-from citewell.agent.drafts.conflicts import with_other_side
+from citewell.agent.drafts.conflicts import with_conflicting_source
 from citewell.agent.drafts.verifier import ModelVerifier
 from citewell.agent.executor import ToolExecutor
-from citewell.agent.messages import one_line, too_unsure
+from citewell.agent.messages import below_threshold, one_line
 from citewell.agent.protocol import Action, Draft, GiveUp, Planner, State, UseTools
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.timeouts import CancelledError, OutOfTimeError, raise_if_cancelled
@@ -188,12 +188,12 @@ class Loop:
         if checked.declines:
             self._best = self._best if final else None
             return Outcome("not_found")
-        if checked.citations and checked.confidence < (line := self.state.min_confidence or 0):
+        if checked.citations and checked.confidence < (threshold := self.state.min_confidence or 0):
             self._best = None
-            return Outcome("not_found", caveats=(too_unsure(checked.confidence, line),))
+            return Outcome("not_found", caveats=(below_threshold(checked.confidence, threshold),))
         if checked.text or not (self._best and self._best.text):
             self._best = checked
-        if not final and self._goes_back(checked):
+        if not final and self._needs_revision(checked):
             return None
         return Outcome("answered" if self._best and self._best.text else "unsupported", self._best)
 
@@ -204,7 +204,7 @@ class Loop:
         streams = not (self._agent or self._reflect or self.state.min_confidence)
         gate = partial(check, state=self.state, models=self._models, checks=self._checks, verifier=self._verifier)
         checked = gate(draft, on_text=self._trace.show if streams else None)
-        if balanced := with_other_side(draft, checked, self.state, self._models):
+        if balanced := with_conflicting_source(draft, checked, self.state, self._models):
             checked = gate(balanced)
         summary = f"{counted(len(checked.claims), 'sentence')} passed"
         self._trace.add(
@@ -219,7 +219,7 @@ class Loop:
         )
         return checked
 
-    def _goes_back(self, checked: CheckedDraft) -> bool:
+    def _needs_revision(self, checked: CheckedDraft) -> bool:
         """Send a draft back once for its failures, and once for a critique if the strategy has one."""
         state = self.state
         state.rejected, state.under_review = (), False

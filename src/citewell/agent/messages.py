@@ -38,7 +38,7 @@ def one_line(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def too_unsure(confidence: float, line: float) -> str:
+def below_threshold(confidence: float, line: float) -> str:
     return f"The best answer had a confidence of {confidence:.2f}, and the least that is shown is {line:.2f}."
 
 

@@ -22,7 +22,7 @@ SOURCE_TERMS = frozenset(terms("document doc file source"))
 """The nouns that mean a source of any kind."""
 _CLOSED = 0.3
 """How likely the reader must be to reply with a yes or a no, given the question alone, for it to ask for one."""
-_STANDS_OUT = 0.16
+_COSINE_MARGIN = 0.16
 """By how much one word's cosine with a fragment must beat the others' for the fragment to take its place."""
 
 _HELLO = r"(?:hi|hello|hey|howdy|greetings|good (?:morning|afternoon|evening|day))(?: there| all| everyone| citewell)?"
@@ -30,20 +30,22 @@ _THANKS = r"(?:many )?(?:thanks|thank you|thx|cheers)(?: a lot| so much| very mu
 _FILLER = rf"(?:{_HELLO}|{_THANKS}|ok|okay|great|perfect|got it|bye|goodbye|how are you(?: doing| today)?)"
 _SMALL_TALK = re.compile(rf"{_FILLER}(?: {_FILLER}){{0,4}}")
 
-_ASKS = r"(?:what|which|who|when|where|why|how)"
-_HELPS = r"(?:am|is|are|was|were|do|does|did|can|could|may|must|should|will|would|has|have)"
+_WH_WORD = r"(?:what|which|who|when|where|why|how)"
+_AUXILIARY = r"(?:am|is|are|was|were|do|does|did|can|could|may|must|should|will|would|has|have)"
 _CONTINUES = re.compile(r"(?:(?:and|but|also|or|then|what about|how about|same for|what(?= if))\b[ ,]*)+", re.I)
-_POINTS_BACK = frozenset({"it", "its", "it's", "that", "they", "them", "their", "those", "he", "she", "his", "her"})
+_PRONOUNS = frozenset({"it", "its", "it's", "that", "they", "them", "their", "those", "he", "she", "his", "her"})
 _SAYS_NOTHING = frozenset({"much", "many", "long", "each", "after"})
 _IT = re.compile(r"(?<!if )\bit(s)?\b(?!['’])", re.I)
 _SECOND_QUESTION = re.compile(
-    rf",? and (?=(?:(?:on|by|in|after|for) )?{_ASKS}\b)"
-    rf"|, and (?={_HELPS} (?:i|we|you|it|they|there|the|my) )|(?<=\?) +",
+    rf",? and (?=(?:(?:on|by|in|after|for) )?{_WH_WORD}\b)"
+    rf"|, and (?={_AUXILIARY} (?:i|we|you|it|they|there|the|my) )|(?<=\?) +",
     re.I,
 )
 _AGAINST = re.compile(r",? (?:compared (?:with|to)|versus|vs\.?|as opposed to) (?=(?:\S+ ){0,5}\S+$)", re.I)
-_ASKS_ALONE = re.compile(rf"(?:^|[,.:] )(?:\w+ )?(?:{_ASKS}|{_HELPS})\b|\bhow \w+ {_HELPS} ", re.I)
-_ELLIPSIS = re.compile(rf"{_ASKS}(?: (?:much|many|long|soon|often|ones?))? (?=(?:for|in|on|at|if|my|our|the)\b)", re.I)
+_ASKS_ALONE = re.compile(rf"(?:^|[,.:] )(?:\w+ )?(?:{_WH_WORD}|{_AUXILIARY})\b|\bhow \w+ {_AUXILIARY} ", re.I)
+_ELLIPSIS = re.compile(
+    rf"{_WH_WORD}(?: (?:much|many|long|soon|often|ones?))? (?=(?:for|in|on|at|if|my|our|the)\b)", re.I
+)
 _STEPS = re.compile(
     r"\bhow (?:(?:do|can|should|would) (?:i|we|you|one)|to)\b|\b(?:steps|stages|ways|procedure|checklist)\b|^list\b"
     r"|\bwhat (?:\w+ things )?(?:should|must|do|am) \w+ (?:\w+ to )?(?:do|say|\w+ before|include|bring|check)\b"
@@ -96,7 +98,7 @@ def last_sentence(question: str) -> str:
 def standalone(question: str, history: Sequence[Turn], models: "Models | None" = None) -> str:
     """Return `question` with what it leaves out taken from the question before it."""
     earlier = earlier_question(history)
-    if earlier is None or not _leans_back(question):
+    if earlier is None or not _is_follow_up(question):
         return question
     opening = _CONTINUES.match(question)
     rest = question[opening.end() :] if opening else question
@@ -104,7 +106,7 @@ def standalone(question: str, history: Sequence[Turn], models: "Models | None" =
         return earlier
     if re.match(r"its\b", rest, re.I):
         return _about(subject_of(earlier), f"What is {rest}")
-    if not re.search(rf"\b{_ASKS}\b|^{_HELPS}\b", rest, re.I) and (opening or len(_topics(rest)) < 2):
+    if not re.search(rf"\b{_WH_WORD}\b|^{_AUXILIARY}\b", rest, re.I) and (opening or len(_topics(rest)) < 2):
         return _filled_in(earlier, rest, models)
     return _about(subject_of(earlier), rest)
 
@@ -127,7 +129,7 @@ def parts(question: str, models: "Models | None" = None) -> list[str]:
     first, second = first.rstrip("?"), rest[0]
     if ellipsis := _ELLIPSIS.match(second):
         second = _filled_in(first, second[ellipsis.end() :], models)
-    elif _leans_back(second) or "ones" in words(second) or len(_topics(second)) <= 2:
+    elif _is_follow_up(second) or "ones" in words(second) or len(_topics(second)) <= 2:
         second = _about(subject_of(last_sentence(first)), second)
     return [f"{first}?", second]
 
@@ -135,7 +137,7 @@ def parts(question: str, models: "Models | None" = None) -> list[str]:
 def subject_of(question: str) -> str:
     """Return the question's longest run of content words: "Gold plan" in "What does the Gold plan cost?"."""
     said = re.findall(r"[\w'-]+", re.sub(r"\bhow \w+|\bwhat's", "how", question, flags=re.I))
-    runs = [list(run) for telling, run in groupby(said, lambda word: word.lower() not in STOP_WORDS) if telling]
+    runs = [list(run) for content, run in groupby(said, lambda word: word.lower() not in STOP_WORDS) if content]
     if runs and len(runs[-1]) > 1 and re.search(r"\b(?:does|do|did|can|must|will) (?!i |we |you )", question, re.I):
         runs[-1].pop()  # The verb.
     return " ".join(max(runs, key=lambda run: (len(run), len("".join(run))))) if runs else ""
@@ -150,22 +152,22 @@ def _about(subject: str, question: str) -> str:
 def _filled_in(question: str, fragment: str, models: "Models | None") -> str:
     """Return "How do I print on Windows?" for "How do I print on a Mac?" and "on Windows"."""
     said, new = question.rstrip("?. ").split(), re.sub(r" ones?$", "", fragment.rstrip("?. ")).split()
-    telling = [place for place, word in enumerate(said) if _topics(word)]
+    content = [place for place, word in enumerate(said) if _topics(word)]
     core = [word for word in new if _topics(word)]
     start = end = len(said)
     if new[0] in ("for", "on", "at", "in", "with") and new[0] in said and (fragment.islower() or new[0] != "in"):
         start = end = max(place for place, word in enumerate(said) if word == new[0])
-        while end < len(said) and (end in telling or not any(start < place < end for place in telling)):
+        while end < len(said) and (end in content or not any(start < place < end for place in content)):
             end += 1
-    elif models and core and (like := _most_like(" ".join(core), [said[at] for at in telling], models)) is not None:
-        start, end = telling[like], telling[like] + 1
-        while new[0] in ("a", "an") and start - 1 in telling:
+    elif models and core and (like := _most_similar(" ".join(core), [said[at] for at in content], models)) is not None:
+        start, end = content[like], content[like] + 1
+        while new[0] in ("a", "an") and start - 1 in content:
             start -= 1
         new = core
     return " ".join([*said[:start], *new, *said[end:]]) + "?"
 
 
-def _most_like(phrase: str, options: Sequence[str], models: "Models") -> int | None:
+def _most_similar(phrase: str, options: Sequence[str], models: "Models") -> int | None:
     """Return the index of the option whose embedding is clearly the nearest to that of `phrase`, if one is."""
     import numpy as np
 
@@ -175,15 +177,15 @@ def _most_like(phrase: str, options: Sequence[str], models: "Models") -> int | N
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
     cosines = vectors[1:] @ vectors[0]
     cosines[[not set(words(option)).isdisjoint(words(phrase)) for option in options]] = np.median(cosines)
-    return int(cosines.argmax()) if cosines.max() - np.median(cosines) > _STANDS_OUT else None
+    return int(cosines.argmax()) if cosines.max() - np.median(cosines) > _COSINE_MARGIN else None
 
 
 def _topics(text: str) -> list[str]:
     return [word for word in words(text) if word.partition("'")[0] not in STOP_WORDS]
 
 
-def _leans_back(question: str) -> bool:
+def _is_follow_up(question: str) -> bool:
     said, topics = words(question), _topics(question)
-    points_back = not _POINTS_BACK.isdisjoint(said) and len(topics) <= 4
+    has_pronoun = not _PRONOUNS.isdisjoint(said) and len(topics) <= 4
     bare = len(topics) <= 1 and not term_to_define(question)
-    return bool(_CONTINUES.match(question)) or points_back or bare
+    return bool(_CONTINUES.match(question)) or has_pronoun or bare

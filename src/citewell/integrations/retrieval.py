@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict
 
-from citewell.agent.llm.prompting import Page
+from citewell.agent.llm.prompting import EvidenceFormatter
 from citewell.agent.messages import PARTIAL, PENDING
 from citewell.agent.tools.base import ToolEvidence
 from citewell.errors import CitewellError, UsageError
@@ -121,7 +121,7 @@ class Retrieval:
         try:
             hits = self.hits(query)
             view = service_of(self.open()).view(self._caller, self._at)
-            text = Page("").evidence(list(map(_evidence, hits)))
+            text = EvidenceFormatter("").evidence(list(map(_evidence, hits)))
             searched = self._filters.applied(view.narrowed(collection=self._collection))
             text = text or no_match_hint(view, searched, self._filters)
         except Exception as error:

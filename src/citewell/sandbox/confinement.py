@@ -16,7 +16,7 @@ _SET_DEATH_SIGNAL, _GET_SECCOMP, _SET_SECCOMP, _NO_NEW_PRIVILEGES = 1, 21, 22, 3
 
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 # Each call's number on those two machines. With no others there is no socket, new process, signal or change to a file.
-_HARMLESS = """
+_ALLOWED_SYSCALLS = """
     read 0 63  write 1 64  close 3 57  stat 4 -  fstat 5 80  lstat 6 -  poll 7 -  lseek 8 62  mmap 9 222
     mprotect 10 226  munmap 11 215  brk 12 214  rt_sigaction 13 134  rt_sigprocmask 14 135  rt_sigreturn 15 139
     pread64 17 67  readv 19 65  writev 20 66  access 21 -  sched_yield 24 124  mremap 25 216  madvise 28 233
@@ -77,7 +77,7 @@ def _filter(machine: int, architecture: int) -> Iterator[Instruction]:
         return _LOAD, 0, 0, 16 + 8 * number + 4 * half
 
     yield from [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, architecture), (_RETURN, 0, 0, _KILL), (_LOAD, 0, 0, 0)]
-    for number in _HARMLESS.split()[1 + machine :: 3]:
+    for number in _ALLOWED_SYSCALLS.split()[1 + machine :: 3]:
         yield from when(int(number), allow) if number != "-" else ()
     yield from when(_OPENAT[machine], argument(2), (_IF_ANY_BIT, 1, 0, _WRITING), allow, refuse)
     yield from when(_CLONE[machine], argument(0), (_IF_ANY_BIT, 0, 1, _THREAD), allow, refuse)

@@ -36,7 +36,7 @@ Search = Callable[[str], list[dict[str, str]]]
 
 
 @dataclass(frozen=True, slots=True)
-class Printed:
+class PythonResult:
     """What the code printed and drew, and the tables that it named."""
 
     output: str
@@ -49,7 +49,7 @@ def obstacle() -> str | None:
     return confinement.obstacle() or (None if find_spec("pandas") else "it needs `pip install 'citewell[python]'`")
 
 
-def run(view: View, code: str, search: Search, *, seconds: float = SECONDS) -> Printed:
+def run(view: View, code: str, search: Search, *, seconds: float = SECONDS) -> PythonResult:
     """Run `code`, with each table that it names as a DataFrame. Raises QueryError."""
     if reason := obstacle():
         raise QueryError(f"Python is not available: {reason}.")
@@ -57,13 +57,15 @@ def run(view: View, code: str, search: Search, *, seconds: float = SECONDS) -> P
     tables = tuple(table for table in view.tables() if table.name in words)
     with tempfile.TemporaryDirectory(prefix="citewell-") as scratch:
         given = [_readable_part(table, Path(scratch)) for table in tables]
-        _lend_font_list(Path(scratch))
+        _copy_font_cache(Path(scratch))
         readable = [scratch, *map(str, _libraries()), *(str(table.file) for table in given)]
         job = {"code": code, "seconds": seconds, "readable": readable, "tables": {t.name: rows_of(t) for t in given}}
-        reply = _converse(job, scratch, search, seconds)
+        reply = _run_guest(job, scratch, search, seconds)
     if "error" in reply:
         raise QueryError(str(reply["error"])[:1000])
-    return Printed(clean(str(reply.get("output", ""))[: guest.LONGEST_OUTPUT]), _charts(reply.get("figures")), tables)
+    return PythonResult(
+        clean(str(reply.get("output", ""))[: guest.LONGEST_OUTPUT]), _charts(reply.get("figures")), tables
+    )
 
 
 def _readable_part(table: Table, scratch: Path) -> Table:
@@ -75,7 +77,7 @@ def _readable_part(table: Table, scratch: Path) -> Table:
     return replace(table, file=file, readable=None)
 
 
-def _lend_font_list(scratch: Path) -> None:
+def _copy_font_cache(scratch: Path) -> None:
     """matplotlib would otherwise look for fonts, and try to write down what it found."""
     import matplotlib.font_manager
 
@@ -92,7 +94,7 @@ def _libraries() -> Iterator[Path]:
     yield Path(__file__).parents[1]
 
 
-def _converse(job: object, scratch: str, search: Search, seconds: float) -> dict[str, Any]:
+def _run_guest(job: object, scratch: str, search: Search, seconds: float) -> dict[str, Any]:
     """Run the guest, serve its searches, and return its final message. All its messages are untrusted."""
     settings = {"MPLBACKEND": "agg", "MPLCONFIGDIR": scratch, "HOME": scratch, "CITEWELL_THREADS": "1"}
     deadline = time.monotonic() + seconds

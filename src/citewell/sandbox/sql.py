@@ -14,7 +14,7 @@ SECONDS, ROWS = 30.0, 1000
 _NAMED = 10
 
 
-def query(view: View, sql: str, *, seconds: float = SECONDS, rows: int = ROWS, own: bool = False) -> Result:
+def query(view: View, sql: str, *, seconds: float = SECONDS, rows: int = ROWS, trusted: bool = False) -> Result:
     """Return the result of `sql`, or raise QueryError.
 
     It runs in another process, because DuckDB cannot interrupt or bound the memory of a single function. A `trusted`
@@ -28,7 +28,7 @@ def query(view: View, sql: str, *, seconds: float = SECONDS, rows: int = ROWS, o
         )
     # A name may mean a WITH clause in one place and a table in another.
     mentioned = {node["table_name"].lower() for node in nodes(tree, "BASE_TABLE")}
-    run = engine.execute if own else _execute_apart
+    run = engine.execute if trusted else _execute_in_child
     columns, found = run(sql, [table for name, table in known.items() if name in mentioned], seconds, rows + 1)
     tables = tuple(known[name] for name in names)
     used = frozenset(column.name for table in tables for column in table.columns) & column_names(tree)
@@ -50,7 +50,7 @@ def user_query(view: View, sql: str) -> QueryResult:
     return QueryResult(columns=list(result.columns), rows=list(result.rows), cut=result.cut, notes=notes)
 
 
-def _execute_apart(sql: str, tables: Sequence[Table], seconds: float, rows: int) -> engine.Rows:
+def _execute_in_child(sql: str, tables: Sequence[Table], seconds: float, rows: int) -> engine.Rows:
     try:
         done = subprocess.run(
             child.command(engine.__name__),

@@ -9,7 +9,7 @@ from citewell.ingest.tables.parquet import connect
 from citewell.sandbox.results import QueryError
 
 LONGEST = 20_000
-_MAKE_ROWS = ("range", "generate_series", "unnest")
+_ROW_GENERATORS = ("range", "generate_series", "unnest")
 _ONE_SELECT = "Only one SELECT statement can be run."
 
 Node = dict[str, Any]
@@ -34,7 +34,7 @@ def parse(sql: str) -> Node:
         raise QueryError(_ONE_SELECT)
     tree: Node = parsed["statements"][0]["node"]
     for node in nodes(tree, "TABLE_FUNCTION"):
-        if (name := node["function"].get("function_name", "")).lower() not in _MAKE_ROWS:
+        if (name := node["function"].get("function_name", "")).lower() not in _ROW_GENERATORS:
             raise QueryError(f"{name}() is not available. Read from the tables by their names.")
     return tree
 
@@ -69,7 +69,7 @@ def table_names(tree: Node) -> list[str]:
             for entry in node.get("cte_map", {}).get("map", ()):
                 # In `WITH sales AS (SELECT * FROM sales)` the inner name is the table's.
                 before, clauses = clauses, clauses | {entry["key"].lower()}
-                parts.append((entry, clauses if _recurs(entry) else before))
+                parts.append((entry, clauses if _is_recursive(entry) else before))
             parts += [(value, clauses) for key, value in node.items() if key != "cte_map"]
             waiting += reversed(parts)
     return list(dict.fromkeys(names))
@@ -79,7 +79,7 @@ def column_names(tree: Node) -> set[str]:
     return {node["column_names"][-1].lower() for node in nodes(tree, "COLUMN_REF")}
 
 
-def typed_in(tree: Node) -> list[str]:
+def selected_constants(tree: Node) -> list[str]:
     """Return the constants that it outputs as if they were data: in VALUES, or selected with no column."""
     items = [item for node in nodes(tree) for item in (*node.get("select_list", ()), *node.get("values", ()))]
     bare = [item for item in items if not any(map(_reads, nodes(item)))]
@@ -89,7 +89,7 @@ def typed_in(tree: Node) -> list[str]:
     ]
 
 
-def _recurs(clause: Node) -> bool:
+def _is_recursive(clause: Node) -> bool:
     return any(nodes(clause, "RECURSIVE_CTE_NODE"))
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from citewell import verify
 from citewell.agent.drafts.partial import MOST_CONFIDENCE, NOT_THE_ANSWER, failed_lead, without_leftovers
-from citewell.agent.drafts.relevance import kept_to_the_point, weak_score
+from citewell.agent.drafts.relevance import check_relevance, weak_score
 from citewell.agent.drafts.sections import review_sections, with_closing
 from citewell.agent.messages import without_marks
 from citewell.agent.protocol import Draft, State
@@ -71,7 +71,7 @@ def check(
         review = gate(text, rendered=rendered, on_progress=show)
     if draft.closing and review.supports:
         review = with_closing(review, draft.closing, gate)
-    review = review if read or draft.long_form else kept_to_the_point(review, question, state, models)
+    review = review if read or draft.long_form else check_relevance(review, question, state, models)
     rejected = tuple((sentence.text, sentence.reason) for sentence in review.failed)
     short = _rendered_short(draft, review) if draft.rendered else _checked_short(draft.short, review, question)
     lead = failed_lead(review) if review.supports and not (read or draft.long_form) else None

@@ -23,11 +23,11 @@ _RANKS = {
     _FOLDER: "is from the folder, which ranks above {}",
     _AUTHORITATIVE: "is in an authoritative collection",
 }
-_SAME_ROOT = 5
+_PREFIX_LENGTH = 5
 """The length of the prefix that two words share when they name one thing, as Canada and Canadian do."""
 
 
-def with_other_side(draft: Draft, checked: CheckedDraft, state: State, models: "Models") -> Draft | None:
+def with_conflicting_source(draft: Draft, checked: CheckedDraft, state: State, models: "Models") -> Draft | None:
     """Return the draft with the source that disagrees with it, the more trusted one first. None if none does."""
     conflict = None if draft.rendered or draft.long_form else _conflict(draft, checked, state, models)
     if conflict is None:
@@ -61,12 +61,12 @@ def place_of(piece: ToolEvidence) -> str:
 
 def singles_out(question: str, piece: ToolEvidence, other: ToolEvidence) -> bool:
     """Whether the question names something in the path or headings of `piece` that `other` is not about."""
-    ours, theirs = (_roots(f"{each.source} {each.title} {each.section}") for each in (piece, other))
-    return bool((ours - theirs - _roots(other.text)) & _roots(question))
+    ours, theirs = (_prefixes(f"{each.source} {each.title} {each.section}") for each in (piece, other))
+    return bool((ours - theirs - _prefixes(other.text)) & _prefixes(question))
 
 
-def _roots(text: str) -> set[str]:
-    return {word[:_SAME_ROOT] for word in name_key(text).split() if word not in STOP_WORDS}
+def _prefixes(text: str) -> set[str]:
+    return {word[:_PREFIX_LENGTH] for word in name_key(text).split() if word not in STOP_WORDS}
 
 
 def _conflict(draft: Draft, checked: CheckedDraft, state: State, models: "Models") -> verify.Conflict | None:
@@ -81,16 +81,16 @@ def _conflict(draft: Draft, checked: CheckedDraft, state: State, models: "Models
         if support is None:
             continue
         ours = found[citation.id]
-        rivals = [text for id, text in texts.items() if _is_rival(found[id], ours, question, state.view)]
+        others = [text for id, text in texts.items() if _may_conflict(found[id], ours, question, state.view)]
         # Only the figures that the answer rests on count, not every figure near them.
         says = checked.short or " ".join(claim.text for claim in checked.claims)
-        for conflict in verify.find_conflicts(question, support, rivals, models, answer=says):
+        for conflict in verify.find_conflicts(question, support, others, models, answer=says):
             if conflict.ours_says.lower() in says.lower() or says.lower() in conflict.ours_says.lower():
                 return conflict
     return None
 
 
-def _is_rival(other: ToolEvidence, ours: ToolEvidence, question: str, view: View) -> bool:
+def _may_conflict(other: ToolEvidence, ours: ToolEvidence, question: str, view: View) -> bool:
     """Two records are about two things, and a question about Canada is not contradicted by the rule for France."""
     if other.source == ours.source and (other.passage is None or other.passage.record is not None):
         return False

@@ -20,7 +20,7 @@ _REASON = "It is in the passage, but does not answer the question."
 _CAVEAT = "What is cited matches the question only weakly. Check that it is about what you asked."
 
 
-def kept_to_the_point(review: verify.Review, question: str, state: State, models: "Models") -> verify.Review:
+def check_relevance(review: verify.Review, question: str, state: State, models: "Models") -> verify.Review:
     """Fail an answer that cites only passages with low search scores, if the reader too finds no answer in it."""
     best = weak_score(review, state)
     if best is None:

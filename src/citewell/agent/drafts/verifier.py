@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 
 from citewell.agent.llm.metering import complete, room_in
-from citewell.agent.llm.prompting import inert, prompt
+from citewell.agent.llm.prompting import escape_data, prompt
 from citewell.agent.messages import one_line
 from citewell.agent.runs.trace import Trace
 from citewell.agent.tools.timeouts import OutOfTimeError
@@ -25,37 +25,37 @@ class ModelVerifier:
     def __init__(self, model: ChatModel, trace: Trace, *, deadline: float, tokens: int) -> None:
         self._model, self._trace, self._deadline = model, trace, deadline
         self._most_tokens = trace.tokens + tokens
-        self._opinions: dict[CitedClaim, VerifierVerdict] = {}
+        self._verdicts: dict[CitedClaim, VerifierVerdict] = {}
 
-    def __call__(self, doubts: Sequence[CitedClaim], answer: str, question: str) -> list[VerifierVerdict | None]:
-        new = [doubt for doubt in dict.fromkeys(doubts) if doubt not in self._opinions]
+    def __call__(self, claims: Sequence[CitedClaim], answer: str, question: str) -> list[VerifierVerdict | None]:
+        new = [claim for claim in dict.fromkeys(claims) if claim not in self._verdicts]
         try:
             self._ask(new, answer, question)
         except (ModelError, OutOfTimeError) as error:
             _log.warning("warning: the verifier failed: %s", str(error) or "it ran out of time.")
-        return [self._opinions.get(doubt) for doubt in doubts]
+        return [self._verdicts.get(claim) for claim in claims]
 
-    def _ask(self, doubts: list[CitedClaim], answer: str, question: str) -> None:
-        room = min(room_in(self._model), self._most_tokens - self._trace.tokens) if doubts else 0
-        while doubts and estimate_tokens(messages := _messages(doubts, answer, question)) > room:
-            doubts.pop()
-        if doubts:
+    def _ask(self, claims: list[CitedClaim], answer: str, question: str) -> None:
+        room = min(room_in(self._model), self._most_tokens - self._trace.tokens) if claims else 0
+        while claims and estimate_tokens(messages := _messages(claims, answer, question)) > room:
+            claims.pop()
+        if claims:
             reply = complete(self._model, messages, (), self._trace, self._deadline)
-            opinions = _opinions(reply.message.text)
-            self._opinions |= {doubt: opinions[n] for n, doubt in enumerate(doubts, 1) if n in opinions}
+            verdicts = _verdicts(reply.message.text)
+            self._verdicts |= {claim: verdicts[n] for n, claim in enumerate(claims, 1) if n in verdicts}
 
 
-def _messages(doubts: Sequence[CitedClaim], answer: str, question: str) -> list[Message]:
-    cited = dict.fromkeys(piece for doubt in doubts for piece in doubt.cited)
-    sources = (_source(piece, " ".join(doubt.text for doubt in doubts if piece in doubt.cited)) for piece in cited)
+def _messages(claims: Sequence[CitedClaim], answer: str, question: str) -> list[Message]:
+    cited = dict.fromkeys(piece for claim in claims for piece in claim.cited)
+    sources = (_source(piece, " ".join(claim.text for claim in claims if piece in claim.cited)) for piece in cited)
     sentences = (
-        f"{n}. {inert(' '.join(doubt.text.split()))} {''.join(f'[{piece.id}]' for piece in doubt.cited)}"
-        for n, doubt in enumerate(doubts, 1)
+        f"{n}. {escape_data(' '.join(claim.text.split()))} {''.join(f'[{piece.id}]' for piece in claim.cited)}"
+        for n, claim in enumerate(claims, 1)
     )
     parts = {
         "Sources": "\n\n".join(sources),
-        "Question": inert(question),
-        "The whole answer": inert(answer),
+        "Question": escape_data(question),
+        "The whole answer": escape_data(answer),
         "Sentences to check": "\n".join(sentences),
     }
     asked = "\n\n".join(f"{title}:\n<data>\n{text}\n</data>" for title, text in parts.items())
@@ -64,15 +64,17 @@ def _messages(doubts: Sequence[CitedClaim], answer: str, question: str) -> list[
 
 def _source(piece: Evidence, about: str) -> str:
     text = piece.text
-    if len(text) > _LONGEST_SOURCE and not piece.query and (units := segments_of([piece])):
-        text = "\n".join(text[unit.start : unit.end] for unit in nearest_segments(about, units, length=_LONGEST_SOURCE))
+    if len(text) > _LONGEST_SOURCE and not piece.query and (segments := segments_of([piece])):
+        text = "\n".join(
+            text[segment.start : segment.end] for segment in nearest_segments(about, segments, length=_LONGEST_SOURCE)
+        )
     heading = one_line(" > ".join(filter(None, [piece.source, piece.trail, piece.query])), 2000)
-    return f"[{piece.id}] {inert(heading)}\n{inert(text)}"
+    return f"[{piece.id}] {escape_data(heading)}\n{escape_data(text)}"
 
 
-def _opinions(reply: str) -> dict[int, VerifierVerdict]:
+def _verdicts(reply: str) -> dict[int, VerifierVerdict]:
     """Return the reply's well-formed verdicts by number. One that is cut off or malformed loses only itself."""
-    opinions: dict[int, VerifierVerdict] = {}
+    verdicts: dict[int, VerifierVerdict] = {}
     decoder, position = json.JSONDecoder(strict=False), 0
     for _ in range(1000):
         if (position := reply.find("{", position) + 1) == 0:
@@ -84,8 +86,8 @@ def _opinions(reply: str) -> dict[int, VerifierVerdict]:
         if isinstance(entry.get("n"), int) and isinstance(entry.get("supported"), bool):
             quotes = entry.get("quotes") if isinstance(entry.get("quotes"), list) else [entry.get("quotes")]
             said = tuple(quote for quote in quotes if isinstance(quote, str) and quote.strip())
-            opinions[entry["n"]] = VerifierVerdict(
+            verdicts[entry["n"]] = VerifierVerdict(
                 entry["supported"], said, one_line(str(entry.get("problem") or ""), 300)
             )
             position = end
-    return opinions
+    return verdicts

@@ -19,8 +19,8 @@ from citewell.types import Caller, Passage
 DISMISSED, RECHECKED = "dismissed", "rechecked"
 """Blob stores, keyed by run id: the refusals that the owner has dismissed, and the result of asking one again."""
 
-_ASKING = STOP_WORDS | {"many", "much", "get", "need", "there", "tell", "please"}
-_LOOKED_AT = 3
+_QUESTION_WORDS = STOP_WORDS | {"many", "much", "get", "need", "there", "tell", "please"}
+_HITS = 3
 
 
 @dataclass(slots=True)
@@ -64,8 +64,8 @@ def by_subject(runs: Iterable[Run]) -> list[list[Run]]:
 
 
 def _subject(question: str) -> frozenset[str]:
-    telling = (word for word in words(question.replace("'s ", " ")) if word not in _ASKING)
-    return frozenset(term for word in telling for term in terms_of(word)) or frozenset([question])
+    content = (word for word in words(question.replace("'s ", " ")) if word not in _QUESTION_WORDS)
+    return frozenset(term for word in content for term in terms_of(word)) or frozenset([question])
 
 
 def _is_refusal(run: Run) -> bool:
@@ -75,12 +75,12 @@ def _is_refusal(run: Run) -> bool:
 
 def _gap(refused: list[Run]) -> Gap:
     steps = (step for run in refused for step in run.answer.steps)
-    in_vain = (step for step in steps if step.tool == SEARCH and not step.found and not step.failed)
+    empty = (step for step in steps if step.tool == SEARCH and not step.found and not step.failed)
     return Gap(
         topic=refused[0].standalone,
         runs=[run.id for run in refused],
         questions=list(dict.fromkeys(run.standalone for run in refused)),
-        searches=list(dict.fromkeys(str(step.arguments.get("query", "")) for step in in_vain)),
+        searches=list(dict.fromkeys(str(step.arguments.get("query", "")) for step in empty)),
         time=refused[0].time,
     )
 
@@ -102,7 +102,7 @@ def _is_answered(run: Run, today: View, deps: AgentDeps, caller: Caller | None) 
 def _unseen(run: Run, today: View, deps: AgentDeps, caller: Caller | None) -> list[Passage]:
     if (run.answer.version, run.caller) == (today.version, caller) and not run.filters:
         return []
-    found = Searcher(today, deps.models).find(run.standalone, k=_LOOKED_AT, rerank=False, follow=False)
+    found = Searcher(today, deps.models).find(run.standalone, k=_HITS, rerank=False, follow=False)
     passages = [each.passage for each in found if not is_upload(each.passage.source)]
     try:
         then = run.filters.applied(deps.view(caller or run.caller, run.answer.version))

@@ -1,7 +1,8 @@
 """Stored runs as the entries of a report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from citewell.agent.answer import Answer
 from citewell.agent.protocol import Turn
 from citewell.agent.questions import small_talk, standalone
 from citewell.agent.render.entries import ReportEntry
@@ -9,13 +10,13 @@ from citewell.agent.runs.record import Run
 from citewell.text import STOP_WORDS, terms
 
 
-def entries_of(runs: Sequence[Run]) -> Iterator[ReportEntry]:
+def entries_of(runs: Sequence[Run], redact: Callable[[Answer], Answer] | None = None) -> Iterator[ReportEntry]:
     """Yield the turns of a conversation, each under its full question."""
     history: list[Turn] = []
     for run in runs:
         question = _full_question(run, history[-1]) if history else run.question
         history += [] if small_talk(question) else [Turn(run.question, question, "")]
-        yield ReportEntry(question, run.answer, run.time)
+        yield ReportEntry(question, redact(run.answer) if redact else run.answer, run.time)
 
 
 def _full_question(run: Run, before: Turn) -> str:

@@ -1,6 +1,6 @@
 """Stored runs: list them, rate them, find what the documents lack, run one again, erase them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -173,11 +173,13 @@ class RunHistory:
                 if not any(self._store.newest(None, id=id)):
                     blobs.delete(id)
 
-    def entries(self, id: str, *, conversation: bool, caller: Caller | None) -> Sequence[ReportEntry]:
+    def entries(
+        self, id: str, *, conversation: bool, caller: Caller | None, redact: Callable[[Answer], Answer] | None = None
+    ) -> Sequence[ReportEntry]:
         if not conversation:
             run = self.get(id, caller=caller)
             earlier = map(from_json, self._store.conversation(run.id, run.caller, before=True)[-memory.TURNS :])
-            return [*entries_of([*self.shown(earlier, caller, {}), run])][-1:]
+            return [*entries_of([*self.shown(earlier, caller, {}), run], redact)][-1:]
         named = next(self.visible(caller, None if id == "last" else id), None)
         id, whose = (named.conversation, named.caller) if named else (id, caller)
         runs = [from_json(body) for body in self._store.conversation(id, whose)]
@@ -185,7 +187,8 @@ class RunHistory:
             runs[:0] = map(from_json, page)
         if not (shown := [*self.shown(runs, caller, {})]):
             raise NotFoundError(f"you have no stored conversation {id!r}.")
-        return [*entries_of([run for run in shown if run.answer.stop not in ("model_error", "cancelled")] or shown)]
+        finished = [run for run in shown if run.answer.stop not in ("model_error", "cancelled")]
+        return [*entries_of(finished or shown, redact)]
 
     def visible(self, caller: Caller | None, id: str | None = None) -> Iterator[Run]:
         return self.shown(map(from_json, self._store.newest(caller, id=id)), caller, {})

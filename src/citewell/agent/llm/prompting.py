@@ -13,7 +13,7 @@ from citewell.agent.tools.documents import READ_ALL
 from citewell.text import STOP_WORDS, sentences, terms
 
 _FENCE = re.compile(r"<(?=\s{0,9}/?\s{0,9}data\b)", re.I)
-_GIST_CHARACTERS = 240
+_CONDENSED_CHARACTERS = 240
 
 
 @cache
@@ -22,17 +22,17 @@ def prompt(name: str) -> str:
 
 
 @dataclass(slots=True)
-class Page:
+class EvidenceFormatter:
     """Writes evidence into one conversation with a model, and remembers what that conversation has been shown."""
 
     question: str
     whole: set[str] = field(default_factory=set)
-    gists: set[str] = field(default_factory=set)
+    shortened: set[str] = field(default_factory=set)
     backwards: bool = False
     """Whether it is being written from the end, so that what it has shown will come further down."""
 
     def result(self, result: ToolResult, *, condensed: bool = False) -> str:
-        return "\n".join(filter(None, [self.evidence(result.evidence, condensed=condensed), inert(result.note)]))
+        return "\n".join(filter(None, [self.evidence(result.evidence, condensed=condensed), escape_data(result.note)]))
 
     def observation(self, observation: Observation, *, condensed: bool = False) -> str:
         """Return a call and its result, for a conversation in which the model is not seen making the call."""
@@ -42,25 +42,25 @@ class Page:
         return heading + self.result(observation.result, condensed=condensed)
 
     def evidence(self, pieces: Sequence[ToolEvidence], *, condensed: bool = False) -> str:
-        seen = self.whole | self.gists if condensed else self.whole
+        seen = self.whole | self.shortened if condensed else self.whole
         new = {piece.id: piece for piece in pieces if piece.id not in seen}
         lines = []
         if new:
-            blocks = (_block(piece, self._gist(piece.text) if condensed else piece.text) for piece in new.values())
+            blocks = (_block(piece, self._condensed(piece.text) if condensed else piece.text) for piece in new.values())
             lines.append("<data>\n" + "\n\n".join(blocks) + "\n</data>")
         if again := [piece.id for piece in pieces if piece.id not in new]:
             lines.append(f"{'Shown below' if self.backwards else 'Already shown'}: {_marks(again)}")
-        (self.gists if condensed else self.whole).update(new)
+        (self.shortened if condensed else self.whole).update(new)
         return "\n".join(lines)
 
-    def _gist(self, text: str) -> str:
+    def _condensed(self, text: str) -> str:
         """Return the sentence that shares most words with the question."""
-        if len(text) <= _GIST_CHARACTERS:
+        if len(text) <= _CONDENSED_CHARACTERS:
             return text
         asked = set(terms(self.question)) - STOP_WORDS
         parts = [text[start:end] for start, end in sentences(text)]
         best = max(parts, key=lambda part: len(asked.intersection(terms(part))), default="")
-        return f"{one_line(best, _GIST_CHARACTERS)} (shortened)"
+        return f"{one_line(best, _CONDENSED_CHARACTERS)} (shortened)"
 
 
 def numbered(pieces: Sequence[ToolEvidence], *, first: int = 1) -> str:
@@ -81,13 +81,13 @@ def _block(piece: ToolEvidence, text: str) -> str:
     source = "" if trail.startswith(f"{piece.source}(") else piece.source
     label = one_line(" > ".join(filter(None, [source, trail])), 240)
     details = f" ({', '.join(filter(None, facts))})" if any(facts) else ""
-    return f"[{piece.id}] {inert(label + details)}\n{inert(text)}"
+    return f"[{piece.id}] {escape_data(label + details)}\n{escape_data(text)}"
 
 
 def _marks(ids: Iterable[str]) -> str:
     return " ".join(f"[{id}]" for id in ids)
 
 
-def inert(text: str) -> str:
+def escape_data(text: str) -> str:
     """Stop a document from closing the data fence, or from forging another passage's heading."""
     return _FENCE.sub("‹", without_marks(text))

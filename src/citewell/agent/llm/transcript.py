@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from citewell.agent.llm.prompting import Page, prompt
+from citewell.agent.llm.prompting import EvidenceFormatter, prompt
 from citewell.agent.messages import one_line
 from citewell.agent.protocol import Observation, State, Turn
 from citewell.models.chat.protocol import ContextOverflowError, Message, ToolSpec
@@ -36,7 +36,7 @@ class Transcript:
         self._role = role
         self._messages: list[Message] = []
         self._tools: Sequence[ToolSpec] = ()
-        self._page = Page("")
+        self._formatter = EvidenceFormatter("")
         self._observed = 0
 
     def add_reply(self, message: Message) -> None:
@@ -45,44 +45,46 @@ class Transcript:
     def forget(self) -> None:
         self._messages = []
 
-    def messages(self, state: State, tools: Sequence[ToolSpec], *, draft: str, asks: str, limit: int) -> list[Message]:
-        """Return a prompt of at most `limit` tokens. `asks` is what is now wanted of the model, about `draft`."""
+    def messages(
+        self, state: State, tools: Sequence[ToolSpec], *, draft: str, instruction: str, limit: int
+    ) -> list[Message]:
+        """Return a prompt of at most `limit` tokens. `instruction` says what the model should do with `draft`."""
         if self._messages and tools == self._tools:
-            self._catch_up(state.observations[self._observed :], asks, _left(state) if tools else "")
+            self._append(state.observations[self._observed :], instruction, _left(state) if tools else "")
         else:
             self.forget()
         self._tools, self._observed = tools, len(state.observations)
-        details = _less_and_less(state)
+        details = _compaction_levels(state)
         while not self._messages or estimate_tokens(self._messages, tools) > limit:
             if (detail := next(details, None)) is None:
                 raise ContextOverflowError("the question does not fit the model's window. Use a larger window.")
-            self._open(state, detail, draft, asks)
+            self._open(state, detail, draft, instruction)
         return list(self._messages)
 
-    def _catch_up(self, observations: Sequence[Observation], asks: str, left: str) -> None:
+    def _append(self, observations: Sequence[Observation], instruction: str, left: str) -> None:
         """Answer each of the model's calls, then add what the loop did or wants."""
         calls = self._messages[-1].calls
         for call, observation in zip(calls, observations, strict=False):
-            text = self._page.result(observation.result) or "Nothing was found."
+            text = self._formatter.result(observation.result) or "Nothing was found."
             failed, images = observation.result.is_error, observation.result.pictures
             text += f"\n\n{left}" if left and call is calls[-1] else ""
             self._messages.append(Message("tool", text, call_id=call.id, is_error=failed, images=images))
-        if parts := [*map(self._page.observation, observations[len(calls) :]), *filter(None, [asks])]:
+        if parts := [*map(self._formatter.observation, observations[len(calls) :]), *filter(None, [instruction])]:
             self._messages.append(Message("user", "\n\n".join(parts)))
 
-    def _open(self, state: State, detail: _Detail, draft: str, asks: str) -> None:
-        page = self._page = Page(state.question, backwards=True)
+    def _open(self, state: State, detail: _Detail, draft: str, instruction: str) -> None:
+        formatter = self._formatter = EvidenceFormatter(state.question, backwards=True)
         turns = state.history[max(len(state.history) - detail.turns, 0) :]
         observations = state.observations[-detail.observations :] if detail.observations else state.observations
         # Written newest first, so that a passage that was found twice is whole if it can be.
         parts = [
-            page.observation(_best_of(observation, detail.pieces), condensed=age >= detail.whole)
+            formatter.observation(_best_of(observation, detail.pieces), condensed=age >= detail.whole)
             for age, observation in enumerate(reversed(observations))
         ]
-        if kept := [state.evidence[id] for turn in turns for id in turn.cited if id not in page.whole]:
-            parts.append("Cited earlier:\n" + page.evidence(kept, condensed=len(observations) >= detail.whole))
+        if kept := [state.evidence[id] for turn in turns for id in turn.cited if id not in formatter.whole]:
+            parts.append("Cited earlier:\n" + formatter.evidence(kept, condensed=len(observations) >= detail.whole))
         parts.reverse()
-        page.backwards = False
+        formatter.backwards = False
         parts += [_left(state)] if parts and self._tools else []
         parts.append(f"Question: {state.question}" if parts else state.question)
         parts += [f"Your draft:\n{draft[:_DRAFT]}"] if draft else []
@@ -93,7 +95,7 @@ class Transcript:
             self._tools
         )
         self._messages = [Message("system", system), *(message for turn in turns for message in _exchange(turn))]
-        self._messages.append(Message("user", "\n\n".join(filter(None, [*parts, asks]))))
+        self._messages.append(Message("user", "\n\n".join(filter(None, [*parts, instruction]))))
 
 
 def _left(state: State) -> str:
@@ -104,7 +106,7 @@ def _turns_and_searches(turns: int, searches: int) -> str:
     return f"{counted(turns, 'turn')}, the answer included, and {searches} search{'es' * (searches != 1)}"
 
 
-def _less_and_less(state: State) -> Iterator[_Detail]:
+def _compaction_levels(state: State) -> Iterator[_Detail]:
     turns, whole = len(state.history), int(state.budget.verbatim)
     yield _Detail(turns, len(state.observations) + 1)
     yield _Detail(turns, whole)

@@ -60,7 +60,7 @@ class ModelPlanner:
             return UseTools((opening,), opening=True)
         if state.rejected and (greeting := small_talk(state.question)):
             return Draft(greeting)
-        if state.rejected and not state.evidence and (look := _first_look(state)):
+        if state.rejected and not state.evidence and (look := _initial_search(state)):
             return look
         return GiveUp(standalone=_first_query(state)) if state.last_attempt and not state.evidence else None
 
@@ -71,7 +71,7 @@ class ModelPlanner:
                 return self._draft
             # A small model that copies its results out may still answer a plain prompt with no tools in it.
             reply = self._reply(replace(state, last_attempt=True))
-        mended = self._draft if self._rejected else None
+        revised = self._draft if self._rejected else None
         text, self._rejected = reply.message.text.strip(), ()
         if reply.message.calls:
             self._critique = text if state.under_review else ""
@@ -83,10 +83,10 @@ class ModelPlanner:
                 self._critique = text
                 return UseTools((), text)
         if _refuses(text):
-            return _first_look(state) or GiveUp(standalone=_first_query(state))
+            return _initial_search(state) or GiveUp(standalone=_first_query(state))
         self._draft = _draft(_whole_sentences(text) if reply.cut_short else text, state, cut_short=reply.cut_short)
-        if mended and not self._draft.short:
-            self._draft = replace(self._draft, short=mended.short)
+        if revised and not self._draft.short:
+            self._draft = replace(self._draft, short=revised.short)
         return self._draft
 
     def _reply(self, state: State) -> Reply:
@@ -96,7 +96,9 @@ class ModelPlanner:
         draft, overflows = self._draft.text if self._draft else "", 0
         while True:
             limit = int(min(self._limit, room_in(self._model)))
-            messages = self._transcript.messages(state, tools, draft=draft, asks=self._asks(state), limit=limit)
+            messages = self._transcript.messages(
+                state, tools, draft=draft, instruction=self._instruction(state), limit=limit
+            )
             try:
                 reply = complete(self._model, messages, tools, self._trace, deadline)
             except ContextOverflowError:
@@ -108,7 +110,7 @@ class ModelPlanner:
                 self._transcript.add_reply(reply.message)
                 return reply
 
-    def _asks(self, state: State) -> str:
+    def _instruction(self, state: State) -> str:
         # A small model copies an example, so the id in it is a real one.
         example = next(iter(state.evidence), "id")
         if failures := self._rejected[:_FAILURES_SHOWN]:
@@ -120,7 +122,7 @@ class ModelPlanner:
         return f"Your critique: {one_line(self._critique, 400)}\n\n{now}" if self._critique else now
 
 
-def _first_look(state: State) -> UseTools | None:
+def _initial_search(state: State) -> UseTools | None:
     """Return a search for the question, for a model that refused or answered from memory without making one."""
     if state.observations or state.last_attempt or SEARCH not in state.tools:
         return None

@@ -9,8 +9,8 @@ from citewell.agent.budgets import Budget
 from citewell.agent.options import Options
 from citewell.agent.protocol import Action, GiveUp, Planner, State
 from citewell.agent.runs.trace import Trace
-from citewell.agent.tools.availability import Reach
 from citewell.agent.tools.base import Tool
+from citewell.agent.tools.views import RunViews
 from citewell.agent.types import Choice
 from citewell.models.chat.protocol import ChatModel
 from citewell.store.protocol import Version
@@ -25,7 +25,7 @@ class JobContext:
     """What a job is given for one run."""
 
     options: Options
-    reach: Reach
+    views: RunViews
     view_at: Callable[[int | None], View]
     """Returns what the caller may see at a version, without the filters. Today's rules apply to it too."""
     versions: Callable[[], Sequence[Version]]
@@ -42,7 +42,7 @@ class Setup:
 
     planner: Planner
     tools: Sequence[Tool] = ()
-    """The results of one that extends `Browsing` are not truncated."""
+    """The results of one that extends `BoundedTool` are not truncated."""
     budget: Budget | None = None
     """None leaves it as a question's."""
     sources: Sequence[str] = ()
@@ -69,7 +69,7 @@ class Job(ABC):
 
 
 @dataclass(frozen=True, slots=True)
-class Refusing:
+class RefusalPlanner:
     """The planner of a job that has nothing to do but say why."""
 
     text: str

@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
 from citewell.agent.llm.metering import complete
-from citewell.agent.llm.prompting import headed, inert, prompt
+from citewell.agent.llm.prompting import escape_data, headed, prompt
 from citewell.agent.messages import REPLY_CUT_SHORT
 from citewell.agent.options import Options
 from citewell.agent.planners.analyst import AnalystPlanner, analyse_turn, refused
@@ -99,7 +99,7 @@ class LocalPlanner:
     def _try_tables(self, state: State) -> None:
         def write_plan(tables: str, grammar: str) -> str:
             model = self._model.constrained(grammar, longest_reply=_LONGEST_PLAN)
-            asked = f"{inert(tables)}\n\nQuestion: {state.question}"
+            asked = f"{escape_data(tables)}\n\nQuestion: {state.question}"
             try:
                 return self._complete(model, "local_plan", asked, state).message.text
             except ContextOverflowError:

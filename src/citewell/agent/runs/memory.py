@@ -8,7 +8,7 @@ from citewell.agent.protocol import Turn
 from citewell.agent.questions import standalone
 from citewell.agent.runs.record import Run, same_passage
 from citewell.agent.tools.base import ToolEvidence
-from citewell.agent.tools.basis import is_held
+from citewell.agent.tools.basis import is_visible
 from citewell.store.view import View
 
 TURNS = 6
@@ -23,7 +23,7 @@ def recall(runs: Sequence[Run], view: View) -> tuple[tuple[Turn, ...], dict[str,
     today = {key: _today(piece, view) for key, piece in shown.items()}
     for run in runs:
         intact = all(today[p.id, p.text] for p in run.evidence if p.kind == "passage")
-        intact = intact and all(is_held(piece.basis, view) for piece in run.evidence)
+        intact = intact and all(is_visible(piece.basis, view) for piece in run.evidence)
         cited = [citation.id for citation in run.answer.citations]
         # A tool's result may have been worked out from any passage of its run.
         current = (today.get((p.id, p.text), p if intact else None) for p in run.evidence if p.id in cited)

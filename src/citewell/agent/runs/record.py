@@ -7,7 +7,7 @@ from typing import Any
 
 from citewell.agent.answer import Answer
 from citewell.agent.tools.base import ToolEvidence
-from citewell.agent.tools.basis import is_held
+from citewell.agent.tools.basis import is_visible
 from citewell.agent.types import Claim
 from citewell.store.filters import Filters
 from citewell.store.view import View
@@ -61,14 +61,14 @@ class Run:
         """
         old = [piece for piece in self.evidence if piece.version]
         current = [piece for piece in self.evidence if not piece.version]
-        return self._is_held(current, self.tables, view) and (not old or self._is_held(old, (), earlier or view))
+        return self._is_visible(current, self.tables, view) and (not old or self._is_visible(old, (), earlier or view))
 
-    def _is_held(self, evidence: Sequence[ToolEvidence], tables: Sequence[str], view: View) -> bool:
+    def _is_visible(self, evidence: Sequence[ToolEvidence], tables: Sequence[str], view: View) -> bool:
         passages = (same_passage(view, piece) for piece in evidence if piece.kind == "passage")
         basis = {*tables, *(entry for piece in evidence for entry in piece.basis)}
         # Dates choose among a table's rows, and those rows have a fingerprint of their own.
         dates = Filters(since=self.since, until=self.until)
-        return is_held(basis, view, dates.applied(view)) and all(passages)
+        return is_visible(basis, view, dates.applied(view)) and all(passages)
 
 
 def tables_named(answer: Answer, view: View) -> tuple[str, ...]:

@@ -25,11 +25,11 @@ def fit(arguments: Mapping[str, Any], schema: Mapping[str, Any], unlisted: Mappi
     """Return the arguments that the tool knows, with their declared types, or raise ValueError with what to mend."""
     properties = {**schema.get("properties", {}), **unlisted}
     given = {name: value for name, value in arguments.items() if name in properties and value is not None}
-    fitted = {name: _validated(name, value, properties[name]) for name, value in given.items()}
+    budget_for = {name: _validated(name, value, properties[name]) for name, value in given.items()}
     for name in schema.get("required", ()):
-        if name not in fitted or (isinstance(fitted[name], str) and not fitted[name].strip()):
+        if name not in budget_for or (isinstance(budget_for[name], str) and not budget_for[name].strip()):
             raise ValueError(f"`{name}` is missing. The arguments are: {', '.join(schema['properties'])}.")
-    return fitted
+    return budget_for
 
 
 def _validated(name: str, value: Any, schema: Mapping[str, Any]) -> Any:

@@ -16,7 +16,7 @@ def of_passage(passage: Passage) -> str:
     return _PASSAGE + passage.id
 
 
-def is_held(basis: Iterable[str], view: View, *others: View) -> bool:
+def is_visible(basis: Iterable[str], view: View, *others: View) -> bool:
     """Return whether `view` holds all of `basis`. A table may also be in one of the `others`."""
     tables = set()
     for entry in basis:

@@ -31,7 +31,7 @@ _SOURCE = {"source": {"type": "string", "description": "A source's path."}}
 _NO_SOURCE = f"There is no such source. Use {SOURCES} to list them."
 
 
-class Browsing(ABC):
+class BoundedTool(ABC):
     """Keeps its own results short. A mistake goes back to the model; a broken index ends the run."""
 
     outside = False
@@ -50,7 +50,7 @@ class Browsing(ABC):
     def _result(self, arguments: Mapping[str, Any], offset: int) -> ToolResult: ...
 
 
-class ListSources(Browsing):
+class ListSources(BoundedTool):
     spec = ToolSpec(
         SOURCES,
         "List the files in the library, or in a part of it.",
@@ -71,7 +71,7 @@ class ListSources(Browsing):
         return ToolResult(evidence=(listing,), note=_more(len(sources), offset + _LINES))
 
 
-class Find(Browsing):
+class Find(BoundedTool):
     spec = ToolSpec(
         FIND,
         "List every source that has a word, a code or a phrase, with how often and where. Use it for which documents, "
@@ -101,7 +101,7 @@ class Find(Browsing):
         return ToolResult(evidence=(listing, *(evidence_of(view, passage) for passage in examples)), note=note)
 
 
-class Outline(Browsing):
+class Outline(BoundedTool):
     spec = ToolSpec(
         OUTLINE,
         f"List a source's sections in order, each with its page, its size and the ids to {READ} it by.",
@@ -120,7 +120,7 @@ class Outline(Browsing):
         return ToolResult(evidence=(listing,), note=_more(offset + len(parts), offset + _LINES))
 
 
-class ViewPage(Browsing):
+class ViewPage(BoundedTool):
     spec = ToolSpec(
         VIEW_PAGE,
         "Look at a page of a PDF, to understand a figure or a table's layout. Only the page's text can be cited.",

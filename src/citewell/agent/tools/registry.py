@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from citewell.agent.budgets import long_result
 from citewell.agent.tools import browsing
-from citewell.agent.tools.availability import Reach
 from citewell.agent.tools.base import Tool
 from citewell.agent.tools.calculate import Calculate
 from citewell.agent.tools.documents import READ, READ_ALL, SEARCH, Read, ReadAll, SearchDocs
 from citewell.agent.tools.inventory import INVENTORY, Inventory
-from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, Draw, Sql, Tables
+from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, DrawChart, Sql, Tables
+from citewell.agent.tools.views import RunViews
 from citewell.errors import UsageError
 from citewell.models.chat.protocol import ChatModel
 from citewell.store.view import View
@@ -35,7 +35,7 @@ OWN_TOOLS = (SEARCH, READ, READ_ALL, RESEARCH, SUB_QUESTION, INVENTORY)
 class ToolContext:
     """What a run's tools are made from."""
 
-    reach: Reach
+    views: RunViews
     models: "Models"
     model: ChatModel | None
     """The chat model that will call them, or None for the built-in planner."""
@@ -52,7 +52,7 @@ class ToolContext:
 
     @property
     def view(self) -> View:
-        return self.reach.readable
+        return self.views.readable
 
     @cached_property
     def has_tables(self) -> bool:
@@ -96,7 +96,7 @@ def _has_tables(run: ToolContext) -> bool:
 
 
 def _search(run: ToolContext) -> Tool:
-    return SearchDocs(run.reach.searched, run.models, terse=run.model is not None, options=bool(run.room))
+    return SearchDocs(run.views.searched, run.models, terse=run.model is not None, options=bool(run.room))
 
 
 def _read_all(run: ToolContext) -> Tool | None:
@@ -146,17 +146,17 @@ _DOCUMENT_TOOLS = (
     Registration(READ_ALL, _always, _read_all),
     Registration(READ, _multi_step, lambda run: Read(run.view, run.room)),
     Registration(Calculate.spec.name, _multi_step, lambda run: Calculate()),
-    Registration(browsing.SOURCES, _large_window, lambda run: browsing.ListSources(run.reach.searched)),
-    Registration(browsing.FIND, _large_window, lambda run: browsing.Find(run.reach.searched)),
+    Registration(browsing.SOURCES, _large_window, lambda run: browsing.ListSources(run.views.searched)),
+    Registration(browsing.FIND, _large_window, lambda run: browsing.Find(run.views.searched)),
     Registration(browsing.OUTLINE, _large_window, lambda run: browsing.Outline(run.view)),
     Registration(browsing.VIEW_PAGE, _large_window, _view_page),
 )
 _DATA_TOOLS = (
     Registration(TABLES, _has_tables, lambda run: Tables(run.view, run.room)),
-    Registration(SQL, _has_tables, lambda run: Sql(run.view, own=run.model is None)),
-    Registration(CHART, _has_tables, lambda run: Draw(run.tools[SQL])),
+    Registration(SQL, _has_tables, lambda run: Sql(run.view, trusted=run.model is None)),
+    Registration(CHART, _has_tables, lambda run: DrawChart(run.tools[SQL])),
     Registration(PYTHON, lambda run: PYTHON in run.requested and _has_tables(run), _python),
-    Registration(INVENTORY, lambda run: run.model is None, lambda run: Inventory(run.reach.searched)),
+    Registration(INVENTORY, lambda run: run.model is None, lambda run: Inventory(run.views.searched)),
     Registration(RESEARCH, lambda run: "web" in run.requested, lambda run: run.researcher),
 )
 OPT_IN: Mapping[str, OptIn] = {

@@ -13,7 +13,7 @@ from citewell.models.chat.protocol import ToolSpec
 from citewell.sandbox import QueryError, Result, charts, query
 from citewell.sandbox.results import ChartKind, shown
 from citewell.sandbox.sql import ROWS, SECONDS
-from citewell.sandbox.statement import parse, typed_in
+from citewell.sandbox.statement import parse, selected_constants
 from citewell.semantic.apply_rules import ASSUMED
 from citewell.store.view import View
 from citewell.tables import Column, Table, data_tables, page_range
@@ -107,10 +107,10 @@ class Sql:
 
     outside = False
 
-    def __init__(self, view: View, *, own: bool) -> None:
-        self._view, self._own = view, own
+    def __init__(self, view: View, *, trusted: bool) -> None:
+        self._view, self._trusted = view, trusted
         self._sent_back: set[str] = set()
-        self.unlisted = {"about": {"type": "string"}} if own else {}
+        self.unlisted = {"about": {"type": "string"}} if trusted else {}
 
     @cached_property
     def spec(self) -> ToolSpec:
@@ -123,13 +123,13 @@ class Sql:
     def run(self, arguments: Mapping[str, Any], *, seconds: float, rows: int = ROWS) -> ToolResult:
         sql = arguments["query"].strip().removeprefix("```sql").strip("`\n ")
         try:
-            result = query(self._view, sql, seconds=min(seconds, SECONDS), rows=rows, own=self._own)
+            result = query(self._view, sql, seconds=min(seconds, SECONDS), rows=rows, trusted=self._trusted)
         except QueryError as error:
             return ToolResult(note=f"{error} The tables are: {self._schemas(sql)}", is_error=True)
         if not result.tables:
             return ToolResult(note=f"It reads no table. The tables are: {self._schemas(sql)}", is_error=True)
         piece = _evidence(result)
-        if self._own:
+        if self._trusted:
             about, pages = arguments.get("about"), page_range(result.tables[0].pages)
             title = ", ".join(filter(None, [about, pages])) if about else piece.title
             return ToolResult(evidence=(replace(piece, title=title),))
@@ -152,7 +152,7 @@ class Sql:
         caveats += uncertain_rule_caveats(self._view, result.sql)
         if result.used and not any(definitions(self._view, table.name) for table in result.tables):
             caveats.append(ASSUMED.format(", ".join(sorted(result.used))))
-        typed = "; ".join(typed_in(parse(result.sql)))
+        typed = "; ".join(selected_constants(parse(result.sql)))
         piece = replace(piece, caveats=(*piece.caveats, *caveats), operands=typed)
         return ToolResult(evidence=(piece,), note=_hint(result, piece))
 
@@ -161,7 +161,7 @@ class Sql:
         return schemas([table for table in tables if table.name in sql.lower()] or tables)
 
 
-class Draw:
+class DrawChart:
     """A chart of a statement's result, which goes through `sql` and its checks."""
 
     outside = False

@@ -28,7 +28,7 @@ from citewell.agent.tools.browsing import (
 from citewell.agent.tools.documents import READ, SEARCH, SEARCH_OPTIONS, Read, SearchDocs
 from citewell.agent.tools.filters import FILTERS, filters_in
 from citewell.agent.tools.python import Python
-from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, Draw, Sql, Tables
+from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, DrawChart, Sql, Tables
 from citewell.agent.tools.timeouts import CancelledError
 from citewell.errors import ModelError, UsageError
 from citewell.integrations.failures import without_causes
@@ -130,10 +130,10 @@ class McpTools:
             page = ViewPage(view, partial(original, service_of(self._library).store))
             offers[VIEW_PAGE] = self._own("Look at a PDF's page", page, Described)
         if every and view.tables():
-            sql = _SqlWithCaveats(view, own=False)
+            sql = _SqlWithCaveats(view, trusted=False)
             offers[TABLES] = self._own("Describe the tables", Tables(view, _LONG_RESULT), Described)
             offers[SQL] = self._own("Query the tables", sql, Rows)
-            offers[CHART] = self._own("Draw a chart", Draw(sql), Rows)
+            offers[CHART] = self._own("Draw a chart", DrawChart(sql), Rows)
             if PYTHON in self._options.get("tools", ()):
                 offers[PYTHON] = self._own("Run Python on the tables", Python(view, search), Described)
         return offers

@@ -1,6 +1,6 @@
 """Conversations, runs and reports."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
@@ -90,7 +90,7 @@ def _rated(context: RequestContext, run: Run) -> Turn:
 
 
 def _report(context: RequestContext, id: str, format: Format, *, conversation: bool) -> Response:
-    entries = service_of(context.library).history().entries(id, conversation=conversation, caller=context.caller)
-    shown = entries if context.owner else [replace(entry, answer=without_causes(entry.answer)) for entry in entries]
+    history, redact = service_of(context.library).history(), None if context.owner else without_causes
+    entries = history.entries(id, conversation=conversation, caller=context.caller, redact=redact)
     name = f"{'conversation' if conversation else 'report'}-{entries[-1].answer.run_id}.{format}"
-    return attachment(name, rendered(shown, format))
+    return attachment(name, rendered(entries, format))

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import Field
 from starlette.responses import Response
 
-from citewell.agent.tools.availability import reach_of
+from citewell.agent.tools.views import run_views
 from citewell.sandbox import QueryResult, user_query
 from citewell.sandbox.statement import LONGEST
 from citewell.server.context import CurrentRequest
@@ -28,6 +28,6 @@ async def sql(context: CurrentRequest, body: SqlRequest) -> Response:
         context.require_index()
         # An answer's query means the same only under the answer's filters, which also decide its tables' names.
         filters = Filters.of(body.path, body.since, body.until, body.collection)
-        return user_query(reach_of(context.view(body.at), filters).readable, body.query)
+        return user_query(run_views(context.view(body.at), filters).readable, body.query)
 
     return await context.json(work, context.queues.answers)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from citewell.agent.messages import as_quotation, one_line, without_marks
-from citewell.agent.planners.analyst.findings import TableFinding, finding_of
+from citewell.agent.planners.analyst.verbalization import TableAnswer, verbalize
 from citewell.agent.protocol import Action, Call, Draft, GiveUp, Quote, State, UseTools
 from citewell.agent.questions import small_talk
 from citewell.agent.tools.base import ToolEvidence
@@ -40,9 +40,9 @@ class AnalystPlanner:
                 f"The query failed: {results[0].note}" if results else "No step was left for the query."
             )
         computed = results[0].evidence[0]
-        if not (finding := computed.result and finding_of(self._analysis, computed.result)):
+        if not (answer := computed.result and verbalize(self._analysis, computed.result)):
             return self._refusal(f"No rows match: {described}.")
-        return self._draft(finding, described, computed, state)
+        return self._draft(answer, described, computed, state)
 
     def _calls(self) -> tuple[Call, ...]:
         passages = dict.fromkeys(source.passage.id for source in self._analysis.sources if source.passage)
@@ -50,24 +50,24 @@ class AnalystPlanner:
         calls.append(Call(SQL, {"query": compile_plan(self._plan), "about": _about(self._plan)}))
         return (*calls, *filter(None, [_chart(self._analysis)]))
 
-    def _draft(self, finding: TableFinding, described: str, computed: ToolEvidence, state: State) -> Action:
+    def _draft(self, answer: TableAnswer, described: str, computed: ToolEvidence, state: State) -> Action:
         rejected = [_letters(sentence) for sentence, _ in state.rejected]
-        if _letters(finding.text) in rejected:
+        if _letters(answer.text) in rejected:
             return self._refusal(f"The answer did not pass the checks: {state.rejected[0][1]}")
-        rendered = [text for text in (finding.text, f"That is {described}.") if _letters(text) not in rejected]
+        rendered = [text for text in (answer.text, f"That is {described}.") if _letters(text) not in rejected]
         lines, quotes = [], []
         for source in _without_overlaps(self._analysis.sources)[:_MOST_QUOTATIONS]:
             if source.passage and source.passage.id in state.evidence and _letters(source.quote) not in rejected:
                 lines.append(f"- {as_quotation(source.quote)} [{source.passage.id}]")
                 quotes.append(Quote(source.passage.id, source.start, source.end))
-        caveats = [*self._analysis.caveats, *finding.caveats]
+        caveats = [*self._analysis.caveats, *answer.caveats]
         if any(source.passage is None for source in self._analysis.sources):
             caveats.append("A definition from citewell.toml was used.")
         return Draft(
             "\n".join(lines),
             rendered=tuple((text, computed.id) for text in rendered),
-            short=finding.short,
-            value=finding.value,
+            short=answer.short,
+            value=answer.value,
             confidence=self._analysis.confidence,
             caveats=tuple(caveats),
             quotes=tuple(quotes),

@@ -15,7 +15,7 @@ from citewell.text import MODALS
 
 _IN_PLACE, _IN_SECTION, _ANYWHERE, _LAST_RESORT = 0.5, 0.75, 0.55, 0.3
 """The least similarity of two segments that are taken as one that was edited."""
-_RARE_WORDS, _RIVALS = 5, 12
+_RARE_WORDS, _CANDIDATES = 5, 12
 _MOST_JOINED = 8
 
 Key = Callable[[Segment], Hashable]
@@ -39,17 +39,17 @@ class Alignment:
 
 def align(old: Sequence[Segment], new: Sequence[Segment]) -> Alignment:
     shapes = {segment: _shape(segment) for segment in (*old, *new)}
-    places = _places(old, new, shapes)
+    anchors = _anchors(old, new, shapes)
     rest = _Unmatched(old, new)
-    rest.cancel(lambda each: (places[each], each.section))
-    rest.cancel(places.__getitem__)
-    pairs = rest.pair(lambda each: (places[each], each.section, shapes[each]), _IN_PLACE)
+    rest.cancel(lambda each: (anchors[each], each.section))
+    rest.cancel(anchors.__getitem__)
+    pairs = rest.pair(lambda each: (anchors[each], each.section, shapes[each]), _IN_PLACE)
     rest.cancel(lambda each: each.section)
     pairs += rest.pair(lambda each: each.section, _IN_SECTION)
     moved = rest.cancel(lambda each: None)
     pairs += rest.pair(lambda each: each.section, _IN_PLACE)
     pairs += rest.pair(lambda each: None, _ANYWHERE)
-    pairs += rest.pair(lambda each: (places[each], each.section), _LAST_RESORT)
+    pairs += rest.pair(lambda each: (anchors[each], each.section), _LAST_RESORT)
     edited = (rest.widened(Change((was,), (now,))) for was, now in pairs)
     changes = [change for change in edited if joined(change.old) != joined(change.new)]
     return Alignment(changes, list(rest.old.values()), list(rest.new.values()), moved)
@@ -65,18 +65,18 @@ def _shape(segment: Segment) -> tuple[str, ...]:
     return tuple(word for word in said if word not in MODALS and word not in CARDINALS)
 
 
-def _places(
+def _anchors(
     old: Sequence[Segment], new: Sequence[Segment], shapes: dict[Segment, tuple[str, ...]]
 ) -> dict[Segment, Hashable]:
     """Return the last anchor before each segment: as in patience diff, one that each text has exactly once."""
     before, after = (Counter(map(shapes.get, side)) for side in (old, new))
-    places: dict[Segment, Hashable] = {}
+    anchors: dict[Segment, Hashable] = {}
     for side in (old, new):
         last = None
         for segment in side:
-            places[segment] = last
+            anchors[segment] = last
             last = shapes[segment] if before[shapes[segment]] == after[shapes[segment]] == 1 else last
-    return places
+    return anchors
 
 
 class _Unmatched:
@@ -140,11 +140,11 @@ def _scored(old: Sequence[Segment], new: Sequence[Segment]) -> Iterator[tuple[fl
         for word in bags[segment]:
             having[word].append(segment)
     for place, now in enumerate(new):
-        rivals: list[Segment] = []
+        candidates: list[Segment] = []
         for holders in sorted((having[word] for word in bags[now] if word in having), key=len)[:_RARE_WORDS]:
-            first = max(min(place * len(holders) // len(new) - _RIVALS // 2, len(holders) - _RIVALS), 0)
-            rivals += holders[first : first + _RIVALS]
-        yield from ((_similarity(bags[was], bags[now]), was, now) for was in dict.fromkeys(rivals))
+            first = max(min(place * len(holders) // len(new) - _CANDIDATES // 2, len(holders) - _CANDIDATES), 0)
+            candidates += holders[first : first + _CANDIDATES]
+        yield from ((_similarity(bags[was], bags[now]), was, now) for was in dict.fromkeys(candidates))
 
 
 def _bag(segments: Iterable[Segment]) -> Counter[str]:

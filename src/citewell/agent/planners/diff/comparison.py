@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from citewell.agent.planners.diff.alignment import Change, align
-from citewell.agent.planners.diff.edits import Edit, Weight, edits_of, weight_of
+from citewell.agent.planners.diff.edits import Edit, Importance, edits_of, importance_of
 from citewell.agent.planners.diff.segments import Segment, segments_of
 from citewell.agent.tools.timeouts import raise_if_cancelled
 from citewell.store.view import View
@@ -26,7 +26,7 @@ class Side(NamedTuple):
 class SourceDiff(NamedTuple):
     change: Change
     edits: Sequence[Edit]
-    weight: Weight
+    importance: Importance
 
 
 @dataclass(slots=True)
@@ -72,7 +72,7 @@ def compare(old: Side, new: Side, cancel: threading.Event) -> DiffResult:
     found.transfers = [Change(run, (transferred[run[0]],)) for run in _runs(list(transferred))]
     edited += [Change(run, ()) for run in _runs([each for each in removed if each not in transferred])]
     edited += [Change((), run) for run in _runs([each for each in added if each not in arrived])]
-    found.differences = sorted(map(_weighed, edited), key=_order)
+    found.differences = sorted(map(_with_importance, edited), key=_order)
     return found
 
 
@@ -122,12 +122,12 @@ def _runs(segments: Sequence[Segment]) -> Iterator[tuple[Segment, ...]]:
         yield tuple(run)
 
 
-def _weighed(change: Change) -> SourceDiff:
+def _with_importance(change: Change) -> SourceDiff:
     edits = edits_of(change)
-    return SourceDiff(change, edits, weight_of(change, edits))
+    return SourceDiff(change, edits, importance_of(change, edits))
 
 
-def _order(difference: SourceDiff) -> tuple[Weight, bool, str, int, int]:
+def _order(difference: SourceDiff) -> tuple[Importance, bool, str, int, int]:
     old, new = difference.change
     first = (new or old)[0]
-    return difference.weight, not (old and new), first.passage.source, first.passage.number, first.number
+    return difference.importance, not (old and new), first.passage.source, first.passage.number, first.number

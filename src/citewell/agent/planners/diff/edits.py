@@ -14,7 +14,7 @@ _LONGEST_GAP = 1
 """Two edits with no more tokens than this between them read better as one."""
 
 
-class Weight(IntEnum):
+class Importance(IntEnum):
     """The order in which changes are listed."""
 
     FIGURE = 0
@@ -48,13 +48,13 @@ def edits_of(change: Change) -> list[Edit]:
     return [Edit(old.said(a, b), new.said(c, d), old.figures(a, b) != new.figures(c, d)) for a, b, c, d in ranges]
 
 
-def weight_of(change: Change, edits: Sequence[Edit]) -> Weight:
+def importance_of(change: Change, edits: Sequence[Edit]) -> Importance:
     if any(edit.is_figure for edit in edits):
-        return Weight.FIGURE
+        return Importance.FIGURE
     said = words(text_of([*change.old, *change.new]))
     binds = any(word in MODALS or word.endswith("n't") for word in said)
     reworded = any(words(edit.old) != words(edit.new) for edit in edits)
-    return Weight.OBLIGATION if binds and reworded else Weight.WORDING
+    return Importance.OBLIGATION if binds and reworded else Importance.WORDING
 
 
 class _Side:

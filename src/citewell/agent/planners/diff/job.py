@@ -10,11 +10,11 @@ from citewell.agent.llm.cited_sentences import SentenceWriter
 from citewell.agent.llm.prompting import numbered
 from citewell.agent.planners.diff.comparison import Side, compare
 from citewell.agent.planners.diff.listing import DiffListing
-from citewell.agent.planners.jobs import Job, JobContext, Refusing, Setup
+from citewell.agent.planners.jobs import Job, JobContext, RefusalPlanner, Setup
 from citewell.agent.planners.source_names import EVERYTHING, checked_name, not_found, shown_name, sources_named
 from citewell.agent.protocol import Action, Call, Draft, State, UseTools
 from citewell.agent.tools.base import ToolEvidence, ToolResult
-from citewell.agent.tools.browsing import Browsing
+from citewell.agent.tools.browsing import BoundedTool
 from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.config import matches
 from citewell.errors import ModelError, UsageError
@@ -56,7 +56,8 @@ class Diff(Job):
         names = shown_name(self.source), shown_name(self.other or "")
         if old is None:
             return Setup(
-                Refusing(f"No earlier version of {names[0]} that is kept differs from this one."), sources=new.sources
+                RefusalPlanner(f"No earlier version of {names[0]} that is kept differs from this one."),
+                sources=new.sources,
             )
         subject = f"from {names[0]} to {names[1]}" if self.other else f"in {names[0]} since version {old.view.version}"
         tool = _Compare(old, new, subject, context)
@@ -69,7 +70,7 @@ class Diff(Job):
 
     def sides(self, context: JobContext) -> tuple[Side | None, Side]:
         """With no version named, the old side is the latest that differs, if there is one."""
-        new = _side(self.other or self.source, context, context.reach.searched.version or None)
+        new = _side(self.other or self.source, context, context.views.searched.version or None)
         if self.other:
             old = _side(self.source, context, new.view.version or None)
             for name, side in ((self.source, old), (self.other, new)):
@@ -105,7 +106,7 @@ def _text(side: Side, source: str) -> str | None:
     return side.view.read(source) if side.view.in_source(source, limit=1) else None
 
 
-class _Compare(Browsing):
+class _Compare(BoundedTool):
     spec = ToolSpec(
         DIFF,
         "Align two documents, or two versions, and find what was added, removed and edited.",

@@ -8,7 +8,7 @@ from itertools import groupby
 from citewell.agent.messages import as_quotation, one_line
 from citewell.agent.planners.diff.alignment import Change
 from citewell.agent.planners.diff.comparison import DiffResult, Side, SourceDiff
-from citewell.agent.planners.diff.edits import Edit, Weight, text_of
+from citewell.agent.planners.diff.edits import Edit, Importance, text_of
 from citewell.agent.planners.diff.segments import Segment
 from citewell.agent.protocol import Quote
 from citewell.agent.tools.base import ToolEvidence
@@ -18,7 +18,11 @@ from citewell.text import counted
 
 _MOST_LISTED = 300
 _TALLY = "diff#1"
-_HEADINGS = {Weight.FIGURE: "Numbers and dates", Weight.OBLIGATION: "Obligations", Weight.WORDING: "Other changes"}
+_HEADINGS = {
+    Importance.FIGURE: "Numbers and dates",
+    Importance.OBLIGATION: "Obligations",
+    Importance.WORDING: "Other changes",
+}
 _MOST_EDITS, _LONGEST_EDIT, _LONGEST_QUOTE, _MOST_MOVES = 4, 80, 2000, 5
 
 
@@ -35,8 +39,8 @@ class DiffListing:
         self.evidence: dict[str, ToolEvidence] = {}
         self.quotes: list[Quote] = []
         self.paragraphs = [(self._headline(comparison, subject), _TALLY)]
-        for weight, differences in groupby(self.listed, lambda each: each.weight):
-            self.paragraphs.append((f"### {_HEADINGS[weight]}", ""))
+        for importance, differences in groupby(self.listed, lambda each: each.importance):
+            self.paragraphs.append((f"### {_HEADINGS[importance]}", ""))
             for difference in differences:
                 self._add_difference(difference)
         self._add_whole("Documents", comparison.documents[:_MOST_LISTED], quoted=False)

@@ -17,12 +17,12 @@ _UNRELATED, _SAME = 0.45, 0.75
 _RAREST = 3.0
 _vectors = lru_cache(maxsize=1)(Vectors)
 
-Found = dict[str, float]
+WordScores = dict[str, float]
 """How well some text accounts for each of the question's words, from 0 to 1."""
 
 
 class WordMatch(NamedTuple):
-    found: Found
+    found: WordScores
     share: float
     """How much of the text's own wording the question has."""
 
@@ -39,18 +39,18 @@ class Aligner:
         # A name or a number is itself or nothing, and a word that the table has means that word.
         loose = [word for word in asked if word.isalpha() and word not in self.names and stem(word) not in stems]
         known, vectors = [word for word in known if word.isalpha() and loose], _vectors(models.default_encoder)
-        worth = ((vectors.of(loose) @ vectors.of(known).T - _UNRELATED) / (_SAME - _UNRELATED)).clip(0, 1) * SYNONYM
-        self._near = {(loose[i], known[j]): float(worth[i, j]) for i, j in zip(*worth.nonzero(), strict=True)}
+        score = ((vectors.of(loose) @ vectors.of(known).T - _UNRELATED) / (_SAME - _UNRELATED)).clip(0, 1) * SYNONYM
+        self._near = {(loose[i], known[j]): float(score[i, j]) for i, j in zip(*score.nonzero(), strict=True)}
         self.match = lru_cache(maxsize=None)(self._match)
 
-    def share(self, found: Found) -> float:
+    def share(self, found: WordScores) -> float:
         """Return the share of the question's words that were found, weighted by IDF."""
         return sum(weight * found.get(word, 0) for word, weight in self._weights.items()) / sum(self._weights.values())
 
     def _match(self, text: str, taken: frozenset[str] = frozenset()) -> WordMatch:
         own = content_words(text)
-        pairs = [(a, b, worth) for a in self._weights.keys() - taken for b in own if (worth := self._alike(a, b))]
-        found, used = best_of({a: worth} for a, _, worth in pairs), best_of({b: worth} for _, b, worth in pairs)
+        pairs = [(a, b, score) for a in self._weights.keys() - taken for b in own if (score := self._alike(a, b))]
+        found, used = best_of({a: score} for a, _, score in pairs), best_of({b: score} for _, b, score in pairs)
         # One word of the question accounts for one of the text's.
         return WordMatch(found, min(sum(found.values()), sum(used.values())) / max(len(own), 1))
 
@@ -77,8 +77,8 @@ def stem(word: str) -> str:
     return terms_of(word)[-1]
 
 
-def best_of(found: Iterable[Found]) -> Found:
-    best: Found = {}
+def best_of(found: Iterable[WordScores]) -> WordScores:
+    best: WordScores = {}
     for each in found:
-        best |= {word: worth for word, worth in each.items() if worth > best.get(word, 0)}
+        best |= {word: score for word, score in each.items() if score > best.get(word, 0)}
     return best

@@ -18,12 +18,12 @@ from citewell.text import terms, words
 WHOLE_QUESTION = 0.9
 """A cell that accounts for this share of the question leaves nothing in it to compute."""
 _ROWS_READ, _MOST_TIED = 3, 6
-_HOPELESS, _CLOSE, _RIVAL, _SURE_READER = -3.5, 1.0, 1.0, 3.9
+_LEAST_READ, _CLOSE, _RUNNER_UP, _READER_CAP = -3.5, 1.0, 1.0, 3.9
 """Logits: the least that is read; the margins for reading a row and for showing another cell; the reader's cap."""
 _AS_LIKELY = 0.85
 
 
-class Signals(NamedTuple):
+class CellFeatures(NamedTuple):
     """The features of a linear model of whether a cell is the one asked for."""
 
     question: float
@@ -43,7 +43,7 @@ class Signals(NamedTuple):
 
 
 # Log-odds for each unit of a feature, set by hand.
-_BASE, _WEIGHTS = -7.5, Signals(5.0, 3.0, 1.5, 0.3, 0.8, -3.0, -4.0, 0.3, 1.5, 0.3, -0.7)
+_BASE, _WEIGHTS = -7.5, CellFeatures(5.0, 3.0, 1.5, 0.3, 0.8, -3.0, -4.0, 0.3, 1.5, 0.3, -0.7)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,19 +52,19 @@ class TableCell:
     column: int
     keys: tuple[int, ...]
     """The columns in which the question names this row."""
-    signals: Signals
+    features: CellFeatures
 
     @property
     def text(self) -> str:
         return self.row.cells[self.column]
 
     @property
-    def fit(self) -> float:
-        return _BASE + sum(weight * signal for weight, signal in zip(_WEIGHTS, self.signals, strict=True))
+    def logit(self) -> float:
+        return _BASE + sum(weight * feature for weight, feature in zip(_WEIGHTS, self.features, strict=True))
 
     @property
     def confidence(self) -> float:
-        return min(1 / (1 + math.exp(-self.fit)), 0.95)
+        return min(1 / (1 + math.exp(-self.logit)), 0.95)
 
 
 def look_up(question: str, passages: Sequence[ToolEvidence], view: View, models: Models) -> list[TableCell]:
@@ -72,26 +72,26 @@ def look_up(question: str, passages: Sequence[ToolEvidence], view: View, models:
     rows = [row for passage in passages for row in rows_in(passage)]
     if not rows or not words(question):
         return []
-    texts = dict.fromkeys(text for row in rows for text in (*row.cells, *row.grid.header, row.section))
+    texts = dict.fromkeys(text for row in rows for text in (*row.cells, *row.table.header, row.section))
     aligner = Aligner(question, filter(is_short, texts), view, models)
-    cells = sorted((cell for row in rows for cell in _named_cells(row, aligner)), key=lambda cell: -cell.fit)
-    if not cells or cells[0].fit < _HOPELESS:
+    cells = sorted((cell for row in rows for cell in _named_cells(row, aligner)), key=lambda cell: -cell.logit)
+    if not cells or cells[0].logit < _LEAST_READ:
         return []
-    close = list(dict.fromkeys(cell.row for cell in cells if cell.fit > cells[0].fit - _CLOSE))[:_ROWS_READ]
+    close = list(dict.fromkeys(cell.row for cell in cells if cell.logit > cells[0].logit - _CLOSE))[:_ROWS_READ]
     prompts = [SPAN_PROMPT.format(text=_in_sentences(row), question=question) for row in close]
     replies = dict(zip(close, models.reader.read(prompts, watch=[UNANSWERABLE], max_tokens=24), strict=True))
     pairs = ((_confirmed(cell, replies[cell.row]), cell) for cell in cells if cell.row in replies)
-    best, unread = max(pairs, key=lambda pair: pair[0].fit)
-    rivals = {(cell.row.cells, cell.column): cell for cell in cells if _is_rival(cell, unread)}
-    return [best, *rivals.values()] if len(rivals) < _MOST_TIED else []
+    best, unread = max(pairs, key=lambda pair: pair[0].logit)
+    runners_up = {(cell.row.cells, cell.column): cell for cell in cells if _is_runner_up(cell, unread)}
+    return [best, *runners_up.values()] if len(runners_up) < _MOST_TIED else []
 
 
 def _named_cells(row: TextRow, aligner: Aligner) -> Iterator[TableCell]:
     """Yield each short cell of a row that the question names by another of its cells."""
-    header, passage = row.grid.header, row.grid.passage
+    header, passage = row.table.header, row.table.passage
     named = [aligner.match(cell if is_short(cell) else "") for cell in row.cells]
     keys = [at for at, match in enumerate(named) if match.share > (0.99 if is_figure(row.cells[at]) else 0.2)]
-    about = f"{passage.source.replace('.', ' ')} {passage.title} {passage.section} {row.grid.caption} {header[0]}"
+    about = f"{passage.source.replace('.', ' ')} {passage.title} {passage.section} {row.table.caption} {header[0]}"
     # "Rate" tells nothing over "Day rate" and "Night rate".
     common = set.intersection(*(set(aligner.match(name).found) for name in header[1:])) if header[2:] else set()
     for column, text in enumerate(row.cells if keys else ()):
@@ -99,46 +99,46 @@ def _named_cells(row: TextRow, aligner: Aligner) -> Iterator[TableCell]:
         if not own or not text or not is_short(text) or named[column].share > 0.6:
             continue
         label = best_of(named[at].found for at in own)
-        name = aligner.match(header[column], frozenset(word for word, worth in label.items() if worth == 1))
+        name = aligner.match(header[column], frozenset(word for word, score in label.items() if score == 1))
         around = (aligner.match(each).found for each in (about, row.section, *(header[at] for at in own)))
         found = best_of([label, name.found, *around])
-        telling = max((worth for word, worth in name.found.items() if word not in common), default=0.0)
-        signals = Signals(
+        distinguishing = max((score for word, score in name.found.items() if word not in common), default=0.0)
+        features = CellFeatures(
             question=aligner.share(found),
             label=max(named[at].share for at in own),
             name=name.share if header[2:] else max(name.share, 0.5),
             section=aligner.match(row.section).share,
-            named=telling if header[2:] else 1.0,
-            only_kind_named=float(telling < 0.5 and not common.isdisjoint(name.found)),
+            named=distinguishing if header[2:] else 1.0,
+            only_kind_named=float(distinguishing < 0.5 and not common.isdisjoint(name.found)),
             name_missing=float(not aligner.names <= found.keys()),
             search=passage.score or 0.0,
         )
         # Beside words that nothing accounts for, a figure may be a limit and not a row's name.
-        if signals.question >= WHOLE_QUESTION or not all(at and is_figure(row.cells[at]) for at in own):
-            yield TableCell(row, column, own, signals)
+        if features.question >= WHOLE_QUESTION or not all(at and is_figure(row.cells[at]) for at in own):
+            yield TableCell(row, column, own, features)
 
 
 def _confirmed(cell: TableCell, reply: ReaderOutput) -> TableCell:
     refusal = min(max(reply.first[UNANSWERABLE], -20), -1e-6)
-    answerable = min(max(math.log1p(-math.exp(refusal)) - refusal, -_SURE_READER), _SURE_READER)
+    answerable = min(max(math.log1p(-math.exp(refusal)) - refusal, -_READER_CAP), _READER_CAP)
     agrees = _letters(reply.text) == _letters(cell.text) or set(terms(cell.text) or "-") <= set(terms(reply.text))
-    doubt = (_SURE_READER - answerable) * (1 - cell.signals.named)
-    signals = cell.signals._replace(reader_agrees=float(agrees), answerable=answerable, doubt_if_unnamed=doubt)
-    return replace(cell, signals=signals)
+    doubt = (_READER_CAP - answerable) * (1 - cell.features.named)
+    features = cell.features._replace(reader_agrees=float(agrees), answerable=answerable, doubt_if_unnamed=doubt)
+    return replace(cell, features=features)
 
 
-def _is_rival(other: TableCell, cell: TableCell) -> bool:
+def _is_runner_up(other: TableCell, cell: TableCell) -> bool:
     """Whether the question names both alike, and they differ. The reader would choose one, but only by chance."""
-    ours, theirs = cell.row.grid, other.row.grid
-    if _letters(other.text) == _letters(cell.text) or math.isclose(cell.signals.label, SYNONYM, abs_tol=0.01):
+    ours, theirs = cell.row.table, other.row.table
+    if _letters(other.text) == _letters(cell.text) or math.isclose(cell.features.label, SYNONYM, abs_tol=0.01):
         return False
     is_elsewhere = theirs.passage.source != ours.passage.source
-    if is_elsewhere and other.signals.search < _AS_LIKELY * cell.signals.search:
+    if is_elsewhere and other.features.search < _AS_LIKELY * cell.features.search:
         return False  # Search knows which document is meant, or is the newer.
     if theirs.header != ours.header:
-        return other.fit > cell.fit - _RIVAL and not is_elsewhere
-    is_alike = math.dist(other.signals._replace(search=0), cell.signals._replace(search=0)) < 0.02
-    return is_alike and (other.column == cell.column or cell.signals.named > 0.5)
+        return other.logit > cell.logit - _RUNNER_UP and not is_elsewhere
+    is_alike = math.dist(other.features._replace(search=0), cell.features._replace(search=0)) < 0.02
+    return is_alike and (other.column == cell.column or cell.features.named > 0.5)
 
 
 def _letters(text: str) -> str:
@@ -147,9 +147,9 @@ def _letters(text: str) -> str:
 
 def _in_sentences(row: TextRow) -> str:
     """Linearise a row as sentences, which the reader follows far better than a table."""
-    grid, label = row.grid, f"{row.section} {row.cells[0]}".strip()
-    pairs = zip(grid.header[1:], row.cells[1:], strict=True)
+    table, label = row.table, f"{row.section} {row.cells[0]}".strip()
+    pairs = zip(table.header[1:], row.cells[1:], strict=True)
     facts = " ".join(f"The {name or 'value'} of {label} is {cell}." for name, cell in pairs if cell and is_short(cell))
-    passage = grid.passage
+    passage = table.passage
     about = passage.passage.trail if passage.passage else passage.title
-    return f"{about}. {grid.caption}\n{grid.header[0] or 'Item'}: {label}. {facts}"
+    return f"{about}. {table.caption}\n{table.header[0] or 'Item'}: {label}. {facts}"

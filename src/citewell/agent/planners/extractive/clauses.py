@@ -1,6 +1,6 @@
 """Answer "What does clause 4.2 say?" with that clause. No reader is needed to know where it begins and ends."""
 
-from citewell.agent.planners.extractive.findings import ExtractedAnswer
+from citewell.agent.planners.extractive.answers import ExtractedAnswer
 from citewell.agent.planners.extractive.quoting import Excerpt
 from citewell.agent.planners.extractive.retrieve_read import RetrieveRead, Steps, worth_reading
 from citewell.search.clauses import clause_span, clauses_in, without_clauses
@@ -10,12 +10,12 @@ _ALONE, _ONE_OF_SEVERAL = 0.85, 0.5
 _READ, _OTHER_WORDS = 5, 2
 
 
-def quote_clause(question: str, inquiry: RetrieveRead) -> Steps[ExtractedAnswer | None]:
+def quote_clause(question: str, retriever: RetrieveRead) -> Steps[ExtractedAnswer | None]:
     """Return the clause that the question names, if it has no more words than "of the contract say" has."""
     numbers = clauses_in(question)
     if len(numbers) != 1:
         return None
-    (hits,) = yield from inquiry.search([question], "Find the clause.")
+    (hits,) = yield from retriever.search([question], "Find the clause.")
     spans = ((hit, hit.passage and clause_span(hit.passage, numbers[0])) for hit in worth_reading(hits, _READ))
     excerpts = [Excerpt(hit, *span) for hit, span in spans if span]
     if not excerpts:

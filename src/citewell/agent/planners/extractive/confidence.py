@@ -18,12 +18,12 @@ VERDICTS: Mapping[str, Weights] = {verdict: _FITTED[verdict] for verdict in ("ye
 """Whether the quotation entails a yes or a no, each against its entailing neither."""
 
 
-def weighed(weights: Weights, signals: Mapping[str, float]) -> float:
-    return sum(weight * signals.get(name, 0.0) for name, weight in weights.items())
+def logit(weights: Weights, features: Mapping[str, float]) -> float:
+    return sum(weight * features.get(name, 0.0) for name, weight in weights.items())
 
 
-def chance(weights: Weights, signals: Mapping[str, float]) -> float:
-    return 1 / (1 + math.exp(-weighed(weights, signals)))
+def probability(weights: Weights, features: Mapping[str, float]) -> float:
+    return 1 / (1 + math.exp(-logit(weights, features)))
 
 
 def log_odds(probability: float) -> float:

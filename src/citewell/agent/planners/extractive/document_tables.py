@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from citewell.agent.planners.extractive import cells
+from citewell.agent.planners.extractive.answers import ExtractedAnswer
 from citewell.agent.planners.extractive.cells import TableCell
 from citewell.agent.planners.extractive.confidence import MIN_CONFIDENCE
-from citewell.agent.planners.extractive.findings import ExtractedAnswer
 from citewell.agent.planners.extractive.retrieve_read import WEAK, RetrieveRead, Steps
 from citewell.agent.planners.extractive.table_queries import picks_rows, plan_on, singled_out
 from citewell.agent.planners.extractive.text_tables import TextRow, is_short, rows_in
@@ -32,10 +32,10 @@ _SEVERAL = "More than one cell fits the question. Name its table, row and column
 
 
 @dataclass(frozen=True, slots=True)
-class Tabular:
+class TableAnswers:
     """The parts of a question that tables answered, and those that they did not."""
 
-    findings: dict[str, ExtractedAnswer | None]
+    answers: dict[str, ExtractedAnswer | None]
     """Those that are left to the prose."""
     cells: list[list[TableCell]] = field(default_factory=list)
     analysis: Analysis | None = None
@@ -47,7 +47,7 @@ class Tabular:
         found, last = [cell for tied in self.cells for cell in tied], self.cells[-1]
         alone = last[0].text if len(last) == 1 else None
         number = parse_number(alone) if alone and len(found) == 1 else None
-        unanswered = [f'I found no answer to this part: "{part}"' for part in self.findings] if not prose else []
+        unanswered = [f'I found no answer to this part: "{part}"' for part in self.answers] if not prose else []
         prose = prose or Draft("")
         return replace(
             prose,
@@ -56,39 +56,39 @@ class Tabular:
             value=float(number.under(".")) if number else None,
             confidence=round(min(prose.confidence or 1, *map(_confidence, self.cells)), 3),
             caveats=(*prose.caveats, *unanswered, *[_SEVERAL] * (len(found) > len(self.cells))),
-            quotes=(*prose.quotes, *(Quote(c.row.grid.passage.id, c.row.start, c.row.end) for c in found)),
+            quotes=(*prose.quotes, *(Quote(c.row.table.passage.id, c.row.start, c.row.end) for c in found)),
             reason="The question names this row and this column.",
         )
 
 
-def consult_tables(
-    findings: Mapping[str, ExtractedAnswer | None], inquiry: RetrieveRead, state: State, models: Models
-) -> Steps[Tabular]:
+def answer_from_tables(
+    answers: Mapping[str, ExtractedAnswer | None], retriever: RetrieveRead, state: State, models: Models
+) -> Steps[TableAnswers]:
     """Let the tables among what the run has found answer each part, if they do so better than the prose."""
     results = (seen.result for seen in state.observations if seen.call.tool == SEARCH)
     hits = list({hit.id: hit for result in results for hit in (*result.evidence, *result.nearest)}.values())
-    tabular = Tabular({})
-    for part, finding in findings.items():
+    from_tables = TableAnswers({})
+    for part, answer in answers.items():
         passages = _with_rows(part, hits, state)
         is_lookup = bool(passages) and kind_of(part, models) not in ("yes or no", "steps")
         tied = cells.look_up(part, passages, state.view, models) if is_lookup else []
-        quotes_row = finding is not None and _quotes_a_row(finding)
-        prose = 0.0 if finding is None or (quotes_row and (is_lookup or not finding.short)) else finding.confidence
+        quotes_row = answer is not None and _quotes_a_row(answer)
+        prose = 0.0 if answer is None or (quotes_row and (is_lookup or not answer.short)) else answer.confidence
         is_found = bool(tied) and _confidence(tied) > max(prose, WEAK)
         cell = tied[0] if is_found else None
-        analysis = _computed(part, passages, cell, state, models) if len(findings) == 1 else None
+        analysis = _computed(part, passages, cell, state, models) if len(answers) == 1 else None
         if analysis and (prose < MIN_CONFIDENCE if _finds_a_limit(analysis) else prose < analysis.confidence):
-            return Tabular({}, analysis=analysis)
-        for id in dict.fromkeys(cell.row.grid.passage.id for cell in tied if is_found):
+            return TableAnswers({}, analysis=analysis)
+        for id in dict.fromkeys(cell.row.table.passage.id for cell in tied if is_found):
             if id not in state.evidence:
-                yield from inquiry.read(id, "This part of the table has the row.")
-        if is_found and all(cell.row.grid.passage.id in state.evidence for cell in tied):
-            tabular.cells.append(tied)
-        elif finding and quotes_row and is_lookup and all(cell.text != finding.short for cell in tied):
-            tabular.findings[part] = replace(finding, short=None, confidence=finding.confidence * _UNCONFIRMED)
+                yield from retriever.read(id, "This part of the table has the row.")
+        if is_found and all(cell.row.table.passage.id in state.evidence for cell in tied):
+            from_tables.cells.append(tied)
+        elif answer and quotes_row and is_lookup and all(cell.text != answer.short for cell in tied):
+            from_tables.answers[part] = replace(answer, short=None, confidence=answer.confidence * _UNCONFIRMED)
         else:
-            tabular.findings[part] = finding
-    return tabular
+            from_tables.answers[part] = answer
+    return from_tables
 
 
 def _with_rows(question: str, hits: Sequence[ToolEvidence], state: State) -> list[ToolEvidence]:
@@ -104,9 +104,9 @@ def _computed(
     question: str, passages: Sequence[ToolEvidence], cell: TableCell | None, state: State, models: Models
 ) -> Analysis | None:
     """Return a query of the best tables. Where a `cell` fits, only one that surely does more with that cell's table."""
-    if SQL not in state.tools or state.turns_left < 2 or (cell and cell.signals.question >= cells.WHOLE_QUESTION):
+    if SQL not in state.tools or state.turns_left < 2 or (cell and cell.features.question >= cells.WHOLE_QUESTION):
         return None
-    passages = [cell.row.grid.passage] if cell and cell.confidence > _SURE else passages
+    passages = [cell.row.table.passage] if cell and cell.confidence > _SURE else passages
     typed = [table for table in state.view.tables() if table.place] if passages else []
     tables = list(dict.fromkeys(table for passage in passages for table in typed if _is_in(table, passage)))
     earlier = [turn.question for turn in state.history]
@@ -132,13 +132,13 @@ def _finds_a_limit(analysis: Analysis) -> bool:
     return len(plan.columns) == 1 and {each.how for each in plan.aggregates} in ({"min"}, {"max"})
 
 
-def _quotes_a_row(finding: ExtractedAnswer) -> bool:
+def _quotes_a_row(answer: ExtractedAnswer) -> bool:
     """Whether it rests on a row of short cells, among which the reader takes the first figure that it sees."""
-    first = finding.excerpts[0]
+    first = answer.excerpts[0]
     rows = (row for row in rows_in(first.evidence) if row.start < first.end and first.start < row.end)
     lines = first.evidence.text[first.start : first.end].split("\n")
     in_prose = (
-        any(finding.short in line for line in lines if " | " not in line) if finding.short else " | " not in lines[0]
+        any(answer.short in line for line in lines if " | " not in line) if answer.short else " | " not in lines[0]
     )
     return not in_prose and any(all(map(is_short, row.cells)) for row in rows)
 
@@ -151,13 +151,13 @@ def _written(tied: Sequence[TableCell]) -> list[tuple[str, str]]:
     """Return a sentence that names each cell, then each table's caption, header and rows, with their passages' ids."""
     paragraphs: list[tuple[str, str]] = []
     shown: dict[tuple[str, str, tuple[str, ...]], dict[TextRow, None]] = {}
-    places = [cell.row.grid.passage.section or cell.row.grid.passage.title for cell in tied]
+    places = [cell.row.table.passage.section or cell.row.table.passage.title for cell in tied]
     for cell, place in zip(tied, places, strict=True):
-        grid, where = cell.row.grid, f", in {place}" if len(set(places)) > 1 else ""
-        paragraphs.append((f"{_name(cell)}{where}: {cell.text.rstrip('.')}.", grid.passage.id))
-        shown.setdefault((place, grid.caption, grid.header), {})[cell.row] = None
+        table, where = cell.row.table, f", in {place}" if len(set(places)) > 1 else ""
+        paragraphs.append((f"{_name(cell)}{where}: {cell.text.rstrip('.')}.", table.passage.id))
+        shown.setdefault((place, table.caption, table.header), {})[cell.row] = None
     for (_, caption, header), rows in shown.items():
-        id = next(iter(rows)).grid.passage.id
+        id = next(iter(rows)).table.passage.id
         lines = (header, ["---"] * len(header), *(row.cells for row in rows))
         paragraphs += [(f'"{caption}"', id)] if caption else []
         paragraphs.append(("\n".join(f"| {' | '.join(line)} |" for line in lines), id))
@@ -165,7 +165,7 @@ def _written(tied: Sequence[TableCell]) -> list[tuple[str, str]]:
 
 
 def _name(cell: TableCell) -> str:
-    row, header = cell.row, cell.row.grid.header
+    row, header = cell.row, cell.row.table.header
     keys = cell.keys if not cell.column or not row.cells[0] else dict.fromkeys((0, *cell.keys))
     label = ", ".join(f"{header[at]} {row.cells[at]}".strip() if at else row.cells[0] for at in keys)
     return f"{header[cell.column] or 'The entry'} for {label}{f' ({row.section})' if row.section else ''}"

@@ -51,7 +51,7 @@ class Excerpt:
 
 
 def around(
-    evidence: ToolEvidence, units: Sequence[EvidenceSegment], anchor: int, *, length: int, whole: bool = False
+    evidence: ToolEvidence, segments: Sequence[EvidenceSegment], anchor: int, *, length: int, whole: bool = False
 ) -> Excerpt:
     """Return a segment with as much of its paragraph or list as `length` allows; with `whole`, of its passage.
 
@@ -60,31 +60,33 @@ def around(
     """
 
     def gap(place: int) -> str:
-        return evidence.text[units[place].end : units[place + 1].start]
+        return evidence.text[segments[place].end : segments[place + 1].start]
 
     def joins(place: int) -> bool:
         """Whether the segment after `place` goes on with the same thought."""
-        if is_row(units[place]) and not whole:
+        if is_row(segments[place]) and not whole:
             return False
-        return whole or opens(units, place) or units[place].text.endswith(":") or "\n\n" not in gap(place)
+        return whole or opens(segments, place) or segments[place].text.endswith(":") or "\n\n" not in gap(place)
 
     def fits(first: int, last: int, room: int = length) -> bool:
-        return first >= 0 and last < len(units) and units[last].end - units[first].start <= room
+        return first >= 0 and last < len(segments) and segments[last].end - segments[first].start <= room
 
     def with_block(first: int, last: int) -> int:
         """Return the end of what the segment at `last` leads to."""
-        if not (length and opens(units, last)):
+        if not (length and opens(segments, last)):
             return last
         end = last + 1
         while (
-            not is_code(units[last + 1]) and fits(first, end + 1, STEPS) and depth(units[end + 1]) > depth(units[last])
+            not is_code(segments[last + 1])
+            and fits(first, end + 1, STEPS)
+            and depth(segments[end + 1]) > depth(segments[last])
         ):
             end += 1
         return end
 
-    first = anchor - bool(length and anchor and is_code(units[anchor]) and not is_code(units[anchor - 1]))
+    first = anchor - bool(length and anchor and is_code(segments[anchor]) and not is_code(segments[anchor - 1]))
     last = anchor
-    while length and is_label(units[last]) and not opens(units, last) and fits(first, last + 1, 2 * length):
+    while length and is_label(segments[last]) and not opens(segments, last) and fits(first, last + 1, 2 * length):
         last += 1
     last = with_block(first, last)
     while True:
@@ -94,25 +96,34 @@ def around(
                 last += 1
         # Earlier items of a list are about other things, and would keep the answer waiting.
         is_sibling = (
-            first > 0 and not whole and (depth(units[first - 1]) or is_row(units[first])) and "\n" in gap(first - 1)
+            first > 0
+            and not whole
+            and (depth(segments[first - 1]) or is_row(segments[first]))
+            and "\n" in gap(first - 1)
         )
-        first -= fits(first - 1, last) and joins(first - 1) and not is_sibling and not (whole and opens(units, first))
+        first -= (
+            fits(first - 1, last) and joins(first - 1) and not is_sibling and not (whole and opens(segments, first))
+        )
         if last - first == size:
             break
-    if last > anchor and (whole or last == anchor + 1) and last + 1 < len(units) and is_code(units[last + 1]):
+    if last > anchor and (whole or last == anchor + 1) and last + 1 < len(segments) and is_code(segments[last + 1]):
         last += 1
-    elif last > anchor and units[last].text.endswith(":") and last + 1 < len(units):
+    elif last > anchor and segments[last].text.endswith(":") and last + 1 < len(segments):
         last -= 1
-    return Excerpt(evidence, units[first].start, units[last].end, _opener(units, first))
+    return Excerpt(evidence, segments[first].start, segments[last].end, _opener(segments, first))
 
 
-def _opener(units: Sequence[EvidenceSegment], place: int) -> tuple[int, int] | None:
-    if not is_row(units[place]):
-        above = opener_of(units, place)
-        return None if above is None else (units[above].start, units[above].end)
-    lines = ((unit, unit.evidence.text[unit.start : unit.end].partition("\n")[0]) for unit in reversed(units[:place]))
+def _opener(segments: Sequence[EvidenceSegment], place: int) -> tuple[int, int] | None:
+    if not is_row(segments[place]):
+        above = opener_of(segments, place)
+        return None if above is None else (segments[above].start, segments[above].end)
+    lines = (
+        (segment, segment.evidence.text[segment.start : segment.end].partition("\n")[0])
+        for segment in reversed(segments[:place])
+    )
     return next(
-        ((unit.start, unit.start + len(line)) for unit, line in lines if "|" in line and not is_row(unit)), None
+        ((segment.start, segment.start + len(line)) for segment, line in lines if "|" in line and not is_row(segment)),
+        None,
     )
 
 

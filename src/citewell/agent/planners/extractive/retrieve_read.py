@@ -4,11 +4,11 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from citewell.agent.planners.extractive.findings import ExtractedAnswer, finding_of
+from citewell.agent.planners.extractive.answers import ExtractedAnswer, best_answer
 from citewell.agent.planners.extractive.quoting import QUOTE, SHORT_QUOTE, STEPS, around
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader
-from citewell.agent.planners.extractive.segments import MARKER, units_in
-from citewell.agent.planners.extractive.successors import without_replaced
+from citewell.agent.planners.extractive.segments import MARKER, segments_in
+from citewell.agent.planners.extractive.superseded import without_replaced
 from citewell.agent.protocol import Call, State, UseTools
 from citewell.agent.questions import earlier_question, last_sentence, subject_of
 from citewell.agent.tools.base import ToolEvidence
@@ -55,7 +55,7 @@ class RetrieveRead:
         calls = [Call(SEARCH, {"query": query, **within}) for query in new.values()][: self._state.searches_left]
         if calls and (self.can_search() or not (self._found or self._state.last_attempt)):
             self._found |= zip(new, (yield from self._use(calls, reason)), strict=False)
-        found = ([hit for hit in self._found.get(key, []) if units_in(hit)] for key in keys)
+        found = ([hit for hit in self._found.get(key, []) if segments_in(hit)] for key in keys)
         return [[self._discounted(hit, query) for hit in hits] for query, hits in zip(queries, found, strict=True)]
 
     def read(self, id: str, reason: str) -> Steps[list[ToolEvidence]]:
@@ -79,15 +79,15 @@ class RetrieveRead:
             candidates = [c for c in candidates if c.confidence > WEAK and not appears(besides, c.span)] or candidates
         if not candidates:
             return None
-        finding = finding_of(candidates, reader, self._models, brief=brief)
-        goes_on = reader.kind == "steps" or finding.excerpts[0].is_cut_off
-        return (yield from self._continued(finding)) if goes_on and not brief else finding
+        answer = best_answer(candidates, reader, self._models, brief=brief)
+        goes_on = reader.kind == "steps" or answer.excerpts[0].is_cut_off
+        return (yield from self._continued(answer)) if goes_on and not brief else answer
 
     def answer_about(self, name: str, question: str, hits: Sequence[ToolEvidence]) -> ExtractedAnswer | None:
         """Return what the hits that are about `name` say to `question`."""
         reader = PassageReader(question, self._state.view, self._models)
         candidates = reader.each(about(name, hits))
-        return finding_of(candidates, reader, self._models, brief=True) if candidates else None
+        return best_answer(candidates, reader, self._models, brief=True) if candidates else None
 
     def _discounted(self, hit: ToolEvidence, query: str) -> ToolEvidence:
         """Lower the score of a hit that has the conversation's subject, and no word of what is now asked."""
@@ -101,22 +101,22 @@ class RetrieveRead:
         yield UseTools(tuple(calls), reason)
         return [list(seen.result.evidence) for seen in self._state.observations[-len(calls) :]]
 
-    def _continued(self, finding: ExtractedAnswer) -> Steps[ExtractedAnswer]:
+    def _continued(self, answer: ExtractedAnswer) -> Steps[ExtractedAnswer]:
         """Add what follows in the page, when the quotation runs to its passage's end and may only open the steps."""
-        first = finding.excerpts[0]
+        first = answer.excerpts[0]
         room, ours = STEPS - len(first.text), first.evidence.passage
-        wanted = first.is_cut_off or (room >= SHORT_QUOTE and finding.confidence >= WEAK)
+        wanted = first.is_cut_off or (room >= SHORT_QUOTE and answer.confidence >= WEAK)
         if ours is None or not wanted or first.evidence.text[first.end :].strip():
-            return finding
+            return answer
         excerpts = [first]
         for piece in (yield from self.read(first.evidence.id, "It may go on in the page.")):
             follows = piece.passage and piece.passage.number > ours.number and piece.section.startswith(ours.section)
             # Subsections may be the steps that an introduction announces, but add nothing to a list or to code.
             follows = follows and (piece.section == ours.section or not _has_steps(first.text))
-            if follows and (excerpts[-1].is_cut_off or room >= SHORT_QUOTE) and (units := units_in(piece)):
-                excerpts.append(around(piece, units, 0, length=max(room, SHORT_QUOTE), whole=True))
+            if follows and (excerpts[-1].is_cut_off or room >= SHORT_QUOTE) and (segments := segments_in(piece)):
+                excerpts.append(around(piece, segments, 0, length=max(room, SHORT_QUOTE), whole=True))
                 room -= len(excerpts[-1].text)
-        return replace(finding, excerpts=tuple(excerpts), other=None, caveats=()) if excerpts[1:] else finding
+        return replace(answer, excerpts=tuple(excerpts), other=None, caveats=()) if excerpts[1:] else answer
 
     def _look_again(
         self, reader: PassageReader, hits: Sequence[ToolEvidence], read: set[str]
@@ -185,7 +185,7 @@ def _best(candidates: Sequence[AnswerCandidate]) -> float:
 
 def _only_quoted(question: str, passage: ToolEvidence) -> ExtractedAnswer:
     """With no reader to judge, the confidence is the search's, or the share of the question's words that match."""
-    units, asked = units_in(passage), set(topics(question))
+    segments, asked = segments_in(passage), set(topics(question))
     shared = len(asked & set(topics(f"{passage.section} {passage.text}"))) / max(len(asked), 1)
-    excerpt = around(passage, units, cover(question, units)[0], length=QUOTE, whole=True)
+    excerpt = around(passage, segments, cover(question, segments)[0], length=QUOTE, whole=True)
     return ExtractedAnswer(None, (excerpt,), min(max(passage.score or 0, shared), 0.5), caveats=(_ONLY_QUOTED,))

@@ -24,7 +24,7 @@ class TextTable:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class TextRow:
-    grid: TextTable
+    table: TextTable
     cells: tuple[str, ...]
     """One for each column."""
     section: str
@@ -44,13 +44,13 @@ def rows_in(passage: ToolEvidence) -> Iterator[TextRow]:
             above = block[0].strip()
             continue
         caption = lines[0][0] if top else above.rpartition(". ")[2]
-        grid, section = TextTable(passage, caption if len(caption) <= LONGEST_CAPTION else "", header), ""
+        table, section = TextTable(passage, caption if len(caption) <= LONGEST_CAPTION else "", header), ""
         for line in lines[top + 1 :]:
             cells = _cells(line[0])
             if len(cells) == 1:
                 section = cells[0].rstrip(":")
             elif len(cells) <= len(header):
-                yield TextRow(grid, cells + ("",) * (len(header) - len(cells)), section, *line.span())
+                yield TextRow(table, cells + ("",) * (len(header) - len(cells)), section, *line.span())
 
 
 def is_short(cell: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 from statistics import mean
 from typing import NamedTuple
 
-from citewell.agent.planners.extractive.confidence import VERDICTS, weighed
+from citewell.agent.planners.extractive.confidence import VERDICTS, logit
 from citewell.models import Models
 from citewell.quantities.extract import find_quantities
 from citewell.text import terms, words
@@ -27,7 +27,7 @@ _COMPARED_WORDS = 120
 
 class YesNo(NamedTuple):
     word: str
-    chance: float
+    probability: float
 
 
 def verdict_on(question: str, statements: Sequence[str], models: Models, *, known: Set[str]) -> YesNo | None:
@@ -38,10 +38,10 @@ def verdict_on(question: str, statements: Sequence[str], models: Models, *, know
     if missing_name(question, statements[0], known):
         return None
     question, within = _at_the_limit(question, statements[-1])
-    each = [_chances(signals_of(question, statement, models)) for statement in dict.fromkeys(statements)]
-    verdicts = (YesNo(word, mean(chances[word] for chances in each)) for word in VERDICTS)
-    verdict = max(verdicts, key=lambda verdict: verdict.chance)
-    if verdict.chance < ENTAILED:
+    each = [_probabilities(features_of(question, statement, models)) for statement in dict.fromkeys(statements)]
+    verdicts = (YesNo(word, mean(probabilities[word] for probabilities in each)) for word in VERDICTS)
+    verdict = max(verdicts, key=lambda verdict: verdict.probability)
+    if verdict.probability < ENTAILED:
         return None
     if within is None:
         return verdict
@@ -51,12 +51,12 @@ def verdict_on(question: str, statements: Sequence[str], models: Models, *, know
     return verdict if within else verdict._replace(word="no")
 
 
-def _chances(signals: dict[str, float]) -> dict[str, float]:
-    odds = {word: math.exp(weighed(weights, signals)) for word, weights in VERDICTS.items()}
+def _probabilities(features: dict[str, float]) -> dict[str, float]:
+    odds = {word: math.exp(logit(weights, features)) for word, weights in VERDICTS.items()}
     return {word: odds[word] / (1 + sum(odds.values())) for word in odds}
 
 
-def signals_of(question: str, statement: str, models: Models) -> dict[str, float]:
+def features_of(question: str, statement: str, models: Models) -> dict[str, float]:
     prompt = _CLOSED.format(statement=statement, question=question[:1].lower() + question[1:])
     (closed,) = models.reader.read([prompt], max_tokens=1, watch=["Yes", "It's", "No"])
     prompt = _LEAN.format(statement=statement, question=question)
@@ -68,7 +68,7 @@ def signals_of(question: str, statement: str, models: Models) -> dict[str, float
         "yes, against no": lean.first["yes"] - lean.first["no"],
         "selector": models.selector.score(question, [statement])[0],
         "negation": float(bool(NEGATION.search(statement))),
-        "unsaid": 4 * _unsaid(question, statement, models),  # The reader takes silence for a no.
+        "unsaid": 4 * _largest_word_distance(question, statement, models),  # The reader takes silence for a no.
     }
 
 
@@ -91,7 +91,7 @@ def missing_name(question: str, statement: str, known: Set[str]) -> str | None:
     return None
 
 
-def _unsaid(question: str, statement: str, models: Models) -> float:
+def _largest_word_distance(question: str, statement: str, models: Models) -> float:
     """Return how far the question's least matched word is from every word of the statement, as a cosine distance."""
     import numpy as np
 

@@ -25,7 +25,7 @@ _DAY = UNITS["day"].size
 _DAYS_A_MONTH, _DAYS_A_YEAR = 30, 365
 
 
-class Typed(NamedTuple):
+class TypedColumn(NamedTuple):
     type: ColumnType
     values: list[Value]
     """None for an empty cell, and for one that does not fit the column."""
@@ -36,23 +36,28 @@ class Typed(NamedTuple):
     """Each goes on from the column's name."""
 
 
-def typed(question: str, texts: Sequence[str | None]) -> Typed:
+def typed(question: str, texts: Sequence[str | None]) -> TypedColumn:
     """Return the column as the sort of value that most of its cells are, or else as text."""
     amounts = [_amount(text) if text else None for text in texts]
-    sorts = Counter(_sort(text, amount) for text, amount in zip(texts, amounts, strict=True) if text)
-    sort, count = sorts.most_common(1)[0] if sorts else ("text", 0)
-    if sort == "text" or count < _MOST_OF_THEM * sorts.total():
-        return Typed("VARCHAR", list(texts))
-    if sort == "verdict":
-        return Typed("BOOLEAN", [{"yes": True, "no": False}.get(text or "") for text in texts], holds="a yes or a no")
-    fitting = [each if text and _sort(text, each) == sort else None for text, each in zip(texts, amounts, strict=True)]
-    if sort == "date":
-        return Typed(
+    value_types = Counter(_value_type(text, amount) for text, amount in zip(texts, amounts, strict=True) if text)
+    value_type, count = value_types.most_common(1)[0] if value_types else ("text", 0)
+    if value_type == "text" or count < _MOST_OF_THEM * value_types.total():
+        return TypedColumn("VARCHAR", list(texts))
+    if value_type == "verdict":
+        return TypedColumn(
+            "BOOLEAN", [{"yes": True, "no": False}.get(text or "") for text in texts], holds="a yes or a no"
+        )
+    fitting = [
+        each if text and _value_type(text, each) == value_type else None
+        for text, each in zip(texts, amounts, strict=True)
+    ]
+    if value_type == "date":
+        return TypedColumn(
             "DATE", [_date(each) if each else None for each in fitting], holds="a whole date that reads one way"
         )
-    if sort == "duration":
+    if value_type == "duration":
         return _durations(fitting)
-    if sort == "percent":
+    if value_type == "percent":
         return _at_one_rate(question, fitting, "%", "a percentage", by=0.01)
     return _in_one_unit(question, fitting)
 
@@ -76,7 +81,7 @@ def _amount(text: str) -> Quantity | None:
     return replace(amount, variety=(country[1] or country[2]).lower()) if country else amount
 
 
-def _sort(text: str, amount: Quantity | None) -> str:
+def _value_type(text: str, amount: Quantity | None) -> str:
     if text in ("yes", "no"):
         return "verdict"
     if amount is None or amount.kind in ("code", "clock", "ordinal"):
@@ -94,7 +99,7 @@ def _date(amount: Quantity) -> datetime.date | None:
     return None
 
 
-def _durations(amounts: Sequence[Quantity | None]) -> Typed:
+def _durations(amounts: Sequence[Quantity | None]) -> TypedColumn:
     present = [each for each in amounts if each]
     in_months, working = sum(each.kind == "months" for each in present), sum(e.variety == "working" for e in present)
     if in_months == len(present):
@@ -114,7 +119,7 @@ def _seconds(amount: Quantity) -> float:
     return (years * _DAYS_A_YEAR + months * _DAYS_A_MONTH) * _DAY
 
 
-def _in_one_unit(question: str, amounts: Sequence[Quantity | None]) -> Typed:
+def _in_one_unit(question: str, amounts: Sequence[Quantity | None]) -> TypedColumn:
     """No currency is converted: the commonest is kept."""
     ((kind, variety), _), *_ = Counter(_currency(each) for each in amounts if each).most_common()
     kept = [each if each and _currency(each) == (kind, variety) else None for each in amounts]
@@ -131,7 +136,9 @@ def _currency(amount: Quantity) -> tuple[str, str]:
     return amount.kind, amount.variety if amount.kind in MONEY and amount.variety != "us" else ""
 
 
-def _at_one_rate(question: str, amounts: Sequence[Quantity | None], unit: str, holds: str, by: float = 1) -> Typed:
+def _at_one_rate(
+    question: str, amounts: Sequence[Quantity | None], unit: str, holds: str, by: float = 1
+) -> TypedColumn:
     """So much a month cannot be added to so much a year. The question's period is kept, or else the commonest."""
     rates = Counter(each.per for each in amounts if each and each.per)
     asked = [RATE_PERIODS[word] for word in words(question) if word in RATE_PERIODS]
@@ -140,8 +147,8 @@ def _at_one_rate(question: str, amounts: Sequence[Quantity | None], unit: str, h
     return _numbers(values, unit, f"{holds} per {rate}" if rates.keys() - {rate} else holds)
 
 
-def _numbers(values: Sequence[float | None], unit: str, holds: str) -> Typed:
+def _numbers(values: Sequence[float | None], unit: str, holds: str) -> TypedColumn:
     rounded = [None if value is None else round(value, 9) for value in values]
     if unit == "%" or any(value and (value % 1 or abs(value) >= 2**63) for value in rounded):
-        return Typed("DOUBLE", list(rounded), unit, holds)
-    return Typed("BIGINT", [None if value is None else int(value) for value in rounded], unit, holds)
+        return TypedColumn("DOUBLE", list(rounded), unit, holds)
+    return TypedColumn("BIGINT", [None if value is None else int(value) for value in rounded], unit, holds)

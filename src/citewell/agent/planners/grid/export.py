@@ -54,11 +54,11 @@ def _lines(questions: Sequence[str], rows: Sequence[Row]) -> Iterator[list[Value
 def _csv(lines: Sequence[Sequence[Value]]) -> bytes:
     """Every text is quoted, so that a semicolon in it starts no cell where that is the separator."""
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(list(map(_inert, line)) for line in lines)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(list(map(_escape_formula, line)) for line in lines)
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _inert(value: Value) -> Value:
+def _escape_formula(value: Value) -> Value:
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_STARTS_A_FORMULA) else value
 
 

@@ -14,10 +14,10 @@ from itertools import islice
 
 import numpy as np
 
-from citewell.agent.planners.extractive.confidence import log_odds, weighed
-from citewell.agent.planners.extractive.headlines import locate
+from citewell.agent.planners.extractive.confidence import log_odds, logit
 from citewell.agent.planners.extractive.reading import SPAN_PROMPT, UNANSWERABLE
-from citewell.agent.planners.extractive.segments import units_in
+from citewell.agent.planners.extractive.segments import segments_in
+from citewell.agent.planners.extractive.short_answers import locate
 from citewell.agent.planners.extractive.yes_no import verdict_on
 from citewell.agent.planners.grid.cells import Cell
 from citewell.agent.planners.grid.documents import GridDocument, hashed
@@ -43,7 +43,7 @@ _AUXILIARIES = frozenset(
     ["is", "are", "was", "were", "do", "does", "did", "can", "could", "may", "must", "should", "will", "has", "have"]
 )
 _RANKED, _READ_TOGETHER, _CANDIDATES = 24, 5, 3
-_LONGEST_SPAN, _LONGEST_QUESTION, _LONGEST_LINE = 24, 600, 500
+_LONGEST_SPAN, _LONGEST_QUESTION, _LONGEST_SENTENCE = 24, 600, 500
 _CLAUSE_NUMBER = 2
 _COSINE_IN_LOGITS, _FAR_BEHIND = 15, 4.0
 
@@ -53,7 +53,7 @@ class CellSentence:
     """A sentence, an item or a table's row."""
 
     evidence: ToolEvidence
-    unit: EvidenceSegment
+    segment: EvidenceSegment
     text: str
     """As a model reads it: under its heading."""
     reranker: float
@@ -61,19 +61,19 @@ class CellSentence:
 
     @property
     def quote(self) -> str:
-        return self.evidence.text[self.unit.start : self.unit.end]
+        return self.evidence.text[self.segment.start : self.segment.end]
 
 
 @dataclass(frozen=True, slots=True)
 class CellCandidate:
-    line: CellSentence
+    sentence: CellSentence
     place: tuple[int, int]
     """Of the short answer, in the line's quotation."""
-    signals: dict[str, float]
+    features: dict[str, float]
 
     @property
     def short(self) -> str:
-        return self.line.quote[slice(*self.place)]
+        return self.sentence.quote[slice(*self.place)]
 
 
 class ExtractiveReader:
@@ -98,49 +98,59 @@ class ExtractiveReader:
         self, question: str, found: Sequence[ToolEvidence], document: GridDocument, trace: Trace, seconds: float
     ) -> Cell | None:
         asked = self.query(question)
-        if not (lines := self.best_lines(asked, found)):
+        if not (sentences := self.best_sentences(asked, found)):
             return None
         if asked == question and self._is_closed(asked):
-            return self._yes_or_no(asked, lines, document)
-        if not (candidates := self.candidates(asked, lines)):
+            return self._yes_or_no(asked, sentences, document)
+        if not (candidates := self.candidates(asked, sentences)):
             return None
-        odds = [math.exp(weighed(self._weights, candidate.signals)) for candidate in candidates]
+        odds = [math.exp(logit(self._weights, candidate.features)) for candidate in candidates]
         best = candidates[odds.index(max(odds))]
-        (start, end), unit = best.place, best.line.unit
-        short, confidence = (unit.start + start, unit.start + end), max(odds) / (1 + sum(odds))
-        return Cell.at(best.line.evidence, document, (unit.start, unit.end), short, round(confidence, 3))
+        (start, end), segment = best.place, best.sentence.segment
+        short, confidence = (segment.start + start, segment.start + end), max(odds) / (1 + sum(odds))
+        return Cell.at(best.sentence.evidence, document, (segment.start, segment.end), short, round(confidence, 3))
 
-    def best_lines(self, question: str, found: Sequence[ToolEvidence]) -> list[CellSentence]:
+    def best_sentences(self, question: str, found: Sequence[ToolEvidence]) -> list[CellSentence]:
         """Return those that the encoder and the reranker put first between them."""
-        units = [(piece, unit, _headed(piece, unit)) for piece in found for unit in units_in(piece)]
-        if not units:
+        segments = [(piece, segment, _headed(piece, segment)) for piece in found for segment in segments_in(piece)]
+        if not segments:
             return []
         asked = set(topics(question))
-        units = sorted(units, key=lambda each: -len(asked.intersection(topics(each[2]))))[:_RANKED]
-        texts = [text for _, _, text in units]
+        segments = sorted(segments, key=lambda each: -len(asked.intersection(topics(each[2]))))[:_RANKED]
+        texts = [text for _, _, text in segments]
         vectors = self._models.default_encoder.embed_queries([question, *texts]).astype(np.float32)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         scores = zip(
             self._models.reranker.score(question, texts), np.einsum("ij,j", vectors[1:], vectors[0]), strict=True
         )
-        lines = [CellSentence(*each, score, float(cosine)) for each, (score, cosine) in zip(units, scores, strict=True)]
-        return sorted(lines, key=lambda line: -line.reranker - _COSINE_IN_LOGITS * line.cosine)[:_READ_TOGETHER]
+        sentences = [
+            CellSentence(*each, score, float(cosine)) for each, (score, cosine) in zip(segments, scores, strict=True)
+        ]
+        return sorted(sentences, key=lambda sentence: -sentence.reranker - _COSINE_IN_LOGITS * sentence.cosine)[
+            :_READ_TOGETHER
+        ]
 
-    def candidates(self, question: str, lines: Sequence[CellSentence]) -> list[CellCandidate]:
+    def candidates(self, question: str, sentences: Sequence[CellSentence]) -> list[CellCandidate]:
         """Return the reader's answer from all the lines, and then other figures of its kind."""
-        together = self._read("\n".join(line.text for line in lines), question)
-        if not any(locate(together.text, line.quote) for line in lines if len(together.text) > _CLAUSE_NUMBER):
-            together = self._read(lines[0].unit.text[:_LONGEST_LINE], question)  # It may have given a heading.
+        together = self._read("\n".join(sentence.text for sentence in sentences), question)
+        if not any(
+            locate(together.text, sentence.quote) for sentence in sentences if len(together.text) > _CLAUSE_NUMBER
+        ):
+            together = self._read(
+                sentences[0].segment.text[:_LONGEST_SENTENCE], question
+            )  # It may have given a heading.
         if question.startswith("What is the ") and _echoes(together.text, question):  # It may be a person's role.
-            together = self._read("\n".join(line.text for line in lines), question.replace("What", "Who", 1))
-        spans = list(islice(self._spans(question, lines, together.text), _CANDIDATES))
-        found = [CellCandidate(line, place, self._signals(question, line, place)) for line, place in spans]
-        fits = [sum(each.signals[name] for name in ("cosine", "valid", "question likelihood")) for each in found]
+            together = self._read(
+                "\n".join(sentence.text for sentence in sentences), question.replace("What", "Who", 1)
+            )
+        spans = list(islice(self._spans(question, sentences, together.text), _CANDIDATES))
+        found = [CellCandidate(sentence, place, self._features(question, sentence, place)) for sentence, place in spans]
+        fits = [sum(each.features[name] for name in ("cosine", "valid", "question likelihood")) for each in found]
         for candidate, fit in zip(found, fits, strict=True):
             rivals = [(each, other) for each, other in zip(found, fits, strict=True) if each is not candidate]
-            candidate.signals.update(
+            candidate.features.update(
                 {
-                    "a valid rival": max([0.0, *(each.signals["valid"] for each, _ in rivals)]),
+                    "a valid rival": max([0.0, *(each.features["valid"] for each, _ in rivals)]),
                     "rivals behind": min([_FAR_BEHIND, *(max(fits) - other for _, other in rivals)]),
                     "the reader's choice": float(candidate is found[0]),
                     "behind the best fit": min(max(fits) - fit, _FAR_BEHIND),
@@ -151,32 +161,38 @@ class ExtractiveReader:
         return found
 
     def _spans(
-        self, question: str, lines: Sequence[CellSentence], answer: str
+        self, question: str, sentences: Sequence[CellSentence], answer: str
     ) -> Iterator[tuple[CellSentence, tuple[int, int]]]:
-        chosen = next(((line, place) for line in lines if (place := locate(answer, line.quote))), None)
+        chosen = next(((sentence, place) for sentence in sentences if (place := locate(answer, sentence.quote))), None)
         if chosen is None or _echoes(answer, question):
             return
         yield chosen[0], with_unit(chosen[1], chosen[0].quote)
         taken = set(_figures(answer))
-        for line in (line for line in lines if line is not chosen[0]):
+        for sentence in (sentence for sentence in sentences if sentence is not chosen[0]):
             kinds = {kind for kind, _ in taken}
-            others = {each: at for each, at in _figures(line.quote).items() if each[0] in kinds and each not in taken}
+            others = {
+                each: at for each, at in _figures(sentence.quote).items() if each[0] in kinds and each not in taken
+            }
             if others:
-                place = locate(self._read(line.text, question).text, line.quote) if len(others) > 1 else None
-                figure = next((each for each in _figures(line.quote[slice(*place or (0, 0))]) if each in others), None)
+                place = locate(self._read(sentence.text, question).text, sentence.quote) if len(others) > 1 else None
+                figure = next(
+                    (each for each in _figures(sentence.quote[slice(*place or (0, 0))]) if each in others), None
+                )
                 figure = figure or next(iter(others))
                 taken.add(figure)
-                yield line, with_unit(others[figure], line.quote)
+                yield sentence, with_unit(others[figure], sentence.quote)
 
-    def _signals(self, question: str, line: CellSentence, place: tuple[int, int]) -> dict[str, float]:
+    def _features(self, question: str, sentence: CellSentence, place: tuple[int, int]) -> dict[str, float]:
         """Question likelihood (as in UPR) is how much likelier the answer in its line makes the question."""
-        reader, short = self._models.reader, line.quote[slice(*place)]
-        (valid,) = reader.read([_ANSWERS.format(text=line.text, question=question)], max_tokens=1, watch=["yes", "no"])
-        likelihood = reader.likelihood(_ASKS.format(text=line.text, answer=short), question)
+        reader, short = self._models.reader, sentence.quote[slice(*place)]
+        (valid,) = reader.read(
+            [_ANSWERS.format(text=sentence.text, question=question)], max_tokens=1, watch=["yes", "no"]
+        )
+        likelihood = reader.likelihood(_ASKS.format(text=sentence.text, answer=short), question)
         return {
             "base": 1.0,
-            "cosine": 10 * line.cosine,
-            "selector": self._models.selector.score(question, [line.text])[0],
+            "cosine": 10 * sentence.cosine,
+            "selector": self._models.selector.score(question, [sentence.text])[0],
             "valid": valid.first["yes"] - valid.first["no"],
             "question likelihood": likelihood - self._prior(question),
         }
@@ -186,21 +202,21 @@ class ExtractiveReader:
         prompt = SPAN_PROMPT.format(text=text, question=question)
         return self._models.reader.read([prompt], forbid=[UNANSWERABLE], max_tokens=_LONGEST_SPAN)[0]
 
-    def _yes_or_no(self, question: str, lines: Sequence[CellSentence], document: GridDocument) -> Cell | None:
+    def _yes_or_no(self, question: str, sentences: Sequence[CellSentence], document: GridDocument) -> Cell | None:
         known = set(terms(f"{document.source} {document.passages[0].title}"))
-        for line in lines[:2]:
-            if verdict := verdict_on(question, [line.text], self._models, known=known):
-                quote = (line.unit.start, line.unit.end)
-                return Cell.at(line.evidence, document, quote, verdict.word, round(verdict.chance, 3))
+        for sentence in sentences[:2]:
+            if verdict := verdict_on(question, [sentence.text], self._models, known=known):
+                quote = (sentence.segment.start, sentence.segment.end)
+                return Cell.at(sentence.evidence, document, quote, verdict.word, round(verdict.probability, 3))
         return None
 
 
-def _headed(evidence: ToolEvidence, unit: EvidenceSegment) -> str:
+def _headed(evidence: ToolEvidence, segment: EvidenceSegment) -> str:
     """A row of two cells is a name and its value, and the names of those columns only get in the way."""
-    text = ": ".join(value for _, value in unit.cells) if len(unit.cells) == 2 else unit.text
-    opener = unit.opener.text if unit.opener and unit.opener.text.endswith(":") and not unit.cells else ""
+    text = ": ".join(value for _, value in segment.cells) if len(segment.cells) == 2 else segment.text
+    opener = segment.opener.text if segment.opener and segment.opener.text.endswith(":") and not segment.cells else ""
     heading = evidence.section.rpartition(" > ")[2]
-    return " ".join(filter(None, [heading and f"{heading[-100:]}:", opener[-100:], text[:_LONGEST_LINE]]))
+    return " ".join(filter(None, [heading and f"{heading[-100:]}:", opener[-100:], text[:_LONGEST_SENTENCE]]))
 
 
 def _echoes(answer: str, question: str) -> bool:

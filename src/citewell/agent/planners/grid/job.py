@@ -16,13 +16,13 @@ from citewell.agent.planners.grid.cells import CellCache, CellReader
 from citewell.agent.planners.grid.documents import GridDocument, documents_in, row_sources
 from citewell.agent.planners.grid.extractive import ExtractiveReader
 from citewell.agent.planners.grid.prompted import PromptedReader
-from citewell.agent.planners.grid.rows import Filled, Filler, Row, is_settled
+from citewell.agent.planners.grid.rows import FilledCell, GridFiller, Row, is_settled
 from citewell.agent.planners.grid.tables import UNREAD
 from citewell.agent.planners.jobs import Job, JobContext, Setup
 from citewell.agent.protocol import Action, Call, Draft, State, UseTools
 from citewell.agent.tools.base import ToolEvidence, ToolResult
 from citewell.agent.tools.basis import of_passage, of_source
-from citewell.agent.tools.browsing import Browsing
+from citewell.agent.tools.browsing import BoundedTool
 from citewell.errors import CitewellError, UsageError
 from citewell.models.chat.protocol import ToolSpec
 from citewell.models.local import is_local
@@ -43,7 +43,7 @@ class GridJob(Job):
     name: ClassVar[str] = GRID
 
     questions: Sequence[str]
-    shelves: Callable[[str], BlobStore] | None = None
+    blobs: Callable[[str], BlobStore] | None = None
     """Where cells are cached. A replay has none, and so reads every cell again."""
     saved_as: str | None = None
     parallel: int = PARALLEL
@@ -68,8 +68,8 @@ class GridJob(Job):
         return {"name": self.name, "arguments": {"questions": self.questions, "part": self.part}}
 
     def set_up(self, context: JobContext) -> Setup:
-        if self.shelves and self.saved_as:
-            GridStore(self.shelves(GRIDS)).require_room(self.saved_as, context.options["caller"])
+        if self.blobs and self.saved_as:
+            GridStore(self.blobs(GRIDS)).require_room(self.saved_as, context.options["caller"])
         tool = _FillGrid(self, context)
         # The user's budget is that of each cell.
         return Setup(_GridPlanner(tool), [tool], Budget(seconds=inf, tokens=sys.maxsize))
@@ -96,20 +96,20 @@ def shown(answer: Answer) -> str:
     return answer.short or " ".join(answer.citations[0].quote.split())
 
 
-class _FillGrid(Browsing):
+class _FillGrid(BoundedTool):
     spec = ToolSpec(GRID, "Put the questions to every document.", {"type": "object", "properties": {}})
 
     def __init__(self, grid: GridJob, context: JobContext) -> None:
-        super().__init__(context.reach.searched)
+        super().__init__(context.views.searched)
         self._grid, self._context = grid, context
         self.summary = self.table = ""
 
     def _result(self, arguments: Mapping[str, Any], offset: int) -> ToolResult:
-        grid, tell, total = self._grid, self._context.models.on_progress, len(row_sources(self._view))
+        grid, report, total = self._grid, self._context.models.on_progress, len(row_sources(self._view))
         done: set[str] = set()
         basis: list[str] = []
         stored: Rows = {}
-        tell(Progress(_TASK, 0, total, "files"))
+        report(Progress(_TASK, 0, total, "files"))
         try:
             with closing(self._filler().rows(self._documents(), grid.questions)) as rows:
                 for document, cells in rows:
@@ -117,9 +117,9 @@ class _FillGrid(Browsing):
                     basis += [of_source(document.source), of_passage(document.passages[0])]
                     stored[document.key] = [each.cell if is_settled(each.answer) else UNREAD for each in cells]
                     self._add(document, cells, f"{len(done):,} of {counted(total, 'file')}")
-                    tell(Progress(_TASK, min(len(done), total - 1), total, "files"))
+                    report(Progress(_TASK, min(len(done), total - 1), total, "files"))
         finally:
-            tell(Progress(_TASK, total, total, "files"))
+            report(Progress(_TASK, total, total, "files"))
         self._save(stored)
         self.summary, self.table = _summary(grid), _table(grid)
         text = f"{self.summary}\n{self.table}"
@@ -128,30 +128,30 @@ class _FillGrid(Browsing):
     def _save(self, rows: Rows) -> None:
         """A run in which nothing could be read leaves the grid that was saved before."""
         grid, options = self._grid, self._context.options
-        if grid.shelves and grid.saved_as and any(cell != UNREAD for cells in rows.values() for cell in cells):
+        if grid.blobs and grid.saved_as and any(cell != UNREAD for cells in rows.values() for cell in cells):
             about = SavedGrid(grid.saved_as, list(grid.questions), **asdict(options["filters"]))
-            GridStore(grid.shelves(GRIDS)).save(about, rows, options["caller"])
+            GridStore(grid.blobs(GRIDS)).save(about, rows, options["caller"])
 
-    def _filler(self) -> Filler:
+    def _filler(self) -> GridFiller:
         context, model = self._context, self._context.model
         threads = self._grid.parallel if model and not is_local(model.name) else 1
         reader: CellReader = (
             PromptedReader(model, context.options["base_url"], threads) if model else ExtractiveReader(context.models)
         )
-        shelves, pending = self._grid.shelves, frozenset(self._view.pending_sources())
-        cache = CellCache(shelves(CELLS), context.options["caller"], reader.name, pending) if shelves else None
-        return Filler(context, reader, cache, threads)
+        blobs, pending = self._grid.blobs, frozenset(self._view.pending_sources())
+        cache = CellCache(blobs(CELLS), context.options["caller"], reader.name, pending) if blobs else None
+        return GridFiller(context, reader, cache, threads)
 
     def _documents(self) -> Iterator[GridDocument]:
         return islice(documents_in(self._view), *self._grid.part)
 
-    def _add(self, document: GridDocument, cells: Sequence[Filled], progress: str) -> None:
+    def _add(self, document: GridDocument, cells: Sequence[FilledCell], progress: str) -> None:
         trace, answers = self._context.trace, [cell.answer for cell in cells]
         trace.input_tokens += sum(answer.usage.input_tokens for answer in answers)
         trace.output_tokens += sum(answer.usage.output_tokens for answer in answers)
         self._grid.rows.append(row := Row(document.source, answers, document.record))
         # A step names no source: a cancelled run has no evidence by which to hide it from who later loses access.
-        filled, read = sum(not answer.abstained for answer in answers), sum(not cell.recalled for cell in cells)
+        filled, read = sum(not answer.abstained for answer in answers), sum(not cell.cached for cell in cells)
         trace.add(kind="tool", tool=ROW, summary=f"{progress}: {counted(filled, 'answer')}, {read} newly read")
         if self._grid.on_row:
             self._grid.on_row(row)

@@ -27,7 +27,7 @@ class CellPlanner:
 
     def __init__(self, document: GridDocument, reader: CellReader, cache: CellCache | None, trace: Trace) -> None:
         self.cell: Cell | None = None
-        self.recalled = False
+        self.cached = False
         self._document, self._reader, self._cache, self._trace = document, reader, cache, trace
         self._is_read = False
 
@@ -37,8 +37,8 @@ class CellPlanner:
             with suppress(KeyError):
                 if self._cache:
                     self.cell = self._cache[place]
-                    self.recalled = self._is_read = True
-            if not self.recalled:
+                    self.cached = self._is_read = True
+            if not self.cached:
                 return UseTools((Call(SEARCH, {"query": self._reader.query(state.question)}),), opening=True)
             if self.cell:
                 return UseTools((Call(READ, {"passage": self.cell.passage}),), "It was read before.", opening=True)

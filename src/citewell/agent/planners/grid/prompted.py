@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from citewell import verify
 from citewell.agent.llm.metering import complete
 from citewell.agent.llm.prompting import numbered, prompt
-from citewell.agent.planners.extractive.headlines import locate
+from citewell.agent.planners.extractive.short_answers import locate
 from citewell.agent.planners.grid.cells import Cell
 from citewell.agent.planners.grid.documents import GridDocument, hashed
 from citewell.agent.planners.grid.spans import with_unit

@@ -39,11 +39,11 @@ class Row:
         return label(self.source, self.record)
 
 
-class Filled(NamedTuple):
+class FilledCell(NamedTuple):
     answer: Answer
     cell: Cell | None
     """As much of it as passed the gate."""
-    recalled: bool
+    cached: bool
 
 
 def is_settled(answer: Answer) -> bool:
@@ -51,16 +51,16 @@ def is_settled(answer: Answer) -> bool:
     return not answer.abstained or answer.stop in ("not_found", "unsupported")
 
 
-class Filler:
+class GridFiller:
     def __init__(self, context: JobContext, reader: CellReader, cache: CellCache | None, threads: int) -> None:
         self._context, self._reader, self._cache, self._threads = context, reader, cache, threads
         self._stop = threading.Event()
 
     def rows(
         self, documents: Iterable[GridDocument], questions: Sequence[str]
-    ) -> Generator[tuple[GridDocument, list[Filled]], None, None]:
+    ) -> Generator[tuple[GridDocument, list[FilledCell]], None, None]:
         """Yield each document with its cells, holding only a few in memory. Raises CancelledError."""
-        waiting: deque[tuple[GridDocument, list[Future[Filled]]]] = deque()
+        waiting: deque[tuple[GridDocument, list[Future[FilledCell]]]] = deque()
         pool = ThreadPoolExecutor(self._threads, thread_name_prefix="citewell-grid")
         try:
             for document in documents:
@@ -74,15 +74,17 @@ class Filler:
             self._stop.set()
             pool.shutdown(cancel_futures=True)
 
-    def _finished(self, document: GridDocument, cells: list[Future[Filled]]) -> tuple[GridDocument, list[Filled]]:
+    def _finished(
+        self, document: GridDocument, cells: list[Future[FilledCell]]
+    ) -> tuple[GridDocument, list[FilledCell]]:
         while not self._context.trace.cancel.is_set():
             if not wait(cells, _POLL_SECONDS).not_done:
                 return document, [cell.result() for cell in cells]
         raise CancelledError
 
-    def _fill(self, document: GridDocument, question: str) -> Filled:
+    def _fill(self, document: GridDocument, question: str) -> FilledCell:
         context, reader, started = self._context, self._reader, time.monotonic()
-        options, view, trace = context.options, context.reach.searched, Trace(cancel=self._stop)
+        options, view, trace = context.options, context.views.searched, Trace(cancel=self._stop)
         tools: list[Tool] = [
             SearchDocument(view, document, context.models, reader.passages),
             ReadPassage(view, document),
@@ -101,5 +103,5 @@ class Filler:
         )
         answer = to_answer(outcome, state, steps=trace.steps, usage=usage, run_id="")
         if answer.abstained or planner.cell is None:
-            return Filled(replace(answer, text=EMPTY) if is_settled(answer) else answer, None, planner.recalled)
-        return Filled(answer, planner.cell if answer.short else planner.cell._replace(short=None), planner.recalled)
+            return FilledCell(replace(answer, text=EMPTY) if is_settled(answer) else answer, None, planner.cached)
+        return FilledCell(answer, planner.cell if answer.short else planner.cell._replace(short=None), planner.cached)

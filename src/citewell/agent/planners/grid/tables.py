@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citewell.agent.planners.grid.cells import Cell
-from citewell.agent.planners.grid.columns import Typed, typed
+from citewell.agent.planners.grid.columns import TypedColumn, typed
 from citewell.agent.planners.grid.documents import GridDocument, documents_in, label
 from citewell.errors import StoreError
 from citewell.ingest.tables.parquet import connect, saved
@@ -72,7 +72,7 @@ def _subject(question: str) -> str:
     return " ".join(word for word in words(question) if word.partition("'")[0] not in STOP_WORDS) or question
 
 
-def _notes(name: str, column: Typed, entries: Sequence[_Entry], grid: str) -> Iterator[str]:
+def _notes(name: str, column: TypedColumn, entries: Sequence[_Entry], grid: str) -> Iterator[str]:
     empty, unread = column.values.count(None), sum(not entry.read for entry in entries)
     misfits = [e.row for e, value in zip(entries, column.values, strict=True) if e.text and value is None]
     reasons = [f"{empty - unread - len(misfits):,} where no answer was found"] * (empty > unread + len(misfits) > 0)

@@ -9,7 +9,7 @@ from citewell.agent.planners.diff import Diff
 from citewell.agent.planners.grid.job import GridJob
 from citewell.agent.planners.handover.documents import DocumentFinder
 from citewell.agent.planners.handover.requests import JobIntent, is_path, request_in
-from citewell.agent.planners.jobs import Job, JobContext, Refusing, Setup
+from citewell.agent.planners.jobs import Job, JobContext, RefusalPlanner, Setup
 from citewell.agent.planners.source_names import EVERYTHING, shown_name
 from citewell.agent.planners.summary import Summarize
 from citewell.agent.questions import SOURCE_TERMS, small_talk
@@ -44,7 +44,7 @@ class _Declined(Job):
     def set_up(self, context: JobContext) -> Setup:
         focus = f" with a focus on {self.focus}" if self.focus else ""
         choices = tuple(Choice(source, f"Summarise this document{focus}", source) for source in self.among)
-        return Setup(Refusing(self.why, choices), sources=self.among)
+        return Setup(RefusalPlanner(self.why, choices), sources=self.among)
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,12 @@ class _EachOf(Job):
         return self.asked
 
     def set_up(self, context: JobContext) -> Setup:
-        chosen = context.reach.searched.narrowed(path=tuple(self.sources), also=frozenset(self.sources))
-        setup = GridJob([self.asked]).set_up(replace(context, reach=context.reach._replace(searched=chosen)))
+        chosen = context.views.searched.narrowed(path=tuple(self.sources), also=frozenset(self.sources))
+        setup = GridJob([self.asked]).set_up(replace(context, views=context.views._replace(searched=chosen)))
         return replace(setup, sources=self.sources)
 
 
-def handed_over(question: str, earlier: Sequence[Run], context: JobContext) -> Job | Literal["research"] | None:
+def job_for_question(question: str, earlier: Sequence[Run], context: JobContext) -> Job | Literal["research"] | None:
     """Return the job that a question calls for, or the research strategy, or None for an ordinary question."""
     options = context.options
     if (
@@ -78,9 +78,9 @@ def handed_over(question: str, earlier: Sequence[Run], context: JobContext) -> J
         request = request_in(question, context.models)
     except ModelError:  # The run reports it, if it needs the encoder too.
         return None
-    if request.intent == "other" or not context.reach.searched.count():
+    if request.intent == "other" or not context.views.searched.count():
         return None
-    documents = DocumentFinder(context.reach.searched, context.models)
+    documents = DocumentFinder(context.views.searched, context.models)
     if any(map(is_path, request.words)):
         request = _with_whole_paths(question, documents, context)
     choice = _Choice(request, documents, earlier, context)
@@ -106,15 +106,15 @@ class _Choice:
     ) -> None:
         self._request, self._documents, self._earlier, self._context = request, documents, earlier, context
         self._places = request.span("name", "kind", "all")
-        telling = [at for at in request.span("focus") if topics(request.words[at])]
-        self._focus = request.said(list(range(telling[0], telling[-1] + 1))) if telling else ""
+        content = [at for at in request.span("focus") if topics(request.words[at])]
+        self._focus = request.said(list(range(content[0], content[-1] + 1))) if content else ""
         self._paths = [word for word in request.words if word in documents.sources or is_path(word)]
 
     def summary(self) -> Job | None:
         request, is_built_in = self._request, self._context.model is None
         found = self._resolved(self._places)
         if not found and not request.span("name"):
-            found = self._in_hand()
+            found = self._referred_to()
         if not found and request.span("name") and request.span("kind") and not self._paths:
             found = list(filter(None, [self._documents.about(request.said(request.span("name")))]))
         if len(found) == 1:
@@ -135,7 +135,7 @@ class _Choice:
         request = self._request
         found = self._resolved(self._places)
         if not (found or request.span("name")):
-            found = self._in_hand() if self._earlier or request.span("kind") else [EVERYTHING]
+            found = self._referred_to() if self._earlier or request.span("kind") else [EVERYTHING]
         # "Since 2019" and "to the fees" are for the documents' own words to answer.
         numbers = re.findall(r"\d{1,9}", request.said(request.span("since")))
         if len(found) != 1 or self._focus or numbers[1:]:
@@ -168,7 +168,7 @@ class _Choice:
         first = [at for at in self._places if at not in request.span("focus")]
         kind = request.said([at for at in first if request.roles[at] != "none"])
         sources = documents.sources if kind and SOURCE_TERMS.issuperset(terms(kind)) else documents.having(kind)
-        tables = {table.source for table in data_tables(self._context.reach.searched.tables())}
+        tables = {table.source for table in data_tables(self._context.views.searched.tables())}
         if self._focus and 1 < len(sources) <= _MOST_ROWS and tables.isdisjoint(sources):
             asked = request.said(request.span("focus")).rstrip("?.")
             return _EachOf(f"{asked[0].upper()}{asked[1:]}?", sources)
@@ -190,7 +190,7 @@ class _Choice:
         whole = [at for at in places if request.roles[at] != "none"]
         return self._documents.named(request.said(whole)) or self._documents.named(request.said(name))
 
-    def _in_hand(self) -> list[str]:
+    def _referred_to(self) -> list[str]:
         """Return what "this paper" may mean: the only source, those of the last answer, or one of that kind."""
         sources, request = self._documents.sources, self._request
         cited = {each.source for run in self._earlier[-1:] for each in run.answer.citations if each.kind == "passage"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from citewell.agent.llm.metering import complete, room_in
-from citewell.agent.llm.prompting import Page, inert, prompt
+from citewell.agent.llm.prompting import EvidenceFormatter, escape_data, prompt
 from citewell.agent.messages import one_line
 from citewell.agent.protocol import State
 from citewell.agent.runs.trace import Trace
@@ -46,13 +46,16 @@ def questions_in(reply: str) -> tuple[str, ...]:
 
 
 def _brief(state: State, model: ChatModel) -> Message:
-    page, share = Page(state.question), min(room_in(model), _LONGEST_LISTING)  # As characters, a quarter of the room.
+    formatter, share = (
+        EvidenceFormatter(state.question),
+        min(room_in(model), _LONGEST_LISTING),
+    )  # As characters, a quarter of the room.
     listings = [replace(each, text=each.text[:share]) for each in state.evidence.values() if not each.passage]
     passages = [each for each in state.evidence.values() if each.passage]
-    glimpses = page.evidence(listings), page.evidence(passages, condensed=True)
+    previews = formatter.evidence(listings), formatter.evidence(passages, condensed=True)
     earlier = (
         f"Asked earlier: {one_line(turn.question, _LONGEST_QUESTION)}\n"
-        f"<data>\n{inert(one_line(turn.text, _EARLIER_ANSWER))}\n</data>"
+        f"<data>\n{escape_data(one_line(turn.text, _EARLIER_ANSWER))}\n</data>"
         for turn in state.history[-3:]
     )
-    return Message("user", "\n\n".join([*filter(None, glimpses), *earlier, f"Request: {state.question}"]))
+    return Message("user", "\n\n".join([*filter(None, previews), *earlier, f"Request: {state.question}"]))

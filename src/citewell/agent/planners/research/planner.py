@@ -47,7 +47,7 @@ def research_loop(
         return loop(ModelPlanner(model, trace, role="research_notes", opening=opening), own, agent=agent)
 
     runs = SubQuestion(state, budget, trace, tools, loop_for)
-    state.tools = {SOURCES: ListSources(context.reach.searched), SEARCH: state.tools[SEARCH], SUB_QUESTION: runs} | (
+    state.tools = {SOURCES: ListSources(context.views.searched), SEARCH: state.tools[SEARCH], SUB_QUESTION: runs} | (
         {TABLES: Tables(state.view)} if state.view.tables() else {}
     )
     # A turn to plan, one for each sub-question, two for the report and its rewrite, and the last attempt.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from citewell.agent.drafts.checking import CheckedDraft
 from citewell.agent.drafts.partial import NOT_THE_ANSWER
 from citewell.agent.llm.metering import complete, room_in
-from citewell.agent.llm.prompting import Page, inert, prompt
+from citewell.agent.llm.prompting import EvidenceFormatter, escape_data, prompt
 from citewell.agent.messages import SOURCES_DIFFER, as_quotation, one_line, with_marks_as
 from citewell.agent.planners.research.notes import Note
 from citewell.agent.protocol import State
@@ -30,15 +30,15 @@ def write(
     """Return the model's report, or with a `draft` its second attempt at what `state.rejected` lists."""
     answered = [(note.question, note.checked) for note in notes if note.checked]
     system = Message("system", prompt("research_report").format(words=_WORDS_A_NOTE * (len(answered) + 1)))
-    written = "\n\n".join(f"On: {inert(question)}\n{_as_data(checked)}" for question, checked in answered)
-    differences = "".join(f"\n{inert(each)}" for each in disagreements(notes))
+    written = "\n\n".join(f"On: {escape_data(question)}\n{_as_data(checked)}" for question, checked in answered)
+    differences = "".join(f"\n{escape_data(each)}" for each in disagreements(notes))
     lines = (f"- {one_line(text, 300)} ({one_line(why, 400)})" for text, why in state.rejected[:_FAILURES_SHOWN])
     again = [
         Message("assistant", draft),
         Message("user", prompt("research_rejected").format(failures="\n".join(lines))),
     ]
-    for sources in _less_and_less([checked for _, checked in answered], state):
-        shown = f"Sources:\n{Page(request).evidence(sources)}\n\n" if sources else ""
+    for sources in _shrinking_evidence([checked for _, checked in answered], state):
+        shown = f"Sources:\n{EvidenceFormatter(request).evidence(sources)}\n\n" if sources else ""
         asked = Message("user", f"{shown}Notes:\n<data>\n{written}{differences}\n</data>\n\nRequest: {request}")
         messages = [system, asked, *(again if draft else ())]
         if estimate_tokens(messages) <= room_in(model):
@@ -98,7 +98,7 @@ def _as_data(checked: CheckedDraft) -> str:
     return _with_ids(checked).replace("<", "‹")
 
 
-def _less_and_less(notes: Sequence[CheckedDraft], state: State) -> Iterator[list[ToolEvidence]]:
+def _shrinking_evidence(notes: Sequence[CheckedDraft], state: State) -> Iterator[list[ToolEvidence]]:
     """Yield the cited evidence whole, then only its quoted words, then none of it."""
     citations = [citation for checked in notes for citation in checked.citations]
     whole = [replace(state.evidence[citation.id], score=None) for citation in citations]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from citewell.agent.planners.extractive.quoting import Excerpt
-from citewell.agent.planners.extractive.segments import depth, is_code, is_row, opener_of, opens, units_in
+from citewell.agent.planners.extractive.segments import depth, is_code, is_row, opener_of, opens, segments_in
 from citewell.agent.tools.base import ToolEvidence
 from citewell.quantities.extract import find_quantities
 from citewell.verify.draft import ANAPHOR
@@ -51,55 +51,55 @@ def candidates_in(passages: Sequence[ToolEvidence], *, parts: int | None) -> lis
                 place = _OPENS_SECTION * (len(found) == first)
                 found.append(SentenceCandidate(excerpt, text, terms, (document_of(passage), part), form + place))
     counts = Counter(term for candidate in found for term in candidate.terms)
-    rarity = {term: math.log(1 + len(found) / count) for term, count in counts.items()}
+    idf = {term: math.log(1 + len(found) / count) for term, count in counts.items()}
     headings = {term for passage in passages for term in topics(f"{passage.title} {passage.section}")}
-    centroid = {term: math.log(count) * rarity[term] for term, count in counts.items()}
+    centroid = {term: math.log(count) * idf[term] for term, count in counts.items()}
     # Radev's centroid score, and Edmundson's: a sentence with the words of many headings sums the text up.
-    for weight, vector in ((_CENTRAL, centroid), (_HEADINGS, {term: rarity[term] for term in headings & {*rarity}})):
-        for candidate, share in zip(found, _nearness(found, vector, rarity), strict=True):
+    for weight, vector in ((_CENTRAL, centroid), (_HEADINGS, {term: idf[term] for term in headings & {*idf}})):
+        for candidate, share in zip(found, _cosines(found, vector, idf), strict=True):
             candidate.score += weight * share
     return found
 
 
 def _sentences(passage: ToolEvidence) -> Iterator[tuple[Excerpt, str, frozenset[str], float]]:
     """Yield each sentence, with the short list that it opens or the line that opens its own."""
-    units = units_in(passage)
-    for place, unit in enumerate(units):
-        said = passage.text[unit.start : unit.end]
-        if is_code(unit) or is_row(unit) or " | " in said or len(said) > _LONGEST or not unit.topics:
+    segments = segments_in(passage)
+    for place, segment in enumerate(segments):
+        said = passage.text[segment.start : segment.end]
+        if is_code(segment) or is_row(segment) or " | " in said or len(said) > _LONGEST or not segment.topics:
             continue
-        items = _items(units, place)
-        above = opener_of(units, place)
-        opener = None if above is None else units[above]
+        items = _items(segments, place)
+        above = opener_of(segments, place)
+        opener = None if above is None else segments[above]
         excerpt = Excerpt(
-            passage, unit.start, (items or [unit])[-1].end, (opener.start, opener.end) if opener else None
+            passage, segment.start, (items or [segment])[-1].end, (opener.start, opener.end) if opener else None
         )
-        whole = [*filter(None, [opener]), unit, *items]
+        whole = [*filter(None, [opener]), segment, *items]
         text = " ".join(each.text for each in whole)
         count = max(len(text.split()), len(text.encode()) // 12)
         is_sentence = said.rstrip("\"”’')*_").endswith(_CLOSES) and not (said[0].islower() or said[0] in "([")
-        form = _FRAGMENT * (not is_sentence and not items) * (0.5 if depth(unit) and said[-1] != ":" else 1)
+        form = _FRAGMENT * (not is_sentence and not items) * (0.5 if depth(segment) and said[-1] != ":" else 1)
         form += _DANGLING * bool(ANAPHOR.match(text)) + _ONE_OF_A_LIST * bool(opener)
         form += _SHORT * max(1 - count / _FEW_WORDS, 0) + _LONG * max(count / _MANY_WORDS - 1, 0)
-        form += _OPENS_PARAGRAPH * (passage.text[unit.start - 1 : unit.start] in "\n")
+        form += _OPENS_PARAGRAPH * (passage.text[segment.start - 1 : segment.start] in "\n")
         form += _FIGURE * any(not (each.loose or each.kind in _NO_MEASURE) for each in find_quantities(said))
         yield excerpt, text, frozenset().union(*(each.topics for each in whole)), form
 
 
-def _items(units: Sequence[EvidenceSegment], place: int) -> Sequence[EvidenceSegment]:
-    if not (opens(units, place) and units[place].text.endswith(":")):
+def _items(segments: Sequence[EvidenceSegment], place: int) -> Sequence[EvidenceSegment]:
+    if not (opens(segments, place) and segments[place].text.endswith(":")):
         return []
-    end = next((at for at in range(place + 1, len(units)) if depth(units[at]) <= depth(units[place])), len(units))
-    return units[place + 1 : end] if units[end - 1].end - units[place].start <= _LONGEST_LIST else []
+    end = next(
+        (at for at in range(place + 1, len(segments)) if depth(segments[at]) <= depth(segments[place])), len(segments)
+    )
+    return segments[place + 1 : end] if segments[end - 1].end - segments[place].start <= _LONGEST_LIST else []
 
 
-def _nearness(
-    candidates: Sequence[SentenceCandidate], vector: dict[str, float], rarity: dict[str, float]
-) -> list[float]:
+def _cosines(candidates: Sequence[SentenceCandidate], vector: dict[str, float], idf: dict[str, float]) -> list[float]:
     """Return the cosine of each sentence's TF-IDF with `vector`, as a share of the highest."""
     cosines = [
-        math.fsum(vector.get(term, 0) * rarity[term] for term in each.terms)
-        / math.sqrt(_PIVOT + math.fsum(rarity[term] ** 2 for term in each.terms))
+        math.fsum(vector.get(term, 0) * idf[term] for term in each.terms)
+        / math.sqrt(_PIVOT + math.fsum(idf[term] ** 2 for term in each.terms))
         for each in candidates
     ]
     highest = max(cosines, default=0) or 1

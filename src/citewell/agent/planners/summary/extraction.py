@@ -39,13 +39,13 @@ def length_for(passages: Sequence[ToolEvidence]) -> int:
 
 
 def key_sentences(
-    passages: Sequence[ToolEvidence], count: int, models: Models, *, focus: str = "", pause: Callable[[], None]
+    passages: Sequence[ToolEvidence], count: int, models: Models, *, focus: str = "", checkpoint: Callable[[], None]
 ) -> list[Excerpt]:
     """Return up to `count` sentences, in the order of `passages`. `checkpoint` raises if the run is cancelled."""
     documents = [list(document) for _, document in groupby(passages, document_of)]
     found: list[SentenceCandidate] = []
     for document in documents:
-        pause()
+        checkpoint()
         found += candidates_in(document, parts=count if len(documents) == 1 else None)
     if not (shortlist := _shortlist(found, max(_SHORTLIST, _SHORTLIST_A_SENTENCE * count))):
         return []
@@ -53,7 +53,7 @@ def key_sentences(
     def embedded(texts: Sequence[str]) -> Vectors:
         batches = []
         for first in range(0, len(texts), _BATCH):
-            pause()
+            checkpoint()
             batches.append(models.default_encoder.embed_phrases(texts[first : first + _BATCH]))
         return np.concatenate(batches)
 
@@ -69,7 +69,7 @@ def key_sentences(
         for rows in _grouped(shortlist, document_of):
             size = sizes[document_of(shortlist[rows[0]].excerpt.evidence)]
             scores[rows] += _LONG_DOCUMENT * min(math.log(size), 3) - max(scores[rows].max(), _IS_CONTENT)
-    return [shortlist[at].excerpt for at in sorted(_diverse(shortlist, vectors, scores, count, spread))]
+    return [shortlist[at].excerpt for at in sorted(_mmr(shortlist, vectors, scores, count, spread))]
 
 
 def _shortlist(candidates: Sequence[SentenceCandidate], size: int) -> list[SentenceCandidate]:
@@ -115,19 +115,19 @@ def _grouped(shortlist: Sequence[SentenceCandidate], key: Callable[[ToolEvidence
     return [list(rows) for _, rows in groupby(range(len(shortlist)), lambda at: key(shortlist[at].excerpt.evidence))]
 
 
-def _diverse(
+def _mmr(
     shortlist: Sequence[SentenceCandidate], vectors: Vectors, scores: Vectors, count: int, spread: float
 ) -> list[int]:
     """Maximal marginal relevance (MMR), with a cost for going back to a part or a section."""
     chosen: list[int] = []
-    left, likeness = np.where(scores >= scores.max() - _WITHIN, scores, -np.inf), np.zeros(len(scores))
+    left, similarity = np.where(scores >= scores.max() - _WITHIN, scores, -np.inf), np.zeros(len(scores))
     folders = [candidate.excerpt.evidence.source.rpartition("/")[0] for candidate in shortlist]
     while len(chosen) < count and np.isfinite(left).any():
-        chosen.append(int(np.argmax(left - _REDUNDANT * np.maximum(likeness - _ALIKE, 0))))
+        chosen.append(int(np.argmax(left - _REDUNDANT * np.maximum(similarity - _ALIKE, 0))))
         last = shortlist[chosen[-1]]
-        likeness = np.maximum(likeness, vectors @ vectors[chosen[-1]])
+        similarity = np.maximum(similarity, vectors @ vectors[chosen[-1]])
         for at, other in enumerate(shortlist):
-            if likeness[at] >= _DUPLICATE or _overlap(last.excerpt, other.excerpt):
+            if similarity[at] >= _DUPLICATE or _overlap(last.excerpt, other.excerpt):
                 left[at] = -np.inf
             elif other.part == last.part:
                 left[at] -= spread + _SAME_SECTION * (other.excerpt.evidence.section == last.excerpt.evidence.section)

@@ -36,7 +36,7 @@ class Summarize(Job):
         return f"Summarise {shown_name(self.source)}" + (f", with a focus on {self.focus}" if self.focus else "")
 
     def set_up(self, context: JobContext) -> Setup:
-        if not (sources := sources_named(self.source, context.reach.searched)):
+        if not (sources := sources_named(self.source, context.views.searched)):
             raise not_found(self.source)
         reader = ReadSources(context, self.source, sources, self.focus)
         arguments = {"source": self.source} | ({"focus": self.focus} if self.focus else {})

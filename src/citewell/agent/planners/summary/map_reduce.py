@@ -8,14 +8,14 @@ from math import ceil
 from typing import Any
 
 from citewell.agent.llm.cited_sentences import CitedSentence, SentenceWriter, tokens_in
-from citewell.agent.llm.prompting import inert, numbered
+from citewell.agent.llm.prompting import escape_data, numbered
 from citewell.agent.messages import one_line
 from citewell.agent.planners.jobs import JobContext
 from citewell.agent.planners.summary.extractive import ExtractivePlanner, sample_caveat
 from citewell.agent.planners.summary.reading import ReadSources
 from citewell.agent.protocol import Action, Call, Draft, State, UseTools
 from citewell.agent.tools.base import ToolEvidence, ToolResult
-from citewell.agent.tools.browsing import Browsing
+from citewell.agent.tools.browsing import BoundedTool
 from citewell.agent.tools.timeouts import OutOfTimeError
 from citewell.models.chat.protocol import ToolSpec
 
@@ -30,7 +30,7 @@ _SHORTENED = "It is too long for the budget, so the model was shown its key sent
 _NO_REPLY = "The model gave no summary that passed the checks."
 
 
-class ReadPart(Browsing):
+class ReadPart(BoundedTool):
     """Shows the model one part, and keeps its notes."""
 
     spec = ToolSpec(
@@ -40,7 +40,7 @@ class ReadPart(Browsing):
     )
 
     def __init__(self, context: JobContext, writer: SentenceWriter, focus: str) -> None:
-        super().__init__(context.reach.searched)
+        super().__init__(context.views.searched)
         self.writer = writer
         self.asked = f"Say only what bears on this: {one_line(focus, 500)}" if focus else ""
         self.parts: list[list[tuple[ToolEvidence, str]]] = []
@@ -130,15 +130,15 @@ class MapReducePlanner:
         if self._writer.is_local or state.last_attempt or not cited:
             return lines
         passages = "\n\n".join(numbered([shown[number - 1]], first=number) for number in cited)
-        faults = "\n".join(f"{inert(one_line(text, 400))} ({one_line(why, 200)})" for text, why in state.rejected)
+        faults = "\n".join(f"{escape_data(one_line(text, 400))} ({one_line(why, 200)})" for text, why in state.rejected)
         try:
-            mended = self._write("rewrite", f"{passages}\n\nSentences that failed:\n{faults}", len(failed))
+            rewritten = self._write("rewrite", f"{passages}\n\nSentences that failed:\n{faults}", len(failed))
         except OutOfTimeError:
             return lines
         revised = []
         for line in lines:
-            same = [each for each in mended if set(each.numbers) & set(line.numbers)][:1] if line in failed else []
-            mended = [each for each in mended if each not in same]
+            same = [each for each in rewritten if set(each.numbers) & set(line.numbers)][:1] if line in failed else []
+            rewritten = [each for each in rewritten if each not in same]
             revised += same or [line]
         return revised
 
@@ -175,4 +175,4 @@ def _groups(lines: Sequence[CitedSentence], room: int) -> Iterator[Sequence[Cite
 
 
 def _listed(lines: Sequence[CitedSentence]) -> str:
-    return "\n".join(line._replace(text=inert(one_line(line.text, 600))).with_numbers() for line in lines)
+    return "\n".join(line._replace(text=escape_data(one_line(line.text, 600))).with_numbers() for line in lines)

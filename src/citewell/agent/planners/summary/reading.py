@@ -12,7 +12,7 @@ from citewell.agent.planners.jobs import JobContext
 from citewell.agent.planners.source_names import EVERYTHING
 from citewell.agent.planners.summary.extraction import key_sentences, length_for
 from citewell.agent.tools.base import ToolEvidence, ToolResult
-from citewell.agent.tools.browsing import Browsing
+from citewell.agent.tools.browsing import BoundedTool
 from citewell.agent.tools.documents import evidence_of, passages_from
 from citewell.agent.tools.timeouts import raise_if_cancelled
 from citewell.models.chat.protocol import ToolSpec
@@ -27,7 +27,7 @@ _PROSE = 200
 """Records whose longest line has this many characters are documents. Others are a table's rows."""
 
 
-class ReadSources(Browsing):
+class ReadSources(BoundedTool):
     spec = ToolSpec(
         READ_SOURCES,
         "Go through whole documents, and pick their key sentences.",
@@ -35,7 +35,7 @@ class ReadSources(Browsing):
     )
 
     def __init__(self, context: JobContext, name: str, sources: Sequence[str], focus: str) -> None:
-        super().__init__(context.reach.searched)
+        super().__init__(context.views.searched)
         self._context, self._name, self._focus = context, name, focus
         self.sources = sources
         self.passages: list[ToolEvidence] = []
@@ -47,7 +47,7 @@ class ReadSources(Browsing):
         self.is_sample = False
 
     def key_sentences(self, count: int) -> list[Excerpt]:
-        return key_sentences(self.passages, count, self._context.models, focus=self._focus, pause=self._pause)
+        return key_sentences(self.passages, count, self._context.models, focus=self._focus, checkpoint=self._checkpoint)
 
     def _result(self, arguments: Mapping[str, Any], offset: int) -> ToolResult:
         self.passages = self._on_focus() if self._focus else list(self._read())
@@ -63,7 +63,7 @@ class ReadSources(Browsing):
             tables.setdefault(table.source, []).append(table)
         self.is_sample = len(sampled) < len(self.sources)
         for source in sampled:
-            self._pause()
+            self._checkpoint()
             if source in tables:
                 self.tables += map(_described, tables[source][: _MOST_TABLES - len(self.tables)])
                 lines = (line for passage in view.in_source(source, limit=20) for line in passage.text.splitlines())
@@ -92,7 +92,7 @@ class ReadSources(Browsing):
         )
         return [replace(evidence_of(view, hit.passage), score=hit.score / (best or 1)) for hit in kept]
 
-    def _pause(self) -> None:
+    def _checkpoint(self) -> None:
         raise_if_cancelled(self._context.trace.cancel)
 
 

@@ -15,13 +15,13 @@ _CLAUSE_END = re.compile(r"[.!?;:]\s|\n|,\s(?:and|but|so)\s|\sbut\s|\s\|\s")
 _LONGEST_AMOUNT = 8
 
 
-def headline(best: AnswerCandidate, excerpt: Excerpt, reader: PassageReader) -> str | None:
+def short_answer(best: AnswerCandidate, excerpt: Excerpt, reader: PassageReader) -> str | None:
     """Return the reader's answer in the quotation's characters.
 
     None if it would mean something else by itself, only repeats the question, or gives no amount where one was asked.
     """
-    anchor = best.units[best.anchor]
-    if is_label(anchor) and len(best.units) > 1 and locate(best.span, anchor.text) and not best.beside:
+    anchor = best.segments[best.anchor]
+    if is_label(anchor) and len(best.segments) > 1 and locate(best.span, anchor.text) and not best.read_with:
         return None
     for text in (best.evidence.text[anchor.start : anchor.end], FENCED.sub("", excerpt.text)):
         if place := locate(best.span, text):
@@ -31,7 +31,7 @@ def headline(best: AnswerCandidate, excerpt: Excerpt, reader: PassageReader) -> 
                 return None
             if reader.kind == "amount" and not find_quantities(short):
                 return None
-            return short if set(topics(short)) - set(topics(reader.question)) or best.beside else None
+            return short if set(topics(short)) - set(topics(reader.question)) or best.read_with else None
     return None
 
 

@@ -8,11 +8,11 @@ from itertools import pairwise
 from citewell.agent.drafts.conflicts import place_of, singles_out
 from citewell.agent.planners.extractive.comparisons import options_in
 from citewell.agent.planners.extractive.confidence import log_odds
-from citewell.agent.planners.extractive.headlines import headline
 from citewell.agent.planners.extractive.multihop import names_in
 from citewell.agent.planners.extractive.quoting import QUOTE, SHORT_QUOTE, STEPS, Excerpt, around
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader, statement_of
-from citewell.agent.planners.extractive.segments import depth, is_code, is_record, opens, units_in
+from citewell.agent.planners.extractive.segments import depth, is_code, is_record, opens, segments_in
+from citewell.agent.planners.extractive.short_answers import short_answer
 from citewell.agent.planners.extractive.yes_no import YesNo, verdict_on
 from citewell.agent.questions import Kind
 from citewell.agent.tools.base import ToolEvidence
@@ -40,14 +40,14 @@ class ExtractedAnswer:
     """Another passage that answers nearly as well, and differently."""
     caveats: tuple[str, ...] = ()
 
-    def resting_on(self, inner: "ExtractedAnswer") -> "ExtractedAnswer":
+    def via_hop(self, inner: "ExtractedAnswer") -> "ExtractedAnswer":
         """Return this answer, which was found by way of `inner`."""
         ours = {excerpt.evidence.id for excerpt in self.excerpts}
         excerpts = (*self.excerpts, *(each for each in inner.excerpts if each.evidence.id not in ours))
         return replace(self, excerpts=excerpts, confidence=min(self.confidence, inner.confidence))
 
 
-def finding_of(
+def best_answer(
     candidates: Sequence[AnswerCandidate], reader: PassageReader, models: Models, *, brief: bool
 ) -> ExtractedAnswer:
     """Return the best candidate's answer. A `brief` one shares the text with another."""
@@ -58,21 +58,21 @@ def finding_of(
         return _yes_or_no([best, *others], reader, models)
     excerpt = excerpt_of(best, reader.kind, brief=brief)
     short = chosen or None
-    if not chosen and (reader.kind != "steps" or best.beside) and not is_code(best.units[best.anchor]):
-        best = reader.insisting(best, excerpt.text)
-        short = (options and _chosen(best.span, options)) or headline(best, excerpt, reader)
-    finding = ExtractedAnswer(short, (excerpt, *_links(best, reader.question)), best.confidence)
-    rival = next((other for other in others if _is_rival(other, best, excerpt, reader.question)), None)
-    if rival is None or brief:
-        return finding
-    shorter, other = (excerpt_of(each, reader.kind, brief=True) for each in (best, rival))
+    if not chosen and (reader.kind != "steps" or best.read_with) and not is_code(best.segments[best.anchor]):
+        best = reader.with_forced_answer(best, excerpt.text)
+        short = (options and _chosen(best.span, options)) or short_answer(best, excerpt, reader)
+    answer = ExtractedAnswer(short, (excerpt, *_links(best, reader.question)), best.confidence)
+    runner_up = next((other for other in others if _is_runner_up(other, best, excerpt, reader.question)), None)
+    if runner_up is None or brief:
+        return answer
+    shorter, other = (excerpt_of(each, reader.kind, brief=True) for each in (best, runner_up))
     if reader.kind == "steps" and shorter != excerpt:  # Half of the steps are worse than no second opinion.
-        return finding
+        return answer
     # Between two sources, `drafts.conflicts` decides, and two records are about two things.
-    one_page = rival.evidence.source == best.evidence.source and not is_record(best.evidence)
-    if rival.span and one_page and _lead(best, rival) < _TIED and not chosen:
+    one_page = runner_up.evidence.source == best.evidence.source and not is_record(best.evidence)
+    if runner_up.span and one_page and _margin(best, runner_up) < _TIED and not chosen:
         short = None
-    caveat = f"{place_of(rival.evidence)} may answer this too. Check which of the two applies to you."
+    caveat = f"{place_of(runner_up.evidence)} may answer this too. Check which of the two applies to you."
     return ExtractedAnswer(
         short, (shorter if short and appears(short, shorter.text) else excerpt,), best.confidence, other, (caveat,)
     )
@@ -81,28 +81,28 @@ def finding_of(
 def excerpt_of(candidate: AnswerCandidate, kind: Kind, *, brief: bool) -> Excerpt:
     steps = kind == "steps"
     length = (STEPS // 2 if steps else SHORT_QUOTE) if brief else (STEPS if steps else QUOTE)
-    return around(candidate.evidence, candidate.units, candidate.anchor, length=length, whole=steps)
+    return around(candidate.evidence, candidate.segments, candidate.anchor, length=length, whole=steps)
 
 
-def gist(passage: ToolEvidence, about: str) -> Excerpt:
+def best_sentence(passage: ToolEvidence, about: str) -> Excerpt:
     """Return the one sentence of `passage` that has most of the words of `about`."""
-    units = units_in(passage)
-    return around(passage, units, cover(about, units)[0], length=0)
+    segments = segments_in(passage)
+    return around(passage, segments, cover(about, segments)[0], length=0)
 
 
-def _lead(best: AnswerCandidate, other: AnswerCandidate) -> float:
+def _margin(best: AnswerCandidate, other: AnswerCandidate) -> float:
     return log_odds(best.confidence) - log_odds(other.confidence)
 
 
-def _is_rival(other: AnswerCandidate, best: AnswerCandidate, excerpt: Excerpt, question: str) -> bool:
-    if other.evidence.id == best.evidence.id or _lead(best, other) > _CLOSE or best.beside:
+def _is_runner_up(other: AnswerCandidate, best: AnswerCandidate, excerpt: Excerpt, question: str) -> bool:
+    if other.evidence.id == best.evidence.id or _margin(best, other) > _CLOSE or best.read_with:
         return False
     agrees = other.span and (appears(other.span, excerpt.text) or appears(best.span, other.span))
     return not agrees and not (best.confidence > 0.7 and singles_out(question, best.evidence, other.evidence))
 
 
 def _links(best: AnswerCandidate, question: str) -> list[Excerpt]:
-    return [gist(passage, question) for passage in best.beside[:1]]
+    return [best_sentence(passage, question) for passage in best.read_with[:1]]
 
 
 def _chosen(span: str, options: tuple[str, str]) -> str | None:
@@ -117,7 +117,7 @@ def _yes_or_no(candidates: Sequence[AnswerCandidate], reader: PassageReader, mod
         return both
     for each in candidates[:2]:
         if each.confidence >= best.confidence * 0.8 and (verdict := _verdict(each, reader, models)):
-            return ExtractedAnswer(verdict.word, _rule(each, question), min(each.confidence, verdict.chance))
+            return ExtractedAnswer(verdict.word, _rule(each, question), min(each.confidence, verdict.probability))
     return ExtractedAnswer(None, _rule(best, question), best.confidence * _UNSETTLED, caveats=(_NO_VERDICT,))
 
 
@@ -127,41 +127,43 @@ def _of_both(candidates: Sequence[AnswerCandidate], reader: PassageReader, model
     names = next((pair for pair in pairs if " and ".join(pair) in reader.question), None)
     if names is None:
         return None
-    passages = [passage for each in candidates for passage in (each.evidence, *each.beside)]
+    passages = [passage for each in candidates for passage in (each.evidence, *each.read_with)]
     sides = []
     for name in names:
         page = next((each for each in passages if set(topics(name)) <= set(topics(each.title))), None)
         question = re.sub(r" both\b", "", reader.question.replace(" and ".join(names), name))
         if page is None:
             return None
-        units = units_in(page)
-        excerpt = around(page, units, 0 if is_record(page) else cover(question, units)[0], length=SHORT_QUOTE)
-        known = reader.commonplaces.union(terms(page.title))
+        segments = segments_in(page)
+        excerpt = around(page, segments, 0 if is_record(page) else cover(question, segments)[0], length=SHORT_QUOTE)
+        known = reader.common_terms.union(terms(page.title))
         sides.append((verdict_on(question, [f"{page.title}: {excerpt.text}"], models, known=known), excerpt))
     said = [verdict for verdict, _ in sides if verdict]
     deciding = [each for each in said if each.word == "no"] or (said if len(said) == len(names) else [])
     if not deciding:
         return None
-    chance = min(candidates[0].confidence, *(each.chance for each in deciding))
-    return ExtractedAnswer(deciding[0].word, tuple(excerpt for _, excerpt in sides), chance)
+    probability = min(candidates[0].confidence, *(each.probability for each in deciding))
+    return ExtractedAnswer(deciding[0].word, tuple(excerpt for _, excerpt in sides), probability)
 
 
 def _rule(candidate: AnswerCandidate, question: str) -> tuple[Excerpt, ...]:
     length = _rule_length(candidate)
-    return around(candidate.evidence, candidate.units, candidate.anchor, length=length), *_links(candidate, question)
+    return around(candidate.evidence, candidate.segments, candidate.anchor, length=length), *_links(candidate, question)
 
 
 def _rule_length(candidate: AnswerCandidate) -> int:
     """The other items of a list are other rules."""
-    return 0 if depth(candidate.units[candidate.anchor]) and not opens(candidate.units, candidate.anchor) else QUOTE
+    return (
+        0 if depth(candidate.segments[candidate.anchor]) and not opens(candidate.segments, candidate.anchor) else QUOTE
+    )
 
 
 def _verdict(candidate: AnswerCandidate, reader: PassageReader, models: Models) -> YesNo | None:
     passage, links = candidate.evidence, _links(candidate, reader.question)
     rules = (
-        statement_of(passage, candidate.units, candidate.anchor, length=length, titled=True)
+        statement_of(passage, candidate.segments, candidate.anchor, length=length, titled=True)
         for length in (_rule_length(candidate), min(_rule_length(candidate), 1))
     )
     statements = [" ".join([rule, *(link.text for link in links)]) for rule in rules]
-    places = " ".join(f"{each.source} {each.title} {each.section}" for each in (passage, *candidate.beside))
-    return verdict_on(reader.question, statements, models, known=reader.commonplaces.union(terms(places)))
+    places = " ".join(f"{each.source} {each.title} {each.section}" for each in (passage, *candidate.read_with))
+    return verdict_on(reader.question, statements, models, known=reader.common_terms.union(terms(places)))

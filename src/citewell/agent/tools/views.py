@@ -1,4 +1,4 @@
-"""What a run may use under its filters."""
+"""The two views of a run under its filters: the one that it searches, and the one that it may read."""
 
 from typing import NamedTuple
 
@@ -7,17 +7,17 @@ from citewell.store.view import View
 from citewell.tables import data_tables
 
 
-class Reach(NamedTuple):
+class RunViews(NamedTuple):
     searched: View
     """What passes the filters."""
     readable: View
     """The same, and the dictionaries of its tables. Without its rules and units, a table would give other figures."""
 
 
-def reach_of(view: View, filters: Filters) -> Reach:
+def run_views(view: View, filters: Filters) -> RunViews:
     searched = filters.applied(view)
     dictionaries = _dictionaries(view, searched) if filters and searched.tables() else frozenset()
-    return Reach(searched, filters.applied(view, also=dictionaries) if dictionaries else searched)
+    return RunViews(searched, filters.applied(view, also=dictionaries) if dictionaries else searched)
 
 
 def _dictionaries(view: View, searched: View) -> frozenset[str]:

@@ -21,14 +21,14 @@ Row = tuple[Value, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class TableFinding:
+class TableAnswer:
     text: str
     short: str | None = None
     value: float | None = None
     caveats: tuple[str, ...] = ()
 
 
-def finding_of(analysis: Analysis, result: Result) -> TableFinding | None:
+def verbalize(analysis: Analysis, result: Result) -> TableAnswer | None:
     """Return None if no row matched."""
     plan = analysis.plan
     columns = plan.outputs[-1:] if plan.then else plan.columns
@@ -57,7 +57,7 @@ def _best(plan: Plan, rows: Sequence[Row]) -> Sequence[Row]:
     return [row for place, row in enumerate(rows) if place < plan.top or row[at] == rows[plan.top - 1][at]]
 
 
-def _sentence(plan: Plan, columns: Sequence[Output], row: Row) -> TableFinding:
+def _sentence(plan: Plan, columns: Sequence[Output], row: Row) -> TableAnswer:
     cells = [(each, _cell(each, value)) for each, value in zip(columns, row, strict=True)]
     numbers = [_fraction(each, value) for each, value in zip(columns, row, strict=True) if type(value) in (int, float)]
     value = numbers[0] if numbers else None
@@ -65,20 +65,20 @@ def _sentence(plan: Plan, columns: Sequence[Output], row: Row) -> TableFinding:
         *groups, (change, figure), (new, after), (old, before) = cells
         where = f" for {listed([cell for _, cell in groups])}" if groups else ""
         text = f"The {change.name}{where} is {figure}: {after} for {new.name}, against {before} for {old.name}."
-        return TableFinding(text, figure, _fraction(change, row[len(groups)]))
+        return TableAnswer(text, figure, _fraction(change, row[len(groups)]))
     first, short = cells[0]
     if plan.rank and plan.top and first.amount != plan.rank.amount:
         ranked = next(cell for each, cell in cells if each.amount == plan.rank.amount)
         others = [f"{each.name} is {cell}" for each, cell in cells[1:] if each.amount != plan.rank.amount]
         end = f"the {'highest' if plan.descending else 'lowest'} {plan.rank.name}"
         if type(row[0]) is str and not others:
-            return TableFinding(f"{short} has {end}, at {ranked}.", short, value)
-        return TableFinding(f"The {listed([f'{first.name} is {short}', *others])}, for {end} ({ranked}).", short, value)
+            return TableAnswer(f"{short} has {end}, at {ranked}.", short, value)
+        return TableAnswer(f"The {listed([f'{first.name} is {short}', *others])}, for {end} ({ranked}).", short, value)
     text = listed([f"the {each.name} is {cell}" for each, cell in cells])
-    return TableFinding(f"T{text[1:]}.", short if len(cells) == 1 else None, value)
+    return TableAnswer(f"T{text[1:]}.", short if len(cells) == 1 else None, value)
 
 
-def _verdict(analysis: Analysis, row: Row) -> TableFinding:
+def _verdict(analysis: Analysis, row: Row) -> TableAnswer:
     columns = analysis.plan.outputs
     cells = [_cell(each, value) for each, value in zip(columns, row, strict=True)]
     if analysis.verdict != "any":
@@ -95,15 +95,15 @@ def _verdict(analysis: Analysis, row: Row) -> TableFinding:
         asked = tuple(each for each in analysis.plan.aggregates[0].where if each not in analysis.plan.common)
         holds, detail = bool(row[0]), f"in {cells[0]} of {cells[1]} rows, {where_in_words(asked) or 'that holds'}"
     word = "Yes" if holds else "No"
-    return TableFinding(f"{word}: {detail}.", word.lower())
+    return TableAnswer(f"{word}: {detail}.", word.lower())
 
 
-def _table(columns: Sequence[Output], rows: Sequence[Row], *, more: bool) -> TableFinding:
+def _table(columns: Sequence[Output], rows: Sequence[Row], *, more: bool) -> TableAnswer:
     lines = [[_text(each.name) for each in columns], ["---"] * len(columns)]
     lines += [[_cell(each, value) for each, value in zip(columns, row, strict=True)] for row in rows[:_LISTED_ROWS]]
     count = f"{'more than ' * more}{len(rows):,}"
     caveat = f"Only the first {_LISTED_ROWS} of {count} rows are listed. `citewell sql` runs the query for the rest."
-    return TableFinding(
+    return TableAnswer(
         "\n".join(f"| {' | '.join(line)} |" for line in lines), caveats=(caveat,) * (len(rows) > _LISTED_ROWS)
     )
 
