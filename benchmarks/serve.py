@@ -22,9 +22,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
-from labelled import LabelledSet
+from labelled import Case, LabelledSet
 
 from citewell import Caller, Library
 from citewell.settings import cores
@@ -34,6 +35,7 @@ CLOSED_QUESTION = "What is the code word for the team's vault?"
 CLIENTS, ASKERS = 32, 4
 ROUNDS, IDLE_SECONDS = 2, 60
 LEAST_SHARE, MOST_GROWTH = 0.8, 0.05
+LONGEST_WAIT, MOST_LOSS = 3.0, 0.05
 
 
 def write_note(folder: Path, team: str, edition: int) -> None:
@@ -56,6 +58,7 @@ class Tally:
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.statuses: list[int] = []
         self.wrong: list[str] = []
+        self.reranked: list[bool] = []
 
     def latency(self, path: str) -> str:
         times = self.seconds[path]
@@ -73,7 +76,8 @@ class Client:
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self._last_used = 0.0
 
-    def send(self, path: str, text: str, tally: Tally, **options: object) -> None:
+    def send(self, path: str, text: str, tally: Tally, **options: object) -> str | None:
+        """Return the body of a successful reply."""
         body = json.dumps({"query" if path == "/api/search" else "question": text, **options})
         started = time.perf_counter()
         if started - self._last_used > IDLE_SECONDS:  # The server may have closed it.
@@ -89,8 +93,11 @@ class Client:
             seen = {team for team, word in TEAMS.items() if word in content or f"teams/{team}/" in content}
             if seen - {self.team} or (text == CLOSED_QUESTION and not seen):
                 tally.wrong.append(content)
-        elif deliberate:
+            tally.reranked.append(reply.headers["X-Reranked"] == "true")
+            return content
+        if deliberate:
             time.sleep(int(reply.headers["Retry-After"]))
+        return None
 
 
 def repeat(job: Callable[[], object], over: Callable[[], bool]) -> None:
@@ -114,8 +121,9 @@ def rate(jobs: list[Callable[[str], object]], queries: list[str]) -> float:
 
 
 class Bench:
-    def __init__(self, library: Library, server: psutil.Process, clients: list[Client], queries: list[str]) -> None:
-        self.library, self.server, self.clients, self.queries = library, server, clients, queries
+    def __init__(self, library: Library, server: psutil.Process, clients: list[Client], labelled: LabelledSet) -> None:
+        self.library, self.server, self.clients, self.labelled = library, server, clients, labelled
+        self.queries = [case.query for case in labelled.cases]
         self.broken: list[str] = []
         self._chance = random.Random(1)
 
@@ -163,6 +171,33 @@ class Bench:
         print(f"their answers: {tally.latency('/api/ask')}")
         self.judge(tally)
 
+    def crowd(self, rounds: int) -> None:
+        """Compare the wait and the quality when every client searches without a pause, and when one does."""
+        cases = self.labelled.scored
+        _, alone = self._searched("1 client", self.clients[:1], cases)
+        self._searched(f"{CLIENTS} clients that insist on reranking", self.clients, cases[: 2 * CLIENTS], rerank=True)
+        wait, crowded = self._searched(f"{CLIENTS} clients", self.clients, cases * rounds)
+        self.promise(wait < LONGEST_WAIT, f"the median wait under load is {wait:.2f} s")
+        loss = f"{self.labelled.figure} is {crowded:.3f} under load, against {alone:.3f}"
+        self.promise(alone - crowded <= MOST_LOSS, loss)
+
+    def _searched(self, label: str, clients: list[Client], cases: list[Case], **options: object) -> tuple[float, float]:
+        """Share out the cases among the clients, and return the median wait and the set's figure."""
+        tally, results, left, spent = Tally(), [], iter(cases), sum(self.server.cpu_times()[:2])
+
+        def work(client: Client) -> None:
+            for case in left:
+                hits = json.loads(client.send("/api/search", case.query, tally, k=self.labelled.k, **options) or "[]")
+                results.append((case, [SimpleNamespace(**hit) for hit in hits]))
+
+        with ThreadPoolExecutor(len(clients)) as pool:
+            list(pool.map(work, clients))
+        cpu, figure = (sum(self.server.cpu_times()[:2]) - spent) / len(cases), self.labelled.measure(results)
+        print(f"{label}: {tally.latency('/api/search')}, {statistics.mean(tally.reranked):.0%} reranked,", end=" ")
+        print(f"{cpu:.3f} CPU s a search, {self.labelled.figure} {figure:.3f}")
+        self.judge(tally)
+        return statistics.median(tally.seconds["/api/search"]), figure
+
     def load(self, seconds: float) -> None:
         tally, memory, first = Tally(), [], self.library.versions()[-1].number
         jobs = [self.job(c, "/api/ask" if n < ASKERS else "/api/search", tally) for n, c in enumerate(self.clients)]
@@ -197,7 +232,7 @@ class Bench:
 
 
 @contextmanager
-def serving(library: Library, queries: list[str]) -> Iterator[Bench]:
+def serving(library: Library, labelled: LabelledSet) -> Iterator[Bench]:
     teams = [list(TEAMS)[number % 4] for number in range(CLIENTS)]
     tokens = [library.tokens.add(f"client {number}", groups=[team]) for number, team in enumerate(teams)]
     command = [sys.executable, "-m", "citewell", "serve", "--in", str(library.folder), "--index", library.index]
@@ -206,10 +241,10 @@ def serving(library: Library, queries: list[str]) -> Iterator[Bench]:
             assert server.stdout
             address = server.stdout.readline().rpartition("//")[2].strip()
             clients = [Client(address, team, token) for team, token in zip(teams, tokens, strict=True)]
-            for query in queries[:3]:
-                library.search(query)
-                clients[0].send("/api/ask", query, Tally())
-            yield Bench(library, psutil.Process(server.pid), clients, queries)
+            for case in labelled.cases[:3]:
+                library.search(case.query)
+                clients[0].send("/api/ask", case.query, Tally())
+            yield Bench(library, psutil.Process(server.pid), clients, labelled)
         finally:
             server.terminate()
 
@@ -219,7 +254,8 @@ def main() -> None:
     parser.add_argument("set", type=Path, help="a labelled set: a directory with corpus/ and its questions")
     parser.add_argument("--seconds", type=float, default=60, help="how long the load lasts; at least 10")
     parser.add_argument("--searches", type=int, default=32, help="in each round of throughput; half beside answers")
-    parser.add_argument("--only", choices=["throughput", "responsiveness", "load"], action="append")
+    parser.add_argument("--only", choices=["throughput", "responsiveness", "crowd", "load"], action="append")
+    parser.add_argument("--rounds", type=int, default=5, help="how many times the crowd searches for each question")
     arguments = parser.parse_args()
     labelled = LabelledSet.load(arguments.set)
     with tempfile.TemporaryDirectory() as scratch:
@@ -227,9 +263,9 @@ def main() -> None:
         with Library.open(Path(scratch, "folder"), index=Path(scratch, "index"), sync=False) as library:
             report = library.sync()
             print(f"{labelled.name}: {report.sources} sources, {report.passages} passages, {cores()} cores")
-            with serving(library, [case.query for case in labelled.cases]) as bench:
+            with serving(library, labelled) as bench:
                 sizes = {"throughput": arguments.searches, "responsiveness": arguments.searches // 2}
-                for part, size in (sizes | {"load": arguments.seconds}).items():
+                for part, size in (sizes | {"crowd": arguments.rounds, "load": arguments.seconds}).items():
                     if part in (arguments.only or [part]):
                         getattr(bench, part)(size)
     sys.exit(bool(bench.broken))
