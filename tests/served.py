@@ -13,7 +13,7 @@ from citewell.server import listener as listening
 def running(app):
     """Yield the address at which `app` is served."""
     server = listening.server_for(app)
-    with listening.bound("127.0.0.1", 0) as listener:
+    with listening.bind("127.0.0.1", 0) as listener:
         address = listening.address_of(listener)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

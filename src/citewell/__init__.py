@@ -33,7 +33,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that `citewell --help` and the parsing workers start at once.
-_HOMES = {
+_MODULES = {
     "Answer": "agent",
     "Budget": "agent",
     "Chart": "sandbox",
@@ -46,9 +46,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'citewell' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"citewell.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"citewell.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

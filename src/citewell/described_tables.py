@@ -14,6 +14,7 @@ class Definition:
     term: str
     meaning: str
     source: str
+    """The document that gives it, or citewell.toml."""
     quote: str
     understood: bool
     """False for a rule that could not be turned into a plan, so that questions which depend on it are refused."""
@@ -24,6 +25,7 @@ class DescribedTable:
     """A table's profile, over the rows that the caller may read, and what the documents say of it."""
 
     name: str
+    """Its name in SQL."""
     source: str
     sheet: str
     rows: int

@@ -19,13 +19,13 @@ _CACHE_SIZE = 256
 
 
 class Grids:
-    """The saved grids. The owner's are tables for everyone, and a caller's for that caller alone."""
+    """The saved grids, from `Library.grids`. The owner's are tables for everyone, and a caller's for that caller alone."""
 
     def __init__(self, store: Store) -> None:
         self._saved = GridStore(store.blobs(GRIDS))
 
     def get(self, name: str, *, caller: Caller | None = None) -> SavedGrid:
-        """Return the questions and filters of one of the caller's own grids."""
+        """Return the questions and filters of one of the caller's own grids, or raise NotFoundError."""
         return self._saved.get(name, caller)
 
     def remove(self, name: str, *, caller: Caller | None = None) -> None:

@@ -31,7 +31,14 @@ if TYPE_CHECKING:
 
 
 class Library:
-    """A folder and its index. Get one from `Library.open`; threads may share it."""
+    """A folder of documents and tables, and its index. Get one from `Library.open`. Threads may share it.
+
+    Most methods take `caller` and `at`. With a `Caller` they use only what the access rules let that caller see, and
+    anything else looks as if it did not exist. Without one they act as the owner, who sees everything. `at` is the
+    number of an earlier version to use in place of the latest.
+
+    Close it when you are done, or use it in a `with` block.
+    """
 
     def __init__(
         self,
@@ -74,12 +81,19 @@ class Library:
         create: bool = False,
         embed_seconds: float | None = None,
     ) -> Self:
-        """Open a folder, or one file, and sync it unless told not to. With only `index`, open that as it is.
+        """Open a folder, or one file, and sync it unless `sync` is false. With only `index`, open that as it is.
 
-        With the address of a Dask `scheduler`, its workers read and embed the files. With `create` and no folder, a
-        library for added sources alone is made if there is none: at `index`, or else as the user's default one.
-        `moved_from` gives the folder the index that it had at another path, where that cannot be recognised.
-        `embed_seconds` is as in `sync`.
+        - `index`: A directory or a `solr://` address. By default it is a directory in your data directory.
+        - `config`: A citewell.toml that is kept outside the folder.
+        - `quality`: "standard", or "high" for a larger reader.
+        - `encoder`, `reranker`, `reader`, `selector`: Models in place of the built-in ones, each a Hub name or a
+          folder. The encoder may also be `ollama:NAME` or `openai:NAME`, served at `encoder_url`.
+        - `scheduler`: The address of a Dask scheduler, whose workers then read and embed the files.
+        - `moved_from`: The folder's former path, whose index it takes over. It is for a move that is not recognised.
+        - `on_progress`: Called with a `Progress` during downloads, indexing and other long work.
+        - `create`: With no folder, make a library for added sources alone if there is none: at `index`, or else as
+          your default one.
+        - `embed_seconds`: As in `sync`.
         """
         if create and folder is None:
             make_without_folder(index)
@@ -118,11 +132,13 @@ class Library:
         accept_deletions: bool = False,
         embed_seconds: float | None = None,
     ) -> Report:
-        """Bring the index up to date with the folder.
+        """Bring the index up to date with the folder, reading only what has changed. A change makes a new version.
 
-        `rebuild` reads and embeds everything again. `accept_access` puts a looser citewell.toml in force.
-        `accept_deletions` confirms that a large folder is meant to be almost empty now.
-        `embed_seconds` limits the embedding, which comes last. What is left is found by keywords until `embed` is done.
+        - `rebuild`: Read and embed everything again. Old versions are dropped.
+        - `accept_access`: Put in force a citewell.toml that is looser than before, or gone.
+        - `accept_deletions`: Confirm that a large folder is meant to be almost empty.
+        - `embed_seconds`: A time limit for embedding, which comes last. Only keywords find the passages that are left,
+          until `embed` has finished them.
         """
         return self._service.sync.run(
             self._service.encoder_for_sync(),
@@ -148,7 +164,7 @@ class Library:
         )
 
     def pending(self, *, caller: Caller | None = None) -> list[str]:
-        """Return those of the caller's sources that are not wholly embedded, and their uploads that are being read."""
+        """Return the caller's sources that are not yet wholly embedded, and their uploads that are being read."""
         return self._service.pending_sources(caller)
 
     def watch(
@@ -159,16 +175,21 @@ class Library:
         on_progress: OnProgress = silent,
         embed_seconds: float | None = None,
     ) -> Iterator[Report | CitewellError]:
-        """Sync now and whenever the folder changes, until `stop` is set. Yield each report, or what went wrong.
+        """Sync at once and whenever the folder changes, until `stop` is set. Yield each report, or what went wrong.
 
-        `on_progress` hears of these syncs, as does the library's own listener. A change does not wait for
-        embedding, but without `embed_seconds` the reports do.
+        With `poll` it asks the system for no notifications. `on_progress` is told of these syncs, as is the library's
+        own listener. A change does not wait for embedding, but without `embed_seconds` the reports do.
         """
         seconds = _seconds(embed_seconds)
         yield from self._service.watch(stop or threading.Event(), on_progress, poll=poll, embed_seconds=seconds)
 
     def add_source(self, name: str, address: str | Path, **options: Unpack[SourceOptions]) -> Report:
-        """Add a folder, site, repository, bucket, drive or database, fetch it and sync. Its files are `name/...`."""
+        """Add a folder, site, repository, bucket, drive or database, fetch it and sync. Its files are `name/...`.
+
+        - `every`: The time between refreshes, in seconds or as in "15m". By default an hour, and a day for a site.
+        - `include`, `exclude`: Patterns of the paths or tables to read, or to leave out.
+        - `max_files`, `max_megabytes`: Limits on what is fetched.
+        """
         self._service.require_open()
         self._service.sources.add(name, address, options)
         return self.sync()
@@ -179,13 +200,16 @@ class Library:
         return self._service.sources.listed()
 
     def refresh(self, name: str | None = None, *, accept_deletions: bool = False) -> Report:
-        """Fetch what has changed in one added source, or in all, and sync. One that is down gives a warning."""
+        """Fetch what has changed in one added source, or in all, and sync. One that is down gives a warning.
+
+        `accept_deletions` confirms that a remote source is meant to be almost empty.
+        """
         self._service.require_open()
         self._service.sources.refresh(name, accept_deletions=accept_deletions)
         return self.sync()
 
     def remove_source(self, name: str) -> Report:
-        """Take out an added source, and sync. Older versions keep its text until they are pruned."""
+        """Remove an added source, and sync. Older versions keep its text until they are pruned."""
         self._service.require_open()
         return self._service.sources.remove(name, self.sync)
 
@@ -205,7 +229,16 @@ class Library:
         follow: bool = True,
         explain: bool = False,
     ) -> list[Hit]:
-        """Return the passages most likely to answer `query`, best first. No good match is an empty list."""
+        """Return the `k` passages most likely to answer `query`, best first. No good match is an empty list.
+
+        Several queries are searched together, and give one list.
+
+        - `collection`, `path`, `since`, `until`: Filters, as in `ask`. They apply before ranking.
+        - `mode`: "keyword" (BM25), "semantic" (vectors) or "hybrid" (both).
+        - `rerank`: Whether a cross-encoder reorders the best candidates. It is slower, and more exact.
+        - `follow`: Whether to add the passages that good hits name or link to.
+        - `explain`: Whether each hit has an `explanation` of its score.
+        """
         from citewell.search import Searcher
 
         filters = Filters.of(path, since, until)
@@ -227,17 +260,20 @@ class Library:
         caller: Caller | None = None,
         at: int | None = None,
     ) -> list[Match]:
-        """Return every source that has `text` as whole words, sorted. Case, accents and line wraps do not matter."""
+        """Return every source that has `text` as whole words, sorted. Case, accents and line wraps do not matter.
+
+        `path`, `since` and `until` are filters, as in `ask`.
+        """
         from citewell.search.exact import find
 
         return find(Filters.of(path, since, until).applied(self._service.view(caller, at)), text)
 
     def read(self, source: str | Path, *, caller: Caller | None = None, at: int | None = None) -> str:
-        """Return the whole text of a source, as it was extracted."""
+        """Return the whole text of a source, as it was extracted. Raise NotFoundError if `caller` has no such source."""
         return self._service.view(caller, at).read(_source(source))
 
     def sources(self, *, caller: Caller | None = None, at: int | None = None) -> list[str]:
-        """Return the sources that `caller` may see, sorted."""
+        """Return the paths of the sources that `caller` may see, sorted."""
         return self._service.view(caller, at).sources()
 
     def original(self, source: str | Path, *, caller: Caller | None = None) -> bytes:
@@ -253,26 +289,30 @@ class Library:
         embed_seconds: float | None = None,
         cancel: threading.Event | None = None,
     ) -> str:
-        """Keep a file with the index and return its source. No other caller sees it; the folder's owner does.
+        """Index a file that is not in the folder, and return its source. Only `caller` and the owner can see it.
 
-        `embed_seconds` is as in `sync`. Setting `cancel` before it returns takes it back, and raises UsageError.
+        It replaces the caller's upload of the same name. `embed_seconds` is as in `sync`. Setting `cancel` before it
+        returns undoes the upload, and raises UsageError.
         """
-        self._service.view(caller)
+        self._service.view(caller)  # Checks the caller.
         if not isinstance(name, str) or not isinstance(content, bytes):
             raise UsageError("an upload is a file's name and its bytes.")
         return self._service.upload(name, content, caller, _seconds(embed_seconds), cancel or threading.Event())
 
     def remove_upload(self, source: str | Path, *, caller: Caller | None = None) -> None:
-        """Take out one of the caller's uploads. Older versions keep its text until they are pruned."""
-        self._service.view(caller)
+        """Remove one of the caller's uploads. Older versions keep its text until they are pruned."""
+        self._service.view(caller)  # Checks the caller.
         self._service.uploader(caller).remove(_source(source))
 
     def tables(self, *, caller: Caller | None = None, at: int | None = None) -> list[DescribedTable]:
-        """Return each table's profile, and the definitions that were understood for it."""
+        """Return each table's columns and profile, and the definitions that the documents give for it."""
         return describe_tables(self._service.view(caller, at))
 
     def sql(self, query: str, *, caller: Caller | None = None, at: int | None = None) -> "sandbox.QueryResult":
-        """Run one SELECT statement, in DuckDB's SQL, over the rows that `caller` may read."""
+        """Run one SELECT statement, in DuckDB's SQL, over the rows that `caller` may read.
+
+        `tables` gives the names to use. A statement that fails raises UsageError.
+        """
         from citewell.sandbox import user_query
 
         return user_query(self._service.view(caller, at), query)
@@ -280,7 +320,11 @@ class Library:
     @explains_ask_options
     @takes_ask_options
     def ask(self, question: str, **options: Unpack[AskOptions]) -> "agent.Answer":
-        """Answer from the documents, with checked citations, or say that they do not hold the answer."""
+        """Answer a question from the documents and tables, with checked citations, or say that they hold no answer.
+
+        A refusal is an `Answer` whose `abstained` is true. A wrong option raises UsageError, but a run that has started
+        does not raise: `Answer.stop` says how it ended.
+        """
         return self.chat(**options).ask(question)
 
     @takes_ask_options
@@ -293,7 +337,10 @@ class Library:
         on_row: "Callable[[Row], object] | None" = None,
         **options: Unpack[AskOptions],
     ) -> "list[Row]":
-        """Put the same questions to every document. With a `name`, also save the answers as a typed table.
+        """Put the same questions to every document. Return a row for each document, with an `Answer` for each question.
+
+        With a `name`, the answers are also saved as a typed table. `parallel` is how many requests a chat model's
+        server gets at once, and `on_row` is called with each row as it is finished. The other options are `ask`'s.
 
         Cells that were read before are not read again. Once `cancel` is set, the rows finished so far are returned.
         """
@@ -304,7 +351,7 @@ class Library:
 
     @takes_ask_options
     def chat(self, **options: Unpack[AskOptions]) -> "agent.Chat":
-        """Start a conversation, whose `ask` remembers earlier turns."""
+        """Start a conversation, whose `ask` remembers earlier turns. The options are those of `Library.ask`."""
         from citewell.agent import Chat
 
         return Chat(self._service.chat(**options))
@@ -313,7 +360,10 @@ class Library:
     def summarize(
         self, source: str | Path, *, focus: str | None = None, **options: Unpack[AskOptions]
     ) -> "agent.Answer":
-        """Summarise a document, or those of a folder or a pattern. With a `focus`, only as they bear on that."""
+        """Summarise a document, or those of a folder or a pattern, with checked citations.
+
+        A `focus` keeps the summary to one subject. The other options are `ask`'s.
+        """
         from citewell.agent.planners.summary import Summarize
 
         return self._service.chat(**options).turn(Summarize.of(source, focus)).answer
@@ -327,7 +377,11 @@ class Library:
         since_version: int | None = None,
         **options: Unpack[AskOptions],
     ) -> "agent.Answer":
-        """List the changes from a document or folder to `other`, or since a version: by default, its last change."""
+        """List what changed from one document, folder or pattern to `other`, citing both sides.
+
+        Without `other`, `source` is compared with itself at `since_version`, which by default is the last version in
+        which it differs. Moved and rewrapped text is no change. The other options are `ask`'s.
+        """
         from citewell.agent.planners.diff import Diff
 
         return self._service.chat(**options).turn(Diff.of(source, other, since_version)).answer
@@ -335,16 +389,15 @@ class Library:
     def check(
         self, text: str, *, caller: Caller | None = None, collection: str | None = None, at: int | None = None
     ) -> "list[verify.CheckedSentence]":
-        """Judge each sentence of `text` against the documents."""
+        """Check each sentence of `text` against the documents: it is supported, unsupported or skipped, with a reason."""
         from citewell.verify import check_text
 
-        return check_text(
-            text, partial(self.search, k=3, caller=caller, collection=collection, at=at), self._service.models
-        )
+        search = partial(self.search, k=3, caller=caller, collection=collection, at=at)
+        return check_text(text, search, self._service.models)
 
     @property
     def folder(self) -> Path:
-        """The folder, or the one file, that it reads."""
+        """The folder, or the one file, that the library reads."""
         return self._service.store.folder
 
     @property
@@ -359,14 +412,14 @@ class Library:
 
     @property
     def runs(self) -> "agent.Runs":
-        """The stored runs of earlier questions."""
+        """The stored runs of earlier questions: list, rate, rerun, export or erase them."""
         from citewell.agent import Runs
 
         return Runs(self._service.agent_deps())
 
     @property
     def grids(self) -> Grids:
-        """The saved grids."""
+        """The grids that were saved with a `name`."""
         self._service.require_open()
         return Grids(self._service.store)
 
@@ -395,11 +448,11 @@ class Library:
         return self._service.copy_to(address)
 
     def doctor(self) -> Checkup:
-        """Check the whole index, repair what can be derived again, and say what was skipped. Downloads nothing."""
+        """Check the whole index, repair what can be derived again, and list the skipped files. It downloads nothing."""
         return check_library(self._service)
 
     def close(self) -> None:
-        """Let go of the index's files. The models stay loaded, for other libraries in this process."""
+        """Release the index's files. The models stay loaded, for other libraries in this process."""
         self._service.close()
 
     def __enter__(self) -> Self:
@@ -410,7 +463,7 @@ class Library:
 
 
 def service_of(library: Library) -> LibraryService:
-    """Return a library's workings. This is for citewell's own command line, server and integrations."""
+    """Return a library's internal service. This is for citewell's own command line, server and integrations."""
     return library._service  # noqa: SLF001
 
 

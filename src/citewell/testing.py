@@ -33,10 +33,11 @@ Turn = Message | Exception | Callable[[Request], Message]
 
 
 class ScriptedModel:
-    """Takes the given turns in order, and keeps what it was sent in `requests`.
+    """A chat model that takes the given turns in order, and keeps what it was sent in `requests`.
 
-    A turn is a message, an exception to raise, or a function from the request to a message.
-    When the turns run out the model fails, or with `repeat=True` takes the last one for ever.
+    A turn is a message, an exception to raise, or a function from the request to a message. When the turns run out the
+    model fails, or with `repeat=True` takes the last one for ever. `window` is its context window in tokens, and
+    `append_only` makes it a model whose earlier messages must not be changed.
     """
 
     name = "scripted:script"
@@ -50,6 +51,7 @@ class ScriptedModel:
         self._ids: Iterator[int] = itertools.count(1)
 
     def complete(self, messages: Sequence[Message], tools: Sequence[ToolSpec] = (), *, seconds: float) -> Reply:
+        """Record the request, and return the next turn as the reply."""
         request = Request(tuple(messages), tuple(tools))
         self.requests.append(request)
         if not self._turns:

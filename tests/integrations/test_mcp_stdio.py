@@ -45,7 +45,7 @@ async def in_process(connection):
         async with Client(ends(ours)) as client:
             yield client
         tasks.cancel_scope.cancel()
-    while connection.follower.alive:
+    while connection.background_sync.alive:
         await anyio.sleep(0.02)
 
 
@@ -115,7 +115,7 @@ async def test_an_index_that_is_missing_or_behind_never_passes_for_the_whole_fol
             async with in_process(connection) as client:
                 assert expected in (await client.call_tool("read", {"id": "leave.md"})).content[0].text
                 lock.release()
-                while connection.follower.catching_up:
+                while connection.background_sync.in_first_sync:
                     await anyio.sleep(0.02)
                 news = (await client.call_tool("read", {"id": "news.md"})).structured_content
                 assert (news["passages"][0]["text"], news["note"]) == (expected, "")

@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 from citewell import UsageError
 from citewell.server import create_app
 from citewell.server.errors import Problem
-from citewell.server.identity import _name_in
+from citewell.server.identity import _host_name
 
 
 def sources(client):
@@ -45,7 +45,7 @@ def test_a_request_that_was_forwarded_is_never_the_owners(serve, office, header)
 
 
 def test_an_app_on_another_address_is_closed_to_other_machines(office):
-    access = create_app(office).state.server.access
+    access = create_app(office).state.server.auth
     scope = {"type": "http", "headers": [(b"host", b"localhost")]}
     assert access.identify(HTTPConnection(scope | {"client": ("::ffff:127.0.0.1", 1)})).caller is None
     with pytest.raises(Problem, match="401"):
@@ -62,7 +62,7 @@ def test_a_foreign_host_is_refused_until_it_is_allowed(serve, office):
 
 @given(st.text())
 def test_a_host_is_read_as_a_plain_name_or_not_at_all(header):
-    assert set(_name_in(header) or "") <= set("abcdefghijklmnopqrstuvwxyz0123456789_.-:")
+    assert set(_host_name(header) or "") <= set("abcdefghijklmnopqrstuvwxyz0123456789_.-:")
 
 
 def test_another_sites_page_is_refused(serve, office):

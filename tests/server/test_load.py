@@ -104,7 +104,7 @@ def test_the_limits_hold_for_a_body_of_unstated_size(serve, office, monkeypatch)
 
 
 def test_a_body_that_stalls_is_given_up(serve, office, monkeypatch):
-    monkeypatch.setattr(guard, "_SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr(guard, "_READ_TIMEOUT_SECONDS", 0.05)
     with closing(http.client.HTTPConnection(serve(office).url.removeprefix("http://"), timeout=20)) as connection:
         connection.request("POST", "/api/ask", b"{", {"Content-Length": "99"})
         assert connection.getresponse().status == 408

@@ -203,7 +203,7 @@ class ChatSession:
         )
 
     def check_job(self, job: Job) -> None:
-        """Raise now what would keep the job from starting."""
+        """Raise the error that would keep the job from starting, without running it."""
         job.set_up(self._context(Trace()))
 
     def _context(self, trace: Trace, *, research: bool = False) -> JobContext:
@@ -254,7 +254,7 @@ class ChatSession:
             _log.warning("warning: the run was not stored: %s", error)
 
     def _load(self, id: str) -> list[Run]:
-        """Return the latest turns of the caller's own conversation. Not even the owner can take up another's."""
+        """Return the latest turns of the caller's own conversation. Not even the owner can resume another's."""
         runs = [from_json(body) for body in self._store.conversation(id, self.options["caller"])]
         if not runs:
             raise NotFoundError(f"you have no stored conversation {id!r}. `citewell runs` lists those that you have.")

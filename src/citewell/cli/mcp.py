@@ -38,5 +38,5 @@ def command(folder: str | None, no_sync: bool, **flags: Any) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
         asyncio.run(connection.serve())
-        if connection.follower.alive:
+        if connection.background_sync.alive:
             os._exit(0)  # It is in a download or a long file, and the client has gone.

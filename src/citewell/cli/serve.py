@@ -63,7 +63,7 @@ def command(
             answers=answers,
             **options,
         )
-        with listener.bound(host, port) as socket:
+        with listener.bind(host, port) as socket:
             say(f"Serving {library.folder if library.has_folder else library.index} at {listener.address_of(socket)}")
             if not (closed or allow_host):
                 note("Anyone on this machine is the owner. To ask for tokens, make one: `citewell token add NAME`.")

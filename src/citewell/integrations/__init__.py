@@ -1,1 +1,1 @@
-"""Doors for other programs' agents: MCP, smolagents, LlamaIndex and LangChain. Each is a module of that name."""
+"""citewell for other programs' agents: MCP, smolagents, LlamaIndex and LangChain. Each is a module of that name."""

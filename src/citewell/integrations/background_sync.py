@@ -1,4 +1,4 @@
-"""Keep an index in step with its folder in the background, and know how far that has come."""
+"""Background threads that keep an index up to date with its folder, and report their progress."""
 
 import asyncio
 import logging
@@ -31,14 +31,14 @@ class BackgroundSync:
 
     def __init__(self, library: Library, *, watch: bool) -> None:
         self.watching = watch
-        self.catching_up = False
+        self.in_first_sync = False
         """Whether its first sync is still going."""
         self.problem: str | None = None
         """Why the latest sync failed."""
         self.syncs = 0
         """How many have ended."""
         self.embedder = Embedder(self._embed)
-        self._library = library
+        self._library, self._service = library, service_of(library)
         self._embedding: Progress | None = None
         self._tasks: dict[str, Progress] = {}
         self._stop = threading.Event()
@@ -59,26 +59,26 @@ class BackgroundSync:
         """After `running`, whether a sync outlasted the time that it was given to stop."""
         return self.embedder.alive or (self._thread is not None and self._thread.is_alive())
 
-    def obstacle(self, caller: Caller | None) -> str | None:
-        """Return why there is no index yet, if there is none. That must not pass for a folder that lacks the answer."""
-        catching_up, problem = self.catching_up, self.problem
-        if not (catching_up or problem) or service_of(self._library).view(caller).version:
+    def why_not_ready(self, caller: Caller | None) -> str | None:
+        """Return why there is no index yet, or None. That must not be mistaken for a folder that lacks the answer."""
+        in_first_sync, problem = self.in_first_sync, self.problem
+        if not (in_first_sync or problem) or self._service.view(caller).version:
             return None
         if problem:
             return f"the folder cannot be indexed: {'the log says why.' if caller else problem}"
         return "the folder is being indexed for the first time. Try again shortly."
 
-    async def caught_up(self, seconds: float | None = None) -> None:
-        """Wait for the first sync: for `seconds`, or else until FIRST_SYNC_SECONDS after it began."""
+    async def wait_for_first_sync(self, seconds: float | None = None) -> None:
+        """Wait for at most `seconds`, or else until FIRST_SYNC_SECONDS after the sync began."""
         deadline = self._started + FIRST_SYNC_SECONDS if seconds is None else time.monotonic() + seconds
-        while self.catching_up and time.monotonic() < deadline:
+        while self.in_first_sync and time.monotonic() < deadline:
             await asyncio.sleep(_POLL_SECONDS)
 
     @contextmanager
     def running(self, after_sync: Callable[[], None] = lambda: None, *, stop_seconds: float = 20.0) -> Iterator[None]:
         if self.watching:
-            self.catching_up, self._started = True, time.monotonic()
-            self._thread = threading.Thread(target=self._follow, args=[after_sync], daemon=True, name="citewell-follow")
+            self.in_first_sync, self._started = True, time.monotonic()
+            self._thread = threading.Thread(target=self._watch, args=[after_sync], daemon=True, name="citewell-follow")
             self._thread.start()
         with self.embedder.running(stop_seconds=stop_seconds):
             if not self.watching:
@@ -93,39 +93,39 @@ class BackgroundSync:
     def _embed(self, stop: threading.Event) -> None:
         def note(progress: Progress) -> None:
             self._embedding = progress
-            service_of(self._library).on_progress(progress)
+            self._service.on_progress(progress)
 
         try:
-            if not service_of(self._library).store.read_only:
-                service_of(self._library).embed(None, stop, note, None if self.watching else is_upload)
+            if not self._service.store.read_only:
+                self._service.embed(None, stop, note, None if self.watching else is_upload)
         finally:
             self._embedding = None
 
-    def _follow(self, after_sync: Callable[[], None]) -> None:
+    def _watch(self, after_sync: Callable[[], None]) -> None:
         with suppress(_Stopped):
             while not self._stop.is_set():
                 try:
                     watch = self._library.watch(
-                        stop=self._stop, on_progress=self._note, embed_seconds=FOREGROUND_SECONDS
+                        stop=self._stop, on_progress=self._on_progress, embed_seconds=FOREGROUND_SECONDS
                     )
                     for outcome in watch:
                         self.embedder.wake()
-                        if self.catching_up and not isinstance(outcome, CitewellError) and outcome.skipped:
+                        if self.in_first_sync and not isinstance(outcome, CitewellError) and outcome.skipped:
                             _log.warning("note: some files could not be read. `citewell doctor` says why.")
-                        self._ended(str(outcome) if isinstance(outcome, CitewellError) else None)
+                        self._after_sync(str(outcome) if isinstance(outcome, CitewellError) else None)
                         after_sync()
-                except Exception as error:  # One that silently stopped following would go on serving deleted files.
-                    self._ended(f"{type(error).__name__}: {error}")
+                except Exception as error:  # A watcher that silently stopped would go on serving deleted files.
+                    self._after_sync(f"{type(error).__name__}: {error}")
                     self._stop.wait(_SECONDS_AFTER_A_FAULT)
 
-    def _note(self, progress: Progress) -> None:
+    def _on_progress(self, progress: Progress) -> None:
         if self._stop.is_set():
             raise _Stopped
         tasks = self._tasks | {progress.task: progress}
         self._tasks = {name: task for name, task in tasks.items() if task.done != task.total}
 
-    def _ended(self, problem: str | None) -> None:
+    def _after_sync(self, problem: str | None) -> None:
         if problem and problem != self.problem:
             _log.error("error: %s", problem)
-        self.problem, self._tasks, self.catching_up = problem, {}, False
+        self.problem, self._tasks, self.in_first_sync = problem, {}, False
         self.syncs += 1

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def needing(extra: str, *, module: str, package: str) -> Iterator[None]:
+def requires_extra(extra: str, *, module: str, package: str) -> Iterator[None]:
+    """Turn a failed import of `module` into an error that says what to install."""
     try:
         yield
     except ModuleNotFoundError as error:

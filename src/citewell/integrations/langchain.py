@@ -4,11 +4,19 @@ import asyncio
 from typing import Annotated, Any, Unpack
 
 from citewell.errors import UsageError
-from citewell.integrations.extras import needing
-from citewell.integrations.retrieval import DESCRIPTION, NAME, QUERY, Retrieval, Scope, Where, metadata
+from citewell.integrations.extras import requires_extra
+from citewell.integrations.retrieval import (
+    DESCRIPTION,
+    NAME,
+    QUERY,
+    LibraryOrFolder,
+    Retrieval,
+    RetrieverOptions,
+    metadata,
+)
 from citewell.types import Hit
 
-with needing("langchain", module="langchain_core", package="langchain"):
+with requires_extra("langchain", module="langchain_core", package="langchain"):
     from langchain_core.documents import Document
     from langchain_core.retrievers import BaseRetriever
     from langchain_core.tools import BaseTool, StructuredTool, ToolException
@@ -16,16 +24,26 @@ with needing("langchain", module="langchain_core", package="langchain"):
 __all__ = ["retriever", "retriever_tool"]
 
 
-def retriever(library: Where = None, **scope: Unpack[Scope]) -> BaseRetriever:
-    """Return a retriever that searches a Library, a folder or an `index` as `caller`."""
-    return CitewellRetriever(retrieval=Retrieval(library, **scope))
+def retriever(library: LibraryOrFolder = None, **options: Unpack[RetrieverOptions]) -> BaseRetriever:
+    """Return a retriever that searches a Library, a folder or an `index` as `caller`.
+
+    Each `Document` has its source, place and score as metadata. The options are as in `Retrieval`.
+    """
+    return CitewellRetriever(retrieval=Retrieval(library, **options))
 
 
 def retriever_tool(
-    library: Where = None, *, name: str = NAME, description: str = DESCRIPTION, **scope: Unpack[Scope]
+    library: LibraryOrFolder = None,
+    *,
+    name: str = NAME,
+    description: str = DESCRIPTION,
+    **options: Unpack[RetrieverOptions],
 ) -> BaseTool:
-    """Return a tool that searches a Library, a folder or an `index` as `caller`. Its artifact is the documents."""
-    retrieval = Retrieval(library, **scope)
+    """Return a tool that searches a Library, a folder or an `index` as `caller`. Its artifact is the documents.
+
+    A model sees it under `name` and `description`, and gives it only a query. The options are as in `Retrieval`.
+    """
+    retrieval = Retrieval(library, **options)
 
     def search(query: Annotated[str, QUERY]) -> tuple[str, list[Document]]:
         try:

@@ -3,10 +3,18 @@
 import asyncio
 from typing import Annotated, Unpack
 
-from citewell.integrations.extras import needing
-from citewell.integrations.retrieval import DESCRIPTION, NAME, QUERY, Retrieval, Scope, Where, metadata
+from citewell.integrations.extras import requires_extra
+from citewell.integrations.retrieval import (
+    DESCRIPTION,
+    NAME,
+    QUERY,
+    LibraryOrFolder,
+    Retrieval,
+    RetrieverOptions,
+    metadata,
+)
 
-with needing("llamaindex", module="llama_index", package="llama-index-core"):
+with requires_extra("llamaindex", module="llama_index", package="llama-index-core"):
     from llama_index.core.retrievers import BaseRetriever
     from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
     from llama_index.core.tools import FunctionTool
@@ -14,16 +22,26 @@ with needing("llamaindex", module="llama_index", package="llama-index-core"):
 __all__ = ["retriever", "retriever_tool"]
 
 
-def retriever(library: Where = None, **scope: Unpack[Scope]) -> BaseRetriever:
-    """Return a retriever that searches a Library, a folder or an `index` as `caller`."""
-    return CitewellRetriever(Retrieval(library, **scope))
+def retriever(library: LibraryOrFolder = None, **options: Unpack[RetrieverOptions]) -> BaseRetriever:
+    """Return a retriever that searches a Library, a folder or an `index` as `caller`.
+
+    Each node has its source and place as metadata. The options are as in `Retrieval`.
+    """
+    return CitewellRetriever(Retrieval(library, **options))
 
 
 def retriever_tool(
-    library: Where = None, *, name: str = NAME, description: str = DESCRIPTION, **scope: Unpack[Scope]
+    library: LibraryOrFolder = None,
+    *,
+    name: str = NAME,
+    description: str = DESCRIPTION,
+    **options: Unpack[RetrieverOptions],
 ) -> FunctionTool:
-    """Return a tool that searches a Library, a folder or an `index` as `caller`."""
-    retrieval = Retrieval(library, **scope)
+    """Return a tool that searches a Library, a folder or an `index` as `caller`.
+
+    A model sees it under `name` and `description`, and gives it only a query. The options are as in `Retrieval`.
+    """
+    retrieval = Retrieval(library, **options)
 
     # LlamaIndex's own RetrieverTool would search for "input is ...", and say nothing when nothing matches.
     def search(query: Annotated[str, QUERY]) -> str:

@@ -1,4 +1,4 @@
-"""A search that is bound to a caller. Each framework's tool and retriever is a thin shell on it."""
+"""A search that is bound to a caller. Each framework's tool and retriever is a thin wrapper of it."""
 
 import logging
 import os
@@ -13,7 +13,7 @@ from citewell.agent.llm.prompting import EvidenceFormatter
 from citewell.agent.messages import PARTIAL, PENDING
 from citewell.agent.tools.base import ToolEvidence
 from citewell.errors import CitewellError, UsageError
-from citewell.integrations.failures import is_mistake, told
+from citewell.integrations.failures import error_message, is_client_error
 from citewell.library import Library, service_of
 from citewell.search import no_match_hint
 from citewell.search.searcher import MOST_HITS
@@ -30,13 +30,13 @@ DESCRIPTION = (
 )
 QUERY = "One question that stands alone."
 
-Where = Library | str | Path | None
+LibraryOrFolder = Library | str | Path | None
 
 _log = logging.getLogger("citewell")
 
 
-class Scope(TypedDict, total=False):
-    """The options of every tool and retriever. `Retrieval` has their defaults."""
+class RetrieverOptions(TypedDict, total=False):
+    """The options of every tool and retriever, as in `Retrieval`."""
 
     index: str | Path | None
     caller: Caller | None
@@ -49,11 +49,14 @@ class Scope(TypedDict, total=False):
 
 
 class Retrieval:
-    """Searches an open library, or a folder or an index that it opens at the first search."""
+    """Searches an open library, or a folder or an `index` that it opens at the first search.
+
+    Every search is made as `caller` and returns at most `k` hits. The other options are as in `Library.search`.
+    """
 
     def __init__(
         self,
-        library: Where = None,
+        library: LibraryOrFolder = None,
         *,
         index: str | Path | None = None,
         caller: Caller | None = None,
@@ -71,7 +74,7 @@ class Retrieval:
         self._caller, self._k, self._collection, self._at = caller, k, collection, at
         self._filters = Filters.of(path, since, until)
         self._library = library if isinstance(library, Library) else None
-        self._folder, self._index = _place(library, index)
+        self._folder, self._index = _folder_and_index(library, index)
         self._lock = threading.Lock()
 
     def saved(self) -> dict[str, Any]:
@@ -86,7 +89,10 @@ class Retrieval:
 
     @classmethod
     def restored(cls, saved: Mapping[str, Any]) -> Self:
-        """Saved tools call this. Only the filters have defaults, so that a lost value cannot come to mean the owner."""
+        """Return the retrieval that `saved` describes. Saved tools call this.
+
+        Only the filters have defaults, so that a lost value cannot come to mean the owner.
+        """
         filters = {name: saved.get(name) for name in ("path", "since", "until")}
         match saved:
             case {"index": str(index), "caller": who, "k": k, "collection": collection, "at": at}:
@@ -99,7 +105,7 @@ class Retrieval:
         raise UsageError("this saved tool does not say whom it searches for, or where. Make and save it again.")
 
     def open(self) -> Library:
-        """A framework shows errors to its model, and these can name paths and the patterns of access rules."""
+        """Return the library, opening and syncing it the first time. Only the owner is told why that failed."""
         with self._lock:
             if self._library is None:
                 try:
@@ -107,17 +113,19 @@ class Retrieval:
                 except CitewellError as error:
                     if self._caller is None:
                         raise
+                    # A framework shows errors to its model, and these can name paths and access rules.
                     _log.error("error: %s", error)
                     raise type(error)("the index cannot be opened. Its owner's log says why.") from error
             return self._library
 
     def hits(self, query: str, k: int | None = None) -> list[Hit]:
+        """Return the best passages for `query`: `k` of them, or as many as the retrieval was made with."""
         k = self._k if k is None else k
         filters = asdict(replace(self._filters, collection=self._collection))
         return self.open().search(query, k=k, caller=self._caller, at=self._at, **filters)
 
     def for_model(self, query: str) -> tuple[str, list[Hit]]:
-        """Return the hits with a text of them for a model. A model is shown errors too, so those are discreet."""
+        """Return the hits as text for a model, and as a list. A model is shown errors too, so those are redacted."""
         try:
             hits = self.hits(query)
             view = service_of(self.open()).view(self._caller, self._at)
@@ -125,7 +133,9 @@ class Retrieval:
             searched = self._filters.applied(view.narrowed(collection=self._collection))
             text = text or no_match_hint(view, searched, self._filters)
         except Exception as error:
-            raise (UsageError if is_mistake(error) else CitewellError)(told(error, self._caller)) from error
+            raise (UsageError if is_client_error(error) else CitewellError)(
+                error_message(error, self._caller)
+            ) from error
         caveat = PARTIAL if view.partial else PENDING if searched.pending() else ""
         return f"{text}\n{caveat}" if caveat else text, hits
 
@@ -136,7 +146,7 @@ def metadata(hit: Hit) -> dict[str, str | int]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _place(library: Where, index: str | Path | None) -> tuple[Path | None, str]:
+def _folder_and_index(library: LibraryOrFolder, index: str | Path | None) -> tuple[Path | None, str]:
     """Return the folder to sync and the index, in full, so that they do not depend on the working directory."""
     if isinstance(library, Library):
         if index is not None:

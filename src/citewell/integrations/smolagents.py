@@ -3,20 +3,28 @@
 import inspect
 from typing import Any, Unpack
 
-from citewell.integrations.extras import needing
-from citewell.integrations.retrieval import DESCRIPTION, NAME, QUERY, Retrieval, Scope, Where
+from citewell.integrations.extras import requires_extra
+from citewell.integrations.retrieval import DESCRIPTION, NAME, QUERY, LibraryOrFolder, Retrieval, RetrieverOptions
 
-with needing("smolagents", module="smolagents", package="smolagents"):
+with requires_extra("smolagents", module="smolagents", package="smolagents"):
     from smolagents import Tool
 
 __all__ = ["retriever_tool"]
 
 
 def retriever_tool(
-    library: Where = None, *, name: str = NAME, description: str = DESCRIPTION, **scope: Unpack[Scope]
+    library: LibraryOrFolder = None,
+    *,
+    name: str = NAME,
+    description: str = DESCRIPTION,
+    **options: Unpack[RetrieverOptions],
 ) -> Tool:
-    """Return a tool that searches a Library, a folder or an `index` as `caller`."""
-    retrieval = Retrieval(library, **scope)
+    """Return a tool that searches a Library, a folder or an `index` as `caller`.
+
+    A model sees it under `name` and `description`, and gives it only a query. The options are as in `Retrieval`.
+    A saved tool keeps its index and its caller.
+    """
+    retrieval = Retrieval(library, **options)
     # smolagents saves a class and forgets its instance, so the caller must be in a class of this tool's own.
     members = {
         "__module__": __name__,

@@ -1,4 +1,4 @@
-"""Puts the server together."""
+"""The FastAPI application: its routes, middleware and lifespan."""
 
 import mimetypes
 from collections.abc import AsyncIterator, Iterable
@@ -21,12 +21,12 @@ from citewell.agent import AskOptions
 from citewell.agent.options import takes_ask_options
 from citewell.errors import UsageError
 from citewell.integrations.background_sync import BackgroundSync
-from citewell.integrations.mcp.tools import for_asking
+from citewell.integrations.mcp.tools import agent_options
 from citewell.library import Library, service_of
 from citewell.server.context import ServerState
 from citewell.server.errors import problem_of
 from citewell.server.guard import Guard
-from citewell.server.identity import Access
+from citewell.server.identity import Authenticator
 from citewell.server.metrics import Metrics
 from citewell.server.queues import WorkQueues
 from citewell.server.routes import (
@@ -48,7 +48,7 @@ from citewell.server.routes import (
 )
 from citewell.server.suggestions import Suggester
 
-_OF_A_REQUEST = ("caller", "at", "resume", "cancel")
+_PER_REQUEST = ("caller", "at", "resume", "cancel")
 _ANSWERS_WITH_A_MODEL = 4
 _DESCRIPTION = "Ask a folder of documents. Send a token as Authorization: Bearer. MCP is at /mcp."
 
@@ -77,13 +77,20 @@ def create_app(
     answers: int | None = None,
     **options: Unpack[AskOptions],
 ) -> FastAPI:
-    """Return an ASGI app that serves `library`. The keywords are `citewell serve`'s flags, then `ask`'s options.
+    """Return an ASGI app that serves `library`: the web page, the HTTP API, OpenAI's protocols and MCP.
 
-    With `watch` it syncs and follows the folder, if that is on this machine, for as long as its lifespan runs.
+    Until a token is made, a request from this machine is the owner's. `require_auth` asks for a token even then, as do
+    `allowed_hosts`, the names by which people reach the server, and `trusted_proxies`, the addresses or networks that
+    may say who is asking in `user_header` and `groups_header`.
+
+    With `watch` it syncs and watches the folder, if that is on this machine, for as long as its lifespan runs.
+    `answers` is how many questions are worked on at once: by default 1, or 4 with a chat model. The other keywords are
+    the options of `Library.ask`, but for those that belong to a request: `caller`, `at`, `resume`, `cancel`, `path`,
+    `since` and `until`.
     """
     options = _checked(library, options, answers)
     queues = WorkQueues.for_machine(answers or (_ANSWERS_WITH_A_MODEL if options.get("model") else 1))
-    access = Access(
+    auth = Authenticator(
         library,
         require_auth=require_auth,
         allowed_hosts=allowed_hosts,
@@ -94,22 +101,22 @@ def create_app(
     server = ServerState(
         library=library,
         options=options,
-        access=access,
+        auth=auth,
         queues=queues,
         metrics=Metrics(queues),
-        follower=BackgroundSync(library, watch=watch and library.folder.exists()),
+        background_sync=BackgroundSync(library, watch=watch and library.folder.exists()),
         suggester=Suggester(library),
     )
     return _app(server)
 
 
 def _checked(library: Library, options: AskOptions, answers: int | None) -> AskOptions:
-    """Refuse a slip now, not at the first question. All requests share one connection to the chat model."""
-    for name in options.keys() & _OF_A_REQUEST:
+    """Validate the options before the first question. All requests share one connection to the chat model."""
+    for name in options.keys() & _PER_REQUEST:
         raise UsageError(f"{name} belongs to each request, so a server does not take it.")
     if answers is not None and not (isinstance(answers, int) and answers > 0):
         raise UsageError(f"answers is how many are worked on at once, 1 or more, not {answers!r}.")
-    chat = service_of(library).chat(**for_asking(options))
+    chat = service_of(library).chat(**agent_options(options))
     return {**options, "model": chat.model, "verifier": chat.verifier or False, "record": chat.options["record"]}
 
 
@@ -121,7 +128,7 @@ def _app(server: ServerState) -> FastAPI:
         threads = ExitStack()
         for queue in server.queues:
             threads.callback(queue.close)
-        threads.enter_context(server.follower.running())
+        threads.enter_context(server.background_sync.running())
         try:
             async with sessions.run():
                 yield
@@ -137,7 +144,7 @@ def _app(server: ServerState) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         responses={"4XX": {"model": Error}, "5XX": {"model": Error}},
-        exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
+        exception_handlers={HTTPException: _error_response, RequestValidationError: _error_response},
         lifespan=lifespan,
     )
     app.state.server = server
@@ -170,5 +177,5 @@ def _add_page(app: FastAPI) -> None:
         return await files.get_response("index.html", request.scope)
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
+async def _error_response(request: Request, error: Exception) -> Response:
     return problem_of(error, owner=False).response()

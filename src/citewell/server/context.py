@@ -1,4 +1,4 @@
-"""What a route is given: the server's parts, bound to whoever is asking."""
+"""What a route is given: the server's shared state, bound to whoever is asking."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,35 +13,40 @@ from citewell.config import AccessRule
 from citewell.errors import NotFoundError
 from citewell.integrations.background_sync import BackgroundSync
 from citewell.library import Library, service_of
-from citewell.server.errors import Problem, later
-from citewell.server.identity import Access, Identity
+from citewell.server.errors import Problem, retry_later
+from citewell.server.identity import Authenticator, Identity
 from citewell.server.metrics import Metrics
 from citewell.server.queues import WorkQueue, WorkQueues
-from citewell.server.serialization import to_json
+from citewell.server.replies import json_response
 from citewell.server.suggestions import Suggester
 from citewell.server.tasks import Tasks
+from citewell.service import LibraryService
 from citewell.store.view import View
 from citewell.types import Caller
 
 T = TypeVar("T")
 CONTEXT = "citewell.context"
-"""Its key in the ASGI scope. Only the guard sets it, so a route that the guard let by unidentified fails."""
+"""Its key in the ASGI scope. Only the guard sets it, so a route fails if its request was not authenticated."""
 BODY = "citewell.body"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ServerState:
+    """What all requests share."""
+
     library: Library
     options: AskOptions
-    access: Access
+    auth: Authenticator
     queues: WorkQueues
     metrics: Metrics
-    follower: BackgroundSync
+    background_sync: BackgroundSync
     suggester: Suggester
     tasks: Tasks = field(default_factory=Tasks)
 
 
-class Seen(NamedTuple):
+class AccessSnapshot(NamedTuple):
+    """What a caller could see when a task began."""
+
     version: int
     passages: int
     rules: tuple[AccessRule, ...]
@@ -61,6 +66,10 @@ class RequestContext:
         return self.server.library
 
     @property
+    def service(self) -> LibraryService:
+        return service_of(self.server.library)
+
+    @property
     def queues(self) -> WorkQueues:
         return self.server.queues
 
@@ -73,43 +82,41 @@ class RequestContext:
         return self.identity.caller is None
 
     def view(self, at: int | None = None) -> View:
-        return service_of(self.library).view(self.caller, at)
+        return self.service.view(self.caller, at)
 
-    def access(self, at: int | None = None) -> Seen | None:
-        """Return a mark of what the caller may see, for `still_sees`."""
+    def access_snapshot(self, at: int | None = None) -> AccessSnapshot | None:
+        """Return what `still_sees` compares with later. The owner needs none."""
         if self.owner:
             return None
         view = self.view(at)
-        return Seen(
-            view.version, view.count(), service_of(self.library).policy.for_callers().applied.rules, self.finished
+        return AccessSnapshot(
+            view.version, view.count(), self.service.policy.for_callers().applied.rules, self.finished
         )
 
     def still_sees(self, access: object) -> bool:
         """Whether the rules are the same, and nothing of that version or those runs has been closed to the caller."""
-        if not isinstance(access, Seen):
+        if not isinstance(access, AccessSnapshot):
             return True
         try:
-            same = access._replace(runs=self.finished) == self.access(access.version or None)
+            same = access._replace(runs=self.finished) == self.access_snapshot(access.version or None)
         except NotFoundError:
             return False
-        return same and all(
-            any(service_of(self.library).history().shown([run], self.caller, {})) for run in access.runs
-        )
+        return same and all(any(self.service.history().shown([run], self.caller, {})) for run in access.runs)
 
     def require_owner(self) -> None:
         if not self.owner:
             raise Problem(403, "only the library's owner may see this.")
 
     def require_index(self) -> None:
-        if obstacle := self.server.follower.obstacle(self.caller):
-            raise later(503, obstacle)
+        if reason := self.server.background_sync.why_not_ready(self.caller):
+            raise retry_later(503, reason)
 
     def queue(self, work: Callable[[], T], queue: WorkQueue | None = None) -> "asyncio.Future[T]":
         return (queue or self.queues.reads).submit(self.identity.name, work)
 
     async def json(self, work: Callable[[], object], queue: WorkQueue | None = None) -> Response:
         """Reply with what `work` returns, in the form that `--json` gives it."""
-        return Response(await self.queue(lambda: to_json(work()), queue), media_type="application/json")
+        return await self.queue(lambda: json_response(work()), queue)
 
 
 async def _context(request: Request) -> RequestContext:

@@ -1,4 +1,4 @@
-"""What a client is told when its request fails."""
+"""Exceptions as HTTP error responses."""
 
 import json
 import logging
@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from citewell.agent.messages import one_line
 from citewell.errors import CitewellError, NotFoundError
-from citewell.integrations.failures import FOR_THE_LOG, is_mistake
+from citewell.integrations.failures import SEE_THE_LOG, is_client_error
 
 _RETRY_SECONDS = 5
 _log = logging.getLogger("citewell")
@@ -44,32 +44,33 @@ _TYPES: dict[int, str] = {
 }
 
 
-def later(status: int, message: str, seconds: int = _RETRY_SECONDS) -> Problem:
+def retry_later(status: int, message: str, seconds: int = _RETRY_SECONDS) -> Problem:
+    """Return a problem with a Retry-After header."""
     return Problem(status, message, {"Retry-After": str(seconds)})
 
 
 def problem_of(error: Exception, *, owner: bool) -> Problem:
-    """Return what to say. A failure can name the server's paths and addresses, so only the owner is told its cause."""
+    """Return an error's response. Its cause can name the server's paths and addresses, so only the owner gets that."""
     if isinstance(error, HTTPException):
         return Problem(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
-        return Problem(422, _first_mistake(error))
-    if is_mistake(error):
+        return Problem(422, _first_error(error))
+    if is_client_error(error):
         return Problem(404 if isinstance(error, NotFoundError) else 400, str(error))
     if isinstance(error, CitewellError):
         _log.error("error: %s", error)
-        return later(503, str(error) if owner else f"the library cannot be used now. {FOR_THE_LOG}")
+        return retry_later(503, str(error) if owner else f"the library cannot be used now. {SEE_THE_LOG}")
     _log.error("error: a request failed", exc_info=error)
-    return Problem(500, f"the request failed. {FOR_THE_LOG}")
+    return Problem(500, f"the request failed. {SEE_THE_LOG}")
 
 
-def _first_mistake(error: RequestValidationError) -> str:
-    mistake = error.errors()[0]
+def _first_error(error: RequestValidationError) -> str:
+    first = error.errors()[0]
     # For a field of several types, pydantic also names the type that it tried.
-    parts = map(str, mistake["loc"][1:])
+    parts = map(str, first["loc"][1:])
     place = ".".join(part for part in parts if not part.startswith(("constrained-", "list[")))
-    if not place or mistake["type"] == "json_invalid":
+    if not place or first["type"] == "json_invalid":
         return "the body must be a JSON object, sent with Content-Type: application/json."
-    if mistake["type"] == "string_too_long":
-        return f"the {place} is too long. It can have {mistake['ctx']['max_length']:,} characters."
-    return f"{place}: {mistake['msg']}. /docs describes each request."
+    if first["type"] == "string_too_long":
+        return f"the {place} is too long. It can have {first['ctx']['max_length']:,} characters."
+    return f"{place}: {first['msg']}. /docs describes each request."

@@ -1,6 +1,6 @@
-"""The wire form of server-sent events."""
+"""The wire format of server-sent events."""
 
-from citewell.server.serialization import to_json
+from citewell.server.replies import to_json
 
 HEARTBEAT, HEARTBEAT_SECONDS = ": working\n\n", 10
 

@@ -1,4 +1,4 @@
-"""What every request passes: Host, Origin, identity and size on the way in, errors and headers on the way out."""
+"""ASGI middleware for every request: checks Host, Origin, identity and size, and adds security headers."""
 
 import asyncio
 import time
@@ -14,7 +14,7 @@ from citewell.sync.uploads import LARGEST_UPLOAD
 
 LARGEST_BODY = 1_000_000
 PUBLIC = ("/", "/api/health", "/api/session")
-"""With /static/, the health check and the sign-in page."""
+"""These and /static/ need no token: the sign-in page and the health check."""
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; font-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
@@ -27,10 +27,10 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-_AT_ONCE = ("/api/me", "/api/status", "/metrics", "/openapi.json", "/docs", "/v1/models")
+_NEED_NO_INDEX = ("/api/me", "/api/status", "/metrics", "/openapi.json", "/docs", "/v1/models")
 _FORM_OVERHEAD = 16_000
 _LARGEST_SIGN_IN = 4_000
-_SILENCE_SECONDS = 30
+_READ_TIMEOUT_SECONDS = 30
 _CLIENT_LEFT = 499
 
 
@@ -52,9 +52,9 @@ class Guard:
         reply = _Reply(send, "no-cache" if static else "no-store")
         try:
             await self._admit(scope, public=static or path in PUBLIC)
-            reply.caller = scope[CONTEXT].identity.mark if CONTEXT in scope else None
-            if CONTEXT in scope and path not in _AT_ONCE:
-                await self._server.follower.caught_up()
+            reply.caller = scope[CONTEXT].identity.fingerprint if CONTEXT in scope else None
+            if CONTEXT in scope and path not in _NEED_NO_INDEX:
+                await self._server.background_sync.wait_for_first_sync()
             if (scope["method"], path) == ("POST", "/api/uploads"):
                 await self._app(scope, _Body(scope, receive, LARGEST_UPLOAD, besides=_FORM_OVERHEAD), reply)
             else:
@@ -72,11 +72,11 @@ class Guard:
             self._server.metrics.request(route, reply.status or _CLIENT_LEFT, time.monotonic() - started)
 
     async def _admit(self, scope: Scope, *, public: bool) -> None:
-        request, access = HTTPConnection(scope), self._server.access
-        access.check_host(request)
-        access.check_origin(request, public=public)
+        request, auth = HTTPConnection(scope), self._server.auth
+        auth.check_host(request)
+        auth.check_origin(request, public=public)
         if not public:
-            scope[CONTEXT] = RequestContext(self._server, await anyio.to_thread.run_sync(access.identify, request))
+            scope[CONTEXT] = RequestContext(self._server, await anyio.to_thread.run_sync(auth.identify, request))
 
     async def _while_connected(self, scope: Scope, body: bytes, receive: Receive, reply: "_Reply") -> None:
         """Run the route, and cancel it if the client leaves."""
@@ -137,10 +137,10 @@ class _Body:
 
     async def __call__(self) -> Message:
         try:
-            async with asyncio.timeout(_SILENCE_SECONDS):
+            async with asyncio.timeout(_READ_TIMEOUT_SECONDS):
                 message = await self._receive()
         except TimeoutError:
-            raise Problem(408, f"nothing of the body came for {_SILENCE_SECONDS} seconds.") from None
+            raise Problem(408, f"nothing of the body came for {_READ_TIMEOUT_SECONDS} seconds.") from None
         self._left -= len(message.get("body", b""))
         if self._left < 0:
             raise self._too_large()

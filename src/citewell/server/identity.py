@@ -1,4 +1,4 @@
-"""Who is asking, and whether the request was meant for this server."""
+"""Authentication by token, cookie or trusted proxy, and the checks of Host and Origin."""
 
 import hashlib
 import ipaddress
@@ -31,13 +31,13 @@ class Identity:
     via: Via
 
     @property
-    def mark(self) -> str:
+    def fingerprint(self) -> str:
         """It changes with the name or the groups, so that a page can tell that someone else has signed in."""
         return hashlib.sha256(ascii((self.name, self.caller)).encode()).hexdigest()[:16]
 
 
-class Access:
-    """A server's rules on who gets in. Tokens are looked up at each request, so any server can take any request."""
+class Authenticator:
+    """Identifies requests. Tokens are looked up each time, so any server can take any request."""
 
     def __init__(
         self,
@@ -53,18 +53,18 @@ class Access:
         self._hosts = {host.lower(): _allowed_name(host) for host in _listed(allowed_hosts)}
         self._proxies = [_network(proxy) for proxy in _listed(trusted_proxies)]
         self._user_header, self._groups_header = user_header, groups_header
-        self._closed = require_auth or bool(self._hosts or self._proxies)
+        self._requires_auth = require_auth or bool(self._hosts or self._proxies)
         # Browsers share cookies between the ports of a host, so each library's has its own name.
         self.cookie = "citewell-" + hashlib.sha256(ascii(str(library.folder)).encode()).hexdigest()[:8]
 
     def check_host(self, request: HTTPConnection) -> None:
-        """Refuse a name that is not ours: a web page can point its own name at this machine, though not a number."""
-        name = _name_in(request.headers.get("host", ""))
+        """Guard against DNS rebinding: a site can point its own name at this machine, so unknown names are refused."""
+        name = _host_name(request.headers.get("host", ""))
         if not (name and (name == "localhost" or name in self._hosts.values() or _ip(name))):
             raise Problem(400, "the Host header names another server. If it is this one, start it with --allow-host.")
 
     def check_origin(self, request: HTTPConnection, *, public: bool) -> None:
-        """Refuse what another site's page sent. It may only link to ours."""
+        """Guard against cross-site requests (CSRF). Another site's page may only link to ours."""
         headers = request.headers
         scheme, _, authority = headers.get("origin", "").lower().partition("://")
         ours = scheme in ("http", "https") and (authority == headers["host"].lower() or authority in self._hosts)
@@ -85,13 +85,13 @@ class Access:
             return identity
         if self._is_open_to(request):
             return Identity("owner", None, "open")
-        raise unknown("this token is unknown, or was revoked." if bearer or cookie else "a token is needed.")
+        raise unauthorized("this token is unknown, or was revoked." if bearer or cookie else "a token is needed.")
 
     def of_token(self, secret: str, via: Via) -> Identity | None:
         token = self._library.tokens.identify(secret.strip())
         if token is None:
             return None
-        self._closed = True
+        self._requires_auth = True
         return Identity(token.name, token.caller, via)
 
     def _of_proxy(self, request: HTTPConnection) -> Identity | None:
@@ -110,15 +110,17 @@ class Access:
 
     def _is_open_to(self, request: HTTPConnection) -> bool:
         """Whether no token was ever made, and the request shows no sign of having come from another machine."""
-        if not self._closed and self._library.tokens.ever_made():
-            self._closed = True  # For good, even if the tokens' file is lost.
-        ends = (request.client.host if request.client else "", _name_in(request.headers["host"]) or "")
-        return not self._closed and all(map(is_local, ends)) and not any(h in request.headers for h in _FORWARDING)
+        if not self._requires_auth and self._library.tokens.ever_made():
+            self._requires_auth = True  # For good, even if the tokens' file is lost.
+        ends = (request.client.host if request.client else "", _host_name(request.headers["host"]) or "")
+        return (
+            not self._requires_auth and all(map(is_local, ends)) and not any(h in request.headers for h in _FORWARDING)
+        )
 
 
-def unknown(why: str) -> Problem:
-    way_out = "The library's owner makes one with `citewell token add`; send it as Authorization: Bearer."
-    return Problem(401, f"{why} {way_out}", {"WWW-Authenticate": "Bearer"})
+def unauthorized(why: str) -> Problem:
+    advice = "The library's owner makes one with `citewell token add`; send it as Authorization: Bearer."
+    return Problem(401, f"{why} {advice}", {"WWW-Authenticate": "Bearer"})
 
 
 def is_local(host: str) -> bool:
@@ -134,13 +136,13 @@ def _ip(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     return getattr(address, "ipv4_mapped", None) or address
 
 
-def _name_in(authority: str) -> str | None:
+def _host_name(authority: str) -> str | None:
     found = _AUTHORITY.fullmatch(authority.lower())
     return found["six"] or found["name"] if found else None
 
 
 def _allowed_name(host: str) -> str:
-    if name := host if _ip(host) else _name_in(host):
+    if name := host if _ip(host) else _host_name(host):
         return name
     raise UsageError(f"an allowed host is a name, perhaps with a port, such as docs.example.com, not {host!r}.")
 

@@ -1,4 +1,4 @@
-"""An app on a socket, until Ctrl-C or SIGTERM."""
+"""Runs an app on a socket with uvicorn, until Ctrl-C or SIGTERM."""
 
 import logging
 import signal
@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 
 from citewell.errors import CitewellError, UsageError
 from citewell.library import service_of
-from citewell.server.process import give_way, share_heaps
+from citewell.server.process import limit_malloc_arenas, lower_thread_priority
 
 if TYPE_CHECKING:
     from citewell.library import Library
@@ -23,7 +23,7 @@ _KEEP_ALIVE_SECONDS = 75
 _log = logging.getLogger("citewell")
 
 
-def bound(host: str, port: int) -> socket.socket:
+def bind(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
@@ -55,7 +55,7 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
 
 
 def run(app: ASGIApp, listener: socket.socket, library: "Library") -> None:
-    share_heaps()
+    limit_malloc_arenas()
     loading = threading.Thread(target=_load_models, args=(library,), name="citewell-load", daemon=True)
     loading.start()
     # Uvicorn raises the signal again once it has shut down, and the library has yet to be closed.
@@ -66,11 +66,11 @@ def run(app: ASGIApp, listener: socket.socket, library: "Library") -> None:
 
 
 def _load_models(library: "Library") -> None:
-    """Spare the first person to ask the wait, which on a new machine is a download."""
+    """Warm up the models, which on a new machine is a download, so that the first question does not wait."""
     try:
         models = service_of(library).index_models()
         _ = models.reranker
-        give_way()  # So that the reader, which only answers use, leaves the cores to searches.
+        lower_thread_priority()  # So that the reader, which only answers use, leaves the cores to searches.
         _ = models.reader, models.selector
     except CitewellError as error:
         _log.error("error: %s", error)

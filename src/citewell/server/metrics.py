@@ -1,4 +1,4 @@
-"""What Prometheus reads. No label holds a name, a query or a path that a client chose."""
+"""Prometheus metrics. No label holds a name, a query or a path that a client chose."""
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 

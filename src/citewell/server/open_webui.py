@@ -1,4 +1,4 @@
-"""Open WebUI sends its own chores (a title, tags, follow-ups) to the chat's model. They are no questions."""
+"""Replies to Open WebUI's task prompts (a title, tags, follow-ups), which it sends as if they were questions."""
 
 import json
 import re

@@ -11,10 +11,10 @@ from citewell.agent.chat import ChatSession
 from citewell.agent.options import checked_question
 from citewell.agent.render.markup import prose
 from citewell.errors import UsageError
-from citewell.server.asking import Turn, open_chat, progress_of
 from citewell.server.context import RequestContext
 from citewell.server.errors import Problem
 from citewell.server.open_webui import reply_to_task
+from citewell.server.turns import Turn, open_chat, run_turn
 
 MODEL = "citewell"
 
@@ -50,16 +50,16 @@ async def completion_of(
     context: RequestContext, messages: Sequence[ChatMessage], *, resume: str | None = None
 ) -> tuple[str, Work]:
     """Return the conversation's id, and the work of answering its last message."""
-    said = [message for message in messages if message.role in ("user", "assistant")]
-    if not said or said[-1].role != "user":
+    dialogue = [message for message in messages if message.role in ("user", "assistant")]
+    if not dialogue or dialogue[-1].role != "user":
         raise UsageError("the last message must be the user's question.")
-    if any(part.type not in _TEXT for part in said[-1].content or () if isinstance(part, Part)):
+    if any(part.type not in _TEXT for part in dialogue[-1].content or () if isinstance(part, Part)):
         raise UsageError("a question is text only. Upload a file through the web page or /api/uploads.")
-    if reply := reply_to_task(said[-1].text):
-        return "task", _at_once(reply)
-    question = checked_question(said[-1].text)
-    chat = await open_chat(context, lambda chat: chat.restore(_exchanges(said)), resume=resume)
-    return chat.id, _answering(context, chat, question)
+    if reply := reply_to_task(dialogue[-1].text):
+        return "task", _fixed_reply(reply)
+    question = checked_question(dialogue[-1].text)
+    chat = await open_chat(context, lambda chat: chat.restore(_exchanges(dialogue)), resume=resume)
+    return chat.id, _answer(context, chat, question)
 
 
 async def completed(work: Work) -> Completion:
@@ -68,13 +68,13 @@ async def completed(work: Work) -> Completion:
     return done
 
 
-async def _at_once(text: str) -> Work:
+async def _fixed_reply(text: str) -> Work:
     yield None
     yield Completion(text)
 
 
-async def _answering(context: RequestContext, chat: ChatSession, question: str) -> Work:
-    async with aclosing(progress_of(context, chat, question)) as progress:
+async def _answer(context: RequestContext, chat: ChatSession, question: str) -> Work:
+    async with aclosing(run_turn(context, chat, question)) as progress:
         async for each in progress:
             if isinstance(each, str):
                 yield prose(each)
@@ -87,9 +87,9 @@ async def _answering(context: RequestContext, chat: ChatSession, question: str) 
                 yield Completion(answer.to_markdown(), answer.usage.input_tokens, answer.usage.output_tokens)
 
 
-def _exchanges(said: Sequence[ChatMessage]) -> list[tuple[str, str]]:
+def _exchanges(dialogue: Sequence[ChatMessage]) -> list[tuple[str, str]]:
     return [
         (asked.text, reply.text if reply.role == "assistant" else "")
-        for asked, reply in pairwise(said)
+        for asked, reply in pairwise(dialogue)
         if asked.role == "user"
     ]

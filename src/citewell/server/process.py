@@ -1,4 +1,4 @@
-"""What a process that serves for months asks of Linux. Elsewhere these do nothing."""
+"""Linux tuning for a long-running server. Elsewhere these do nothing."""
 
 import ctypes
 import os
@@ -6,18 +6,18 @@ import sys
 import threading
 from contextlib import suppress
 
-_M_ARENA_MAX, _HEAPS = -8, 2
+_M_ARENA_MAX, _ARENAS = -8, 2
 _NICENESS = 5
 
 
-def share_heaps() -> None:
-    """Each sync works in new threads, for which glibc would make heap after heap and keep freed memory in each."""
+def limit_malloc_arenas() -> None:
+    """Each sync works in new threads. glibc would give each an arena, and keep freed memory in every one."""
     if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
         with suppress(AttributeError):  # It is not glibc.
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, _HEAPS)
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, _ARENAS)
 
 
-def give_way() -> None:
+def lower_thread_priority() -> None:
     """Lower the priority of this thread, and of the threads that it goes on to start."""
     if sys.platform == "linux":
         with suppress(OSError):

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple, TypeVar
 
-from citewell.server.errors import later
+from citewell.server.errors import retry_later
 from citewell.settings import cores
 
 T = TypeVar("T")
@@ -50,9 +50,11 @@ class WorkQueue:
         job = _Job(work, Future())
         with self._lock:
             if self._held[who] >= self._share:
-                raise later(429, f"you have {self._share} {self.name} under way. Wait for one.", self._wait())
+                raise retry_later(429, f"you have {self._share} {self.name} under way. Wait for one.", self._wait())
             if self.depth >= self._room:
-                raise later(503, f"the server has too many {self.name} under way. Try again shortly.", self._wait())
+                raise retry_later(
+                    503, f"the server has too many {self.name} under way. Try again shortly.", self._wait()
+                )
             self._held[who] += 1
             self._waiting.setdefault(who, deque()).append(job)
             job.future.add_done_callback(lambda _: self._release(who, job))

@@ -1,4 +1,4 @@
-"""Questions to begin with. Each is drafted from what the caller may see, and offered only if it gets a sure answer."""
+"""Suggested questions. Each is drafted from what the caller may see, and offered only if it is answered well."""
 
 import zlib
 from collections.abc import Iterator
@@ -15,26 +15,26 @@ from citewell.tables import Table, data_tables
 from citewell.types import Caller, Passage
 
 _MOST_TRIED, _PASSAGES_A_SOURCE, _CATEGORIES = 12, 60, range(2, 13)
-_SURE = 0.6
-_REMEMBERED = 2048
+_MIN_CONFIDENCE = 0.6
+_CACHE_SIZE = 2048
 
 
 def candidates(view: View) -> list[Passage | Table]:
     """Return a table, and a passage of each source in turn. A change in the library changes few of them."""
     tables = data_tables(view.tables())
-    sources = sorted(set(view.sources()) - {table.source for table in tables}, key=_shuffled)[:_MOST_TRIED]
+    sources = sorted(set(view.sources()) - {table.source for table in tables}, key=_stable_hash)[:_MOST_TRIED]
     in_turn = chain.from_iterable(zip_longest(*(_passages(view, source) for source in sources)))
     largest = sorted((table for table in tables if _category(table)), key=lambda table: -table.rows)
     return [*largest[:1], *islice(filter(None, in_turn), _MOST_TRIED)]
 
 
 class Suggester:
-    """Remembers what came of each candidate, for each caller. Drafting and trying one takes a few seconds."""
+    """Caches each candidate's question for each caller. Drafting and trying one takes a few seconds."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._drafted = lru_cache(_REMEMBERED)(self._draft)
-        self.question = lru_cache(_REMEMBERED)(self._tried)
+        self._drafted = lru_cache(_CACHE_SIZE)(self._draft)
+        self.question = lru_cache(_CACHE_SIZE)(self._tried)
         """Returns the question about a candidate, or None if there is no good one."""
 
     def _draft(self, about: Passage | Table) -> Case | None:
@@ -48,13 +48,13 @@ class Suggester:
         answer = self._library.ask(case.question, caller=caller, record=False)
         is_right = all(states(answer.text, str(fact)) for fact in case.facts)
         cites_it = any(citation.source == about.source for citation in answer.citations)
-        return case.question if is_right and cites_it and answer.confidence >= _SURE else None
+        return case.question if is_right and cites_it and answer.confidence >= _MIN_CONFIDENCE else None
 
 
 def _passages(view: View, source: str) -> Iterator[Passage]:
     """Those with a figure come first, because the reader asks best about one."""
     passages = view.in_source(source, limit=_PASSAGES_A_SOURCE)
-    yield from sorted(passages, key=lambda each: (not find_quantities(each.text), _shuffled(each.text)))
+    yield from sorted(passages, key=lambda each: (not find_quantities(each.text), _stable_hash(each.text)))
 
 
 def _category(table: Table) -> str | None:
@@ -62,5 +62,5 @@ def _category(table: Table) -> str | None:
     return next((each.name for each in texts if each.distinct in _CATEGORIES), None)
 
 
-def _shuffled(text: str) -> int:
+def _stable_hash(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))

@@ -1,4 +1,4 @@
-"""Streams of events that go on when their client leaves, so that it can come back to them."""
+"""Background tasks: event streams that go on when their client disconnects, and can be replayed."""
 
 import asyncio
 import secrets
@@ -12,7 +12,7 @@ from citewell.server.errors import Problem
 from citewell.server.events import HEARTBEAT, HEARTBEAT_SECONDS, event
 from citewell.server.identity import Identity
 
-_KEPT_SECONDS, _KEPT_EACH = 3600, 20
+_KEPT_SECONDS, _KEPT_PER_CALLER = 3600, 20
 
 
 @dataclass(kw_only=True)
@@ -27,7 +27,7 @@ class Task:
 
 
 @dataclass(kw_only=True)
-class Recording:
+class TaskLog:
     """A task, and the events that it has sent so far."""
 
     task: Task
@@ -37,7 +37,7 @@ class Recording:
     events: list[str] = field(default_factory=list)
     ended: float = 0.0
     worker: "asyncio.Task[None] | None" = None
-    _news: asyncio.Event = field(default_factory=asyncio.Event)
+    _changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def replay(self) -> AsyncGenerator[str, None]:
         """Yield the `task` event and every other from the start, and then each as it comes."""
@@ -49,7 +49,7 @@ class Recording:
                 yield self.events[sent - 1]
                 continue
             try:
-                await asyncio.wait_for(self._news.wait(), HEARTBEAT_SECONDS)
+                await asyncio.wait_for(self._changed.wait(), HEARTBEAT_SECONDS)
             except TimeoutError:
                 yield HEARTBEAT
 
@@ -67,19 +67,19 @@ class Recording:
             self._add(event("stopped", {}))
         finally:
             self.task.running, self.ended = False, time.monotonic()
-            self._news.set()
+            self._changed.set()
 
     def _add(self, each: str) -> None:
         self.events.append(each)
-        self._news.set()
-        self._news = asyncio.Event()
+        self._changed.set()
+        self._changed = asyncio.Event()
 
 
 class Tasks:
     """The tasks of one server, in its memory. Each is for whoever started it, and not even for the owner."""
 
     def __init__(self) -> None:
-        self._recordings: list[Recording] = []
+        self._logs: list[TaskLog] = []
 
     def start(
         self,
@@ -89,43 +89,43 @@ class Tasks:
         access: object,
         route: str,
         request: dict[str, Any],
-    ) -> Recording:
+    ) -> TaskLog:
         """Record the rest of `events`, of which `first` has been taken."""
-        self._drop([each for each in self.of(identity) if not each.task.running][_KEPT_EACH:])
+        self._drop([each for each in self.of(identity) if not each.task.running][_KEPT_PER_CALLER:])
         task = Task(id=secrets.token_hex(5), route=route, request=request)
-        recording = Recording(task=task, identity=identity, access=access, events=[first] * (first != HEARTBEAT))
-        recording.worker = asyncio.create_task(recording.record(events))
-        self._recordings.append(recording)
-        return recording
+        log = TaskLog(task=task, identity=identity, access=access, events=[first] * (first != HEARTBEAT))
+        log.worker = asyncio.create_task(log.record(events))
+        self._logs.append(log)
+        return log
 
-    def of(self, identity: Identity) -> list[Recording]:
+    def of(self, identity: Identity) -> list[TaskLog]:
         """Return a caller's, newest first."""
         long_ago = time.monotonic() - _KEPT_SECONDS
-        self._drop([each for each in self._recordings if not each.task.running and each.ended < long_ago])
-        return [each for each in reversed(self._recordings) if each.identity.caller == identity.caller]
+        self._drop([each for each in self._logs if not each.task.running and each.ended < long_ago])
+        return [each for each in reversed(self._logs) if each.identity.caller == identity.caller]
 
-    def get(self, id: str, identity: Identity) -> Recording:
-        for recording in self.of(identity):
-            if recording.task.id == id:
-                return recording
+    def get(self, id: str, identity: Identity) -> TaskLog:
+        for log in self.of(identity):
+            if log.task.id == id:
+                return log
         raise no_such_task()
 
     def forget(self, run: str) -> None:
         """Drop the tasks that repeat a run or a conversation which has been erased."""
         named = (f'"id": "{run}"', f'"conversation": "{run}"')
-        ended = (each for each in self._recordings if each.events and not each.task.running)
+        ended = (each for each in self._logs if each.events and not each.task.running)
         self._drop([each for each in ended if any(name in each.events[-1] for name in named)])
 
     async def close(self) -> None:
-        for recording in self._recordings:
-            recording.cancel()
-        for worker in [each.worker for each in self._recordings if each.worker]:
+        for log in self._logs:
+            log.cancel()
+        for worker in [each.worker for each in self._logs if each.worker]:
             with suppress(asyncio.CancelledError):
                 await worker
 
-    def _drop(self, gone: list[Recording]) -> None:
+    def _drop(self, gone: list[TaskLog]) -> None:
         ids = {each.task.id for each in gone}
-        self._recordings = [each for each in self._recordings if each.task.id not in ids]
+        self._logs = [each for each in self._logs if each.task.id not in ids]
 
 
 def no_such_task() -> Problem:

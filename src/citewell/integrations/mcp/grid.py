@@ -1,4 +1,4 @@
-"""The grid as a tool for another program's model: a few rows a call, to spare its time and its window."""
+"""The grid as an MCP tool. It is paginated, to spare the client's time and its model's context window."""
 
 from collections.abc import Mapping
 from itertools import islice

@@ -1,4 +1,4 @@
-"""MCP on standard input and output, for one caller, while the folder is indexed and followed."""
+"""MCP on standard input and output, for one caller, while the folder is indexed and watched."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from citewell.agent import AskOptions
 from citewell.agent.messages import PARTIAL
 from citewell.errors import CitewellError
 from citewell.integrations.background_sync import BackgroundSync
-from citewell.integrations.mcp import Context, build_server, in_thread
+from citewell.integrations.mcp.server import Context, build_server, in_thread
 from citewell.library import Library, service_of
 from citewell.types import Caller
 
@@ -32,7 +32,7 @@ class StdioConnection:
     """One client. It is told when its own tools or their descriptions change, and of no other change."""
 
     def __init__(self, library: Library, caller: Caller | None, options: AskOptions, *, watch: bool) -> None:
-        self.follower = BackgroundSync(library, watch=watch)
+        self.background_sync = BackgroundSync(library, watch=watch)
         self._library, self._caller = library, caller
         self._bus = InMemorySubscriptionBus()
         self._may_have_changed = asyncio.Event()
@@ -54,7 +54,7 @@ class StdioConnection:
         options = self._server.create_initialization_options(NotificationOptions(tools_changed=True))
         # Inside the transport, whatever the sync's libraries print goes to standard error.
         async with transport() as (incoming, outgoing), anyio.create_task_group() as tasks:
-            with self.follower.running(after_sync, stop_seconds=_STOP_SECONDS):
+            with self.background_sync.running(after_sync, stop_seconds=_STOP_SECONDS):
                 tasks.start_soon(self._announce_changes)
                 await self._server.run(incoming, outgoing, options)
                 tasks.cancel_scope.cancel()
@@ -64,10 +64,10 @@ class StdioConnection:
         return self._caller
 
     async def _run(self, work: Callable[[], Any], tool: str | None) -> Any:
-        await self.follower.caught_up(LIST_SECONDS if tool is None else CALL_SECONDS)
+        await self.background_sync.wait_for_first_sync(LIST_SECONDS if tool is None else CALL_SECONDS)
         if tool is not None:
-            if obstacle := await in_thread(lambda: self.follower.obstacle(self._caller), tool):
-                raise CitewellError(obstacle)
+            if reason := await in_thread(lambda: self.background_sync.why_not_ready(self._caller), tool):
+                raise CitewellError(reason)
             return await in_thread(work, tool)
         listed = await in_thread(work, tool)
         self._list, self._listed = work, listed
@@ -75,9 +75,9 @@ class StdioConnection:
         return listed
 
     def _notice(self) -> str:
-        if self.follower.catching_up:
+        if self.background_sync.in_first_sync:
             return PARTIAL if service_of(self._library).view(self._caller).partial else _BEHIND
-        return _FAILING if self.follower.problem else ""
+        return _FAILING if self.background_sync.problem else ""
 
     async def _announce_changes(self) -> None:
         while await self._may_have_changed.wait():

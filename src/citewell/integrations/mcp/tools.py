@@ -1,4 +1,4 @@
-"""The tools that one caller is offered at one moment: the agent's own, and `ask` and `check_claim`."""
+"""The MCP tools that one caller has at one moment: the agent's own, `ask`, `check_claim` and the jobs."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -31,7 +31,7 @@ from citewell.agent.tools.python import Python
 from citewell.agent.tools.tables import CHART, PYTHON, SQL, TABLE_TOOLS, TABLES, DrawChart, Sql, Tables
 from citewell.agent.tools.timeouts import CancelledError
 from citewell.errors import ModelError, UsageError
-from citewell.integrations.failures import without_causes
+from citewell.integrations.failures import redact_answer
 from citewell.integrations.mcp import grid
 from citewell.integrations.mcp.job_tools import DIFF, SUMMARIZE
 from citewell.integrations.mcp.results import Answered, Checked, Described, Found, Listed, Matched, Reply, Rows
@@ -86,7 +86,7 @@ _CHECK = ToolSpec(
     },
 )
 
-Outcome = tuple[Reply, Sequence[bytes]]
+ToolOutput = tuple[Reply, Sequence[bytes]]
 """A reply, and the PNGs that go with it."""
 
 
@@ -95,7 +95,7 @@ class McpTool:
     title: str
     describe: Callable[[], ToolSpec]
     reply: type[Reply]
-    run: Callable[[Mapping[str, Any]], Outcome]
+    run: Callable[[Mapping[str, Any]], ToolOutput]
 
 
 class McpTools:
@@ -103,21 +103,22 @@ class McpTools:
 
     def __init__(self, library: Library, caller: Caller | None, options: AskOptions, cancel: threading.Event) -> None:
         self._library, self._caller, self._options, self._cancel = library, caller, options, cancel
-        self._view = service_of(library).view(caller, options.get("at"))
-        self._models = service_of(library).index_models()
+        self._service = service_of(library)
+        self._view = self._service.view(caller, options.get("at"))
+        self._models = self._service.index_models()
 
     def by_name(self, *, every: bool = True) -> dict[str, McpTool]:
         """Return the tools; without `every`, only those that all callers have. Describing them loads no model."""
         view, search = self._view, SearchDocs(self._view, self._models, options=True)
-        offers = {
-            SEARCH: self._own("Search the documents", search, Found),
-            READ: self._own("Read a passage or page", Read(view, _LONG_RESULT), Found),
+        tools = {
+            SEARCH: self._agent_tool("Search the documents", search, Found),
+            READ: self._agent_tool("Read a passage or page", Read(view, _LONG_RESULT), Found),
             ASK: McpTool("Ask the documents", lambda: _ASK, Answered, self._ask),
             CHECK: McpTool("Check a claim", lambda: _CHECK, Checked, self._check),
             grid.SPEC.name: McpTool("Ask every document", lambda: grid.SPEC, grid.GridRows, self._grid),
             FIND: McpTool("Find a text", lambda: Find.spec, Listed, self._find),
-            SOURCES: self._own("List the sources", ListSources(view), Described),
-            OUTLINE: self._own("Outline a source", Outline(view), Described),
+            SOURCES: self._agent_tool("List the sources", ListSources(view), Described),
+            OUTLINE: self._agent_tool("Outline a source", Outline(view), Described),
             SUMMARIZE.name: McpTool(
                 "Summarise a source", lambda: SUMMARIZE, Answered, partial(self._job, Summarize.of)
             ),
@@ -125,51 +126,51 @@ class McpTools:
         }
         if self._options.get("model") is not None:
             research = partial(self._ask, strategy="research", routing=None)
-            offers[RESEARCH] = McpTool("Research a report", lambda: _RESEARCH, Answered, research)
+            tools[RESEARCH] = McpTool("Research a report", lambda: _RESEARCH, Answered, research)
         if every and has_pdf(view):
-            page = ViewPage(view, partial(original, service_of(self._library).store))
-            offers[VIEW_PAGE] = self._own("Look at a PDF's page", page, Described)
+            page = ViewPage(view, partial(original, self._service.store))
+            tools[VIEW_PAGE] = self._agent_tool("Look at a PDF's page", page, Described)
         if every and view.tables():
             sql = _SqlWithCaveats(view, trusted=False)
-            offers[TABLES] = self._own("Describe the tables", Tables(view, _LONG_RESULT), Described)
-            offers[SQL] = self._own("Query the tables", sql, Rows)
-            offers[CHART] = self._own("Draw a chart", DrawChart(sql), Rows)
+            tools[TABLES] = self._agent_tool("Describe the tables", Tables(view, _LONG_RESULT), Described)
+            tools[SQL] = self._agent_tool("Query the tables", sql, Rows)
+            tools[CHART] = self._agent_tool("Draw a chart", DrawChart(sql), Rows)
             if PYTHON in self._options.get("tools", ()):
-                offers[PYTHON] = self._own("Run Python on the tables", Python(view, search), Described)
-        return offers
+                tools[PYTHON] = self._agent_tool("Run Python on the tables", Python(view, search), Described)
+        return tools
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> Outcome:
-        """Return what a tool gives, or raise UsageError with what to mend."""
+    def call(self, name: str, arguments: Mapping[str, Any]) -> ToolOutput:
+        """Run a tool. Raise UsageError if there is no such tool, or its arguments are wrong."""
         # Profiling a caller's tables, and sampling titles for a description, can take longer than a search.
-        offers = self.by_name(every=name not in (SEARCH, READ, ASK, CHECK, FIND, SOURCES, OUTLINE))
-        if name not in offers:
+        tools = self.by_name(every=name not in (SEARCH, READ, ASK, CHECK, FIND, SOURCES, OUTLINE))
+        if name not in tools:
             cause = unfinished_note(self._view.unfinished_tables()) if name in TABLE_TOOLS else ""
-            raise UsageError(cause or f"There is no such tool. The tools are: {', '.join(offers)}.")
+            raise UsageError(cause or f"There is no such tool. The tools are: {', '.join(tools)}.")
         if any(isinstance(value, str) and len(value) > _LONGEST_ARGUMENT for value in arguments.values()):
             raise UsageError(f"An argument has at most {_LONGEST_ARGUMENT:,} characters. Shorten it.")
         try:
-            fitted = fit(arguments, _SEARCH if name == SEARCH else offers[name].describe().parameters, {})
+            fitted = fit(arguments, _SEARCH if name == SEARCH else tools[name].describe().parameters, {})
         except ValueError as error:
             raise UsageError(str(error)) from None
         if name in (SEARCH, PYTHON):
-            service_of(self._library).require_encoder(self._models)
-        reply, pictures = offers[name].run(fitted)
+            self._service.require_encoder(self._models)
+        reply, pictures = tools[name].run(fitted)
         if self._view.partial:
             reply.add_note(PARTIAL)
         elif name == SEARCH and self._view.pending():
             reply.add_note(PENDING)
         return reply, pictures
 
-    def _own(self, title: str, tool: Tool, reply: type[Found]) -> McpTool:
+    def _agent_tool(self, title: str, tool: Tool, reply: type[Found]) -> McpTool:
         return McpTool(title, lambda: tool.spec, reply, partial(self._run, tool, reply))
 
-    def _run(self, tool: Tool, reply: type[Found], arguments: Mapping[str, Any]) -> Outcome:
+    def _run(self, tool: Tool, reply: type[Found], arguments: Mapping[str, Any]) -> ToolOutput:
         result = tool.run(arguments, seconds=self._options.get("budget", Budget()).seconds)
         if result.is_error:
             raise UsageError(result.note)
         return reply.of(result), result.pictures
 
-    def _find(self, arguments: Mapping[str, Any]) -> Outcome:
+    def _find(self, arguments: Mapping[str, Any]) -> ToolOutput:
         searched = filters_in(arguments).applied(self._view)
         matches = find(searched, arguments["text"])
         first = max(arguments.get("offset", 0), 0)
@@ -178,25 +179,24 @@ class McpTools:
         note = f"{note} {unread_rows_note(searched)}".strip()
         return Listed(total=len(matches), matches=list(map(Matched.model_validate, matches[first:stop])), note=note), ()
 
-    def _job(self, make: Callable[..., Job], arguments: Mapping[str, Any]) -> Outcome:
+    def _job(self, make: Callable[..., Job], arguments: Mapping[str, Any]) -> ToolOutput:
         return self._ask({"question": make(**{name: value for name, value in arguments.items() if value != ""})})
 
-    def _ask(self, arguments: Mapping[str, Any], **chosen: Unpack[AskOptions]) -> Outcome:
-        options = for_asking(self._options) | chosen | AskOptions(caller=self._caller, cancel=self._cancel)
+    def _ask(self, arguments: Mapping[str, Any], **chosen: Unpack[AskOptions]) -> ToolOutput:
+        options = agent_options(self._options) | chosen | AskOptions(caller=self._caller, cancel=self._cancel)
         filters = filters_in(arguments)
         options |= AskOptions(path=filters.path, since=filters.since, until=filters.until)
-        answer = service_of(self._library).chat(**options).turn(arguments["question"]).answer
+        answer = self._service.chat(**options).turn(arguments["question"]).answer
         if answer.stop == "model_error":
             raise ModelError(answer.steps[-1].reason)
-        return Answered.of(answer if self._caller is None else without_causes(answer)), [
-            chart.png for chart in answer.charts
-        ]
+        shown = answer if self._caller is None else redact_answer(answer)
+        return Answered.of(shown), [chart.png for chart in answer.charts]
 
-    def _grid(self, arguments: Mapping[str, Any]) -> Outcome:
-        options = for_asking(self._options) | AskOptions(caller=self._caller, cancel=self._cancel)
+    def _grid(self, arguments: Mapping[str, Any]) -> ToolOutput:
+        options = agent_options(self._options) | AskOptions(caller=self._caller, cancel=self._cancel)
         return grid.grid_rows(self._library, options, arguments), ()
 
-    def _check(self, arguments: Mapping[str, Any]) -> Outcome:
+    def _check(self, arguments: Mapping[str, Any]) -> ToolOutput:
         claim, evidence = arguments["claim"], arguments.get("evidence", "")
         if len(claim) > LONGEST_CLAIM:
             raise UsageError(f"The claim is longer than {LONGEST_CLAIM:,} characters. Check it in parts.")
@@ -211,8 +211,8 @@ class McpTools:
         return Checked.of(check_text(claim, search, self._models)), ()
 
 
-def for_asking(options: AskOptions) -> AskOptions:
-    """With no chat model, `python` is for the client's model alone."""
+def agent_options(options: AskOptions) -> AskOptions:
+    """Return a server's options as the agent takes them. With no chat model, `python` is only the client's tool."""
     if options.get("model") is not None:
         return options
     return options | AskOptions(tools=[tool for tool in options.get("tools", ()) if tool != PYTHON])

@@ -11,12 +11,12 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from citewell.agent.render.stream import Stream
-from citewell.server.asking import EventStream
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import Problem, problem_of
 from citewell.server.events import HEARTBEAT
 from citewell.server.openai_api import MODEL, ChatMessage, Completion, Work, completed, completion_of
-from citewell.server.serialization import to_json
+from citewell.server.replies import json_response, to_json
+from citewell.server.turns import EventStream
 
 router = APIRouter(prefix="/v1")
 
@@ -58,7 +58,7 @@ async def complete(context: CurrentRequest, body: CompletionRequest) -> Response
     done = await completed(work)
     choice = {"index": 0, "message": {"role": "assistant", "content": done.text}, "finish_reason": "stop"}
     completion = head | {"object": "chat.completion", "choices": [choice], "usage": _usage(done)}
-    return Response(to_json(completion), media_type="application/json")
+    return json_response(completion)
 
 
 async def _chunks(

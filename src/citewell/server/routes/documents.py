@@ -4,8 +4,7 @@ import asyncio
 import threading
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Annotated, Any
-from urllib.parse import quote
+from typing import Annotated
 
 import anyio
 from fastapi import APIRouter, Query, Request
@@ -14,24 +13,24 @@ from starlette.responses import Response
 
 from citewell.described_tables import DescribedTable
 from citewell.errors import NotFoundError, UsageError
-from citewell.library import service_of
 from citewell.sandbox import pdf_page
 from citewell.server.context import CurrentRequest, RequestContext
-from citewell.server.errors import Problem, later
-from citewell.server.routes.questions import LARGEST_NUMBER
-from citewell.server.serialization import to_json
+from citewell.server.errors import Problem, retry_later
+from citewell.server.replies import DOWNLOAD, attachment, json_response
+from citewell.server.routes.parameters import (
+    LARGEST_NUMBER,
+    Offset,
+)
 from citewell.store.uploads import is_upload, prefix_of
 from citewell.store.view import View
 from citewell.sync.embedder import FOREGROUND_SECONDS
 from citewell.sync.uploads import LARGEST_UPLOAD, source_for
 
 LONGEST_EXCERPT = 200_000
-DOWNLOAD: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
 
 router = APIRouter(prefix="/api")
 Source = Annotated[str, Query(max_length=4096, description="As a hit or a citation gives it.")]
 At = Annotated[int | None, Query(ge=1, le=LARGEST_NUMBER, description="The version, such as an answer's.")]
-Offset = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {"schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}}
@@ -113,7 +112,7 @@ async def text(
     def work() -> Excerpt:
         view = context.view(at)
         whole = view.read(source)
-        first, last, page = (start, end, None) if passage is None else _place(view, source, passage)
+        first, last, page = (start, end, None) if passage is None else _span_of(view, source, passage)
         first = min(first, len(whole))
         last = min(max(first, last), len(whole), first + LONGEST_EXCERPT)
         return Excerpt(
@@ -185,9 +184,9 @@ async def upload(
 
     A large one is embedded after the reply, and is `pending` until then. Hanging up before the reply takes it back.
     """
-    follower = context.server.follower
-    if follower.catching_up and follower.reading:
-        raise later(503, "the folder is being indexed. Upload the file when that has finished.", 30)
+    background_sync = context.server.background_sync
+    if background_sync.in_first_sync and background_sync.reading:
+        raise retry_later(503, "the folder is being indexed. Upload the file when that has finished.", 30)
     # The body is read in its turn, so that few are in memory at once.
     async with context.queues.uploads.turn(context.identity.name):
         name, content = await _file_in(request)
@@ -200,7 +199,7 @@ async def upload(
         finally:
             cancel.set()
             hung_up.cancel()
-    return Response(to_json(document), 201, media_type="application/json")
+    return json_response(document, 201)
 
 
 @router.delete("/uploads", status_code=204)
@@ -209,19 +208,9 @@ async def remove_upload(context: CurrentRequest, source: Source) -> None:
     await context.queue(lambda: context.library.remove_upload(source, caller=context.caller), context.queues.removals)
 
 
-def attachment(name: str, content: bytes) -> Response:
-    """Return a file that a browser saves, and never shows as a page of this site."""
-    headers = {
-        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}",
-        "Content-Security-Policy": "default-src 'none'; sandbox",
-    }
-    return Response(content, headers=headers, media_type="application/octet-stream")
-
-
 def _require_new(context: RequestContext, name: str, size: int) -> None:
-    if (source := source_for(name, size, context.caller, {})) in service_of(context.library).store.blobs(
-        "uploads"
-    ).listing():
+    source = source_for(name, size, context.caller, {})
+    if source in context.service.store.blobs("uploads").listing():
         raise Problem(409, f"you have added a file named {_path(source)} already. Rename this one, or replace that.")
 
 
@@ -236,7 +225,7 @@ async def _file_in(request: Request) -> tuple[str, bytes]:
 
 
 def _path(source: str) -> str:
-    """An upload's directory is the server's own affair."""
+    """Return the path that a client is shown. An upload's directory is internal."""
     return source.rpartition("/")[2] if is_upload(source) else source
 
 
@@ -252,7 +241,7 @@ def _add(context: RequestContext, name: str, content: bytes, cancel: threading.E
             name, content, caller=context.caller, embed_seconds=FOREGROUND_SECONDS, cancel=cancel
         )
     finally:
-        context.server.follower.embedder.wake()
+        context.server.background_sync.embedder.wake()
     return _document(source, context, source in context.library.pending(caller=context.caller))
 
 
@@ -261,7 +250,7 @@ def _document(source: str, context: RequestContext, pending: bool = False) -> Do
     return Document(source, source.rpartition("/")[2], is_upload(source), own, pending)
 
 
-def _place(view: View, source: str, id: str) -> tuple[int, int, int | None]:
+def _span_of(view: View, source: str, id: str) -> tuple[int, int, int | None]:
     for passage in view.by_id(id):
         if passage.source == source:
             start = view.offset(passage) + passage.start

@@ -1,4 +1,4 @@
-"""What readers made of answers, and what they asked in vain."""
+"""Ratings of answers, and the questions that the documents could not answer."""
 
 from dataclasses import dataclass
 
@@ -10,10 +10,10 @@ from citewell.agent.history.feedback import NOTE_CHARACTERS, Rating
 from citewell.agent.history.gaps import Gap
 from citewell.evaluate import feedback_suite
 from citewell.evaluate.suite import suite_text
-from citewell.server.asking import Turn, turn_of
 from citewell.server.context import CurrentRequest
-from citewell.server.routes.documents import DOWNLOAD, Offset, attachment
-from citewell.server.routes.history import Id, Limit
+from citewell.server.replies import DOWNLOAD, attachment
+from citewell.server.routes.parameters import Id, Limit, Offset
+from citewell.server.turns import Turn, turn_of
 
 router = APIRouter(prefix="/api")
 

@@ -15,17 +15,15 @@ from citewell.agent.options import QUESTION_CHARACTERS
 from citewell.agent.planners.grid.export import MEDIA_TYPES, encoded
 from citewell.agent.planners.grid.job import MOST_QUESTIONS, ROW, GridJob
 from citewell.agent.planners.grid.rows import Row
-from citewell.integrations.failures import without_causes
-from citewell.library import service_of
-from citewell.server.asking import EventStream, Turn, answered, open_chat, progress_of
+from citewell.integrations.failures import redact_answer
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import problem_of
-from citewell.server.events import HEARTBEAT
-from citewell.server.routes.questions import CollectionName, FilteredRequest, Version
-from citewell.server.serialization import to_json
+from citewell.server.events import HEARTBEAT, event
+from citewell.server.routes.parameters import CollectionName, FilteredRequest, Version
+from citewell.server.turns import EventStream, Turn, finish_turn, open_chat, run_turn
 
 router = APIRouter(prefix="/api")
-_ALSO = {kind.partition(";")[0]: {} for kind in (EventStream.media_type, *MEDIA_TYPES.values())}  # type: ignore[var-annotated]
+_OTHER_MEDIA = {kind.partition(";")[0]: {} for kind in (EventStream.media_type, *MEDIA_TYPES.values())}  # type: ignore[var-annotated]
 
 
 class GridRequest(FilteredRequest):
@@ -39,21 +37,20 @@ class GridRequest(FilteredRequest):
     at: Version = None
 
 
-@router.post("/grid", response_model=list[Row], responses={200: {"content": _ALSO}})
+@router.post("/grid", response_model=list[Row], responses={200: {"content": _OTHER_MEDIA}})
 async def grid(context: CurrentRequest, body: GridRequest) -> Response:
     """Put the questions to each document. Cells that were read before are not read again. Leaving cancels the run."""
-    job = GridJob(body.questions, service_of(context.library).store.blobs, body.name)
+    job = GridJob(body.questions, context.service.store.blobs, body.name)
     options = AskOptions(at=body.at, path=body.path, since=body.since, until=body.until, collection=body.collection)
     if body.format != "json":
         options["record"] = False
     chat = await open_chat(context, **options)
     if body.stream and body.format == "json":
-        await context.queue(
-            lambda: context.view(body.at)
-        )  # So that a stream does not begin for a version that is gone.
+        # So that a stream does not begin for a version that is gone.
+        await context.queue(lambda: context.view(body.at))
         return EventStream(_events(context, chat, job))
-    turn = await answered(context, chat, job)
-    rows = [_for(context, row) for row in job.rows_of(turn.answer)]
+    turn = await finish_turn(context, chat, job)
+    rows = [_redacted(context, row) for row in job.rows_of(turn.answer)]
     if body.format == "json":
         return await context.json(lambda: rows)
     content = await context.queue(lambda: encoded(body.format, job.questions, rows))
@@ -63,20 +60,20 @@ async def grid(context: CurrentRequest, body: GridRequest) -> Response:
 
 async def _events(context: RequestContext, chat: ChatSession, job: GridJob) -> AsyncGenerator[str, None]:
     rows = iter(job.rows)  # The list grows, and a row is in it before its step comes.
-    async with aclosing(progress_of(context, chat, job)) as progress:
+    async with aclosing(run_turn(context, chat, job)) as progress:
         await anext(progress)
         yield HEARTBEAT
         try:
             async for each in progress:
                 if isinstance(each, Step) and each.tool == ROW:
-                    yield _event("row", _for(context, next(rows)))
+                    yield event("row", _redacted(context, next(rows)))
                 if isinstance(each, Turn):
                     job.rows_of(each.answer)  # Raises if the run failed.
-                    yield _event("done", {f.name: getattr(each, f.name) for f in fields(each)})
+                    yield event("done", {f.name: getattr(each, f.name) for f in fields(each)})
                 else:
-                    yield _event("step", each) if isinstance(each, Step) else HEARTBEAT
+                    yield event("step", each) if isinstance(each, Step) else HEARTBEAT
         except Exception as error:
-            yield _event("error", problem_of(error, owner=context.owner).body)
+            yield event("error", problem_of(error, owner=context.owner).body)
 
 
 @router.delete("/grid", status_code=204)
@@ -86,9 +83,5 @@ async def remove(context: CurrentRequest, name: Annotated[str, Query(max_length=
     return Response(status_code=204)
 
 
-def _for(context: RequestContext, row: Row) -> Row:
-    return row if context.owner else replace(row, answers=list(map(without_causes, row.answers)))
-
-
-def _event(name: str, data: object) -> str:
-    return f"event: {name}\ndata: {to_json(data)}\n\n"
+def _redacted(context: RequestContext, row: Row) -> Row:
+    return row if context.owner else replace(row, answers=list(map(redact_answer, row.answers)))

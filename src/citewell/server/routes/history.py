@@ -1,23 +1,23 @@
 """Conversations, runs and reports."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter
 from starlette.responses import Response
 
 from citewell.agent import Run
 from citewell.agent.history.runs import Conversation
 from citewell.agent.render.export import Format, rendered
-from citewell.integrations.failures import without_causes
-from citewell.library import service_of
-from citewell.server.asking import Turn, turn_of
+from citewell.integrations.failures import redact_answer
 from citewell.server.context import CurrentRequest, RequestContext
-from citewell.server.routes.documents import DOWNLOAD, attachment
+from citewell.server.replies import DOWNLOAD, attachment
+from citewell.server.routes.parameters import (
+    Id,
+    Limit,
+)
+from citewell.server.turns import Turn, turn_of
 
 router = APIRouter(prefix="/api")
-Id = Annotated[str, Path(max_length=100)]
-Limit = Annotated[int, Query(ge=1, le=200)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +86,11 @@ def _turn(context: RequestContext, id: str) -> Turn:
 
 
 def _rated(context: RequestContext, run: Run) -> Turn:
-    return turn_of(run, owner=context.owner, rating=service_of(context.library).history().rating(run))
+    return turn_of(run, owner=context.owner, rating=context.service.history().rating(run))
 
 
 def _report(context: RequestContext, id: str, format: Format, *, conversation: bool) -> Response:
-    history, redact = service_of(context.library).history(), None if context.owner else without_causes
+    history, redact = context.service.history(), None if context.owner else redact_answer
     entries = history.entries(id, conversation=conversation, caller=context.caller, redact=redact)
     name = f"{'conversation' if conversation else 'report'}-{entries[-1].answer.run_id}.{format}"
     return attachment(name, rendered(entries, format))

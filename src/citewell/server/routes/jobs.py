@@ -8,10 +8,11 @@ from citewell.agent import Answer
 from citewell.agent.planners.diff import Diff
 from citewell.agent.planners.jobs import Job
 from citewell.agent.planners.summary import LONGEST_FOCUS, Summarize
-from citewell.server.asking import EventStream, answered, open_chat
 from citewell.server.context import CurrentRequest, RequestContext
-from citewell.server.routes.questions import LARGEST_NUMBER, Version, events_of
-from citewell.server.serialization import to_json
+from citewell.server.replies import json_response
+from citewell.server.routes.parameters import LARGEST_NUMBER, Version
+from citewell.server.routes.questions import events_of
+from citewell.server.turns import EventStream, finish_turn, open_chat
 from citewell.store.filters import LONGEST_PATH
 
 router = APIRouter(prefix="/api")
@@ -58,4 +59,4 @@ async def _reply(context: RequestContext, body: JobRequest, job: Job) -> Respons
     if body.stream:
         await context.queue(lambda: chat.check_job(job))  # So that a stream does not begin for what is not there.
         return EventStream(events_of(context, chat, job, sentences=body.sentences))
-    return Response(to_json((await answered(context, chat, job)).answer), media_type="application/json")
+    return json_response((await finish_turn(context, chat, job)).answer)

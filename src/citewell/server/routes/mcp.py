@@ -1,4 +1,4 @@
-"""MCP over streamable HTTP, behind the same guard and in the same lanes as every other route."""
+"""MCP over streamable HTTP, with the server's own authentication and queues."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -8,7 +8,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from citewell.agent.messages import PARTIAL
 from citewell.errors import CitewellError
-from citewell.integrations.mcp import Context, build_server
+from citewell.integrations.mcp.server import Context, build_server
 from citewell.server.context import CONTEXT, RequestContext, ServerState
 from citewell.server.errors import Problem, problem_of
 from citewell.server.guard import LARGEST_BODY
@@ -47,7 +47,7 @@ def session_manager(server: ServerState) -> StreamableHTTPSessionManager:
         return result
 
     def notice() -> str:
-        return PARTIAL if server.follower.catching_up else ""
+        return PARTIAL if server.background_sync.in_first_sync else ""
 
     mcp_server = build_server(server.library, caller_of, run=run, notice=notice, **server.options)
     return StreamableHTTPSessionManager(mcp_server, stateless=True, max_request_body_size=LARGEST_BODY)

@@ -4,10 +4,10 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import fields
-from typing import Annotated, Literal
+from typing import Literal
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from starlette.responses import Response
 
 from citewell.agent import Answer, AskOptions, Step
@@ -15,33 +15,21 @@ from citewell.agent.chat import ChatSession
 from citewell.agent.options import QUESTION_CHARACTERS, checked_question
 from citewell.agent.planners.jobs import Job
 from citewell.search.exact import LONGEST_TEXT
-from citewell.server.asking import EventStream, answered, open_chat, progress_of
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import problem_of
-from citewell.server.events import HEARTBEAT
-from citewell.server.serialization import to_json
-from citewell.store.filters import LONGEST_PATH, MOST_PATHS
+from citewell.server.events import HEARTBEAT, event
+from citewell.server.replies import json_response, to_json
+from citewell.server.routes.parameters import (
+    CollectionName,
+    FilteredRequest,
+    Version,
+)
+from citewell.server.turns import EventStream, finish_turn, open_chat, run_turn
 from citewell.types import Hit, Match
 
 MOST_HITS = 100
-LARGEST_NUMBER = 2**31
 
 router = APIRouter(prefix="/api")
-Version = Annotated[
-    int | None, Field(ge=1, le=LARGEST_NUMBER, description="Use the library as it was at this version.")
-]
-Pattern = Annotated[str, Field(max_length=LONGEST_PATH)]
-CollectionName = Annotated[str | None, Field(max_length=200, description="Use only this collection.")]
-
-
-class FilteredRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    path: Pattern | Annotated[list[Pattern], Field(min_length=1, max_length=MOST_PATHS)] | None = Field(
-        None, description="Use only this folder, file or pattern, or any of a list of them."
-    )
-    since: str | None = Field(None, description="Use only documents dated from this ISO day, month or year on.")
-    until: str | None = Field(None, description="Use only documents dated up to the end of this day, month or year.")
 
 
 class SearchRequest(FilteredRequest):
@@ -117,13 +105,13 @@ async def ask(context: CurrentRequest, body: AskRequest) -> Response:
         await context.queue(lambda: context.view(body.at).narrowed(collection=body.collection or None))
     if body.stream:
         return EventStream(events_of(context, chat, question, sentences=body.sentences))
-    return Response(to_json((await answered(context, chat, question)).answer), media_type="application/json")
+    return json_response((await finish_turn(context, chat, question)).answer)
 
 
 async def events_of(
     context: RequestContext, chat: ChatSession, question: str | Job, *, sentences: bool
 ) -> AsyncGenerator[str, None]:
-    async with aclosing(progress_of(context, chat, question)) as progress:
+    async with aclosing(run_turn(context, chat, question)) as progress:
         await anext(progress)
         yield HEARTBEAT
         try:
@@ -131,15 +119,11 @@ async def events_of(
                 if each is None:
                     yield HEARTBEAT
                 elif isinstance(each, Step):
-                    yield _event("step", each)
+                    yield event("step", each)
                 elif isinstance(each, str):
-                    yield _event("text", {"text": each}) if sentences else HEARTBEAT
+                    yield event("text", {"text": each}) if sentences else HEARTBEAT
                 else:
-                    yield _event("answer", each.answer)
-                    yield _event("done", {f.name: getattr(each, f.name) for f in fields(each) if f.name != "answer"})
+                    yield event("answer", each.answer)
+                    yield event("done", {f.name: getattr(each, f.name) for f in fields(each) if f.name != "answer"})
         except Exception as error:
-            yield _event("error", problem_of(error, owner=context.owner).body)
-
-
-def _event(name: str, data: object) -> str:
-    return f"event: {name}\ndata: {to_json(data)}\n\n"
+            yield event("error", problem_of(error, owner=context.owner).body)

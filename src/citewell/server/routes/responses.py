@@ -12,12 +12,12 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from citewell.agent.render.stream import Stream
-from citewell.server.asking import EventStream
 from citewell.server.context import CurrentRequest, RequestContext
 from citewell.server.errors import problem_of
 from citewell.server.events import HEARTBEAT
 from citewell.server.openai_api import MODEL, ChatMessage, Completion, Work, completed, completion_of
-from citewell.server.serialization import to_json
+from citewell.server.replies import json_response, to_json
+from citewell.server.turns import EventStream
 
 _PREFIX = "resp_"
 
@@ -57,7 +57,7 @@ async def respond(context: CurrentRequest, body: ResponseRequest) -> Response:
     }
     if body.stream:
         return EventStream(_events(context, work, head))
-    return Response(to_json(_finished(head, await completed(work))), media_type="application/json")
+    return json_response(_finished(head, await completed(work)))
 
 
 async def _events(context: RequestContext, work: Work, head: dict[str, Any]) -> AsyncGenerator[str, None]:
@@ -73,14 +73,16 @@ async def _events(context: RequestContext, work: Work, head: dict[str, Any]) -> 
         yield event("created", started) + event("in_progress", started)
         try:
             async for each in work:
-                steps = _writing(head, stream, each) if each else ()
+                steps = _output_events(head, stream, each) if each else ()
                 yield "".join(event(*step) for step in steps) or HEARTBEAT
         except Exception as error:
             failure = problem_of(error, owner=context.owner).body["error"] | {"code": "server_error"}
             yield event("failed", {"response": head | {"status": "failed", "error": failure}})
 
 
-def _writing(head: dict[str, Any], stream: Stream, progress: Completion | str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _output_events(
+    head: dict[str, Any], stream: Stream, progress: Completion | str
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield the events by which a client builds the response up, as far as `progress` takes it."""
     item, has_begun = _message(head, ""), bool(stream.sent)
     place = {"item_id": item["id"], "output_index": 0, "content_index": 0}

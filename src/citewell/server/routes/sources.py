@@ -5,10 +5,9 @@ from contextlib import suppress
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from citewell.library import service_of
 from citewell.models.chat.deadline import within
 from citewell.server.context import CurrentRequest
-from citewell.server.serialization import to_json
+from citewell.server.replies import json_response
 from citewell.sources import AddedSource
 
 WAIT_SECONDS = 20.0
@@ -27,14 +26,14 @@ async def sources(context: CurrentRequest) -> Response:
 async def refresh(context: CurrentRequest, name: str) -> Response:
     """For the owner: fetch and index what has changed. After 20 seconds the reply is 202, and the work goes on."""
     context.require_owner()
-    library = context.library
+    library, sources = context.library, context.service.sources
 
     def work() -> Response:
         status = 202
-        if service_of(library).sources.described(name).state != "refreshing":
+        if sources.described(name).state != "refreshing":
             with suppress(TimeoutError):
                 within(WAIT_SECONDS, lambda: library.refresh(name))
                 status = 200
-        return Response(to_json(service_of(library).sources.described(name)), status, media_type="application/json")
+        return json_response(sources.described(name), status)
 
     return await context.queue(work, context.queues.uploads)

@@ -8,7 +8,7 @@ from citewell.agent.tools.views import run_views
 from citewell.sandbox import QueryResult, user_query
 from citewell.sandbox.statement import LONGEST
 from citewell.server.context import CurrentRequest
-from citewell.server.routes.questions import CollectionName, FilteredRequest, Version
+from citewell.server.routes.parameters import CollectionName, FilteredRequest, Version
 from citewell.store.filters import Filters
 
 router = APIRouter(prefix="/api")

@@ -1,4 +1,4 @@
-"""Who you are, and how the server and its index are."""
+"""Health, sign-in, the index's status and metrics."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,10 +10,9 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from citewell.agent.options import QUESTION_CHARACTERS
-from citewell.library import service_of
 from citewell.progress import Progress
 from citewell.server.context import CurrentRequest, RequestContext, ServerState
-from citewell.server.identity import Identity, Via, unknown
+from citewell.server.identity import Identity, Via, unauthorized
 from citewell.sync import Report
 from citewell.sync.uploads import LARGEST_UPLOAD
 
@@ -92,12 +91,12 @@ async def me(context: CurrentRequest) -> Me:
 async def sign_in(request: Request, response: Response, body: SignIn) -> Me:
     """Sign a browser in: keep the token in a cookie that no script can read and no other site can send."""
     server: ServerState = request.app.state.server
-    identity = await anyio.to_thread.run_sync(server.access.of_token, body.token, "cookie")
+    identity = await anyio.to_thread.run_sync(server.auth.of_token, body.token, "cookie")
     if identity is None:
-        raise unknown("this token is unknown, or was revoked.")
+        raise unauthorized("this token is unknown, or was revoked.")
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     response.set_cookie(
-        server.access.cookie, body.token.strip(), _SIGNED_IN_SECONDS, secure=secure, httponly=True, samesite="strict"
+        server.auth.cookie, body.token.strip(), _SIGNED_IN_SECONDS, secure=secure, httponly=True, samesite="strict"
     )
     return _me(server, identity)
 
@@ -105,7 +104,7 @@ async def sign_in(request: Request, response: Response, body: SignIn) -> Me:
 @router.delete("/api/session", status_code=204, openapi_extra={"security": []})
 async def sign_out(request: Request, response: Response) -> None:
     """Sign a browser out. The token itself stays good until it is revoked."""
-    response.delete_cookie(request.app.state.server.access.cookie, httponly=True, samesite="strict")
+    response.delete_cookie(request.app.state.server.auth.cookie, httponly=True, samesite="strict")
 
 
 @router.get("/api/status", response_model=Status)
@@ -118,7 +117,7 @@ async def status(context: CurrentRequest) -> Response:
 async def index(context: CurrentRequest) -> Response:
     """For the owner: which files were skipped and why, and any warnings."""
     context.require_owner()
-    return await context.json(service_of(context.library).sync.status)
+    return await context.json(context.service.sync.status)
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
@@ -129,39 +128,41 @@ async def metrics(context: CurrentRequest) -> Response:
 
 def _me(server: ServerState, identity: Identity) -> Me:
     library, model = server.library, server.options.get("model")
+    folder = library.folder if library.has_folder else library.folder.parent
     return Me(
         name=identity.name,
         groups=identity.caller.groups if identity.caller else (),
         owner=identity.caller is None,
         via=identity.via,
-        library=(library.folder if library.has_folder else library.folder.parent)
-        .name.encode(errors="replace")
-        .decode(),
+        library=folder.name.encode(errors="replace").decode(),
         model=model if model is None or isinstance(model, str) else model.name,
         history=bool(server.options.get("record")),
         limits=Limits(QUESTION_CHARACTERS, LARGEST_UPLOAD),
     )
 
 
+def _problem(context: RequestContext) -> str | None:
+    background = context.server.background_sync
+    return background.problem or background.embedder.problem or context.service.policy.current().notice
+
+
 def _status(context: RequestContext) -> Status:
-    follower = context.server.follower
+    background_sync = context.server.background_sync
     # Read before the view, so that "not indexing" never comes with the version from before the sync.
-    progress, reading = follower.progress, follower.catching_up or bool(follower.reading)
-    syncs = follower.syncs
+    progress, reading = background_sync.progress, background_sync.in_first_sync or bool(background_sync.reading)
+    syncs = background_sync.syncs
     view = context.view()
     return Status(
         version=view.version,
-        indexing=reading or (bool(view.pending()) and follower.watching),
+        indexing=reading or (bool(view.pending()) and background_sync.watching),
         partial=view.partial,
         pending=view.pending(),
-        watching=follower.watching,
+        watching=background_sync.watching,
         collections=[Collection(each.name, each.about, each.sources) for each in view.collections()],
         titles=view.titles(limit=_TITLES),
         progress=progress if context.owner else [],
-        problem=(follower.problem or follower.embedder.problem or service_of(context.library).policy.current().notice)
-        if context.owner
-        else None,
+        problem=_problem(context) if context.owner else None,
         passages=view.count(),
         syncs=syncs if context.owner else 0,
-        uploaders=service_of(context.library).uploader_names() if context.owner else {},
+        uploaders=context.service.uploader_names() if context.owner else {},
     )

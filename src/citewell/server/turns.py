@@ -1,4 +1,4 @@
-"""One question on behalf of a client: queued, cancelled if it leaves, and shown as far as it may see."""
+"""Runs one question for a client: queued, cancelled on disconnect, and redacted for its caller."""
 
 import asyncio
 import json
@@ -20,9 +20,8 @@ from citewell.agent.history.feedback import Rating
 from citewell.agent.messages import SOURCES_DIFFER
 from citewell.agent.planners.jobs import Job
 from citewell.agent.types import Claim
-from citewell.integrations.failures import without_cause, without_causes
-from citewell.integrations.mcp.tools import for_asking
-from citewell.library import service_of
+from citewell.integrations.failures import redact_answer, redact_step
+from citewell.integrations.mcp.tools import agent_options
 from citewell.server.context import BODY, CONTEXT, RequestContext
 from citewell.server.events import HEARTBEAT_SECONDS
 from citewell.store.filters import Filters
@@ -63,7 +62,7 @@ class Turn:
 
 
 def turn_of(run: Run, *, owner: bool, stored: bool = True, rating: Rating | None = None) -> Turn:
-    answer = run.answer if owner else without_causes(run.answer)
+    answer = run.answer if owner else redact_answer(run.answer)
     if answer.value is not None and not math.isfinite(answer.value):  # JSON has no word for it.
         answer = replace(answer, value=None)
     return Turn(
@@ -96,21 +95,21 @@ def _nearest(run: Run) -> list[Nearest]:
 async def open_chat(
     context: RequestContext, prepare: Callable[[ChatSession], None] = lambda chat: None, **options: Unpack[AskOptions]
 ) -> ChatSession:
+    """Start a conversation as the request's caller, with the server's options under these."""
+
     def opened() -> ChatSession:
         context.require_index()
-        chat = service_of(context.library).chat(
-            **for_asking(context.server.options) | options | {"caller": context.caller}
-        )
+        chat = context.service.chat(**agent_options(context.server.options) | options | {"caller": context.caller})
         prepare(chat)
         return chat
 
     return await context.queue(opened)
 
 
-async def progress_of(
+async def run_turn(
     context: RequestContext, chat: ChatSession, question: str | Job
 ) -> AsyncGenerator[Step | str | Turn | None, None]:
-    """Yield None once it is queued and whenever it has long been silent, each step, the text so far, last the turn."""
+    """Yield None once queued and as a heartbeat, then each step and the text so far, and last the turn."""
     loop, cancel = asyncio.get_running_loop(), threading.Event()
     steps: asyncio.Queue[Step | str | None] = asyncio.Queue()
 
@@ -141,15 +140,16 @@ async def progress_of(
             if isinstance(step, str):
                 yield step
                 continue
-            yield replace(step if context.owner else without_cause(step), rejected=(), passed=())
+            yield replace(step if context.owner else redact_step(step), rejected=(), passed=())
         yield done.result()
     finally:
         cancel.set()
         done.cancel()
 
 
-async def answered(context: RequestContext, chat: ChatSession, question: str | Job) -> Turn:
-    async with aclosing(progress_of(context, chat, question)) as progress:
+async def finish_turn(context: RequestContext, chat: ChatSession, question: str | Job) -> Turn:
+    """Run a turn without streaming it."""
+    async with aclosing(run_turn(context, chat, question)) as progress:
         turns = [each async for each in progress if isinstance(each, Turn)]
     return turns[0]
 
@@ -182,7 +182,7 @@ class EventStream(Response):
         route = scope["route"].path
         if not route.startswith("/api/"):  # Other protocols have no place for its events.
             return self._events
-        access, request = await context.queue(context.access), json.loads(scope[BODY] or "{}")
+        access, request = await context.queue(context.access_snapshot), json.loads(scope[BODY] or "{}")
         first = await anext(self._events)
         return context.server.tasks.start(first, self._events, context.identity, access, route, request).replay()
 
