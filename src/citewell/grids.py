@@ -19,7 +19,7 @@ _CACHE_SIZE = 256
 
 
 class Grids:
-    """The saved grids, from `Library.grids`. The owner's are tables for everyone, and a caller's for that caller alone."""
+    """A library's saved grids. The owner's are tables for everyone, and a caller's for that caller alone."""
 
     def __init__(self, store: Store) -> None:
         self._saved = GridStore(store.blobs(GRIDS))

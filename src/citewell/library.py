@@ -269,7 +269,7 @@ class Library:
         return find(Filters.of(path, since, until).applied(self._service.view(caller, at)), text)
 
     def read(self, source: str | Path, *, caller: Caller | None = None, at: int | None = None) -> str:
-        """Return the whole text of a source, as it was extracted. Raise NotFoundError if `caller` has no such source."""
+        """Return a source's whole text, as it was extracted. Raise NotFoundError if `caller` cannot see it."""
         return self._service.view(caller, at).read(_source(source))
 
     def sources(self, *, caller: Caller | None = None, at: int | None = None) -> list[str]:
@@ -320,7 +320,7 @@ class Library:
     @explains_ask_options
     @takes_ask_options
     def ask(self, question: str, **options: Unpack[AskOptions]) -> "agent.Answer":
-        """Answer a question from the documents and tables, with checked citations, or say that they hold no answer.
+        """Answer a question from the documents and tables, with checked citations, or refuse.
 
         A refusal is an `Answer` whose `abstained` is true. A wrong option raises UsageError, but a run that has started
         does not raise: `Answer.stop` says how it ended.
@@ -337,7 +337,7 @@ class Library:
         on_row: "Callable[[Row], object] | None" = None,
         **options: Unpack[AskOptions],
     ) -> "list[Row]":
-        """Put the same questions to every document. Return a row for each document, with an `Answer` for each question.
+        """Put the same questions to every document. Return a row a document, with an `Answer` a question.
 
         With a `name`, the answers are also saved as a typed table. `parallel` is how many requests a chat model's
         server gets at once, and `on_row` is called with each row as it is finished. The other options are `ask`'s.
@@ -389,7 +389,7 @@ class Library:
     def check(
         self, text: str, *, caller: Caller | None = None, collection: str | None = None, at: int | None = None
     ) -> "list[verify.CheckedSentence]":
-        """Check each sentence of `text` against the documents: it is supported, unsupported or skipped, with a reason."""
+        """Check each sentence of `text` against the documents: it is supported, unsupported or skipped, and why."""
         from citewell.verify import check_text
 
         search = partial(self.search, k=3, caller=caller, collection=collection, at=at)

@@ -1,4 +1,4 @@
-"""The command line: a thin door onto `Library`. Each command lives in the module of its name."""
+"""The command line, a thin layer over `Library`. Each command is in the module of its name."""
 
 import importlib
 import io
@@ -8,8 +8,8 @@ from typing import NoReturn
 
 import click
 
-from citewell.cli.interrupts import Terminated, ending_promptly
-from citewell.cli.output import plain
+from citewell.cli.interrupts import Terminated, exit_on_signals
+from citewell.cli.output import printable
 from citewell.errors import CitewellError, UsageError
 from citewell.settings import expanded, setting
 
@@ -42,7 +42,7 @@ COMMANDS = (
 )
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -53,7 +53,7 @@ class _Commands(click.Group):
         return command
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 110})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 110})
 @click.version_option(package_name="citewell", message="citewell %(version)s")
 def citewell() -> None:
     """Ask a folder of documents and tables, and get an answer whose citations code has checked.
@@ -69,7 +69,7 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A console that lacks a character must not lose the answer.
     try:
-        with ending_promptly():
+        with exit_on_signals():
             sys.exit(citewell.main(_arguments(), prog_name="citewell", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
@@ -97,5 +97,5 @@ def _arguments() -> list[str]:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"error: {' '.join(plain(message).split())}", err=True)
+    click.echo(f"error: {' '.join(printable(message).split())}", err=True)
     sys.exit(status)

@@ -6,14 +6,8 @@ from typing import Any
 import click
 
 from citewell.cli import indexing
-from citewell.cli.agent_options import (
-    collection_option,
-    failure,
-    model_options,
-    record_option,
-    suggest_a_model,
-    take_ask_options,
-)
+from citewell.cli.agent_options import collection_option, model_options, record_option, take_ask_options
+from citewell.cli.answers import failure_cause, suggest_a_model
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say_json
 from citewell.cli.streaming import LiveAnswer, wants_stream
@@ -40,7 +34,7 @@ def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> 
     streams = wants_stream(flags, as_json=as_json)
     options = take_ask_options(flags)
     live = LiveAnswer(options, streams=streams)
-    # Indexing can take minutes, so a slip is reported before it.
+    # Indexing can take minutes, so mistakes are reported before it.
     checked_question(question)
     resolve_options(options)
     if report:
@@ -51,11 +45,11 @@ def command(question: str, report: Path | None, as_json: bool, **flags: Any) -> 
             check_path(report, library.folder)
         with live.asking():
             answer = library.ask(question, **options)
-            if not (as_json or failure(answer)):
+            if not (as_json or failure_cause(answer)):
                 live.show(answer)
         if as_json:
             say_json(answer)
-        if cause := failure(answer):
+        if cause := failure_cause(answer):
             raise ModelError(cause)
         if not as_json:
             suggest_a_model(answer, options)

@@ -9,14 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli import indexing, interrupts
-from citewell.cli.agent_options import (
-    collection_option,
-    failure,
-    model_options,
-    record_option,
-    suggest_a_model,
-    take_ask_options,
-)
+from citewell.cli.agent_options import collection_option, model_options, record_option, take_ask_options
+from citewell.cli.answers import failure_cause, suggest_a_model
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library
 from citewell.cli.output import note, say, say_json
 from citewell.cli.streaming import LiveAnswer, wants_stream
@@ -54,7 +48,7 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     streams = wants_stream(flags, as_json=as_json)
     options = take_ask_options(flags)
     live = LiveAnswer(options, streams=streams)
-    resolve_options(options)  # Indexing can take minutes, so a slip is reported before it.
+    resolve_options(options)  # Indexing can take minutes, so mistakes are reported before it.
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
         if not options["record"]:
@@ -67,12 +61,12 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
     ):
         if report:
             check_path(report, library.folder)
-        follows = flags["folder"] is not None and not flags["no_sync"] and service_of(library).can_sync()
+        should_sync = flags["folder"] is not None and not flags["no_sync"] and service_of(library).can_sync()
         chat = library.chat(**options)
-        if follows:
+        if should_sync:
             embedder.wake()
         for question in _questions():
-            if answers and follows:
+            if answers and should_sync:
                 library.sync(embed_seconds=0 if embedder.busy else FOREGROUND_SECONDS)
                 embedder.wake()
             if answer := _answer(chat, question, live, show=not as_json):
@@ -85,24 +79,24 @@ def command(resume: str | None, report: Path | None, as_json: bool, **flags: Any
         say_json(answers)
     if answers and options["record"]:
         note(f"To go on with this conversation, add --resume {chat.id}")
-    return 1 if any(map(failure, answers)) else 0
+    return 1 if any(map(failure_cause, answers)) else 0
 
 
 def _answer(chat: "Chat", question: str, live: LiveAnswer, *, show: bool) -> "Answer | None":
     try:
         with live.asking():
             answer = chat.ask(question)
-            if show and not failure(answer):
+            if show and not failure_cause(answer):
                 live.show(answer)
                 say()
     except UsageError as error:
         note(f"error: {error}")
         return None
     except KeyboardInterrupt:
-        interrupts.survive()
+        interrupts.mark_handled()
         note("\nCancelled.")
         return None
-    if cause := failure(answer):
+    if cause := failure_cause(answer):
         note(f"error: {cause}")
     return answer
 

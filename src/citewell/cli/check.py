@@ -40,7 +40,7 @@ def command(
 
     Give the text itself, the name of a text or Markdown file, or nothing to read standard input.
     """
-    prose = _prose(text)
+    prose = _read_text(text)
     with open_library(**where) as library:
         checked = library.check(prose, caller=caller, collection=collection, at=at)
     counts = Counter(sentence.status for sentence in checked)
@@ -53,7 +53,7 @@ def command(
     return int(strict and counts["unsupported"] > 0)
 
 
-def _prose(argument: str | None) -> str:
+def _read_text(argument: str | None) -> str:
     if argument is None and sys.stdin.isatty():
         raise UsageError("give the text to check, or a file, or pipe the text in.")
     if argument is None or argument == "-":

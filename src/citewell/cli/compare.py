@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli import indexing
-from citewell.cli.agent_options import model_options, names_in, take_ask_options
+from citewell.cli.agent_options import model_options, split_names, take_ask_options
 from citewell.cli.eval_options import (
+    cancel_on_ctrl_c,
     load_suite,
     require_writable,
     say_notes,
     say_table,
-    stopped_by_ctrl_c,
     suite_options,
 )
 from citewell.cli.options import caller_options, json_option, library_options, open_library, option
@@ -42,7 +42,7 @@ def command(
     from citewell.evaluate import compare
     from citewell.evaluate.comparison import BUILT_IN, contenders
 
-    models, strategies = names_in(flags.pop("models")), names_in(flags.pop("strategies"))
+    models, strategies = split_names(flags.pop("models")), split_names(flags.pop("strategies"))
     scoring = {name: flags.pop(name) for name in ("k", "judge", "judge_url")}
     flags["model"] = next((model for model in models if model != BUILT_IN), None)
     options = take_ask_options(flags, saved=not models)
@@ -52,7 +52,7 @@ def command(
     targets = [target for target in (html, save_routing) if target]
     for target in targets:
         require_writable(target, flags["folder"])
-    with open_library(catch_up=indexing.wholly, **flags) as library, stopped_by_ctrl_c() as cancel:
+    with open_library(catch_up=indexing.wholly, **flags) as library, cancel_on_ctrl_c() as cancel:
         for target in targets:  # With only --index, the folder was not known before.
             require_writable(target, library.folder)
         options["cancel"] = cancel

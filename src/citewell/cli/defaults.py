@@ -1,4 +1,4 @@
-"""The user's own defaults for the command line. No folder can set them: they say where its passages are sent."""
+"""The user's own defaults for the command line. No folder can set them, since they say where passages are sent."""
 
 import json
 import tempfile

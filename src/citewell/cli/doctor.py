@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.index import remarks
 from citewell.cli.options import json_option, library_options, names_a_library, open_library
 from citewell.cli.output import say, say_json
+from citewell.cli.sync_report import details
 from citewell.text import counted
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def _index(checkup: "Checkup") -> list[str]:
     lines.append(f"health:   {counted(len(health.problems), 'problem') if health.problems else 'ok'}")
     lines += [f"problem: {problem}" for problem in health.problems]
     lines += [f"repaired: {repair}" for repair in health.repaired]
-    return lines + (remarks(report, most=None) if report else [])
+    return lines + (details(report, most=None) if report else [])
 
 
 def _size(directory: Path) -> int:

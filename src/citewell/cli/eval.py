@@ -10,11 +10,11 @@ import click
 from citewell.cli import indexing
 from citewell.cli.agent_options import model_options, take_ask_options
 from citewell.cli.eval_options import (
+    cancel_on_ctrl_c,
     load_suite,
     require_writable,
     say_notes,
     say_table,
-    stopped_by_ctrl_c,
     suite_options,
 )
 from citewell.cli.options import caller_options, json_option, library_options, open_library
@@ -70,7 +70,7 @@ def command(path: str, sample: int | None, draft: bool, suggest: bool, as_json: 
         _draft(path, sample or 20, options, flags, as_json=as_json)
         return 0
     suite = load_suite(path, sample)
-    with open_library(catch_up=indexing.wholly, **flags) as library, stopped_by_ctrl_c() as cancel:
+    with open_library(catch_up=indexing.wholly, **flags) as library, cancel_on_ctrl_c() as cancel:
         options["cancel"] = cancel
         if suggest:
             (say_json if as_json else _show_suggestion)(suggest_min_confidence(library, suite, **options))

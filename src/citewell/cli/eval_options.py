@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citewell.cli import interrupts
-from citewell.cli.options import option, together
+from citewell.cli.options import option, option_group
 from citewell.cli.output import note, say
 from citewell.errors import UsageError
 from citewell.settings import expanded
@@ -18,7 +18,7 @@ from citewell.settings import expanded
 if TYPE_CHECKING:
     from citewell.evaluate import Suite
 
-suite_options = together(
+suite_options = option_group(
     click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Use N cases, spread over the types."),
     click.option("-k", type=click.IntRange(1, 100), default=5, metavar="N", help="Hits scored for retrieval."),
     option("--judge", metavar="MODEL", help="A chat model that gives a second opinion."),
@@ -34,14 +34,14 @@ def load_suite(path: str, sample: int | None) -> "Suite":
 
 
 @contextmanager
-def stopped_by_ctrl_c() -> Iterator[threading.Event]:
+def cancel_on_ctrl_c() -> Iterator[threading.Event]:
     """Yield an event that the first Ctrl-C sets, so that an hour of finished cases is still reported."""
     cancel = threading.Event()
 
     def stop(*details: object) -> None:
         signal.signal(signal.SIGINT, before)
         cancel.set()
-        interrupts.survive()
+        interrupts.mark_handled()
         note("Stopping. The finished cases will be reported; press Ctrl-C again to drop them.")
 
     before = signal.signal(signal.SIGINT, stop)

@@ -13,8 +13,8 @@ from citewell.text import counted
 from citewell.types import Caller
 
 if TYPE_CHECKING:
-    from citewell import Library
     from citewell.agent.history.feedback import Feedback
+    from citewell.library import Library
 
 
 @click.command("feedback")

@@ -36,7 +36,7 @@ def command(
     from citewell.search.exact import checked_text, unread_rows_note
     from citewell.store.filters import Filters
 
-    # Indexing can take minutes, so a slip is reported before it.
+    # Indexing can take minutes, so mistakes are reported before it.
     checked_text(text)
     filters = Filters.of(path, since, until)
     with open_library(catch_up=indexing.for_text, **where) as library:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli import indexing
-from citewell.cli.agent_options import failure, model_options, record_option, take_ask_options
+from citewell.cli.agent_options import model_options, record_option, take_ask_options
+from citewell.cli.answers import failure_cause
 from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, option
-from citewell.cli.output import note, plain, say_json
+from citewell.cli.output import note, printable, say_json
 from citewell.errors import ModelError, UsageError
 from citewell.text import counted
 
@@ -52,7 +53,7 @@ def command(
     from citewell.agent.planners.grid.job import checked_questions
 
     options = take_ask_options(flags)
-    # Indexing can take minutes, so a slip is reported before it.
+    # Indexing can take minutes, so mistakes are reported before it.
     if not (questions or name):
         raise UsageError('give the questions, as in citewell grid "Notice period?" "Annual fee?".')
     if remove and (questions or not name):
@@ -80,7 +81,7 @@ def command(
         note("note: there is no document to ask. Check the folder, --path and the dates.")
     if out:
         export.write(out, asked, rows)
-    if causes := [cause for row in rows for answer in row.answers if answer.steps and (cause := failure(answer))]:
+    if causes := [cause for row in rows for answer in row.answers if answer.steps and (cause := failure_cause(answer))]:
         raise ModelError(f"some cells failed, and only those are read if you run it again: {causes[0]}")
 
 
@@ -91,7 +92,7 @@ def _show(questions: Sequence[str], rows: "Sequence[Row]") -> None:
     from citewell.agent.planners.grid.job import shown
 
     def cell(words: str) -> text.Text:
-        return text.Text(plain(one_line(words, _CELL_CHARACTERS)))
+        return text.Text(printable(one_line(words, _CELL_CHARACTERS)))
 
     headers = (table.Column(cell(question), overflow="fold") for question in ("Document", *questions))
     grid = table.Table(*headers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

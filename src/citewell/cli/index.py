@@ -1,7 +1,6 @@
 """`citewell index`."""
 
 import json
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -18,15 +17,13 @@ from citewell.cli.options import (
     open_library,
     option,
 )
-from citewell.cli.output import note, say, say_json
+from citewell.cli.output import note, say
+from citewell.cli.sync_report import details, show_report, summary
 from citewell.errors import CitewellError, UsageError
-from citewell.text import counted
 
 if TYPE_CHECKING:
     from citewell.library import Library
     from citewell.sync import Report
-
-_NAMED = 10
 
 
 @click.command("index")
@@ -73,55 +70,25 @@ def command(
         report = library.sync(rebuild=rebuild, embed_seconds=FOREGROUND_SECONDS if watch else None, **accepted)
         if watch:
             with suppress(KeyboardInterrupt):
-                _follow(library, report, poll=poll, as_json=as_json)
-        elif as_json:
-            say_json(report)
+                _watch(library, report, poll=poll, as_json=as_json)
         else:
-            say("\n".join([summary(report), *remarks(report, most=_NAMED)]))
+            show_report(report, as_json)
 
 
-def summary(report: "Report") -> str:
-    changes = {"added": report.added, "changed": report.changed, "removed": report.removed}
-    changed = ", ".join(f"{len(sources):,} {kind}" for kind, sources in changes.items() if sources)
-    held = f"{counted(report.sources, 'source')}, {counted(report.passages, 'passage')}"
-    if not report.sources:
-        held = "no file in the folder was read" if report.skipped or report.left_out else "the folder is empty"
-    return f"Version {report.version}: {changed or 'no source changed'} ({held})."
-
-
-def remarks(report: "Report", *, most: int | None) -> list[str]:
-    """Return lines on what was skipped, warned of and left out, naming at most `most` files for one reason."""
-    lines = []
-    for label, pairs in (
-        ("skipped", [(each.source, each.reason) for each in report.skipped]),
-        ("warning", [(each.source, each.message) for each in report.warnings]),
-    ):
-        sources = defaultdict(list)
-        for source, reason in pairs:
-            sources[reason].append(source)
-        for reason, listed in sources.items():
-            lines += [f"{label}: {source}: {reason}".replace("\n", " ") for source in listed[:most]]
-            if most is not None and len(listed) > most:
-                lines.append(f"{label}: {len(listed) - most:,} more like that, which `citewell doctor` lists")
-    if report.left_out:
-        lines.append("left out: " + ", ".join(f"{reason} ({count:,})" for reason, count in report.left_out.items()))
-    return lines
-
-
-def _follow(library: "Library", first: "Report", *, poll: bool, as_json: bool) -> None:
-    """Print each report that has news: as JSON, one object a line."""
+def _watch(library: "Library", first: "Report", *, poll: bool, as_json: bool) -> None:
+    """Print each report that has something new: as JSON, one object a line."""
     from citewell.sync.embedder import FOREGROUND_SECONDS, Embedder
 
-    said: set[str] = set()
+    printed: set[str] = set()
     version = None
 
     def show(report: "Report") -> None:
-        nonlocal said, version
-        lines = remarks(report, most=_NAMED)
-        news = ([summary(report)] if report.version != version else []) + [line for line in lines if line not in said]
-        said, version = set(lines), report.version
-        if news:
-            say(json.dumps(asdict(report)) if as_json else "\n".join(news))
+        nonlocal printed, version
+        lines = details(report)
+        new = ([summary(report)] if report.version != version else []) + [line for line in lines if line not in printed]
+        printed, version = set(lines), report.version
+        if new:
+            say(json.dumps(asdict(report)) if as_json else "\n".join(new))
 
     show(first)
     note("Watching for changes. Ctrl-C stops.")
@@ -130,6 +97,6 @@ def _follow(library: "Library", first: "Report", *, poll: bool, as_json: bool) -
             embedder.wake()
             if not isinstance(outcome, CitewellError):
                 show(outcome)
-            elif (line := f"error: {outcome}") not in said:
-                said.add(line)
+            elif (line := f"error: {outcome}") not in printed:
+                printed.add(line)
                 note(line)

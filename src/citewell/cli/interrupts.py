@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM end a command within seconds, even if it is deep in a model or a library that does not look up."""
+"""Ctrl-C and SIGTERM end a command within seconds, even inside native code that does not check for signals."""
 
 import logging
 import os
@@ -12,17 +12,17 @@ from functools import partial
 from typing import NoReturn
 
 GRACE_SECONDS = 3.5
-"""For unwinding. After it the process simply ends, which an index outlives as it does a kill."""
-_survived = threading.Event()
+"""For unwinding. After it the process exits at once, which an index survives as it does a kill."""
+_handled = threading.Event()
 
 
 class Terminated(BaseException):
-    """SIGTERM. It is no KeyboardInterrupt, which some commands take for an order to drop only what they are doing."""
+    """SIGTERM. It is not a KeyboardInterrupt, at which some commands cancel only their current work."""
 
 
 @contextmanager
-def ending_promptly() -> Iterator[None]:
-    """For the main thread, around a whole command."""
+def exit_on_signals() -> Iterator[None]:
+    """Start a watchdog thread that ends the process if a signal is not handled in time. For the main thread."""
     # Python runs a handler only between bytecodes, but writes to this socket at once.
     reader, writer = socket.socketpair()
     writer.setblocking(False)
@@ -38,9 +38,9 @@ def ending_promptly() -> Iterator[None]:
         writer.close()
 
 
-def survive() -> None:
-    """Say that the command has dealt with a Ctrl-C, and goes on."""
-    _survived.set()
+def mark_handled() -> None:
+    """Tell the watchdog that the command has dealt with a Ctrl-C, and goes on."""
+    _handled.set()
 
 
 def _watch(reader: socket.socket) -> None:
@@ -48,9 +48,9 @@ def _watch(reader: socket.socket) -> None:
         while received := reader.recv(1):
             if (number := received[0]) in (signal.SIGINT, signal.SIGTERM):
                 logging.disable()  # A server logs each request that it cuts off, with a traceback.
-                if not (_survived if number == signal.SIGINT else threading.Event()).wait(GRACE_SECONDS):
+                if not (_handled if number == signal.SIGINT else threading.Event()).wait(GRACE_SECONDS):
                     os._exit(128 + number)
-                _survived.clear()
+                _handled.clear()
                 logging.disable(logging.NOTSET)
 
 

@@ -6,15 +6,23 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.agent_options import failure, model_options, record_option, show_answer, take_ask_options
-from citewell.cli.options import caller_options, filter_options, json_option, library_options, open_library, together
+from citewell.cli.agent_options import model_options, record_option, take_ask_options
+from citewell.cli.answers import failure_cause, show_answer
+from citewell.cli.options import (
+    caller_options,
+    filter_options,
+    json_option,
+    library_options,
+    open_library,
+    option_group,
+)
 from citewell.cli.output import say_json
 from citewell.errors import ModelError
 
 if TYPE_CHECKING:
     from citewell.agent.planners.jobs import Job
 
-job_options = together(
+job_options = option_group(
     filter_options,
     library_options,
     caller_options,
@@ -42,7 +50,7 @@ def run_job(job: "Job", report: Path | None, as_json: bool, **flags: Any) -> Non
     from citewell.library import service_of
 
     options = take_ask_options(flags)
-    # Indexing can take minutes, so a slip is reported before it.
+    # Indexing can take minutes, so mistakes are reported before it.
     resolve_options(options)
     if report:
         check_path(report, flags["folder"] and Path(flags["folder"]))
@@ -52,7 +60,7 @@ def run_job(job: "Job", report: Path | None, as_json: bool, **flags: Any) -> Non
         answer = service_of(library).chat(**options).turn(job).answer
     if as_json:
         say_json(answer)
-    if cause := failure(answer):
+    if cause := failure_cause(answer):
         raise ModelError(cause)
     if not as_json:
         show_answer(answer)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from citewell.cli.agent_options import model_options, record_option, take_ask_options
-from citewell.cli.options import caller_options, follows, library_options, open_library
+from citewell.cli.options import caller_options, library_options, open_library, should_sync
 from citewell.cli.output import note
 from citewell.errors import UsageError
 
@@ -31,10 +31,10 @@ def command(folder: str | None, no_sync: bool, **flags: Any) -> None:
         from citewell.integrations.mcp.stdio import StdioConnection
 
         caller = options.pop("caller", None)
-        connection = StdioConnection(library, caller, options, watch=not no_sync and follows(library, folder))
+        connection = StdioConnection(library, caller, options, watch=not no_sync and should_sync(library, folder))
         if os.isatty(0):
             note("Waiting for an MCP client on standard input. Ctrl-C stops.")
-        # A read of standard input cannot be interrupted, and an index outlives any end of its process.
+        # A read of standard input cannot be interrupted, and an index survives a killed process.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_DFL)
         asyncio.run(connection.serve())

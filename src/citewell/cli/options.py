@@ -38,7 +38,7 @@ def option(flag: str, *names: str, **settings: Any) -> Callable[[F], F]:
     return click.option(flag, *names, envvar=variable, **settings)
 
 
-def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+def option_group(*options: Callable[[F], F]) -> Callable[[F], F]:
     """Return one decorator that adds the options in this order."""
 
     def decorate(function: F) -> F:
@@ -54,7 +54,7 @@ def _caller(context: click.Context, parameter: click.Parameter, groups: tuple[st
     return Caller("local:" + "+".join(sorted(set(groups))), groups) if groups else None
 
 
-class _Whole(click.types.StringParamType):
+class _UnsplitString(click.types.StringParamType):
     def split_envvar_value(self, rv: str) -> list[str]:
         return [rv]  # A folder's name may have a space in it.
 
@@ -71,12 +71,16 @@ def one_folder(*folders: str | None) -> str | None:
 
 def in_option(**settings: Any) -> Callable[[F], F]:
     """Return `--in`, which refuses a second folder where click would drop the first."""
-    once = {"multiple": True, "type": _Whole(), "callback": lambda context, parameter, folders: one_folder(*folders)}
+    once = {
+        "multiple": True,
+        "type": _UnsplitString(),
+        "callback": lambda context, parameter, folders: one_folder(*folders),
+    }
     return option("--in", "folder", metavar="FOLDER", **once, **settings)
 
 
-def follows(library: "Library", folder: str | None) -> bool:
-    """Whether a command keeps the library in step. One with a folder is left as it is unless that is named."""
+def should_sync(library: "Library", folder: str | None) -> bool:
+    """Whether a command syncs the library. One that has a folder is synced only if that is named."""
     from citewell.library import service_of
 
     return (folder is not None or not library.has_folder) and service_of(library).can_sync()
@@ -88,13 +92,13 @@ no_sync_option = option("--no-sync", is_flag=True, help="Use the index as it is,
 index_option = option(
     "--index", metavar="DIR", help="A directory or a solr:// address. By default, in your data directory."
 )
-index_options = together(
+index_options = option_group(
     index_option,
     option("--config", metavar="FILE", help="A citewell.toml that is kept outside the folder."),
     option("--encoder", metavar="MODEL", help="A Hub name, a folder, ollama:NAME or openai:NAME."),
     option("--encoder-url", metavar="URL", help="The address of the encoder's server."),
 )
-library_options = together(
+library_options = option_group(
     folder_option,
     no_sync_option,
     index_options,
@@ -106,10 +110,10 @@ library_options = together(
 group_option = option(
     "--group", "caller", metavar="GROUP", multiple=True, callback=_caller, help="See only what this group may see."
 )
-caller_options = together(
+caller_options = option_group(
     group_option, option("--at", type=int, metavar="VERSION", help="Use the library as it was at this version.")
 )
-filter_options = together(
+filter_options = option_group(
     option("--path", metavar="PATTERN", help="Use only this folder, file or pattern, such as 'hr/**/*.pdf'."),
     option("--since", metavar="DATE", help="Use only documents dated from this day, month or year on, as in 2024-03."),
     option("--until", metavar="DATE", help="Use only documents dated up to the end of this day, month or year."),
@@ -127,14 +131,14 @@ def open_library(
     """Open the library that the flags name, `catch_up` with its folder, and show the progress of long work."""
     if not (options.get("create") or names_a_library(folder, options.get("index"))):
         raise UsageError("name the folder with --in FOLDER, or an index with --index DIR.")
-    _collect_garbage_seldom()
+    _tune_garbage_collector()
     from citewell.library import Library
 
     with (
         progress_bars() as on_progress,
         Library.open(folder, sync=False, on_progress=on_progress, **options) as library,
     ):
-        if not no_sync and follows(library, folder):
+        if not no_sync and should_sync(library, folder):
             report = catch_up(library)
             # Only a number: a caller in a group may not be allowed to know the files' names.
             if report.skipped and (report.added or report.changed or not report.version):
@@ -153,14 +157,14 @@ def names_a_library(folder: str | None, index: str | None) -> bool:
 
 
 @cache
-def _collect_garbage_seldom() -> None:
+def _tune_garbage_collector() -> None:
     """Passes over what was only just imported, and a last one at exit, took a quarter of a sync with nothing to do."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 
 
 def _note_stale(library: "Library") -> None:
-    """Name the sources with kept content, for a command that reads today's documents, as far as its caller may see."""
+    """Name the caller's sources that are stale, if the command reads the latest version."""
     from citewell.library import service_of
 
     context = click.get_current_context(silent=True)

@@ -24,19 +24,19 @@ _QUIET_SECONDS = 0.5
 _SECONDS_BETWEEN_LINES = 5.0
 
 
-def plain(text: str) -> str:
-    """Return `text` with nothing in it that a terminal would obey."""
+def printable(text: str) -> str:
+    """Replace the control and bidi characters that a terminal would obey."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def say(text: str = "") -> None:
     """Print a result."""
-    click.echo(plain(text))
+    click.echo(printable(text))
 
 
 def note(text: str) -> None:
     """Print something that is not the result."""
-    click.echo(plain(text), err=True)
+    click.echo(printable(text), err=True)
 
 
 def say_json(value: object) -> None:
@@ -98,7 +98,7 @@ class _Bars:
             return
         display = self._display = self._display or self._open()
         if progress.task not in self._tasks:
-            self._tasks[progress.task] = display.add_task(plain(progress.task), total=None, amount="")
+            self._tasks[progress.task] = display.add_task(printable(progress.task), total=None, amount="")
         total = None if progress.unit == "steps" else progress.total
         display.update(self._tasks[progress.task], completed=progress.done, total=total, amount=_amount(progress))
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.agent_options import describe, failure, model_options, show_answer, take_ask_options
+from citewell.cli.agent_options import model_options, take_ask_options
+from citewell.cli.answers import describe_step, failure_cause, show_answer
 from citewell.cli.options import filter_options, group_option, json_option, library_options, open_library
 from citewell.cli.output import say, say_json
 from citewell.errors import ModelError
@@ -31,7 +32,7 @@ def command(id: str, rerun: bool, as_json: bool, **flags: Any) -> None:
     with open_library(**flags) as library:
         run = library.runs.get(id, caller=options.get("caller"))
         again = library.runs.rerun(run.id, **options) if rerun else None
-    if again and (cause := failure(again.after)):
+    if again and (cause := failure_cause(again.after)):
         raise ModelError(cause)
     if as_json:
         say_json(again or run)
@@ -48,7 +49,7 @@ def _show_run(run: "Run") -> None:
     if run.filters:
         say(f"Only documents {run.filters}")
     say(f"Question: {run.question}\n")
-    say("\n".join(describe(step, rejected=True) for step in run.answer.steps) + "\n")
+    say("\n".join(describe_step(step, rejected=True) for step in run.answer.steps) + "\n")
     show_answer(run.answer)
     if run.claims:
         say("\nSupport:")

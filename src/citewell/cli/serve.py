@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from citewell.cli.agent_options import model_options, record_option, take_ask_options
-from citewell.cli.options import follows, library_options, open_library, option
+from citewell.cli.options import library_options, open_library, option, should_sync
 from citewell.cli.output import note, say
 from citewell.errors import UsageError
 
@@ -59,7 +59,7 @@ def command(
             trusted_proxies=trusted_proxy,
             user_header=user_header,
             groups_header=groups_header,
-            watch=not no_sync and follows(library, flags["folder"]),
+            watch=not no_sync and should_sync(library, flags["folder"]),
             answers=answers,
             **options,
         )

@@ -4,17 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.index import remarks, summary
-from citewell.cli.options import folder_option, index_options, json_option, names_a_library, open_library, together
+from citewell.cli.options import folder_option, index_options, json_option, names_a_library, open_library, option_group
 from citewell.cli.output import say, say_json
+from citewell.cli.sync_report import show_report
 from citewell.text import counted
 
 if TYPE_CHECKING:
     from citewell.sources import AddedSource
-    from citewell.sync import Report
 
-_NAMED = 10
-_common = together(folder_option, index_options, json_option)
+_common = option_group(folder_option, index_options, json_option)
 
 
 @click.group("source")
@@ -49,7 +47,7 @@ def add(name: str, address: str, as_json: bool, **flags: Any) -> None:
     """
     options = {key: flags.pop(key) for key in ("every", "include", "exclude", "max_files", "max_megabytes")}
     with open_library(no_sync=True, create=True, **flags) as library:
-        _show(library.add_source(name, address, **options), as_json)
+        show_report(library.add_source(name, address, **options), as_json)
 
 
 @command.command("list")
@@ -73,7 +71,7 @@ def list_(as_json: bool, **where: Any) -> None:
 def refresh(name: str | None, accept_deletions: bool, as_json: bool, **where: Any) -> None:
     """Fetch and index what has changed in one source, or in all. The status is 1 if one of them is down."""
     with open_library(no_sync=True, **where) as library:
-        _show(library.refresh(name, accept_deletions=accept_deletions), as_json)
+        show_report(library.refresh(name, accept_deletions=accept_deletions), as_json)
         down = any(each.state == "down" and name in (None, each.name) for each in library.added_sources())
     click.get_current_context().exit(int(down))
 
@@ -84,14 +82,7 @@ def refresh(name: str | None, accept_deletions: bool, as_json: bool, **where: An
 def remove(name: str, as_json: bool, **where: Any) -> None:
     """Take a source and its copy out of the library. Older versions keep its text until they are pruned."""
     with open_library(no_sync=True, **where) as library:
-        _show(library.remove_source(name), as_json)
-
-
-def _show(report: "Report", as_json: bool) -> None:
-    if as_json:
-        say_json(report)
-    else:
-        say("\n".join([summary(report), *remarks(report, most=_NAMED)]))
+        show_report(library.remove_source(name), as_json)
 
 
 def _lines(source: "AddedSource") -> str:

@@ -7,7 +7,7 @@ import click
 
 from citewell.cli import indexing
 from citewell.cli.options import caller_options, json_option, library_options, open_library
-from citewell.cli.output import note, plain, say, say_json
+from citewell.cli.output import note, printable, say, say_json
 from citewell.text import counted
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _aligned(result: "QueryResult") -> Iterator[str]:
     columns = []
     for at, name in enumerate(result.columns):
         values = [row[at] for row in result.rows]
-        texts = [plain(" ".join(text.split())) for text in (name, *map(shown, values))]
+        texts = [printable(" ".join(text.split())) for text in (name, *map(shown, values))]
         width = min(max(map(cell_len, texts)), _WIDEST_PADDING)
         numeric = all(value is None or type(value) in (int, float) for value in values)
         texts.insert(1, "-" * width)

@@ -1,4 +1,4 @@
-"""A chat model's sentences on a terminal, each as soon as it has passed its checks."""
+"""Streams a chat model's sentences to a terminal, each as soon as it has passed its checks."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.agent_options import show_answer
-from citewell.cli.output import plain
+from citewell.cli.answers import show_answer
+from citewell.cli.output import printable
 
 if TYPE_CHECKING:
     from citewell.agent import Answer, AskOptions, Step
@@ -46,7 +46,7 @@ class LiveAnswer:
         show_answer(answer, text=rest)
 
     def _on_text(self, so_far: str) -> None:
-        click.echo(plain(self._stream.add(so_far)), nl=False)
+        click.echo(printable(self._stream.add(so_far)), nl=False)
 
     def _on_step(self, step: "Step") -> None:
         """Once the text has begun, only what leaves the machine may interrupt it."""

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.options import in_option, index_option, json_option, open_library, together
+from citewell.cli.options import in_option, index_option, json_option, open_library, option_group
 from citewell.cli.output import note, say, say_json
 
 if TYPE_CHECKING:
     from citewell.store.tokens import Token, Tokens
 
-_where = together(in_option(help="The folder that is served."), index_option)
+_where = option_group(in_option(help="The folder that is served."), index_option)
 
 
 @click.group("token")
