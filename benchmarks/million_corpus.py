@@ -93,7 +93,8 @@ class StandIn:
             rows[0] = whole
             tokens = rows[1:].view(np.uint8).reshape(-1, self.dimensions // 8)
             count = np.count_nonzero(tokens.any(axis=1))
-            tokens[:count] ^= self._flips[mark % (_NOISE_ROWS - count) :][:count]
+            # Tokens that are equal in the original stay equal, so a copy compresses as well as it does.
+            tokens[:count] ^= self._flips[(mark + tokens[:count].view(np.uint32).sum(axis=1)) % _NOISE_ROWS]
         return [self._real.get(text, rows) for text, rows in zip(texts, copies, strict=True)]
 
 

@@ -59,7 +59,7 @@ class EmbeddedBacklog:
         self._remaining = max(self._remaining - len(vectors), 0)
         if self._usable and self._generation is self._current():
             with self._generation.database.transaction() as connection:
-                pending.settle(connection, ((digest, rows.tobytes()) for digest, rows in vectors.items()))
+                pending.settle(connection, vectors)
 
     def checkpoint(self) -> None:
         if self._generation is self._current() and self._keys().size:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from citewell.errors import StoreError
 from citewell.store.embedded import vectors
+from citewell.store.embedded.compression import unpack_passage
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
 from citewell.store.embedded.keywords import Filter
@@ -94,7 +95,8 @@ class Candidates:
         mean = max(self._scope.once("length", lambda: self._columns.length(self._places)), 1) / self._scope.keys.size
         sought = [(f" {term} ", weight * (K1 + 1)) for term, weight in sorted(weights.items())]
         scored = []
-        for key, source, terms in self._rows("key, source, terms", keys):
+        for key, source, *stored in self._rows("key, source, text, terms", keys):
+            _, terms = unpack_passage(*stored)
             damping = K1 * (1 - B + B * (terms.count(" ") + 1) / mean)
             spaced = f" {terms.replace(' ', '  ')} "
             score = sum(

@@ -43,7 +43,7 @@ def damaged(where: Path, reason: str) -> DamagedError:
     return DamagedError(f"the index at {where} is damaged ({reason}). Run `citewell index --rebuild` on its folder.")
 
 
-def create(path: Path, schema: str, insert: str, *values: object) -> None:
+def create(path: Path, schema: str, insert: str, *values: object, page_size: int = 8192) -> None:
     """Make a database, with its first row, that appears whole or not at all. The caller holds a lock."""
     draft = path.with_suffix(".new")
     for stale in (draft, *(Path(f"{path}-{part}") for part in ("wal", "shm"))):
@@ -51,7 +51,7 @@ def create(path: Path, schema: str, insert: str, *values: object) -> None:
     os.close(os.open(draft, os.O_CREAT | os.O_WRONLY, 0o600))
     try:
         with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-            connection.executescript(f"PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY; BEGIN; {schema}")
+            connection.executescript(f"PRAGMA page_size = {page_size}; PRAGMA journal_mode = MEMORY; BEGIN; {schema}")
             connection.execute(insert, values)
             connection.commit()
             connection.executescript(f"PRAGMA user_version = {FORMAT}; PRAGMA journal_mode = WAL")

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from citewell.errors import StoreError
 from citewell.store.embedded import columns, keywords, pending
 from citewell.store.embedded.columns import Columns
+from citewell.store.embedded.compression import unpack_passage
 from citewell.store.embedded.database import Database, failure, is_read_only
 from citewell.store.embedded.directory import fresh_name, locked, remove_others
 from citewell.store.embedded.keywords import Keywords
@@ -191,15 +192,15 @@ class Derived:
     def _append(self, seal: Seal, stop: int) -> Seal:
         directory = self._parent / seal.name
         directory.mkdir(exist_ok=True)
-        sql = """SELECT key, terms, substr(rows, 1, ?), vector FROM passages LEFT JOIN vectors ON vectors.id = vector
-                 WHERE key >= ? AND key < ? ORDER BY key"""
+        sql = """SELECT key, text, terms, substr(rows, 1, ?), vector FROM passages
+                 LEFT JOIN vectors ON vectors.id = vector WHERE key >= ? AND key < ? ORDER BY key"""
         waiting, keywords_only = list[int](), list[int]()
 
         def passages() -> Iterator[tuple[int, str, bytes]]:
-            for key, terms, row, vector in self._database.stream(sql, seal.dimensions, seal.stop, stop):
+            for key, text, terms, row, vector in self._database.stream(sql, seal.dimensions, seal.stop, stop):
                 if row is None:
                     (keywords_only if vector == pending.NO_VECTOR else waiting).append(key)
-                yield key, terms, row or bytes(seal.dimensions)
+                yield key, unpack_passage(text, terms)[1], row or bytes(seal.dimensions)
 
         # The columns are written on the way, so that they are on disk before the keyword index commits.
         with closing(columns.appended(directory, seal.rows, seal.dimensions, passages())) as written:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from citewell.store.digests import text_digest
 from citewell.store.embedded import history, tables
 from citewell.store.embedded.columns import Columns
+from citewell.store.embedded.compression import unpack_document, unpack_passage, unpack_vectors
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.generation import Generation
 from citewell.store.embedded.reader import passages_with
@@ -18,10 +19,11 @@ from citewell.store.protocol import DocumentEntry, PassageEntry, Piece, Revision
 _PIECE = 256
 _REVISIONS = "SELECT first, stop, source, target, digest FROM revisions WHERE complete ORDER BY source"
 _DOCUMENTS = """
-    SELECT first, stop, offset, record, access, date, text FROM documents WHERE first >= ? AND first < ? ORDER BY first
+    SELECT first, stop, offset, d.record, access, date, d.text, p.text FROM documents d JOIN passages p ON key = first
+    WHERE first >= ? AND first < ? ORDER BY first
 """
 _STORED = """
-    SELECT terms, digest, rows FROM passages LEFT JOIN vectors ON vectors.id = vector
+    SELECT text, terms, digest, rows FROM passages LEFT JOIN vectors ON vectors.id = vector
     WHERE key >= ? AND key < ? ORDER BY key
 """
 
@@ -48,16 +50,17 @@ def _piece(
 ) -> Exported:
     keys = first + position, first + min(position + _PIECE, revision.passages)
     documents = []
-    for start, stop, offset, record, access, date, text in database.rows(_DOCUMENTS, *keys):
+    for start, stop, offset, record, access, date, *texts in database.rows(_DOCUMENTS, *keys):
+        text = unpack_document(*texts)
         readers, length = access and tuple(json.loads(access)), _length(columns, start, stop)
         documents.append(DocumentEntry(start - first, stop - start, length, offset, record, readers, date, text))
     passages, vectors, lacking = [], {}, {}
     stored = database.rows(_STORED, *keys)
-    for passage, (terms, digest, rows) in zip(passages_with(database, range(*keys)), stored, strict=True):
+    for passage, (text, terms, digest, rows) in zip(passages_with(database, range(*keys)), stored, strict=True):
         digest = digest or text_digest(passage)
-        passages.append(PassageEntry(replace(passage, key=-1), terms, digest))
+        passages.append(PassageEntry(replace(passage, key=-1), unpack_passage(text, terms)[1], digest))
         if rows:
-            vectors[digest] = np.frombuffer(rows, np.int8).reshape(-1, columns.rows.shape[1])
+            vectors[digest] = unpack_vectors(rows, columns.rows.shape[1])
         else:
             lacking[digest] = passage.embedded_text
     vectors.update(zip(lacking, embed(list(lacking.values())) if lacking else (), strict=True))

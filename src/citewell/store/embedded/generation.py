@@ -22,6 +22,8 @@ from citewell.types import Caller
 
 KIND = "citewell-data"
 _DATABASE = "passages.db"
+# Each page wastes about half a row at its end, and a row of token vectors has some kilobytes.
+_PAGE_SIZE = 16384
 
 
 class Generation:
@@ -44,7 +46,8 @@ class Generation:
             (home / name).mkdir(mode=0o700)
         except OSError as error:
             raise failure(error, home) from error
-        create(home / name / _DATABASE, schema, "INSERT INTO state VALUES (0, ?, 1, NULL, NULL)", first_version)
+        state = "INSERT INTO state VALUES (0, ?, 1, NULL, NULL)"
+        create(home / name / _DATABASE, schema, state, first_version, page_size=_PAGE_SIZE)
         return cls(home, name)
 
     def encoder(self) -> EncoderRecord | None:

@@ -2,8 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
+import numpy as np
+from numpy.typing import NDArray
+
+from citewell.store.embedded.compression import pack_vectors
 from citewell.store.embedded.database import FORMAT, Database
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.protocol import KEYWORDS_ONLY
@@ -44,10 +48,11 @@ def vector_ids(connection: sqlite3.Connection, digests: Iterable[bytes]) -> dict
     return ids
 
 
-def settle(connection: sqlite3.Connection, vectors: Iterable[tuple[bytes, bytes]]) -> None:
+def settle(connection: sqlite3.Connection, vectors: Mapping[bytes, NDArray[np.int8]]) -> None:
     """Store the rows for each digest, unless its text has been erased or embedded in the meantime."""
-    for digest, rows in vectors:
-        connection.execute("INSERT INTO vectors SELECT id, digest, ? FROM pending WHERE digest = ?", (rows, digest))
+    for digest, rows in vectors.items():
+        packed = pack_vectors(rows)
+        connection.execute("INSERT INTO vectors SELECT id, digest, ? FROM pending WHERE digest = ?", (packed, digest))
         connection.execute("DELETE FROM pending WHERE digest = ?", (digest,))
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from citewell.config import Config
 from citewell.store.embedded import pending, tables
 from citewell.store.embedded.candidates import Candidates
+from citewell.store.embedded.compression import unpack_document, unpack_passage, unpack_vectors
 from citewell.store.embedded.database import Database
 from citewell.store.embedded.derived import Indexes
 from citewell.store.embedded.ranges import Ranges
@@ -31,8 +32,9 @@ _PASSAGES = """
 """
 _LISTED = "(SELECT value FROM json_each(?))"
 _DOCUMENT_OF = "FROM documents WHERE first <= ? ORDER BY first DESC LIMIT 1"
-_TEXT_OF = f"SELECT first, stop, (SELECT source FROM revisions r WHERE r.first = revision), text {_DOCUMENT_OF}"
-_PAGE_ENDS = "SELECT start + length(text) - lead, page FROM passages WHERE key >= ? AND key < ? ORDER BY key"
+_DOCUMENT_TEXT = "text, (SELECT text FROM passages WHERE key = first)"
+_SOURCE = "(SELECT source FROM revisions r WHERE r.first = revision)"
+_PAGES = "SELECT start - lead, text, page FROM passages WHERE key >= ? AND key < ? ORDER BY key"
 # Of a name that very many passages have, this many are put in order.
 _NAMESAKES = 256
 _LARGEST_INTEGER = 2**62
@@ -104,11 +106,12 @@ class EmbeddedView:
 
     def vectors(self, keys: Sequence[int]) -> list[NDArray[np.int8]]:
         sql = f"SELECT rows, key FROM passages LEFT JOIN vectors ON vectors.id = vector WHERE key IN {_LISTED}"
-        return [np.frombuffer(rows or b"", np.int8).reshape(-1, self._dimensions) for rows, _ in self._each(sql, keys)]
+        return [unpack_vectors(rows, self._dimensions) for rows, _ in self._each(sql, keys)]
 
     def terms(self, keys: Sequence[int]) -> list[str]:
         """See `citewell.search.candidates.KeepsTerms`."""
-        return [terms for terms, _ in self._each(f"SELECT terms, key FROM passages WHERE key IN {_LISTED}", keys)]
+        rows = self._each(f"SELECT text, terms, key FROM passages WHERE key IN {_LISTED}", keys)
+        return [unpack_passage(text, terms)[1] for text, terms, _ in rows]
 
     def by_id(self, id: str) -> list[Passage]:
         return [_passage(row) for row in self._visible(f"{_PASSAGES} WHERE id = ? ORDER BY source", _storable(id))]
@@ -130,8 +133,8 @@ class EmbeddedView:
         revision = self._revision(source)
         if revision is None:
             raise no_such_source(source)
-        sql = "SELECT text, first FROM documents WHERE first >= ? AND first < ? ORDER BY first"
-        return "\n\n".join(text for text, _ in self._visible(sql, *revision))
+        sql = f"SELECT {_DOCUMENT_TEXT}, first FROM documents WHERE first >= ? AND first < ? ORDER BY first"
+        return "\n\n".join(unpack_document(*texts) for *texts, _ in self._visible(sql, *revision))
 
     def documents(self, terms: Sequence[Sequence[str]] | None) -> Iterator[DocumentText]:
         if terms is None or not self.count():
@@ -142,8 +145,11 @@ class EmbeddedView:
         stop = 0
         for key in keys:
             if key >= stop:
-                first, stop, source, text = self._database.rows(_TEXT_OF, key)[0]
-                yield DocumentText(source, text, self._database.rows(_PAGE_ENDS, first, stop))
+                sql = f"SELECT first, stop, {_SOURCE}, {_DOCUMENT_TEXT} {_DOCUMENT_OF}"
+                first, stop, source, *texts = self._database.rows(sql, key)[0]
+                pages = self._database.rows(_PAGES, first, stop)
+                ends = [(start + len(unpack_passage(text)[0]), page) for start, text, page in pages]
+                yield DocumentText(source, unpack_document(*texts), ends)
 
     def original(self, source: str) -> str | None:
         sql = """SELECT files.digest, warnings, first, stop FROM files CROSS JOIN revisions USING (source)
@@ -273,8 +279,13 @@ def passages_with(database: Database, keys: Iterable[int]) -> list[Passage]:
 
 
 def _passage(row: Any) -> Passage:
-    fields: Any = (*row[:-3], *(tuple(json.loads(listed)) if listed else () for listed in row[-3:-1]), row[-1])
+    *place, text, start, lead, names, links, key = row
+    fields: Any = (*place, unpack_passage(text)[0], start, lead, _listed(names), _listed(links), key)
     return Passage(*fields)
+
+
+def _listed(encoded: str | None) -> tuple[str, ...]:
+    return tuple(json.loads(encoded)) if encoded else ()
 
 
 def _storable(text: str) -> str | None:

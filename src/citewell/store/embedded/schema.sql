@@ -29,6 +29,7 @@ CREATE INDEX revisions_by_digest ON revisions (digest);
 CREATE INDEX revisions_by_added ON revisions (added);
 CREATE INDEX revisions_by_removed ON revisions (removed) WHERE removed IS NOT NULL;
 
+-- compression.py says how `text` here, `text` and `terms` in `passages`, and `rows` in `vectors` may be compressed.
 CREATE TABLE documents (
     first INTEGER PRIMARY KEY, stop INTEGER NOT NULL, revision INTEGER NOT NULL,
     offset INTEGER NOT NULL, size INTEGER NOT NULL, record TEXT, access TEXT, date TEXT, text TEXT NOT NULL

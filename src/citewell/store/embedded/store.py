@@ -9,7 +9,7 @@ from citewell.config import Config
 from citewell.errors import NotFoundError, StoreError
 from citewell.progress import OnProgress
 from citewell.store.blobs import BLOB_STORES, BlobStore, FileBlobStore
-from citewell.store.embedded import history, pending, tables
+from citewell.store.embedded import compression, history, pending, tables
 from citewell.store.embedded.backlog import EmbeddedBacklog
 from citewell.store.embedded.database import DamagedError, damaged, is_read_only
 from citewell.store.embedded.directory import CATALOG, IndexCatalog, locked, remove_others
@@ -114,6 +114,8 @@ class EmbeddedStore:
             if verdict != "ok":
                 raise damaged(self.home, " ".join(verdict.split()))
             tables.check(current.database, self.home)
+            if encoder := current.encoder():
+                compression.check(current.database, encoder.dimensions)
             if self.read_only:
                 current.derived.require_sound()
             elif current.derived.update(thorough=True):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from citewell.config import AccessRule, strictest
 from citewell.store.embedded import history, pending, tables
+from citewell.store.embedded.compression import pack_document, pack_passage
 from citewell.store.embedded.database import failure
 from citewell.store.embedded.generation import Generation
 from citewell.store.protocol import FileState, Move, Piece, Version
@@ -62,7 +63,7 @@ class EmbeddedWriter:
     ) -> None:
         with self._database.transaction() as connection:
             ids = pending.vector_ids(connection, (entry.digest for piece in pieces for entry in piece.passages))
-            pending.settle(connection, ((digest, rows.tobytes()) for digest, rows in vectors.items()))
+            pending.settle(connection, vectors)
             for piece in pieces:
                 self._write_piece(connection, piece, ids)
             self._retire(connection, (file.source for file in files if file.content is None))
@@ -150,7 +151,8 @@ def _insert_documents(connection: sqlite3.Connection, piece: Piece, revision: in
     rows = []
     for position, passages, _, offset, record, access, date, text in piece.documents:
         first, readers = revision + position, None if access is None else json.dumps(sorted(access))
-        rows.append((first, first + passages, revision, offset, len(text), record, readers, date, text))
+        packed = pack_document(text, piece.passages[position - piece.position].passage.text)
+        rows.append((first, first + passages, revision, offset, len(text), record, readers, date, packed))
     connection.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
@@ -158,7 +160,8 @@ def _insert_passages(connection: sqlite3.Connection, piece: Piece, revision: int
     rows, names = [], []
     for key, (p, terms, digest) in enumerate(piece.passages, revision + piece.position):
         place = (p.id, p.document, p.number, p.record, p.title, p.section, p.page, p.start, p.lead)
-        rows.append((key, revision, ids[digest], *place, _encoded(p.names), _encoded(p.links), p.text, terms))
+        content = _encoded(p.names), _encoded(p.links), *pack_passage(p.text, terms)
+        rows.append((key, revision, ids[digest], *place, *content))
         names += [(name, key, revision) for name in p.names]
     connection.executemany(f"INSERT INTO passages VALUES (?{', ?' * 15})", rows)
     connection.executemany("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", names)
