@@ -22,7 +22,7 @@ import citewell.search
 from citewell import Library
 from citewell.library import service_of
 from citewell.models import Models
-from citewell.search.ranking import NOTHING
+from citewell.search.ranking import NO_MATCH
 from citewell.search.searcher import Searcher
 from citewell.search.weights import FITTED, log_odds
 
@@ -166,7 +166,7 @@ def fit_ranking(examples: dict[str, list[Example]]) -> dict:
 
     def standings(one):
         rows = [(log_odds(weights["reranked"], s) + s["exact"], ok) for s, ok in reranked(one)]
-        everything = np.logaddexp.reduce([NOTHING, *(match for match, _ in rows)])
+        everything = np.logaddexp.reduce([NO_MATCH, *(match for match, _ in rows)])
         return [({"match": match, "lead over others": match - everything}, ok) for match, ok in rows]
 
     weights["reranked"] = listwise(pooled(examples, reranked), ["blend", "reranker", "best sentence"])

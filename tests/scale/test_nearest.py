@@ -42,8 +42,8 @@ def written(directory, rows, keys=None, *, cuts=()):
 
 
 def nearest(stored, query, visible=None):
-    places = stored.places(visible or Ranges([(0, stored.stop)]))
-    return vectors.nearest(stored, quantize(query), places, k=K, ties=0)
+    positions = stored.positions(visible or Ranges([(0, stored.stop)]))
+    return vectors.nearest(stored, quantize(query), positions, k=K, ties=0)
 
 
 def truly_nearest(rows, queries):
@@ -85,4 +85,4 @@ def test_files_that_grew_in_steps_are_those_written_at_once(tmp_path, clustered)
     for name, size in columns.sizes(COUNT, DIMENSIONS).items():
         content = (tmp_path / "once" / name).read_bytes()
         assert (len(content), content) == (size, (tmp_path / "steps" / name).read_bytes())
-    assert stored.length(stored.places(Ranges([(0, 5), (9000, 9010)]))) == 30
+    assert stored.length(stored.positions(Ranges([(0, 5), (9000, 9010)]))) == 30

@@ -5,7 +5,7 @@ from internals import view_of
 
 from citewell import NotFoundError, UsageError
 from citewell.store import versioning
-from citewell.store.embedded.keywords import Keywords
+from citewell.store.embedded.keywords import KeywordIndex
 
 __all__ = ["on_both_stores"]
 
@@ -42,7 +42,7 @@ def test_pruning_leaves_no_trace_of_old_text(opened, folder, tmp_path):
     assert library.prune() == [1]
     assert holding(tmp_path / "index", b"qzzyk") == []
     [keywords] = (tmp_path / "index").rglob("keywords")
-    assert Keywords(keywords).frequencies(["xqzzyk", "stay"], None) == {"xqzzyk": 0, "stay": 1}
+    assert KeywordIndex(keywords).frequencies(["xqzzyk", "stay"], None) == {"xqzzyk": 0, "stay": 1}
     assert next((tmp_path / "index").rglob("vectors.i8")).stat().st_size == 2 * 64
     assert (found(library, "stays"), found(library, "code")) == (["b.md"], ["a.md"])
     with pytest.raises(NotFoundError):

@@ -1,4 +1,4 @@
-"""Passages under consideration, and what is known about each."""
+"""Candidate passages, with their terms and vectors cached for the length of one search."""
 
 import re
 from collections import Counter
@@ -20,34 +20,34 @@ from citewell.types import Passage
 
 
 @runtime_checkable
-class KeepsTerms(Protocol):
-    """A view that can give out the terms that it indexed, which is quicker than cutting the texts again."""
+class StoresTerms(Protocol):
+    """A view that returns the terms that it indexed, which is quicker than tokenizing the texts again."""
 
     def terms(self, keys: Sequence[int]) -> list[str]:
         """Return each passage's `index_terms`, with a space between them."""
 
 
 class Candidate:
-    """A passage, cut into terms at most once however many wordings are compared with it."""
+    """A passage, tokenized at most once however many queries are compared with it."""
 
-    def __init__(self, passage: Passage, kept_terms: str | None = None) -> None:
-        self.passage, self._kept_terms = passage, kept_terms
+    def __init__(self, passage: Passage, stored_terms: str | None = None) -> None:
+        self.passage, self._stored_terms = passage, stored_terms
 
     @cached_property
-    def said(self) -> Counter[str]:
+    def own_terms(self) -> Counter[str]:
         """The terms of its headings and text."""
         return Counter(terms(self.passage.embedded_text))
 
     @cached_property
     def terms(self) -> Counter[str]:
         """The terms by which it is found: those, its dates, and those of its path or its record's id."""
-        if self._kept_terms is None:
+        if self._stored_terms is None:
             return Counter(text_terms(self.passage))
-        return Counter(self._kept_terms.partition(FACET)[0].split())
+        return Counter(self._stored_terms.partition(FACET)[0].split())
 
     @cached_property
-    def wording(self) -> str:
-        """Its words between spaces, in which to look for a phrase."""
+    def normalized(self) -> str:
+        """Its text as a `name_key` between spaces, for phrase matching."""
         return f" {name_key(self.passage.searched_text)} "
 
     @cached_property
@@ -68,7 +68,7 @@ class Candidate:
 
     @property
     def place(self) -> tuple[str, int]:
-        """What settles a tie. Keys would not do: they depend on the order in which files were indexed."""
+        """The tie-breaker. Keys would not do: they depend on the order in which files were indexed."""
         return self.passage.source, self.passage.number
 
     @property
@@ -89,7 +89,7 @@ class Pool:
     def fetch(self, keys: Iterable[int]) -> list[Candidate]:
         keys = list(dict.fromkeys(keys))
         if new := [key for key in keys if key not in self._candidates]:
-            kept = self.view.terms(new) if isinstance(self.view, KeepsTerms) else [None] * len(new)
+            kept = self.view.terms(new) if isinstance(self.view, StoresTerms) else [None] * len(new)
             self._candidates.update(zip(new, map(Candidate, self.view.passages(new), kept), strict=True))
         return [self._candidates[key] for key in keys]
 

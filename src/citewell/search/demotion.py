@@ -12,7 +12,7 @@ from citewell.text import name_key
 SUPERSEDED, SUCCESSOR = "superseded", "replaces a match"
 
 _LOOKED_AT, _FROM_SUCCESSOR = 16, 40
-_DOUBT, _MARGIN = 1.0, 4.0
+_PENALTY, _MARGIN = 1.0, 4.0
 """What a superseded passage loses, in log-odds, and how far it stays below a successor that matches too."""
 _MATCHES_TOO, _MATCHES_AS_WELL = 8.0, 2.0
 """How far behind a successor may be and still take its place. The second is for one that only has a later date."""
@@ -31,10 +31,10 @@ class Demotion:
             ranking.add(ranking.pool.fetch(one.key for one in view.in_source(source, limit=_FROM_SUCCESSOR)))
         self._found = [each for each in self._found if not self._is_asked_for(each)]
         for each in self._found:  # Of two near copies, the reranker reads the one that is ahead.
-            self._shift(self._of(each.source), SUPERSEDED, -_DOUBT)
+            self._shift(self._of(each.source), SUPERSEDED, -_PENALTY)
 
     def successors(self) -> list[Ranked]:
-        """Return the best passage of each successor, which the reranker must read wherever it stands."""
+        """Return the best passage of each successor, which is reranked wherever it stands."""
         return [best for each in self._found for best in self._of(each.successor)[:1]]
 
     def settle(self) -> None:
@@ -43,25 +43,25 @@ class Demotion:
         for each in sorted(self._found, key=lambda each: each.successor not in order):  # The oldest first.
             old, new = self._of(each.source), self._of(each.successor)
             if not new:
-                self._yield_to_a_rival(old)
+                self._demote_below_current(old)
                 continue
-            gap, sure = old[0].odds + _DOUBT - new[0].odds, each.marked or not each.only_by_date
+            gap, sure = old[0].odds + _PENALTY - new[0].odds, each.marked or not each.only_by_date
             if (gap < _MATCHES_TOO or new[0].odds > _RELATED) if sure else gap < _MATCHES_AS_WELL:
                 self._shift(new[:1], SUCCESSOR, max(gap, 0))
-                self._shift(old, SUPERSEDED, min(new[0].odds - (_MARGIN if sure else _DOUBT) - old[0].odds, 0))
+                self._shift(old, SUPERSEDED, min(new[0].odds - (_MARGIN if sure else _PENALTY) - old[0].odds, 0))
 
-    def _yield_to_a_rival(self, old: list[Ranked]) -> None:
+    def _demote_below_current(self, old: list[Ranked]) -> None:
         """A page that names no successor goes below the best page that still holds, if that comes close."""
         retired = {each.source for each in self._found}
         rival = next((one for one in self._ranking.best() if one.candidate.passage.source not in retired), None)
-        if rival and -_DOUBT < (gap := old[0].odds - rival.odds) < _MARGIN:
-            self._shift(old, SUPERSEDED, -gap - _DOUBT)
+        if rival and -_PENALTY < (gap := old[0].odds - rival.odds) < _MARGIN:
+            self._shift(old, SUPERSEDED, -gap - _PENALTY)
 
     def _is_asked_for(self, each: Superseded) -> bool:
         """Whether the query asks for the old one: by its period, by its version, or as the old one."""
         documents, old, new = self._ranking.documents, self._of(each.source), self._of(each.successor)
-        said, path = set(name_key(documents.text).split()), name_key(each.source).split()
-        if not said.isdisjoint([*(RETIRED - {"replaced"}), *(word for word in path if word in STAGES)]):
+        query_words, path = set(name_key(documents.text).split()), name_key(each.source).split()
+        if not query_words.isdisjoint([*(RETIRED - {"replaced"}), *(word for word in path if word in STAGES)]):
             return True
         if (version := edition_of(documents.text).version) and version == label_of(old[0].candidate.passage).version:
             return True

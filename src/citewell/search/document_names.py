@@ -25,11 +25,11 @@ _MENTIONED, _EARLIER_YEAR, _UNDATED = 0.6, 0.4, 0.35
 """The share of that loss if its text has the period, if it is of an earlier year asked, or has no date."""
 _HAS_THE_NAME = 0.75
 """How well a passage fits whose own text has the name, beside one in a document of that name."""
-_PRIOR, _FAINT, _SURE = 4, 0.05, 0.6
+_PRIOR, _WEAKEST, _SURE = 4, 0.05, 0.6
 _LONGEST_NAME, _MOST_WORDS, _MOST_NAMES, _MOST_PARTS = 3, 120, 6, 3
 _LARGEST_PART = 20_000
 _SAMPLE = 8
-_SPENT = 0.2
+_DISCOUNT = 0.2
 """The share of its weight that a term keeps once it has chosen the documents."""
 _WORD = re.compile(r"[^\W_]+(?:[-&][^\W_]+)*(?:['’]s\b)?")
 _IN_LOWER_CASE = re.compile(r"(?<![\w#@/.-])[a-z]+(?![\w@/-]|\.\w)")
@@ -39,7 +39,7 @@ class Name(NamedTuple):
     """Some words of the query that are in the path or the title of some documents."""
 
     term: str
-    said: tuple[str, ...]
+    written: tuple[str, ...]
     """The terms of its words, one by one."""
     start: int
     end: int
@@ -49,7 +49,7 @@ class Name(NamedTuple):
 
 
 class NamedDocuments:
-    """What one wording says of the documents that it asks about."""
+    """The names and periods in one query, and the documents that have them."""
 
     def __init__(self, text: str, view: View, whole: "NamedDocuments | None" = None) -> None:
         """A part of a question that gives no name, or no period, has those of the `whole`."""
@@ -68,11 +68,11 @@ class NamedDocuments:
 
     def discounted(self, query: Query) -> Query:
         """Return the query with little weight on what chooses its documents: inside those it tells nothing apart."""
-        said = [self.text[name.start : name.end] for name in self._own if name.strength >= _SURE]
+        written = [self.text[name.start : name.end] for name in self._own if name.strength >= _SURE]
         if any(self._dated.values()):
-            said += [word for word in words(self.text) if not words(split_periods(word)[1])]
-        spent = set(terms(" ".join(said)))
-        weights = {term: weight * _SPENT if term in spent else weight for term, weight in query.weights.items()}
+            written += [word for word in words(self.text) if not words(split_periods(word)[1])]
+        used = set(terms(" ".join(written)))
+        weights = {term: weight * _DISCOUNT if term in used else weight for term, weight in query.weights.items()}
         return replace(query, weights=weights)
 
     @cached_property
@@ -93,8 +93,8 @@ class NamedDocuments:
                 parts.append(part)
         return parts
 
-    def misfits(self, candidates: Sequence[Candidate]) -> list[Signals]:
-        """Return what each loses. For names, that is against the best of the first candidates to be judged."""
+    def penalties(self, candidates: Sequence[Candidate]) -> list[Signals]:
+        """Return the log-odds that each loses. For names, that is relative to the best fit in the first batch."""
         if not (self._names or self._asked):
             return [{} for _ in candidates]
         fits = list(map(self._fit, candidates))
@@ -108,7 +108,7 @@ class NamedDocuments:
     def _fit(self, candidate: Candidate) -> float:
         own = names_of(candidate.passage)
         return sum(
-            name.strength * (1 if name.term in own else _HAS_THE_NAME * all(map(candidate.terms.get, name.said)))
+            name.strength * (1 if name.term in own else _HAS_THE_NAME * all(map(candidate.terms.get, name.written)))
             for name in self._names
         )
 
@@ -140,27 +140,27 @@ class NamedDocuments:
         names: list[Name] = []
         for term, start, end in runs:
             if len(names) < _MOST_NAMES and not any(other.start < end and start < other.end for other in names):
-                said, count = tuple(terms(name_key(text[start:end]))), labelled[name_facet(term)]
-                share = (count + _PRIOR) / (count + _PRIOR + self._elsewhere(term, said, count))
-                name = Name(term, said, start, end, count, (2 * share - 1) ** 3)
-                names += [name] * (name.strength >= _FAINT and self._is_proper(name))
+                written, count = tuple(terms(name_key(text[start:end]))), labelled[name_facet(term)]
+                share = (count + _PRIOR) / (count + _PRIOR + self._elsewhere(term, written, count))
+                name = Name(term, written, start, end, count, (2 * share - 1) ** 3)
+                names += [name] * (name.strength >= _WEAKEST and self._is_proper(name))
         return sorted({name.term: name for name in reversed(names)}.values(), key=lambda name: -name.strength)
 
-    def _elsewhere(self, term: str, said: Sequence[str], labelled: int) -> int:
-        """Return how many passages have the words that were `said`, but are in no document of that name."""
-        most = min(self._view.frequencies(said).values())
-        if list(said) == [term] or most > _LARGEST_PART:
+    def _elsewhere(self, term: str, written: Sequence[str], labelled: int) -> int:
+        """Return how many passages have the words that were `written`, but are in no document of that name."""
+        most = min(self._view.frequencies(written).values())
+        if list(written) == [term] or most > _LARGEST_PART:
             return max(most - labelled, 0)
-        with_words = self._view.having(said)
+        with_words = self._view.having(written)
         return with_words.count() - with_words.frequencies([name_facet(term)])[name_facet(term)]
 
     def _is_proper(self, name: Name) -> bool:
         """Whether the query gives it a capital of its own, or the documents never write it without one."""
-        said, before = self.text[name.start : name.end], self.text[: name.start].rstrip()
-        if said[0].isupper() and before[-1:] not in ".?!:" and not (self.text.isupper() or self.text.istitle()):
+        written, before = self.text[name.start : name.end], self.text[: name.start].rstrip()
+        if written[0].isupper() and before[-1:] not in ".?!:" and not (self.text.isupper() or self.text.istitle()):
             return True
         found = self._view.by_keywords({name.term: 1.0}, k=_SAMPLE)
-        common = " ".join(terms(said))
+        common = " ".join(terms(written))
         texts = (passage.text for passage in self._view.passages([key for key, _ in found]))
         spellings = (" ".join(terms(" ".join(_IN_LOWER_CASE.findall(text)))) for text in texts)
         return not any(f" {common} " in f" {each} " or f" {name.term} " in f" {each} " for each in spellings)

@@ -1,11 +1,11 @@
-"""Keep one of each set of passages that say the same."""
+"""Near-duplicate removal, by the Jaccard similarity of terms."""
 
 from collections.abc import Collection, Iterable, Iterator
 
 from citewell.search.candidates import Candidate
 from citewell.text import terms
 
-_ALIKE = 0.85
+_LEAST_JACCARD = 0.85
 _NEGATIONS = frozenset(terms("no not never cannot can't don't doesn't won't isn't aren't without except unless"))
 
 
@@ -17,15 +17,15 @@ def distinct(candidates: Iterable[Candidate], asked: Collection[str]) -> Iterato
     """
     kept: list[tuple[Candidate, set[str]]] = []
     for candidate in candidates:
-        own = set(candidate.said)
+        own = set(candidate.own_terms)
         if not any(_same(own, theirs, asked) and not _two_subjects(candidate, other) for other, theirs in kept):
             kept.append((candidate, own))
             yield candidate
 
 
 def _same(ours: set[str], theirs: set[str], asked: Collection[str]) -> bool:
-    shared = len(ours & theirs) if _ALIKE * len(ours) <= len(theirs) <= len(ours) / _ALIKE else 0
-    if shared < _ALIKE * (len(ours) + len(theirs) - shared):
+    shared = len(ours & theirs) if _LEAST_JACCARD * len(ours) <= len(theirs) <= len(ours) / _LEAST_JACCARD else 0
+    if shared < _LEAST_JACCARD * (len(ours) + len(theirs) - shared):
         return False
     return not any(term in asked or term in _NEGATIONS or not term.isalpha() for term in ours ^ theirs)
 

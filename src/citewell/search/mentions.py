@@ -1,4 +1,4 @@
-"""Find the second hop: the passages about what a good hit mentions.
+"""Multi-hop retrieval: the passages about what a good hit mentions.
 
 The second half of a two-step question shares few words with the question. It shares a name with the first half.
 """
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from citewell.search.candidates import Candidate
-from citewell.search.query import idf, name_runs, telling_terms
+from citewell.search.query import content_terms, idf, name_runs
 from citewell.search.ranking import Ranked, Ranking
 from citewell.search.weights import Signals
 from citewell.store.view import View
@@ -21,7 +21,7 @@ from citewell.types import Passage
 
 _BY_NAME, _BY_KEYWORDS, _BY_LINK = 4, 15, 20
 _MOST_LINKS, _MOST_NAMED = 6, 40
-_TELLING = 0.25
+_LEAST_RARITY = 0.25
 """The rarity below which a name is too common to lead anywhere, as a company's own is in its handbook."""
 _AROUND = 60
 _CAPITALISED = r"[^\W\d_a-zß-ÿа-я][\w'’-]*"
@@ -44,7 +44,7 @@ class Mentions:
     def __init__(self, hit: Ranked, ranking: Ranking) -> None:
         self._hit, self._ranking, self._view = hit, ranking, ranking.pool.view
         self._query, own = ranking.query, hit.candidate
-        self._wording = f" {name_key(own.passage.text)} "
+        self._normalized = f" {name_key(own.passage.text)} "
         self._unmatched = {term: weight for term, weight in self._query.present.items() if term not in own.terms}
         total = self._view.count()
         self._rarest = idf(0, total)
@@ -54,7 +54,7 @@ class Mentions:
         self._proper = {
             name: set(name.split()) for name in sorted(_proper_names(own.passage.text)) if self._rarity(name)
         }
-        named = self._view.by_names(name_runs(self._wording), k=_BY_NAME)
+        named = self._view.by_names(name_runs(self._normalized), k=_BY_NAME)
         self._named = {name: named[name] for name in sorted(named, key=lambda name: (-self._rarity(name), name))}
 
     def leads(self) -> list[Lead]:
@@ -88,7 +88,7 @@ class Mentions:
     def _searched(self) -> list[int]:
         """Search with the query's unmatched words and the hit's names."""
         names = (*self._proper, *filter(self._rarity, self._hit.candidate.subjects))
-        weights = {term: self._idf[term] / 2 for name in names for term in telling_terms(name) if term in self._idf}
+        weights = {term: self._idf[term] / 2 for name in names for term in content_terms(name) if term in self._idf}
         return [key for key, _ in self._view.by_keywords(weights | self._unmatched, k=_BY_KEYWORDS)]
 
     def _linked(self) -> dict[int, str]:
@@ -100,26 +100,27 @@ class Mentions:
         """A link's label is not kept, but it usually has a word of its page's name."""
         label = name_key(page.rpartition("/")[2]).split()
         return max(
-            (self._context(word) for word in label if f" {word} " in self._wording and self._rarity(word)), default=0.0
+            (self._context(word) for word in label if f" {word} " in self._normalized and self._rarity(word)),
+            default=0.0,
         )
 
     def _lead(self, target: Ranked, link: str) -> Lead | None:
         hit, candidate = self._hit, target.candidate
         elsewhere = candidate.document != hit.candidate.document
-        title = self._rarest_of(name for name in candidate.subjects if elsewhere and f" {name} " in self._wording)
+        title = self._rarest_of(name for name in candidate.subjects if elsewhere and f" {name} " in self._normalized)
         alike = self._rarest_of(self._alike(candidate) if elsewhere else ())
         heading = self._rarest_of(name for name in candidate.passage.names if name in self._named)
-        shared = self._rarest_of(name for name in self._proper if f" {name} " in candidate.wording)
+        shared = self._rarest_of(name for name in self._proper if f" {name} " in candidate.normalized)
         back = self._rarest_of(
-            name for name in hit.candidate.subjects if elsewhere and f" {name} " in candidate.wording
+            name for name in hit.candidate.subjects if elsewhere and f" {name} " in candidate.normalized
         )
         mention = title or link or self._rarest_of((alike, heading, shared, back))
-        if not mention and not (elsewhere and target.signals["title named"] > _TELLING):
+        if not mention and not (elsewhere and target.signals["title named"] > _LEAST_RARITY):
             return None
         gain = self._gain(target)
         signals = {
             "mentioned by a named hit": self._rarity(title) * hit.signals["title named"],
-            "mentioned early": 1 - self._wording.find(f" {title} ") / len(self._wording) if title else 0.0,
+            "mentioned early": 1 - self._normalized.find(f" {title} ") / len(self._normalized) if title else 0.0,
             "mentioned in context": self._link_context(link) if link else self._context(title),
             "mentioned by name": float(mention in self._proper or bool(back or link)),
             "title like a name": self._rarity(alike or link),
@@ -148,7 +149,7 @@ class Mentions:
             rarity = sum(self._idf.get(term, 0) for term in dict.fromkeys(terms(name))) / self._rarest / 1.5
             # In a handful of passages nothing is rare, and two with the same name are as good as it gets.
             self._rarities[name] = (
-                min(rarity, 1) if rarity >= min(_TELLING, idf(2, self._view.count()) / self._rarest / 2) else 0.0
+                min(rarity, 1) if rarity >= min(_LEAST_RARITY, idf(2, self._view.count()) / self._rarest / 2) else 0.0
             )
         return self._rarities[name]
 
@@ -156,19 +157,19 @@ class Mentions:
         """Return the share of the query that stands near the mention: "directed by" for a question on a director."""
         if not mention:
             return 0.0
-        at = self._wording.find(f" {mention} ")
+        at = self._normalized.find(f" {mention} ")
         own = {term[:5] for name in self._hit.candidate.subjects for term in terms(name)}
         near = {
-            term[:5] for term in terms(self._wording[max(0, at - _AROUND) : at + len(mention) + _AROUND // 2])
+            term[:5] for term in terms(self._normalized[max(0, at - _AROUND) : at + len(mention) + _AROUND // 2])
         } - own
         return sum(weight for term, weight in self._query.weights.items() if term[:5] in near) / self._query.weight
 
     def _gain(self, target: Ranked) -> float:
         """Return how much better the target matches the query's words than the hit does, where it matches better."""
-        meaning, ours, theirs = self._ranking.meaning, self._hit.closeness, target.closeness
-        if meaning is None or ours is None or theirs is None or ours.tokens is None or theirs.tokens is None:
+        embedding, ours, theirs = self._ranking.embedding, self._hit.similarity, target.similarity
+        if embedding is None or ours is None or theirs is None or ours.tokens is None or theirs.tokens is None:
             return 0.0
-        return float((np.maximum(theirs.tokens - ours.tokens, 0) * meaning.shares).sum())
+        return float((np.maximum(theirs.tokens - ours.tokens, 0) * embedding.shares).sum())
 
 
 def _targets(link: str, view: View) -> list[Passage]:

@@ -11,12 +11,12 @@ from citewell.search.candidates import Pool
 from citewell.search.query import Query, idf
 from citewell.text import terms_of, words
 
-_MACHINE_WRITTEN = re.compile(r"\w[/\\:=_(\[]\S|\w\.[A-Za-z]{2}|[a-z][A-Z]")
+_CODE_LIKE = re.compile(r"\w[/\\:=_(\[]\S|\w\.[A-Za-z]{2}|[a-z][A-Z]")
 _LEAST_PIECES, _LEAST_SHARE = 3, 0.1
 _CAMEL_CASE = re.compile(r"\b[A-Z]+[a-z]+(?:[A-Z]+[a-z]+)+\b")
 _WINDOW, _MOST_WINDOWS, _A_WINDOW = 12, 24, 6
 _SHORTEST_RUN, _LONGEST_PHRASE = 3, 200
-_TELLING = 1.2
+_LEAST_WEIGHT = 1.2
 """The weight that a run needs, as a multiple of that of a word which only one passage has."""
 _ERROR_NAME = 1.7
 """What a name such as ConnectTimeout counts for, as a multiple of its weight. It is a message in one word."""
@@ -25,26 +25,30 @@ _ERROR_NAME = 1.7
 def is_pasted(text: str) -> bool:
     """Whether `text` has too many paths, calls and identifiers to be a person's own wording."""
     pieces = text.split()
-    marked = sum(bool(_MACHINE_WRITTEN.search(piece)) for piece in pieces)
+    marked = sum(bool(_CODE_LIKE.search(piece)) for piece in pieces)
     return marked >= max(_LEAST_PIECES, _LEAST_SHARE * len(pieces))
 
 
 def pasted_message(query: Query, pool: Pool) -> str | None:
-    """Return the most telling run of words that pasted output shares with a passage. None for ordinary wording."""
+    """Return the highest-IDF run of words that pasted output shares with a passage. None for an ordinary query."""
     if not is_pasted(query.text):
         return None
-    said = words(query.text)
+    query_words = words(query.text)
     half = _WINDOW * _MOST_WINDOWS // 2
-    said = said[:half] + said[half:][-half:]  # A message opens its stack trace, or closes it.
+    query_words = query_words[:half] + query_words[half:][-half:]  # A message opens its stack trace, or closes it.
     keys = []
-    for start in range(0, len(said), _WINDOW):
-        window = {term: query.weights[term] for term in _terms(said[start : start + _WINDOW]) if query.counts.get(term)}
+    for start in range(0, len(query_words), _WINDOW):
+        window = {
+            term: query.weights[term] for term in _terms(query_words[start : start + _WINDOW]) if query.counts.get(term)
+        }
         keys += [key for key, _ in pool.view.by_keywords(window, k=_A_WINDOW)] if window else []
-    runs = {run for candidate in pool.fetch(keys) for run in _shared(said, words(candidate.passage.embedded_text))}
+    runs = {
+        run for candidate in pool.fetch(keys) for run in _shared(query_words, words(candidate.passage.embedded_text))
+    }
     weights = {" ".join(run): _weight(run, query) for run in runs}
     weights |= {name: _ERROR_NAME * _weight(words(name), query) for name in _CAMEL_CASE.findall(query.text)}
     best = max(sorted(weights), key=weights.__getitem__, default=None)
-    if best is None or weights[best] < _TELLING * idf(1, pool.view.count()):
+    if best is None or weights[best] < _LEAST_WEIGHT * idf(1, pool.view.count()):
         return None
     return best if len(best) <= _LONGEST_PHRASE else best[:_LONGEST_PHRASE].rpartition(" ")[0]
 

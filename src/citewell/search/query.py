@@ -1,4 +1,4 @@
-"""What a query asks for: its parts, its literal words, and how much each term tells."""
+"""Query analysis: sub-questions, phrases, codes, names and the IDF of each term."""
 
 import math
 import re
@@ -9,25 +9,25 @@ from citewell.quantities.dates import iso_days, split_periods
 from citewell.store.view import View
 from citewell.text import STOP_WORDS, name_key, terms_of, words
 
-_ASKING = "what|when|where|which|who|why|how"
-_HELPING = "is|are|was|were|do|does|did|can|could|will|would|should|must|may"
+_QUESTION_WORDS = "what|when|where|which|who|why|how"
+_AUXILIARIES = "is|are|was|were|do|does|did|can|could|will|would|should|must|may"
 _BETWEEN_QUESTIONS = re.compile(
-    rf"(?<=[?？])\s+(?=\w)|[,;]\s+(?:and|also|plus)\s+(?=(?:\w+\s+)?(?:{_ASKING})\b|(?:{_HELPING})\b)"
-    rf"|(?<!\s)\s++and\s+(?=(?:what|when|where|why|how|which\s+\w+\s+(?:{_HELPING}|for))\b)",
+    rf"(?<=[?？])\s+(?=\w)|[,;]\s+(?:and|also|plus)\s+(?=(?:\w+\s+)?(?:{_QUESTION_WORDS})\b|(?:{_AUXILIARIES})\b)"
+    rf"|(?<!\s)\s++and\s+(?=(?:what|when|where|why|how|which\s+\w+\s+(?:{_AUXILIARIES}|for))\b)",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r'["“„«]([^"“”„«»]{2,200})["”“»]')
 _CODE = re.compile(r"(?=.*[a-z])(?=.*\d).{4,}|.*\w_\w.*|\d+(?:[.-]\d+){2,}")
 _ORDINAL_OR_MEASURE = re.compile(r"[\d.,]+-?[a-z-]+")
 _VAGUE = frozenset({"about", "after", "get", "long", "many", "much", "often", "one", "ones", "soon"})
-_POINTING = frozenset({"each", "if", "it", "it's", "that", "them", "they", "those"})
+_ANAPHORS = frozenset({"each", "if", "it", "it's", "that", "them", "they", "those"})
 _MOST_PARTS, _MOST_LITERALS = 3, 8
 _LONGEST_BARE_NAME = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """One wording, with its terms weighed against what the caller may see."""
+    """One query, with term weights from the passages that the caller may see."""
 
     text: str
     weights: dict[str, float]
@@ -36,7 +36,7 @@ class Query:
 
     @classmethod
     def of(cls, text: str, view: View) -> "Query":
-        counts = view.frequencies(dict.fromkeys(telling_terms(text)))
+        counts = view.frequencies(dict.fromkeys(content_terms(text)))
         total = view.count()
         return cls(text, {term: idf(count, total) for term, count in counts.items()}, counts)
 
@@ -53,12 +53,12 @@ def idf(count: int, total: int) -> float:
     return math.log(1 + (total - count + 0.5) / (count + 0.5))
 
 
-def telling_terms(text: str) -> list[str]:
+def content_terms(text: str) -> list[str]:
     """Return the terms of `text` but for those of stop words, unless it has no others."""
     every = words(text)
     capitals = {word.lower() for word in re.findall(r"\b[A-Z]{2,3}\b", text)} if not text.isupper() else set()
-    telling = [word for word in every if word in capitals or word.partition("'")[0] not in STOP_WORDS]
-    found = [term for word in telling or every for term in terms_of(word)]
+    content = [word for word in every if word in capitals or word.partition("'")[0] not in STOP_WORDS]
+    found = [term for word in content or every for term in terms_of(word)]
     return found + [day for day in iso_days(text) if day not in found]
 
 
@@ -70,9 +70,11 @@ def parts_of(text: str) -> list[str]:
 
 def _stands_alone(part: str) -> bool:
     """Whether a part has a subject of its own, unlike "how much?" or "when would I get it?"."""
-    said = words(part)
-    telling = set(said) - STOP_WORDS - _VAGUE
-    return len(telling) >= (3 if _POINTING.intersection(said) or said[:1] == ["and"] else 1 if len(said) > 2 else 2)
+    query_words = words(part)
+    content = set(query_words) - STOP_WORDS - _VAGUE
+    return len(content) >= (
+        3 if _ANAPHORS.intersection(query_words) or query_words[:1] == ["and"] else 1 if len(query_words) > 2 else 2
+    )
 
 
 def phrases_in(text: str) -> list[str]:
@@ -91,9 +93,9 @@ def codes_in(text: str) -> list[str]:
     return list(dict.fromkeys([*named, *iso_days(text)]))[:_MOST_LITERALS]
 
 
-def name_runs(wording: str) -> list[str]:
+def name_runs(normalized: str) -> list[str]:
     """Return every run of words in a `name_key` that could be a name."""
-    pieces = wording.split()
+    pieces = normalized.split()
     ends = range(1, len(pieces) + 1)
     runs = (" ".join(pieces[start:end]) for end in ends for start in range(max(0, end - LONGEST_NAME), end))
     return [run for run in dict.fromkeys(runs) if run not in STOP_WORDS]

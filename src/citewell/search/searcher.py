@@ -1,4 +1,4 @@
-"""The way in: from the user's words to the passages that are worth showing."""
+"""The entry point: checks a query, corrects its spelling, ranks passages and drops weak matches."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,8 @@ from citewell.errors import UsageError
 from citewell.models import Models
 from citewell.search.query import Query, parts_of
 from citewell.search.results import RankedPassage
-from citewell.search.spelling import expanded, mended
-from citewell.search.state import Chance, Search
+from citewell.search.spelling import correct_typos, expand_abbreviations
+from citewell.search.state import Scored, Search
 from citewell.search.weights import FITTED, Weights, contributions, probability
 from citewell.store.view import View
 from citewell.text import clean, words
@@ -39,7 +39,7 @@ class Searcher:
         """Return the best passages for one query or several. With `weak`, return the nearest however poor they are."""
         best = self.run(query, k=k, mode=mode, rerank=rerank, follow=follow).top()
         any_good = any(map(_is_good, best))
-        found = [_found(chance, any_good) for chance in best]
+        found = [_found(scored, any_good) for scored in best]
         return [one for one in found if weak or one.good]
 
     def run(self, query: str | Sequence[str], *, k: int, mode: str, rerank: bool, follow: bool) -> Search:
@@ -47,7 +47,7 @@ class Searcher:
         texts = _checked(query, k, mode)
         search = Search(self._view, self._models, self._weights, k=k, mode=mode, rerank=rerank)
         for text in texts if self._view.count() else ():
-            spelled, whole = self._forgiving(text, spelling_matters=rerank or mode != "keyword")
+            spelled, whole = self._corrected(text, spelling_matters=rerank or mode != "keyword")
             ranking = search.rank(whole, naming=spelled)
             search.rank_message(whole)
             for part in parts_of(whole.text):
@@ -56,11 +56,11 @@ class Searcher:
             search.follow()
         return search
 
-    def _forgiving(self, text: str, *, spelling_matters: bool) -> tuple[str, Query]:
-        """Return the text without its typos, and the query that also spells out its abbreviations."""
+    def _corrected(self, text: str, *, spelling_matters: bool) -> tuple[str, Query]:
+        """Return the text without its typos, and the query with its abbreviations expanded too."""
         query = Query.of(text, self._view)
-        spelled = mended(query, self._view, self._models, spelling_matters=spelling_matters)
-        better = expanded(spelled, self._view)
+        spelled = correct_typos(query, self._view, self._models, spelling_matters=spelling_matters)
+        better = expand_abbreviations(spelled, self._view)
         return spelled, query if better == text else Query.of(better, self._view)
 
 
@@ -79,23 +79,23 @@ def _checked(query: str | Sequence[str], k: int, mode: str) -> list[str]:
     return [text for text in dict.fromkeys(" ".join(clean(str(text)).split()) for text in texts) if words(text)]
 
 
-def _is_good(chance: Chance) -> bool:
-    query, ranked = chance.ranking.query, chance.ranked
+def _is_good(scored: Scored) -> bool:
+    query, ranked = scored.ranking.query, scored.ranked
     odds = ranked.odds - min(sum(ranked.adjustments.values()), 0)  # A match in another document is still a match.
     if ranked.signals.get("exact") or odds >= (_GOOD_MATCH if query.present else _GOOD_IN_OTHER_WORDS):
         return True
     # Having most of the query's terms is enough, also in a language that the models do not know.
-    return 2 * sum(term in chance.candidate.terms for term in query.weights) > len(query.weights)
+    return 2 * sum(term in scored.candidate.terms for term in query.weights) > len(query.weights)
 
 
-def _found(chance: Chance, good: bool) -> RankedPassage:
-    score, lead = probability(chance.odds), chance.lead
-    why: dict[str, float | str] = {"searched for": chance.ranking.query.text}
-    why |= {name: part for name, part in chance.ranked.why.items() if part}
+def _found(scored: Scored, good: bool) -> RankedPassage:
+    score, lead = probability(scored.odds), scored.lead
+    why: dict[str, float | str] = {"searched for": scored.ranking.query.text}
+    why |= {name: part for name, part in scored.ranked.why.items() if part}
     via = None
     if lead is not None:
         why |= {name: part for name, part in contributions(FITTED["mention"], lead.signals).items() if part}
         if lead.mention:
             via = lead.hit.passage.id
             why["followed"] = lead.mention
-    return RankedPassage(chance.candidate.passage, score, via, why, good)
+    return RankedPassage(scored.candidate.passage, score, via, why, good)

@@ -1,4 +1,4 @@
-"""How close a passage comes to a query in meaning: as a whole, word by word, and in its best few words."""
+"""Dense similarity of a query and a passage: cosine, late interaction (ColBERT's MaxSim) and best span of tokens."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,29 +22,29 @@ _UNRELATED = (
     "She played the cello in a quartet.",
     "Volcanic ash makes the soil fertile.",
 )
-_floors: WeakKeyDictionary[Encoder, tuple[float, float]] = WeakKeyDictionary()
+_cached_baselines: WeakKeyDictionary[Encoder, tuple[float, float]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
-class Closeness:
+class Similarity:
     """Each is about 0 for an unrelated passage, whichever the encoder."""
 
     whole: float
     span: float
     tokens: NDArray[np.float32] | None
-    """For each of the query's telling tokens, its match in the passage. None when the encoder gives no such vectors."""
+    """The MaxSim of each of the query's content tokens. None when the encoder gives no token vectors."""
     place: float = 0.0
     """How far through the passage the best span is, from 0 to 1."""
 
 
-class Meaning:
-    """A query as the encoder sees it."""
+class QueryEmbedding:
+    """A query's vector, and those of its tokens."""
 
     def __init__(self, query: Query, encoder: Encoder) -> None:
         self._encoder = encoder
         self._tokens = np.empty((0, 0), np.int8)
         self.shares = np.empty(0, np.float32)
-        """How much of the query each of its telling tokens stands for. They add up to 1."""
+        """Each content token's share of the query's IDF. They add up to 1."""
         if not isinstance(encoder, TokenEncoder):
             self.vector = encoder.embed_queries([query.text])[0]
             return
@@ -55,16 +55,18 @@ class Meaning:
         if sum(shares):
             self._tokens, self.shares = np.concatenate(by_piece), np.array(shares, np.float32) / sum(shares)
 
-    def closeness(self, passages: Sequence[NDArray[np.int8]]) -> list[Closeness]:
+    def similarity(self, passages: Sequence[NDArray[np.int8]]) -> list[Similarity]:
         """Compare the query with each passage, given as its rows from the encoder."""
         if not passages:
             return []
-        whole_floor, token_floor = _floor(self._encoder)
-        wholes = _above(_cosines(np.stack([rows[0] for rows in passages]), self.vector[None])[:, 0], whole_floor)
+        whole_baseline, token_baseline = _baselines(self._encoder)
+        wholes = _rescaled(_cosines(np.stack([rows[0] for rows in passages]), self.vector[None])[:, 0], whole_baseline)
         if not isinstance(self._encoder, TokenEncoder) or not len(self._tokens):
-            return [Closeness(float(whole), float(whole), None) for whole in wholes]
+            return [Similarity(float(whole), float(whole), None) for whole in wholes]
         signs = [self._encoder.tokens_in(rows) for rows in passages]
-        matches = _above(_sign_cosines(np.concatenate(signs), np.vstack([self.vector, self._tokens])), token_floor)
+        matches = _rescaled(
+            _sign_cosines(np.concatenate(signs), np.vstack([self.vector, self._tokens])), token_baseline
+        )
         found = []
         for whole, (start, stop) in zip(wholes, pairwise(accumulate(map(len, signs), initial=0)), strict=True):
             own = matches[start:stop]
@@ -74,39 +76,39 @@ class Meaning:
             spans = np.convolve(own[:, 0], np.ones(width), "valid") / width
             best = int(spans.argmax())
             place = (best + width / 2) / len(own)
-            found.append(Closeness(float(whole), float(spans[best]), own[:, 1:].max(axis=0), place))
+            found.append(Similarity(float(whole), float(spans[best]), own[:, 1:].max(axis=0), place))
         return found
 
-    def sentence_gains(self, passages: Sequence[Passage], closeness: Sequence[Closeness]) -> list[float]:
+    def sentence_gains(self, passages: Sequence[Passage], similarity: Sequence[Similarity]) -> list[float]:
         """Return how much closer than the whole passage its best sentence comes, when that is embedded alone."""
         if not passages:
             return []
-        vectors = self._encoder.embed_queries([_sentence_at(*pair) for pair in zip(passages, closeness, strict=True)])
-        alone = _above(_cosines(vectors, self.vector[None])[:, 0], _floor(self._encoder)[0])
-        return [float(cosine) - one.whole for cosine, one in zip(alone, closeness, strict=True)]
+        vectors = self._encoder.embed_queries([_sentence_at(*pair) for pair in zip(passages, similarity, strict=True)])
+        alone = _rescaled(_cosines(vectors, self.vector[None])[:, 0], _baselines(self._encoder)[0])
+        return [float(cosine) - one.whole for cosine, one in zip(alone, similarity, strict=True)]
 
 
-def _sentence_at(passage: Passage, closeness: Closeness) -> str:
-    """Return the sentence that the best span is in. Telling words stand in for tokens, which were not kept."""
+def _sentence_at(passage: Passage, similarity: Similarity) -> str:
+    """Return the sentence that the best span is in. Content words stand in for tokens, which were not kept."""
     texts = [passage.text[start:end] for start, end in sentences(passage.text)] or [passage.text]
     ends = np.cumsum([sum(word not in STOP_WORDS for word in words(text)) for text in (passage.trail, *texts)])
-    return texts[min(int(np.searchsorted(ends[1:], closeness.place * ends[-1])), len(texts) - 1)]
+    return texts[min(int(np.searchsorted(ends[1:], similarity.place * ends[-1])), len(texts) - 1)]
 
 
-def _floor(encoder: Encoder) -> tuple[float, float]:
+def _baselines(encoder: Encoder) -> tuple[float, float]:
     """Return the cosines of unrelated texts and of their tokens. They are near 0 for some encoders, 0.7 for others."""
-    if encoder not in _floors:
+    if encoder not in _cached_baselines:
         queries, passages = encoder.embed_queries(_UNRELATED[:3]), encoder.embed_passages(_UNRELATED[3:])
         whole = float(_cosines(np.stack([rows[0] for rows in passages]), queries).mean())
         token = 0.0
         if isinstance(encoder, TokenEncoder):
             token = float(_sign_cosines(np.concatenate(list(map(encoder.tokens_in, passages))), queries).mean())
-        _floors[encoder] = min(whole, 0.95), min(token, 0.95)
-    return _floors[encoder]
+        _cached_baselines[encoder] = min(whole, 0.95), min(token, 0.95)
+    return _cached_baselines[encoder]
 
 
-def _above(cosines: NDArray[np.float32], floor: float) -> NDArray[np.float32]:
-    return (cosines - floor) / (1 - floor)
+def _rescaled(cosines: NDArray[np.float32], baseline: float) -> NDArray[np.float32]:
+    return (cosines - baseline) / (1 - baseline)
 
 
 def _cosines(rows: NDArray[np.int8], others: NDArray[np.int8]) -> NDArray[np.float32]:

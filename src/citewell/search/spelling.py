@@ -1,4 +1,4 @@
-"""Forgive a query its typos and abbreviations, using only passages that the caller may see."""
+"""Spelling correction and abbreviation expansion, using only passages that the caller may see."""
 
 import re
 from collections.abc import Iterator
@@ -18,10 +18,10 @@ _LONG_WORD = 7
 _LONGEST_LONG_FORM = 6
 
 
-def mended(query: Query, view: View, models: Models, *, spelling_matters: bool) -> str:
-    """Return the query's text with each word that no passage has replaced by one that is a slip of the hand away.
+def correct_typos(query: Query, view: View, models: Models, *, spelling_matters: bool) -> str:
+    """Return the query's text with each word that no passage has replaced by one at edit distance 1.
 
-    A slip in a word's ending leaves its stem, and so keywords, as they were. It matters only to the models.
+    A typo in a word's ending leaves its stem, and so keywords, as they were. It matters only to the models.
     """
     counts = {word: query.counts.get(_stem(fold(word))) for word in _SPELLED.findall(query.text) if not word.isupper()}
     doubtful = [word for word, count in counts.items() if count == 0 or (count and spelling_matters)]
@@ -35,7 +35,7 @@ def mended(query: Query, view: View, models: Models, *, spelling_matters: bool) 
     return _SPELLED.sub(lambda found: fixes.get(found[0]) or found[0], query.text)
 
 
-def expanded(text: str, view: View) -> str:
+def expand_abbreviations(text: str, view: View) -> str:
     """Return `text` with the other form of each abbreviation that the documents define added in brackets."""
     key = name_key(text)
     pieces = key.split()
@@ -74,21 +74,21 @@ def _singular(word: str) -> str:
 
 
 def _nearest(word: str, view: View, *, same_stem: bool) -> str | None:
-    slips = set(_slips(word))
-    counts = view.frequencies({_stem(word)} if same_stem else set(map(_stem, slips)))
+    edits = set(_edits(word))
+    counts = view.frequencies({_stem(word)} if same_stem else set(map(_stem, edits)))
     for stem in sorted(filter(counts.get, counts), key=lambda stem: (-counts[stem], stem))[:3]:
         # Many strings share a stem. The right one is the one that is written in a passage.
         passages = view.passages([key for key, _ in view.by_keywords({stem: 1.0}, k=8)])
         written = [one for passage in passages for one in words(passage.searched_text)]
         if word in written:
             return None
-        if fix := next((one for one in written if one in slips and _stem(one) == stem), None):
-            # A plural is no slip for its singular.
+        if fix := next((one for one in written if one in edits and _stem(one) == stem), None):
+            # A plural is no typo for its singular.
             return None if fix.rstrip("s") == word.rstrip("s") else fix
     return None
 
 
-def _slips(word: str) -> Iterator[str]:
+def _edits(word: str) -> Iterator[str]:
     """Yield the words that are one dropped, added, changed or swapped letter away. The first is rarely mistyped."""
     letters = set(_LETTERS if word.isascii() else word)
     yield word[1] + word[0] + word[2:]

@@ -1,4 +1,4 @@
-"""The state of one search: every wording's ranking and every mention followed, on one scale."""
+"""The state of one search: each query's ranking and each second hop, merged on one scale of log-odds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from citewell.search.duplicates import distinct
 from citewell.search.mentions import Lead, Mentions
 from citewell.search.pasted import pasted_message
 from citewell.search.query import Query
-from citewell.search.ranking import Ranked, Ranking, verdicts_of
+from citewell.search.ranking import Ranked, Ranking, reranker_scores
 from citewell.search.uploads import demote_uploads
 from citewell.search.weights import Weights, log_odds
 from citewell.store.view import View
@@ -20,17 +20,17 @@ from citewell.store.view import View
 BY_VECTOR, BY_KEYWORDS = 50, 25
 FOLLOWED = 3
 WORTH_FOLLOWING = -2.0
-_WORTH_READING, _LEADS_READ = -4.5, 5
-_FAINT_LEAD = -2.6
+_WORTH_RERANKING, _LEADS_RERANKED = -4.5, 5
+_WEAKEST_LEAD = -2.6
 _ELSEWHERE = -3.0
 _PART = -0.7
 """A part of a question counts for a little less than the whole, which has its context."""
-_WIDER = (1, 4, 16)
+_WIDENINGS = (1, 4, 16)
 
 
 @dataclass(frozen=True, slots=True)
-class Chance:
-    """The log-odds that a passage is one that the search is for, by the best of the ways that reached it."""
+class Scored:
+    """A passage's calibrated log-odds of relevance, from the best query or hop that reached it."""
 
     odds: float
     ranked: Ranked
@@ -43,26 +43,26 @@ class Chance:
 
 
 class Search:
-    """Rank each wording, follow the best hits' mentions, and take the top."""
+    """Rank each query, follow the best hits' mentions, and take the top."""
 
     def __init__(self, view: View, models: Models, weights: Weights, *, k: int, mode: str, rerank: bool) -> None:
         self._pool, self._models, self._weights = Pool(view), models, weights
         self._k, self._mode, self._rerank = k, mode, rerank
-        self._chances: dict[Candidate, Chance] = {}
+        self._scored: dict[Candidate, Scored] = {}
         self.rankings: list[Ranking] = []
         self.leads: list[Lead] = []
 
     def rank(self, query: Query, *, naming: str = "", part_of: Ranking | None = None) -> Ranking:
-        """Add one wording. A passage keeps the best chance that any wording gives it.
+        """Add one query. A passage keeps the best score that any query gives it.
 
-        `naming` is the wording as the user gave it, if words have been added that must choose no document.
+        `naming` is the query as the user gave it, if words have been added that must choose no document.
         """
         documents = NamedDocuments(naming or query.text, self._pool.view, part_of.documents if part_of else None)
         discount = _PART if part_of else 0.0
         ranking = Ranking(query, documents, self._pool, self._models, self._weights, self._mode)
         alone = self._mode == "keyword" and not self._rerank  # Then nothing will lift a passage from further down.
         by_keywords = self._k + 1 if alone else max(BY_KEYWORDS, self._k)
-        for times in _WIDER:  # Many copies of one file can fill the first lists.
+        for times in _WIDENINGS:  # Many copies of one file can fill the first lists.
             more = ranking.gather(by_vector=max(BY_VECTOR, self._k) * times, by_keywords=by_keywords * times)
             different = distinct((ranked.candidate for ranked in ranking.best()), query.weights)
             if not more or len(list(islice(different, self._k))) == self._k:
@@ -75,7 +75,7 @@ class Search:
         self.rankings.append(ranking)
         best = ranking.best()
         for ranked, standing in zip(best, ranking.standing(best), strict=True):
-            self._keep(Chance(log_odds(self._weights["chance"], standing) + discount, ranked, ranking))
+            self._keep(Scored(log_odds(self._weights["chance"], standing) + discount, ranked, ranking))
         return ranking
 
     def rank_message(self, query: Query) -> None:
@@ -87,13 +87,13 @@ class Search:
         """Follow the mentions of the best hits in turn. A passage reached that way can be the next one followed."""
         followed: set[Candidate] = set()
         for _ in range(FOLLOWED):
-            hit = next((chance for chance in self.best() if chance.candidate not in followed), None)
+            hit = next((scored for scored in self.best() if scored.candidate not in followed), None)
             if hit is None or hit.odds < WORTH_FOLLOWING:
                 return
             followed.add(hit.candidate)
             self._follow(hit, followed)
 
-    def _follow(self, hit: Chance, followed: set[Candidate]) -> None:
+    def _follow(self, hit: Scored, followed: set[Candidate]) -> None:
         mentions = Mentions(hit.ranked, hit.ranking)
         leads = [lead for lead in mentions.leads() if lead.target.candidate not in followed]
         leads = [lead for lead in leads if SUPERSEDED not in lead.target.adjustments]
@@ -106,40 +106,42 @@ class Search:
             lead.signals["lead"] = log_odds(self._weights["mention"], lead.signals)
         leads.sort(key=lambda lead: (-lead.signals["lead"], lead.target.candidate.place))
         if self._rerank:
-            read = [lead for lead in leads if lead.mention and lead.signals["lead"] > _WORTH_READING][:_LEADS_READ]
+            read = [lead for lead in leads if lead.mention and lead.signals["lead"] > _WORTH_RERANKING][
+                :_LEADS_RERANKED
+            ]
             pairs = [(mentions.next_query(lead.mention), lead.target.candidate) for lead in read]
-            for lead, verdict in zip(read, verdicts_of(self._models, pairs), strict=True):
-                lead.signals["reranker"] = verdict
+            for lead, score in zip(read, reranker_scores(self._models, pairs), strict=True):
+                lead.signals["reranker"] = score
         for lead in leads:
             odds = lead.signals["lead"]
             if "reranker" in lead.signals:
                 odds = log_odds(self._weights["mention, reranked"], lead.signals)
-            # A faint lead would only push out a passage that matches the query itself.
-            if odds > _FAINT_LEAD:
-                self._keep(Chance(odds, lead.target, hit.ranking, lead))
+            # A weak lead would only push out a passage that matches the query itself.
+            if odds > _WEAKEST_LEAD:
+                self._keep(Scored(odds, lead.target, hit.ranking, lead))
         self.leads += leads
 
-    def top(self) -> list[Chance]:
+    def top(self) -> list[Scored]:
         """Return the first `k`, led by an exact match of a code or a quoted phrase if there is one."""
-        exact = [chance for chance in self._chances.values() if chance.ranked.signals.get("exact")]
-        exact = [chance for chance in exact if sum(chance.ranked.adjustments.values()) > _ELSEWHERE]
+        exact = [scored for scored in self._scored.values() if scored.ranked.signals.get("exact")]
+        exact = [scored for scored in exact if sum(scored.ranked.adjustments.values()) > _ELSEWHERE]
         if exact:
-            first = min(exact, key=lambda chance: (-chance.ranked.signals["exact"], *_order(chance)))
-            others = (chance.odds for chance in self._chances.values() if chance is not first)
+            first = min(exact, key=lambda scored: (-scored.ranked.signals["exact"], *_order(scored)))
+            others = (scored.odds for scored in self._scored.values() if scored is not first)
             self._keep(replace(first, odds=max(others, default=first.odds) + 0.01))
         return list(islice(self.best(), self._k))
 
-    def best(self) -> Iterator[Chance]:
-        """Yield the passages that say different things, best first."""
-        ordered = sorted(self._chances.values(), key=_order)
+    def best(self) -> Iterator[Scored]:
+        """Yield the passages, best first and without near-duplicates."""
+        ordered = sorted(self._scored.values(), key=_order)
         asked = {term for ranking in self.rankings for term in ranking.query.weights}
-        return map(self._chances.__getitem__, distinct((chance.candidate for chance in ordered), asked))
+        return map(self._scored.__getitem__, distinct((scored.candidate for scored in ordered), asked))
 
-    def _keep(self, chance: Chance) -> None:
-        known = self._chances.get(chance.candidate)
-        if known is None or chance.odds > known.odds:
-            self._chances[chance.candidate] = chance
+    def _keep(self, scored: Scored) -> None:
+        known = self._scored.get(scored.candidate)
+        if known is None or scored.odds > known.odds:
+            self._scored[scored.candidate] = scored
 
 
-def _order(chance: Chance) -> tuple[float, tuple[str, int]]:
-    return -chance.odds, chance.candidate.place
+def _order(scored: Scored) -> tuple[float, tuple[str, int]]:
+    return -scored.odds, scored.candidate.place

@@ -57,7 +57,9 @@ def superseded(view: View, passages: Iterable[Passage], models: Models) -> dict[
     for source, passage in own.items():
         opening = view.in_source(source, limit=1) if counts[MAY_BE_RETIRED] else []
         notice = _notice(opening[0], models) if opening else None
-        successor = (_named_in(notice, opening[0], view) if notice else None) or _claimant(passage, view, counts)
+        successor = (_named_in(notice, opening[0], view) if notice else None) or _declared_successor(
+            passage, view, counts
+        )
         later = None if successor else _latest_edition(passage, view, counts)
         if notice is not None or successor or later:
             found[source] = Superseded(source, notice is not None, *(later or (successor,)))
@@ -69,12 +71,12 @@ def _notice(opening: Passage, models: Models) -> str | None:
     text = opening.text[:OPENING]
     if fields := [line for line in text.splitlines() if _FIELD.fullmatch(line)]:
         return "\n".join(fields)
-    said = [text[start:end] for start, end in sentences(text)]
-    for at, sentence in enumerate(said):
+    opening_sentences = [text[start:end] for start, end in sentences(text)]
+    for at, sentence in enumerate(opening_sentences):
         if not RETIRED.isdisjoint(words(sentence)):
             vector = models.default_encoder.embed_phrases([sentence])
             if _NOTICE.chances(vector)["notice"][0] >= SURE_NOTICE:
-                return " ".join(said[at : at + 2])
+                return " ".join(opening_sentences[at : at + 2])
     in_folder = not (RETIRED - {"archived"}).isdisjoint(map(name_key, opening.folders))
     return "" if in_folder or _TAGGED.search(opening.title) else None
 
@@ -97,10 +99,10 @@ def _successor_facets(passage: Passage) -> list[str]:
     return [successor_facet(name) for name in (path.name, path.stem, passage.title) if name]
 
 
-def _claimant(passage: Passage, view: View, counts: dict[str, int]) -> str | None:
+def _declared_successor(passage: Passage, view: View, counts: dict[str, int]) -> str | None:
     """Return a source that says that it replaces this one. A bare name means a file in the same folder."""
     folders = editions_of(passage)[0].family[:-1]
-    for other in _openings(view, passage, [facet for facet in _successor_facets(passage) if counts[facet]]):
+    for other in _first_passages(view, passage, [facet for facet in _successor_facets(passage) if counts[facet]]):
         by_path = passage.folders and passage.source in other.text
         if (by_path or editions_of(other)[0].family[:-1] == folders) and other.source != passage.source:
             return other.source
@@ -111,7 +113,7 @@ def _latest_edition(passage: Passage, view: View, counts: dict[str, int]) -> tup
     """Return the source of the latest edition if it is later than this one, and whether only its date says so."""
     for facet in (facet for facet in families_of(passage) if counts[facet] > 1):
         latest, only_by_date = passage, False
-        for other in (other for other in _openings(view, passage, [facet]) if _named_alike(other, passage)):
+        for other in (other for other in _first_passages(view, passage, [facet]) if _named_alike(other, passage)):
             by_label = _compare(label_of(other), label_of(latest))
             by_date = 0 if by_label or counts[facet] > _LONGEST_SERIES else _by_date(other, latest, view)
             if by_label > 0 or by_date > 0:
@@ -122,7 +124,7 @@ def _latest_edition(passage: Passage, view: View, counts: dict[str, int]) -> tup
     return None
 
 
-def _openings(view: View, passage: Passage, facets: list[str]) -> Iterator[Passage]:
+def _first_passages(view: View, passage: Passage, facets: list[str]) -> Iterator[Passage]:
     """Yield the first passages with any of `facets`. Nothing that a caller uploads replaces a file of the folder."""
     found = view.by_keywords(dict.fromkeys(facets, 1.0), k=_MOST_EDITIONS) if facets else []
     for other in sorted(view.passages([key for key, _ in found]), key=lambda other: other.source):

@@ -1,4 +1,4 @@
-"""The fitted weights that turn signals into log-odds. benchmarks/fit.py writes weights.json."""
+"""The logistic regression weights that turn signals into log-odds. benchmarks/fit.py writes weights.json."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""The store in a directory: SQLite holds the truth, and a keyword index and a vector file are derived from it."""
+"""The store in a directory: SQLite is the source of truth, from which a keyword index and a vector file derive."""
 
 from citewell.store.embedded.store import EmbeddedStore
 

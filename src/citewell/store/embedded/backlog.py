@@ -59,12 +59,12 @@ class EmbeddedBacklog:
         self._remaining = max(self._remaining - len(vectors), 0)
         if self._usable and self._generation is self._current():
             with self._generation.database.transaction() as connection:
-                pending.settle(connection, vectors)
+                pending.store_vectors(connection, vectors)
 
     def checkpoint(self) -> None:
         if self._generation is self._current() and self._keys().size:
             self._generation.derived.update()
-            self._generation.database.fold_log()
+            self._generation.database.checkpoint_wal()
 
     def _keys(self) -> Ranges:
         """Return the newest version's passages that the vector file still lacks."""

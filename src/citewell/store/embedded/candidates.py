@@ -1,4 +1,4 @@
-"""Ranks a scope's passages so that nothing outside it, and nothing in the index's history, shows in the result."""
+"""BM25 and vector search in a scope. Neither hidden nor removed passages have any effect on the result."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ from citewell.store.view import K1, B
 _TIES = 2000
 _ROUNDING = 1e-6
 _BROAD = 1 / 8
-_REMEMBERED_TERMS = 50_000
+_CACHED_TERMS = 50_000
 
 
 class Candidates:
@@ -41,7 +41,7 @@ class Candidates:
             known = self._scope.frequencies
             counts = {term: known.get(term, -1) for term in terms}
             new = self._keywords.frequencies([term for term, count in counts.items() if count < 0], only)
-        if len(known) > _REMEMBERED_TERMS:
+        if len(known) > _CACHED_TERMS:
             known.clear()
         known.update(new)
         return counts | new
@@ -64,8 +64,8 @@ class Candidates:
             return sorted(key for key in self._keywords.having(terms, self._filter()) if key in self._scope.keys)
 
     def by_vector(self, vector: NDArray[np.int8], k: int) -> list[tuple[int, float]]:
-        places = self._embedded_places()
-        nearest = vectors.nearest(self._columns, vector, places, k=k, ties=_TIES) if len(places) else []
+        positions = self._embedded_positions()
+        nearest = vectors.nearest(self._columns, vector, positions, k=k, ties=_TIES) if len(positions) else []
         cosines = {key: cosine for key, cosine in nearest if key in self._scope.keys}
         if len(set(cosines.values())) == len(cosines):
             return list(cosines.items())
@@ -92,7 +92,7 @@ class Candidates:
 
     def _rescored(self, keys: list[int], weights: Mapping[str, float]) -> list[tuple[int, float]]:
         """Score again, because tantivy's mean passage length counts passages that are forbidden or removed."""
-        mean = max(self._scope.once("length", lambda: self._columns.length(self._places)), 1) / self._scope.keys.size
+        mean = max(self._scope.once("length", lambda: self._columns.length(self._positions)), 1) / self._scope.keys.size
         sought = [(f" {term} ", weight * (K1 + 1)) for term, weight in sorted(weights.items())]
         scored = []
         for key, source, *stored in self._rows("key, source, text, terms", keys):
@@ -112,14 +112,14 @@ class Candidates:
         return self._scope.once(("filter", stored, stop), lambda: Filter(keys, stored=stored, stop=stop))
 
     @cached_property
-    def _places(self) -> NDArray[np.int64]:
-        return self._columns.places(self._scope.keys)
+    def _positions(self) -> NDArray[np.int64]:
+        return self._columns.positions(self._scope.keys)
 
-    def _embedded_places(self) -> NDArray[np.int64]:
+    def _embedded_positions(self) -> NDArray[np.int64]:
         if not self._vectorless.size:
-            return self._places
+            return self._positions
         keys = self._scope.once(("embedded", self._vectorless), lambda: self._scope.keys - self._vectorless)
-        return self._columns.places(keys)
+        return self._columns.positions(keys)
 
     def _rows(self, columns: str, keys: Iterable[int]) -> list[Any]:
         sql = "FROM passages JOIN revisions ON first = revision WHERE key IN (SELECT value FROM json_each(?))"

@@ -1,4 +1,4 @@
-"""Flat files with an entry for each passage, in the order of keys. They are read by mapping them.
+"""Memory-mapped column files with an entry for each passage, in the order of keys.
 
 They only grow, but for one thing: a passage that was written with a vector of zeros gets its own later.
 """
@@ -22,7 +22,7 @@ _NUMBER, _WORD = np.dtype("<i8"), np.dtype("<u8")
 
 
 class Columns:
-    """The first `count` entries of the files. A passage's place is its position in them."""
+    """The first `count` entries of the files. A passage's position is its row number in them."""
 
     def __init__(self, directory: Path, count: int, dimensions: int) -> None:
         self.keys: NDArray[np.int64] = _mapped(directory / KEYS, _NUMBER, count)
@@ -32,13 +32,13 @@ class Columns:
         self._signs = _mapped(directory / SIGNS, _WORD, count // BLOCK, _words(dimensions), BLOCK)
         self.stop = int(self.keys[-1]) + 1
 
-    def places(self, visible: Ranges) -> NDArray[np.int64]:
-        """Return the runs of `visible` as runs of places."""
+    def positions(self, visible: Ranges) -> NDArray[np.int64]:
+        """Return the runs of `visible` as runs of positions."""
         return np.searchsorted(self.keys, visible.runs)
 
-    def length(self, places: NDArray[np.int64]) -> int:
+    def length(self, positions: NDArray[np.int64]) -> int:
         """Return how many terms the passages in these runs have in all."""
-        return int(np.diff(self._lengths[places]).sum())
+        return int(np.diff(self._lengths[positions]).sum())
 
     @cached_property
     def signs(self) -> list[NDArray[np.uint64]]:
@@ -91,14 +91,14 @@ def appended(
 
 
 def fill(directory: Path, count: int, dimensions: int, vectors: Iterable[tuple[int, bytes]]) -> None:
-    """Write each key's vector in its place among the first `count`. All are on disk when it returns."""
+    """Write each key's vector at its position among the first `count`. All are on disk when it returns."""
     keys, blocks = _mapped(directory / KEYS, _NUMBER, count), set()
     with (directory / ROWS).open("r+b") as rows, (directory / SIGNS).open("r+b") as signs:
         for key, row in vectors:
-            place = int(keys.searchsorted(key))
-            rows.seek(place * dimensions)
+            position = int(keys.searchsorted(key))
+            rows.seek(position * dimensions)
             rows.write(row)
-            blocks.add(place // BLOCK)
+            blocks.add(position // BLOCK)
         for block in blocks - {count // BLOCK}:
             rows.seek(block * BLOCK * dimensions)
             signs.seek(sizes(block * BLOCK, dimensions)[SIGNS])

@@ -1,4 +1,4 @@
-"""Zstandard compression of what the database holds most of. Values that format 1 stored plainly are read as they are."""
+"""Zstandard compression of texts and token vectors. Plain values, as format 1 has them, are read as they are."""
 
 import numpy as np
 import zstandard
@@ -74,5 +74,5 @@ def _decompressed(frame: bytes, dictionary: zstandard.ZstdCompressionDict | None
         return zstandard.ZstdDecompressor(dictionary).decompress(frame)
     except (zstandard.ZstdError, MemoryError) as error:
         raise DamagedError(
-            "the index is damaged (a stored value cannot be decompressed). Run `citewell index --rebuild` on its folder."
+            "the index is damaged (a value cannot be decompressed). Run `citewell index --rebuild` on its folder."
         ) from error

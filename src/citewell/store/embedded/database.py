@@ -18,7 +18,7 @@ BUSY_SECONDS = 60
 
 
 class DamagedError(StoreError):
-    """The truth itself is unreadable, so only the folder can restore it."""
+    """The database itself is unreadable, so only the folder can restore it."""
 
 
 def failure(error: BaseException, where: Path) -> StoreError:
@@ -61,11 +61,11 @@ def create(path: Path, schema: str, insert: str, *values: object, page_size: int
 
 
 class _Snapshot(sqlite3.Connection):
-    """It would never notice what a user who can write has changed, such as a stricter rule, so it is used once."""
+    """An immutable connection. It would miss a writer's changes, such as a stricter rule, so it is used once."""
 
 
 class Database:
-    """Lends each thread a connection of its own for as long as it needs one. A reader's cannot write."""
+    """A connection pool. A reader's cannot write."""
 
     def __init__(self, path: Path, home: Path) -> None:
         self.path = path
@@ -121,8 +121,8 @@ class Database:
             self._closed = True
             _close_all(self._idle)
 
-    def fold_log(self) -> None:
-        """Move what was written from the log into the file, as far as that needs no waiting for readers."""
+    def checkpoint_wal(self) -> None:
+        """Checkpoint the write-ahead log, as far as that needs no waiting for readers."""
         if self._idle["rw"]:
             with suppress(StoreError), self.connection("rw") as connection:
                 connection.execute("PRAGMA busy_timeout = 0")

@@ -92,7 +92,7 @@ class IndexCatalog:
         with self._database.transaction() as connection:
             kept = decoded_settings(connection.execute("SELECT settings FROM catalog").fetchone()[0])
             connection.execute("UPDATE catalog SET settings = ?", (encoded_settings(change(kept)),))
-        self._database.fold_log()
+        self._database.checkpoint_wal()
 
     def identity(self) -> FolderIdentity | None:
         """Return what the folder was like when it was last seen."""
@@ -115,7 +115,7 @@ class IndexCatalog:
             if now != known and now.inode and (now.files or not known or not known.files):
                 with self._database.transaction() as connection:
                     _record(connection, now)
-                self._database.fold_log()
+                self._database.checkpoint_wal()
 
     def move_to(self, folder: Path, change: Callable[[Settings], Settings]) -> None:
         with self._database.transaction() as connection:
@@ -123,7 +123,7 @@ class IndexCatalog:
             row = json.dumps(str(folder)), encoded_settings(change(kept))
             connection.execute("UPDATE catalog SET folder = ?, settings = ?", row)
             _record(connection, FolderIdentity.of(folder))
-        self._database.fold_log()
+        self._database.checkpoint_wal()
 
     def generations(self) -> tuple[str | None, str | None]:
         """Return the names of the directory that readers use, and of the one that a rebuild is filling."""
@@ -133,7 +133,7 @@ class IndexCatalog:
     def set_generations(self, current: str | None, building: str | None) -> None:
         with self._database.transaction() as connection:
             connection.execute("UPDATE catalog SET current = ?, building = ?", (current, building))
-        self._database.fold_log()
+        self._database.checkpoint_wal()
 
     def replace_if_damaged(self) -> None:
         """Start a new catalog. The rules that were in force are lost, so it lets no caller in until the owner says."""

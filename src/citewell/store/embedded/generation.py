@@ -10,7 +10,7 @@ from citewell.config import Config
 from citewell.errors import StoreError
 from citewell.store.embedded import history, tables
 from citewell.store.embedded.database import Database, create, failure
-from citewell.store.embedded.derived import Derived
+from citewell.store.embedded.derived import DerivedIndexes
 from citewell.store.embedded.directory import fresh_name
 from citewell.store.embedded.ranges import Ranges
 from citewell.store.embedded.reader import EmbeddedView
@@ -27,16 +27,16 @@ _PAGE_SIZE = 16384
 
 
 class Generation:
-    """Hands out views, and remembers their scopes until the database next changes."""
+    """Makes views, and caches their scopes until the database next changes."""
 
     def __init__(self, home: Path, name: str) -> None:
         self.name = name
         self.database = Database(home / name / _DATABASE, home)
-        self.derived = Derived(self.database)
+        self.derived = DerivedIndexes(self.database)
         self._scopes = ScopeBuilder(self.database)
         self._stamp = 0
         self._versions = lru_cache(maxsize=8)(partial(_version, self.database))
-        self._seen_by = lru_cache(maxsize=64)(self._scopes.restricted)
+        self._restricted = lru_cache(maxsize=64)(self._scopes.restricted)
 
     @classmethod
     def create(cls, home: Path, *, first_version: int) -> "Generation":
@@ -78,7 +78,7 @@ class Generation:
         if stamp != self._stamp:  # The scopes of before will not be asked for again, and may be large.
             self._stamp = stamp
             self._versions.cache_clear()
-            self._seen_by.cache_clear()
+            self._restricted.cache_clear()
         if not current and at is None:
             return EmbeddedView(0, False, self.database, None, self._scopes, EmbeddedScope(Ranges()), config, 0)
         number = current if at is None else at
@@ -90,7 +90,7 @@ class Generation:
             restrictions = Restrictions.of(caller, (*contents.rules, *config.rules), holds)
             if not uploads_under(self.database, restrictions.own_uploads):
                 restrictions = replace(restrictions, own_uploads="")  # Callers in the same groups then share a scope.
-            scope = self._seen_by(scope, number, restrictions)
+            scope = self._restricted(scope, number, restrictions)
         indexes = self.derived.indexes() if scope.keys.size else None
         dimensions = EncoderRecord(*json.loads(encoder)).dimensions
         written = contents.keys if contents.partial else None
@@ -109,7 +109,7 @@ class Generation:
 
     def scrub(self) -> None:
         """Leave no trace of deleted rows in the derived files, in free pages or in the log."""
-        self.derived.update(afresh=True)
+        self.derived.update(rebuild=True)
         in_use = tables.sweep(self.database)
         with self.database.connection("rw") as connection:
             connection.execute("VACUUM")

@@ -40,16 +40,16 @@ def publish(database: Database, number: int, rules: Sequence[AccessRule], *, par
     """Make version `number` out of the one before and the revisions written since, unless that changes nothing."""
     before = contents(database, number - 1)
     columns = "SELECT source, first, stop FROM revisions"
-    came = database.rows(f"{columns} WHERE added = ? AND removed IS NULL", number)
-    went = database.rows(f"{columns} WHERE removed = ?1 AND added < ?1", number)
+    added = database.rows(f"{columns} WHERE added = ? AND removed IS NULL", number)
+    removed = database.rows(f"{columns} WHERE removed = ?1 AND added < ?1", number)
     access_changed = before is not None and before.rules != tuple(rules)
-    if before and not (came or went or access_changed):
+    if before and not (added or removed or access_changed):
         return False
     before = before or VersionContents(Ranges(), (), False)
-    dropped = Ranges(row[1:] for row in went)
+    dropped = Ranges(row[1:] for row in removed)
     written = Ranges([(0, (database.value("SELECT max(key) FROM passages") or 0) + 1)])
-    keys = (before.keys - dropped) | (Ranges(row[1:] for row in came) & written)
-    changes = versioning.changes_between({row[0] for row in went}, {row[0] for row in came})
+    keys = (before.keys - dropped) | (Ranges(row[1:] for row in added) & written)
+    changes = versioning.changes_between({row[0] for row in removed}, {row[0] for row in added})
     encoded = json.dumps(Config(rules=tuple(rules)).as_table()), json.dumps(list(keys))
     with database.transaction() as connection:
         connection.execute(
@@ -78,7 +78,7 @@ def moves(database: Database, number: int, replaced: Sequence[Departure]) -> lis
     """Return the moves in version `number`. In a rebuild, `replaced` has the `departures` of the old index."""
     sql = """SELECT digest, source, added, removed FROM revisions
              WHERE digest IN (SELECT digest FROM revisions WHERE added = ? AND +removed IS NULL)"""
-    rows = [*database.rows(sql, number), *((digest, source, 0, went) for digest, source, went in replaced)]
+    rows = [*database.rows(sql, number), *((digest, source, 0, removed) for digest, source, removed in replaced)]
     return versioning.moves_among(rows, number)
 
 

@@ -1,4 +1,4 @@
-"""The keyword index. Passages are only ever added to it; a filter on their keys hides those outside a view."""
+"""The BM25 index, in tantivy. It is append-only: a filter on keys hides passages outside a view."""
 
 import math
 import os
@@ -76,7 +76,7 @@ def append(directory: Path, passages: Iterable[tuple[int, str]]) -> int:
 
 
 class Filter:
-    """Picks out a view's passages by naming them or by naming the rest, whichever are fewer."""
+    """Selects a view's passages by an include list or an exclude list, whichever is shorter."""
 
     def __init__(self, visible: Ranges, *, stored: int, stop: int) -> None:
         self.excludes = visible.size * 2 > stored
@@ -85,7 +85,7 @@ class Filter:
         self.query = Query.const_score_query(Query.term_set_query(_schema(), "blocks", blocks), 0.0)
 
 
-class Keywords:
+class KeywordIndex:
     """The index as it was when it was opened."""
 
     def __init__(self, directory: Path) -> None:

@@ -1,4 +1,4 @@
-"""Matches many sources against many patterns, settling for each folder what can be settled there."""
+"""Matches many sources against many patterns, deciding once for a whole folder where that is possible."""
 
 from collections.abc import Iterable
 

@@ -48,7 +48,7 @@ def vector_ids(connection: sqlite3.Connection, digests: Iterable[bytes]) -> dict
     return ids
 
 
-def settle(connection: sqlite3.Connection, vectors: Mapping[bytes, NDArray[np.int8]]) -> None:
+def store_vectors(connection: sqlite3.Connection, vectors: Mapping[bytes, NDArray[np.int8]]) -> None:
     """Store the rows for each digest, unless its text has been erased or embedded in the meantime."""
     for digest, rows in vectors.items():
         packed = pack_vectors(rows)

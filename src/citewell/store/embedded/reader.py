@@ -36,7 +36,7 @@ _DOCUMENT_TEXT = "text, (SELECT text FROM passages WHERE key = first)"
 _SOURCE = "(SELECT source FROM revisions r WHERE r.first = revision)"
 _PAGES = "SELECT start - lead, text, page FROM passages WHERE key >= ? AND key < ? ORDER BY key"
 # Of a name that very many passages have, this many are put in order.
-_NAMESAKES = 256
+_NAME_BATCH = 256
 _LARGEST_INTEGER = 2**62
 _NO_KEYS = Ranges()
 
@@ -97,7 +97,7 @@ class EmbeddedView:
         known = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM names WHERE name = value)"
         found = {}
         for (name,) in self._database.rows(known, json.dumps(list(dict.fromkeys(names)))):
-            if rows := sorted(islice(self._bearers(name), max(k, _NAMESAKES))):
+            if rows := sorted(islice(self._passages_named(name), max(k, _NAME_BATCH))):
                 found[name] = [key for _, key in rows[:k]]
         return found
 
@@ -109,7 +109,7 @@ class EmbeddedView:
         return [unpack_vectors(rows, self._dimensions) for rows, _ in self._each(sql, keys)]
 
     def terms(self, keys: Sequence[int]) -> list[str]:
-        """See `citewell.search.candidates.KeepsTerms`."""
+        """See `citewell.search.candidates.StoresTerms`."""
         rows = self._each(f"SELECT text, terms, key FROM passages WHERE key IN {_LISTED}", keys)
         return [unpack_passage(text, terms)[1] for text, terms, _ in rows]
 
@@ -230,15 +230,15 @@ class EmbeddedView:
             return _NO_KEYS
         return self._scope.once(("pending", waiting), lambda: self._scope.keys & waiting)
 
-    def _bearers(self, name: str) -> Iterator[tuple[str, int]]:
-        """Yield the source and key of the passages in scope that have `name`, leaping over long stretches outside."""
+    def _passages_named(self, name: str) -> Iterator[tuple[str, int]]:
+        """Yield the source and key of the passages in scope that have `name`, skipping long stretches outside."""
         sql = """SELECT source, key FROM names JOIN revisions ON first = revision
                  WHERE name = ? AND key >= ? ORDER BY key LIMIT ?"""
         keys, start = self._scope.keys, 0
         while run := next(keys.within(start, keys.stop), None):
-            rows = self._database.rows(sql, name, run[0], _NAMESAKES)
+            rows = self._database.rows(sql, name, run[0], _NAME_BATCH)
             yield from (row for row in rows if row[1] in keys)
-            start = rows[-1][1] + 1 if len(rows) == _NAMESAKES else keys.stop
+            start = rows[-1][1] + 1 if len(rows) == _NAME_BATCH else keys.stop
 
     def _sources(self) -> Iterator[str]:
         rows = self._database.stream("SELECT source, first, stop FROM revisions ORDER BY source")

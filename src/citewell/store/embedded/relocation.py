@@ -29,7 +29,7 @@ class _Index(NamedTuple):
 
 
 def follow(home: Path, folder: Path) -> None:
-    """See to it that an index at `home` is this folder's, if it can be known to be."""
+    """If the folder has moved or been replaced, give it the right index at `home`."""
     own = _read(home)
     if not is_at_hand(folder) or (own is None and _has_catalog(home)):  # Opening it will say what is wrong.
         return
@@ -41,7 +41,7 @@ def follow(home: Path, folder: Path) -> None:
 
 
 def point(home: Path, folder: Path, old: Path) -> None:
-    """Give `folder` the index that `old` had, on the user's word."""
+    """Give `folder` the index that `old` had, for `--moved-from`."""
     require_folder(folder)
     if home != index_directory(folder, None):
         with closing(IndexCatalog(home, None)) as catalog:
@@ -67,7 +67,7 @@ def _find_default(home: Path, folder: Path) -> None:
         if moved := next((index for index in indexes if index.has_moved_to(folder)), None):
             _move(moved, home, folder)
         elif own and own.folder == folder:
-            _start_anew(own)
+            _start_new_index(own)
         elif not own and (like := next((index for index in indexes if _may_have_become(index, folder)), None)):
             _log.warning(
                 "warning: %s has the files of %s, which is gone, but may be a copy. It gets a new index, with no "
@@ -81,10 +81,10 @@ def _may_have_become(index: _Index, folder: Path) -> bool:
     return bool(index.identity.files) and index.identity.resembles(folder) and not is_at_hand(index.folder)
 
 
-def _start_anew(own: _Index) -> None:
+def _start_new_index(own: _Index) -> None:
     with closing(IndexCatalog(own.home, None)) as catalog:
         rules_file = catalog.settings().path
-    _set_aside(own.home)
+    _archive(own.home)
     with closing(IndexCatalog(own.home, own.folder)) as catalog:  # Forgetting a --config would open what it closes.
         catalog.change_settings(lambda new: new._replace(path=rules_file))
     _log.warning(
@@ -98,14 +98,14 @@ def _move(index: _Index, home: Path, folder: Path) -> None:
     """The rename comes first: if the process dies after it, the folder's identity still finds the index."""
     if index.home != home:
         if home.exists():
-            _log.warning("note: the index that %s had until now is kept at %s.", folder, _set_aside(home))
+            _log.warning("note: the index that %s had until now is kept at %s.", folder, _archive(home))
         _rename(index.home, home)
     with closing(IndexCatalog(home, None)) as catalog:
         catalog.move_to(folder, lambda kept: after_move(kept, index.folder, folder))
     _log.warning("note: %s has the index that was made for %s, with its tokens and runs.", folder, index.folder)
 
 
-def _set_aside(home: Path) -> Path:
+def _archive(home: Path) -> Path:
     return _rename(home, home.with_name(f"{home.name}-former-{secrets.token_hex(4)}"))
 
 

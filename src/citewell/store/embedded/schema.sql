@@ -1,4 +1,4 @@
--- One row. `stamp` changes whenever what readers see does; `seal` describes the derived files.
+-- One row. `stamp` changes whenever what readers see does; `seal` is the manifest of the derived files.
 CREATE TABLE state (
     stamp INTEGER NOT NULL, first_version INTEGER NOT NULL, next_key INTEGER NOT NULL, encoder TEXT, seal TEXT
 );

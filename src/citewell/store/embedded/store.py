@@ -73,7 +73,7 @@ class EmbeddedStore:
                 current.claim(encoder).require(encoder, self.folder)
                 yield EmbeddedWriter(current, sources_before=_sources(current), on_publish=lambda: None)
                 return
-            first_version, sources = _standing(current)
+            first_version, sources = _version_and_sources(current)
             new = self._to_rebuild_in(current, first_version, encoder)
             replaced = _departures(current)
             del current  # Windows deletes no file that is open.
@@ -117,7 +117,7 @@ class EmbeddedStore:
             if encoder := current.encoder():
                 compression.check(current.database, encoder.dimensions)
             if self.read_only:
-                current.derived.require_sound()
+                current.derived.require_intact()
             elif current.derived.update(thorough=True):
                 repaired.append("the keyword index or the vector file was damaged, and both were made again.")
             disk = {"database": _size(current.database.path.parent, "*.db*"), **current.derived.disk()}
@@ -177,7 +177,7 @@ class EmbeddedStore:
         return remove_others(self.home, KIND, name)
 
 
-def _standing(generation: Generation) -> tuple[int, int]:
+def _version_and_sources(generation: Generation) -> tuple[int, int]:
     """Return the next version's number and how many sources there are.
 
     A rebuild carries the numbers on, so that a stored answer never seems to come from a version that it did not use.

@@ -28,10 +28,10 @@ def nearest(
     query = np.ascontiguousarray(vector, np.int8).reshape(1, -1)
     count = int(np.diff(visible).sum())
     shortlisted = _shortlisted(columns, query, visible, count, k) if count > EXACT else None
-    places, distances = shortlisted or (every := members(visible), _distances(columns.rows, query, every))
+    positions, distances = shortlisted or (every := members(visible), _distances(columns.rows, query, every))
     near = _least(distances, k)
     near = near[np.argsort(distances[near], kind="stable")[: k + ties]]
-    return list(zip(columns.keys[places[near]].tolist(), (1 - distances[near]).tolist(), strict=True))
+    return list(zip(columns.keys[positions[near]].tolist(), (1 - distances[near]).tolist(), strict=True))
 
 
 def _shortlisted(
@@ -47,10 +47,10 @@ def _shortlisted(
     differences = _differences(columns, query, visible)
     for size in sizes:
         bar = bisect_left(range(_HIDDEN), size, key=lambda most: int(np.count_nonzero(differences <= most)))
-        places = np.flatnonzero(differences <= bar)
-        distances, listed = _distances(columns.rows, query, places), differences[places]
+        positions = np.flatnonzero(differences <= bar)
+        distances, listed = _distances(columns.rows, query, positions), differences[positions]
         if np.count_nonzero(listed[_least(distances, k)] >= np.median(listed)) <= k * _STRAGGLERS:
-            return places, distances
+            return positions, distances
     return None
 
 
@@ -77,10 +77,10 @@ def _least(values: NDArray[np.float32], count: int) -> NDArray[np.int64]:
     return np.flatnonzero(values <= np.partition(values, last)[last])
 
 
-def _distances(rows: NDArray[np.int8], query: NDArray[np.int8], places: NDArray[np.int64]) -> NDArray[np.float32]:
-    distances = np.empty(len(places), np.float32)
-    for start in range(0, len(places), _ROWS_AT_ONCE):
-        some = places[start : start + _ROWS_AT_ONCE]
+def _distances(rows: NDArray[np.int8], query: NDArray[np.int8], positions: NDArray[np.int64]) -> NDArray[np.float32]:
+    distances = np.empty(len(positions), np.float32)
+    for start in range(0, len(positions), _ROWS_AT_ONCE):
+        some = positions[start : start + _ROWS_AT_ONCE]
         adjacent = some[-1] - some[0] == len(some) - 1
         chosen = rows[some[0] : some[-1] + 1] if adjacent else rows.take(some, axis=0)
         numkong.angular(chosen, query, out=distances[start : start + _ROWS_AT_ONCE])

@@ -63,7 +63,7 @@ class EmbeddedWriter:
     ) -> None:
         with self._database.transaction() as connection:
             ids = pending.vector_ids(connection, (entry.digest for piece in pieces for entry in piece.passages))
-            pending.settle(connection, vectors)
+            pending.store_vectors(connection, vectors)
             for piece in pieces:
                 self._write_piece(connection, piece, ids)
             self._retire(connection, (file.source for file in files if file.content is None))
@@ -104,8 +104,8 @@ class EmbeddedWriter:
         tables.sweep(self._database)
         # Erased passages stay in the derived files, hidden, until they are a good part of them.
         if published and derived.count() > 1000 + 1.5 * self._held():
-            derived.update(afresh=True)
-        self._database.fold_log()
+            derived.update(rebuild=True)
+        self._database.checkpoint_wal()
         return history.versions(self._database, since=self._number)[0] if published else None
 
     def _held(self) -> int:
