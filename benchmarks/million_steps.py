@@ -122,8 +122,7 @@ def race(job: dict, place: Path) -> dict:
         library.search("A first query, to load what is loaded late", **PLAIN)
         runs = [timed(lambda case=case: library.search(case.query, **PLAIN)) for case in cases]
         view, scan, scans = service_of(library).view(None), scanner(library), []
-        keys = view._indexes.columns.keys
-        removed = ~view._scope.keys.holds(keys)
+        keys, _, removed = stored_vectors(library)
         for case in cases:
             [vector], seconds = timed(lambda case=case: service_of(library).models.encoder.embed_queries([case.query]))
             distances, took = timed(lambda vector=vector: scan(vector))
@@ -151,9 +150,16 @@ def opened(place: Path) -> Library:
     return library
 
 
+def stored_vectors(library: Library) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the embedded store's keys, its vectors, and a mask of those that the latest version lacks."""
+    view = service_of(library).view(None)
+    columns = view._indexes.columns
+    return columns.keys, columns.rows, ~view._scope.keys.holds(columns.keys)
+
+
 def scanner(library: Library, compare: Callable = numkong.angular) -> Callable[[np.ndarray], np.ndarray]:
     """Return a function that compares a vector with every stored one, and does not even pick the nearest."""
-    rows = service_of(library).view(None)._indexes.columns.rows
+    _, rows, _ = stored_vectors(library)
     distances = np.empty(len(rows), np.float32)
 
     def scan(vector: np.ndarray) -> np.ndarray:

@@ -157,14 +157,19 @@ def describe(node: ast.ClassDef | ast.FunctionDef, qualifier: str = "") -> Itera
     yield docstring(node)
     if bases := [base for base in map(ast.unparse, node.bases) if base not in ("NamedTuple", "TypedDict")]:
         yield f"A subclass of {', '.join(map(code, bases))}."
-    rows = [
-        [code(ast.unparse(field.target)), code(ast.unparse(unquoted(field.annotation))), code(default(field)), meaning]
-        for field, meaning in fields(node)
-    ]
+    rows = [field_row(field, meaning) for field, meaning in fields(node)]
     yield table(["Field", "Type", "Default", "Meaning"], rows)
     for method in methods(node):
         name = f"{node.name}.{method.name}"
         yield from (f"#### {name}", f"```python\n{signature(name, method)}\n```", docstring(method))
+
+
+def field_row(field: ast.AnnAssign, meaning: str) -> list[str]:
+    annotation, value = field.annotation, default(field)
+    match annotation:  # An option of `ask` has its default and its meaning in its annotation.
+        case ast.Subscript(slice=ast.Tuple([annotation, ast.Call(ast.Name("Option"), [given, ast.Constant(meaning)])])):
+            value = given.args[0].value if isinstance(given, ast.Call) else ast.unparse(given)
+    return [code(ast.unparse(field.target)), code(ast.unparse(unquoted(annotation))), code(value), meaning]
 
 
 def default(field: ast.AnnAssign) -> str:

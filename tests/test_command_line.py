@@ -8,11 +8,11 @@ from types import SimpleNamespace
 
 import click
 import pytest
-from conftest import HANDBOOK
 
 import citewell
 from citewell.cli import main, search
 
+HANDBOOK = Path(__file__).parent.parent / "examples" / "handbook"
 HEAVY = {"ctranslate2", "duckdb", "huggingface_hub", "matplotlib", "numpy", "openai", "tantivy", "tokenizers"}
 
 

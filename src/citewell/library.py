@@ -86,13 +86,12 @@ class Library:
         - `index`: A directory or a `solr://` address. By default it is a directory in your data directory.
         - `config`: A citewell.toml that is kept outside the folder.
         - `quality`: "standard", or "high" for a larger reader.
-        - `encoder`, `reranker`, `reader`, `selector`: Models in place of the built-in ones, each a Hub name or a
-          folder. The encoder may also be `ollama:NAME` or `openai:NAME`, served at `encoder_url`.
+        - `encoder`, `reranker`, `reader`, `selector`: Models in place of the built-in ones, by Hub name or folder.
+        - `encoder_url`: The server of an encoder that is named `ollama:NAME` or `openai:NAME`.
         - `scheduler`: The address of a Dask scheduler, whose workers then read and embed the files.
         - `moved_from`: The folder's former path, whose index it takes over. It is for a move that is not recognised.
         - `on_progress`: Called with a `Progress` during downloads, indexing and other long work.
-        - `create`: With no folder, make a library for added sources alone if there is none: at `index`, or else as
-          your default one.
+        - `create`: With no folder, make an empty library for added sources if there is none: `index`, or your default.
         - `embed_seconds`: As in `sync`.
         """
         if create and folder is None:
@@ -137,8 +136,7 @@ class Library:
         - `rebuild`: Read and embed everything again. Old versions are dropped.
         - `accept_access`: Put in force a citewell.toml that is looser than before, or gone.
         - `accept_deletions`: Confirm that a large folder is meant to be almost empty.
-        - `embed_seconds`: A time limit for embedding, which comes last. Only keywords find the passages that are left,
-          until `embed` has finished them.
+        - `embed_seconds`: A time limit for embedding, which comes last. Until `embed`, only keywords find the rest.
         """
         return self._service.sync.run(
             self._service.encoder_for_sync(),

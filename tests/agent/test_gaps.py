@@ -1,10 +1,11 @@
 """Gaps, and readers' feedback."""
 
+from pathlib import Path
+
 import pytest
 from agent_scripts import CLOSED, GOOD, QUESTION, good
 from click.testing import CliRunner
 from hashed_fixtures import opened  # noqa: F401
-from internals import store_of
 
 from citewell import Caller, NotFoundError, UsageError
 from citewell.cli import citewell
@@ -88,7 +89,7 @@ def test_feedback_is_the_askers_to_give_and_the_owners_to_read_and_goes_with_its
         library.runs.rate(id, right=True, note="x" * 2001, caller=SAM)
     library.runs.erase(id, caller=SAM)
     assert library.runs.feedback() == []
-    assert not any(b"xylophonist" in file.read_bytes() for file in store_of(library).home.glob("*.db"))
+    assert not any(b"xylophonist" in file.read_bytes() for file in Path(library.index).glob("*.db"))
 
 
 def test_exported_feedback_is_a_suite_that_fails_until_what_was_marked_wrong_is_mended(library_of, folder, tmp_path):

@@ -2,8 +2,8 @@
 
 import io
 import json
+from pathlib import Path
 
-from internals import store_of
 from openpyxl import Workbook
 
 from citewell import Caller
@@ -64,7 +64,7 @@ def test_sheets_of_one_workbook_are_choices_that_a_path_cannot_tell_apart(librar
 def test_an_upload_from_before_names_were_kept_goes_by_its_token_or_as_a_colleagues(library_of):
     library = library_of({"leave.md": "Leave is 25 days."})
     library.upload("trip.md", b"The Oslo trip is in May.", caller=SAM)
-    (store_of(library).home / "uploaders.db").unlink()
+    (Path(library.index) / "uploaders.db").unlink()
     assert "(uploaded by a colleague)" in library.ask("When is the Oslo trip?").caveats[0]
     library.tokens.add("sam")
     assert "(uploaded by sam)" in library.ask("When is the Oslo trip?").caveats[0]

@@ -10,6 +10,7 @@ from hashed_library import found
 from hypothesis import given
 from hypothesis import strategies as st
 from ingest_files import compound_file, document, read, skipped, texts, zipped
+from internals import set_mtime_resolution
 
 from citewell import Caller, NotFoundError
 from citewell.ingest import limits
@@ -165,7 +166,7 @@ def test_a_slack_export_has_names_and_threads_and_keeps_private_talk_to_the_owne
 
 
 def test_a_slack_channel_that_turns_private_is_closed_by_the_next_sync(opened, monkeypatch):
-    monkeypatch.setattr("citewell.sync.walk._MTIME_RESOLUTION_NS", -1)
+    set_mtime_resolution(monkeypatch, -1)
     library, ann = opened(slack_export()), Caller("ann")
     assert found(library, "lunch", caller=ann) == ["ops/2025-03-04.json"]
     library = opened({"channels.json": json.dumps([{"id": "C2", "name": "general"}])})

@@ -2,6 +2,8 @@
 
 import base64
 import json
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -283,3 +285,8 @@ async def test_other_calls_go_on_during_an_answer_and_a_cancelled_answer_stops(c
 def test_bad_options_are_refused_when_the_server_is_built(company, options):
     with pytest.raises(UsageError):
         build_server(company, lambda context: None, **options)
+
+
+def test_the_tools_can_be_imported_without_the_sdk():
+    code = "import sys, citewell.integrations.mcp.tools; print('mcp' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -5,12 +5,12 @@ import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import anyio
 import pytest
 from filelock import FileLock
 from hashed_library import hashed_library
-from internals import store_of
 from mcp import Client, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 from mcp.shared.memory import create_client_server_memory_streams
@@ -109,7 +109,7 @@ async def test_an_index_that_is_missing_or_behind_never_passes_for_the_whole_fol
         (company_folder / "news.md").write_text(expected)
         with (
             hashed_library(company_folder) as library,
-            FileLock(store_of(library).home / "citewell.lock") as lock,
+            FileLock(Path(library.index) / "citewell.lock") as lock,
         ):
             connection = stdio.StdioConnection(library, None, {}, watch=True)
             async with in_process(connection) as client:

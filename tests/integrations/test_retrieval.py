@@ -57,7 +57,8 @@ def test_an_address_is_saved_without_its_password():
 @given(caller=st.none() | st.builds(Caller, st.text() | st.just("owner"), st.lists(st.text())))
 def test_any_caller_survives_being_written_as_code(company, caller):
     written = repr(Retrieval(company, caller=caller).saved())
-    assert Retrieval.restored(ast.literal_eval(written))._caller == caller
+    restored = Retrieval.restored(ast.literal_eval(written)).saved()["caller"]
+    assert (None if restored == "owner" else Caller(**restored)) == caller
 
 
 @pytest.mark.parametrize(

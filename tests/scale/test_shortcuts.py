@@ -6,11 +6,10 @@ import numpy as np
 from hashed_library import HashingEncoder, InProcess
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from internals import store_of, view_of
+from internals import models_of, store_of, view_of
 
 from citewell import Caller
 from citewell.config import matches
-from citewell.library import service_of
 from citewell.search.candidates import Candidate, Pool
 from citewell.store.embedded.paths import Paths
 from citewell.store.embedded.ranges import Ranges
@@ -85,7 +84,7 @@ def test_an_export_is_what_the_sync_wrote(opened, folder):
     library = opened(files, executor=Keeping())
     folder({"a.md": "---\ndate: 2020-01-02\n---\n# New\nSee [rows](rows.jsonl)."})
     library.sync()
-    exported = list(store_of(library).export(service_of(library).models.encoder.embed_passages))
+    exported = list(store_of(library).export(models_of(library).encoder.embed_passages))
     expected = [piece for source in sorted(written) for piece in written[source]]
     assert len(expected) > len(files)
     assert [piece[:4] for piece, _ in exported] == [piece[:4] for piece in expected]

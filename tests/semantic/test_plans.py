@@ -4,11 +4,10 @@ import random
 from pathlib import Path
 
 import pytest
-from internals import view_of
+from internals import models_of, view_of
 
 from citewell import Library
 from citewell.agent.planners.analyst.verbalization import verbalize
-from citewell.library import service_of
 from citewell.sandbox import query
 from citewell.semantic.catalog import catalog_for
 from citewell.semantic.explain import plan_in_words
@@ -56,7 +55,7 @@ def test_whatever_the_grammar_allows_is_refused_in_a_sentence_or_runs(scheme, se
         parsed = any_plan(chance, tokens, chance.choice(["show", "show", "show", "whether"]))
         parsed = edited(parsed, any_plan(chance, tokens, "edit")) if chance.random() < 0.2 else parsed
         try:
-            analysis = plan_for(parsed, catalog, service_of(scheme).models, ())
+            analysis = plan_for(parsed, catalog, models_of(scheme), ())
         except UnclearError as refusal:
             assert str(refusal).endswith((".", '"'))
             continue

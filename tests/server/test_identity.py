@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 from citewell import UsageError
 from citewell.server import create_app
 from citewell.server.errors import Problem
-from citewell.server.identity import _host_name
+from citewell.server.identity import host_name
 
 
 def sources(client):
@@ -62,7 +62,7 @@ def test_a_foreign_host_is_refused_until_it_is_allowed(serve, office):
 
 @given(st.text())
 def test_a_host_is_read_as_a_plain_name_or_not_at_all(header):
-    assert set(_host_name(header) or "") <= set("abcdefghijklmnopqrstuvwxyz0123456789_.-:")
+    assert set(host_name(header) or "") <= set("abcdefghijklmnopqrstuvwxyz0123456789_.-:")
 
 
 def test_another_sites_page_is_refused(serve, office):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from hashed_library import HashingEncoder, everything, found
-from internals import store_of, view_of
+from internals import solr_of, store_of, view_of
 
 from citewell import IndexMismatchError, ModelError, StoreError
 from citewell.store.solr import client, lease
@@ -43,7 +43,7 @@ def test_an_indexer_that_dies_changes_nothing(opened, folder, monkeypatch, write
     before = shown(library)
     command = [sys.executable, "-c", DIES_AT_A_WRITE, folder(notes("new", 4)), library.index, write]
     assert subprocess.run(command, cwd=Path(__file__).parent.parent).returncode == 9
-    store_of(library)._docs.update({"commit": {"softCommit": True}})
+    solr_of(library).docs.update({"commit": {"softCommit": True}})
     assert (shown(opened.without_folder()), len(library.versions())) == (before, 1)
     monkeypatch.setattr(lease, "LEASE_SECONDS", 0.5)
     folder({"0.md": notes("old")["0.md"]})
@@ -75,7 +75,7 @@ def test_what_a_deposed_indexer_writes_afterwards_does_not_count(opened, folder,
             go_on.set()
         with pytest.raises(StoreError, match="another indexer took over"):
             deposed.result()
-    store_of(library)._docs.update({"commit": {"softCommit": True}})
+    solr_of(library).docs.update({"commit": {"softCommit": True}})
     assert (shown(library, 1), shown(library), library.sync().version) == (before, after, 2)
     assert (len(found(library, "new")), view_of(library).count()) == (3, 3)
 
@@ -110,7 +110,7 @@ def test_a_rebuild_with_another_encoder_shows_nothing_until_it_is_whole(opened):
     report = library.sync(rebuild=True)
     assert (report.version, len(report.added), report.embedded) == (2, 200, 200 - len(encoder.embedded))
     library.sync()
-    assert store_of(library)._docs.count(["kind:passage"]) == 200
+    assert solr_of(library).docs.count(["kind:passage"]) == 200
 
 
 def test_pruning_leaves_no_trace_in_solrs_files_and_stops_its_readers(opened, folder):
@@ -127,7 +127,7 @@ def test_pruning_leaves_no_trace_in_solrs_files_and_stops_its_readers(opened, fo
     assert holding()
     assert library.prune() == [1]
     assert holding() == []
-    assert [store_of(library)._blobs.count([f"kind:{kind}"]) for kind in ("originals", "tables")] == [2, 0]
+    assert [solr_of(library).blobs.count([f"kind:{kind}"]) for kind in ("originals", "tables")] == [2, 0]
     with pytest.raises(StoreError, match="erased meanwhile"):
         old.by_keywords({"xqzzyk": 1}, k=1)
 

@@ -10,7 +10,7 @@ import pytest
 from hashed_library import HashingEncoder, InProcess, found, hashed_library, ranking
 from hypothesis import example, given
 from hypothesis import strategies as st
-from internals import view_of
+from internals import solr_scope, view_of
 
 from citewell import Caller, UsageError
 from citewell.config import matches
@@ -53,7 +53,7 @@ def test_a_pattern_matches_in_solr_what_it_matches_in_python(opened):
     @example("*a*a*a*a*a*a*a*a*a*b")
     @example("/")
     def check(pattern):
-        assert list(view._scope.values(filters.under([pattern]), field="source")) == sorted(
+        assert list(solr_scope(view).values(filters.under([pattern]), field="source")) == sorted(
             source for source in sources if matches(pattern, source)
         )
 

@@ -11,7 +11,7 @@ import httpx2
 import pytest
 from hashed_fixtures import NODES
 from hashed_library import InProcess, found
-from internals import store_of
+from internals import solr_of, store_of
 
 from citewell import Caller, IndexMismatchError, Library, NotFoundError, UsageError
 from citewell.library import service_of
@@ -129,23 +129,23 @@ def test_a_file_that_changes_as_it_is_read_does_not_replace_its_twins_original(o
 
 
 def test_an_address_that_is_not_this_folders_is_refused(opened, tmp_path):
-    store = store_of(opened(FILES))
+    client = solr_of(opened(FILES)).client
     (tmp_path / "other").mkdir()
     with pytest.raises(IndexMismatchError, match="belongs to"):
         opened(root=tmp_path / "other")
     with pytest.raises(UsageError, match="there is no index at"):
         Library.open(index=f"solr://{NODES}/absent")
-    store._client.admin("collections", writing=True, action="CREATE", name="theirs", numShards=1)
+    client.admin("collections", writing=True, action="CREATE", name="theirs", numShards=1)
     try:
         with pytest.raises(IndexMismatchError, match="not this citewell's"):
             Library.open(tmp_path / "other", index=f"solr://{NODES}/theirs")
-        assert Docs(store._client, "theirs").count([]) == 0
+        assert Docs(client, "theirs").count([]) == 0
     finally:
-        store._client.admin("collections", writing=True, action="DELETE", name="theirs")
+        client.admin("collections", writing=True, action="DELETE", name="theirs")
 
 
 def test_doctor_shows_no_password_and_finds_lost_passages(opened):
-    store = store_of(opened(FILES))
+    library = opened(FILES)
     command = [
         sys.executable,
         "-m",
@@ -153,10 +153,12 @@ def test_doctor_shows_no_password_and_finds_lost_passages(opened):
         "doctor",
         "--json",
         "--index",
-        store.location.replace("//", "//a:hunter2@"),
+        library.index.replace("//", "//a:hunter2@"),
     ]
     well = subprocess.run(command, capture_output=True, text=True)
-    assert (well.returncode, json.loads(well.stdout)["index"]) == (0, store.location), well
+    assert (well.returncode, json.loads(well.stdout)["index"]) == (0, library.index), well
     assert "hunter2" not in well.stdout + well.stderr
-    store._docs.delete("+kind:passage +source:a.md", softCommit="true")
-    assert [problem[:42] for problem in store.check().problems] == ["Solr has 1 of version 1's 2 passages. Run "]
+    solr_of(library).docs.delete("+kind:passage +source:a.md", softCommit="true")
+    assert [problem[:42] for problem in store_of(library).check().problems] == [
+        "Solr has 1 of version 1's 2 passages. Run "
+    ]

@@ -1,3 +1,4 @@
+import base64
 import gzip
 import threading
 import time
@@ -238,7 +239,7 @@ def test_a_login_comes_from_netrc_and_is_not_kept(library, site, home, tmp_path)
     library.add_source("w", site.url)
     (home / ".netrc").unlink()
     (sent,) = {headers["Authorization"] for *_, headers in site.requests()}
-    assert sent == httpx2.BasicAuth(KEY, SECRET)._auth_header
+    assert sent == "Basic " + base64.b64encode(f"{KEY}:{SECRET}".encode()).decode()
     kept = stored(tmp_path / "index")
     assert SECRET.encode() not in kept and sent.split()[1].encode() not in kept
 

@@ -9,11 +9,10 @@ from contextlib import contextmanager
 
 import pytest
 from hashed_library import HashingEncoder, InProcess, everything, found, ranking
-from internals import store_of, view_of
+from internals import sqlite_of, store_of, sync_within, vector_columns, view_of
 from served import until
 
 from citewell import Caller, UsageError
-from citewell.library import service_of
 from citewell.store.embedded import columns, vectors
 from citewell.sync import ReadLimits, jobs, watch
 
@@ -76,7 +75,7 @@ def test_edits_amid_embedding_end_in_what_a_clean_build_gives(opened, folder, mo
     assert len(encoder.embedded) == len(set(encoder.embedded))
     view, clean = view_of(library), view_of(opened(index="clean"))
     assert everything(view, ["printer 7 is a", "b"]) == everything(clean, ["printer 7 is a", "b"])
-    mapped = view._indexes.columns
+    mapped = vector_columns(library)
     for at, signs in enumerate(mapped.signs):
         assert (signs == columns.signs_of(mapped.rows[at * 16 : at * 16 + 16] > 0)).all()
     health = store_of(library).check()
@@ -155,7 +154,7 @@ def test_a_deleted_file_is_not_embedded_and_a_prune_leaves_no_hash_of_it(opened,
     assert (library.sync().pending, encoder.embedded) == (0, ["Apples."])
     assert searched(library, "printer 7", at=1)[0] == "printer 7 is jammed"
     library.prune()
-    assert store_of(library)._current().database.value("SELECT count(*) FROM pending") == 0
+    assert sqlite_of(library).value("SELECT count(*) FROM pending") == 0
 
 
 def test_deletions_stricter_access_and_other_uploads_do_not_wait_for_an_upload(opened, folder):
@@ -226,7 +225,7 @@ def test_a_large_table_is_summed_before_its_rows_are_read_and_they_follow(opened
     monkeypatch.setattr("citewell.ingest.limits.LARGE_TABLE_BYTES", 1000)
     executor, total = InProcess(), "SELECT count(*), sum(hours) FROM tickets"
     library = opened({"tickets.csv": tickets(1100)}, sync=False, executor=executor)
-    report = service_of(library).sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(rows=False))
+    report = sync_within(library, ReadLimits(rows=False))
     assert (report.partial, report.passages, library.sql(total).rows) == (True, 1, [(1100, 2200)])
     report = library.sync(embed_seconds=0)
     assert (report.version, report.partial, report.passages, len(executor.read)) == (1, False, 1100, 2)
@@ -236,9 +235,7 @@ def test_a_large_table_is_summed_before_its_rows_are_read_and_they_follow(opened
 
 def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still_closes_files(opened, folder):
     def read_one(question=""):
-        return service_of(library).sync.run(
-            HashingEncoder(), embed_seconds=0, limits=ReadLimits(deadline=0, question=question)
-        )
+        return sync_within(library, ReadLimits(deadline=0, question=question))
 
     files = {f"{name}.md": f"The {name} zebra." for name in ("a", "b", "c", "d", "e", "hr/pay", "oslo", "y")}
     library = opened(files | RULES, sync=False)
@@ -256,15 +253,13 @@ def test_a_first_indexing_that_is_cut_short_reads_the_named_file_first_and_still
 def test_a_name_that_runs_words_together_is_named_and_a_year_alone_is_not(opened):
     executor, names = InProcess(), ["a.md", "b_2022.md", "NORTHWIND_2021.md", "NORTHWIND_2022.md"]
     library = opened(dict.fromkeys(names, "Text."), sync=False, executor=executor)
-    service_of(library).sync.run(
-        HashingEncoder(), embed_seconds=0, limits=ReadLimits(question="What was North Wind's profit in 2022?")
-    )
+    sync_within(library, ReadLimits(question="What was North Wind's profit in 2022?"))
     assert executor.read == ["NORTHWIND_2022.md", "NORTHWIND_2021.md", "a.md", "b_2022.md"]
 
 
 def test_small_files_and_changed_ones_are_read_even_if_the_question_names_another(opened, folder, monkeypatch):
     def read(question):
-        service_of(library).sync.run(HashingEncoder(), embed_seconds=0, limits=ReadLimits(True, None, question, True))
+        sync_within(library, ReadLimits(True, None, question, True))
         return library.sources(caller=ANA)
 
     monkeypatch.setattr("citewell.sync.update._LARGE_BYTES", 10)

@@ -8,7 +8,7 @@ from hashed_fixtures import interrupted_after, on_both_stores
 from hashed_library import HashingEncoder, InProcess, everything, found, hashed_library
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from internals import view_of
+from internals import set_mtime_resolution, view_of
 
 from citewell import UsageError
 from citewell.sync import update, walk
@@ -64,7 +64,7 @@ def test_a_sync_with_nothing_new_parses_nothing(opened, folder):
 
 
 def test_files_that_have_been_at_rest_are_not_even_opened(opened, monkeypatch):
-    monkeypatch.setattr(walk, "_MTIME_RESOLUTION_NS", -1)
+    set_mtime_resolution(monkeypatch, -1)
     library = opened(NOTES)
     monkeypatch.delattr(update, "digest_of")
     assert library.sync().sources == 30
@@ -78,7 +78,7 @@ def test_other_line_ends_make_no_version(opened, folder):
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no time that a program cannot set back")
 def test_an_edit_of_the_same_size_with_its_time_set_back_is_noticed(opened, folder, monkeypatch):
-    monkeypatch.setattr(walk, "_MTIME_RESOLUTION_NS", -1)
+    set_mtime_resolution(monkeypatch, -1)
     library = opened({"a.md": "20 days"})
     status = (folder({}) / "a.md").stat()
     os.utime(folder({"a.md": "25 days"}) / "a.md", ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -88,7 +88,7 @@ def test_an_edit_of_the_same_size_with_its_time_set_back_is_noticed(opened, fold
 def test_an_edit_within_one_tick_of_the_clock_is_noticed(opened, folder, monkeypatch):
     real = walk.entry_of
     monkeypatch.setattr(walk, "entry_of", lambda status: real(status)._replace(signature="coarse"))
-    monkeypatch.setattr(walk, "_MTIME_RESOLUTION_NS", 10**12)
+    set_mtime_resolution(monkeypatch, 10**12)
     library = opened({"a.md": "20 days"})
     folder({"a.md": "25 days"})
     assert library.sync().changed == ["a.md"]

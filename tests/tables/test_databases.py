@@ -7,7 +7,7 @@ from contextlib import closing
 import duckdb
 import pytest
 from hashed_fixtures import on_both_stores
-from internals import view_of
+from internals import set_mtime_resolution, view_of
 
 from citewell import Caller, NotFoundError, UsageError
 from citewell.ingest import formats, limits
@@ -223,7 +223,7 @@ def test_a_database_past_a_limit_has_no_tables_at_all(opened, write, monkeypatch
 
 def test_a_database_that_an_earlier_release_skipped_is_read(opened, write, monkeypatch):
     write("shop.db")
-    monkeypatch.setattr("citewell.sync.walk._MTIME_RESOLUTION_NS", 0)
+    set_mtime_resolution(monkeypatch, 0)
     with monkeypatch.context() as earlier:
         earlier.delitem(formats._BY_SUFFIX, ".db")
         library = opened()

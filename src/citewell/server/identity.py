@@ -59,7 +59,7 @@ class Authenticator:
 
     def check_host(self, request: HTTPConnection) -> None:
         """Guard against DNS rebinding: a site can point its own name at this machine, so unknown names are refused."""
-        name = _host_name(request.headers.get("host", ""))
+        name = host_name(request.headers.get("host", ""))
         if not (name and (name == "localhost" or name in self._hosts.values() or _ip(name))):
             raise Problem(400, "the Host header names another server. If it is this one, start it with --allow-host.")
 
@@ -112,7 +112,7 @@ class Authenticator:
         """Whether no token was ever made, and the request shows no sign of having come from another machine."""
         if not self._requires_auth and self._library.tokens.ever_made():
             self._requires_auth = True  # For good, even if the tokens' file is lost.
-        ends = (request.client.host if request.client else "", _host_name(request.headers["host"]) or "")
+        ends = (request.client.host if request.client else "", host_name(request.headers["host"]) or "")
         return (
             not self._requires_auth and all(map(is_local, ends)) and not any(h in request.headers for h in _FORWARDING)
         )
@@ -136,13 +136,14 @@ def _ip(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     return getattr(address, "ipv4_mapped", None) or address
 
 
-def _host_name(authority: str) -> str | None:
+def host_name(authority: str) -> str | None:
+    """Return the name or address in a Host header, without its port; None if it is malformed."""
     found = _AUTHORITY.fullmatch(authority.lower())
     return found["six"] or found["name"] if found else None
 
 
 def _allowed_name(host: str) -> str:
-    if name := host if _ip(host) else _host_name(host):
+    if name := host if _ip(host) else host_name(host):
         return name
     raise UsageError(f"an allowed host is a name, perhaps with a port, such as docs.example.com, not {host!r}.")
 
