@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from citewell.quantities.currencies import CURRENCY, SIGN_OF_CODE
+from citewell.quantities.currencies import CURRENCY, MAJOR_SIGNS, SIGN_OF_CODE
 
 DecimalMark = Literal[".", ","]
 
@@ -22,7 +22,7 @@ _PLAIN = str.maketrans({"−": "-", "–": "-", "’": "'", "\xa0": " ", "\u202f
 _FULL_WIDTH = re.compile("[\uff01-\uff5e\uffe0-\uffe6]+")
 _CREDIT_OR_DEBIT = re.compile(r"(?i)^(cr|dr)\.? ?(?=\W{0,4}\d)|(?<![^\W\d])\(?(cr|dr)\.?\)?$")
 _POWER = re.compile(r"(?:([\d.,]+) ?[×x·*] ?)?10\^(-?\d{1,2})")
-_FOOTNOTE_MARK = re.compile(r"(?<=[\d%)€]{2})\^(?:[\d,]+|[a-z])\)?$|(?<=[$€£¥.,]\d)\^\w$")
+_FOOTNOTE_MARK = re.compile(rf"(?<=[\d%)€]{{2}})\^(?:[\d,]+|[a-z])\)?$|(?<=[{MAJOR_SIGNS}¥.,]\d)\^\w$")
 _SUPERSCRIPT = re.compile("(?<=[\\d%)])[⁰¹²³⁴-⁹⁻]+")
 _LONGEST = 48
 

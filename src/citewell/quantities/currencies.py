@@ -10,6 +10,12 @@ MONEY = frozenset(SIGN_OF)
 SIGNS = "".join(sign for sign in SIGN_OF.values() if len(sign) == 1)
 MAJOR_SIGNS = "$€£"
 """The signs that the glossary knows, and that keep an amount from being read as a year."""
+MAJOR_CURRENCIES = {
+    word: name
+    for name, others in {"pounds": "gbp pence", "dollars": "usd", "euros": "eur"}.items()
+    for word in (name, name.removesuffix("s"), SIGN_OF[name], *others.split())
+}
+"""The name of the currency for each lower-case word or sign that a glossary or a table question may use."""
 SIGN_OF_CODE = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "Rs": "₹"}
 
 CURRENCY = (

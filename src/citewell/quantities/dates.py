@@ -1,5 +1,6 @@
 """Find dates, quarters, times of day and periods in prose and in file names."""
 
+import datetime
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -23,6 +24,8 @@ _DATES = [
         rf"(?<![\w.{MAJOR_SIGNS}-])(?!200|201[01])(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])(?![\w-])",
     )
 ]
+_ISO_DATE = re.compile(r"\s*(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
+_DAY_FORMATS = ("%d %B %Y", "%B %d, %Y", "%d %b %Y", "%b %d, %Y")
 _ANY_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _BEFORE_YEAR, _AFTER_YEAR = 32, 10
 _YEAR_FIRST = re.compile(r"(?<![\d.])((?:19|20)\d\d)([-_./]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?!\d)")
@@ -97,7 +100,7 @@ def _date_spans(text: str) -> Iterator[DateSpan]:
 def find_dates(text: str) -> Iterator[Quantity]:
     """Yield dates, the fullest spellings first. Later ones may overlap earlier ones."""
     for start, end, year, month, day, either_way in _date_spans(text):
-        yield Quantity("date", start, end, parts=(year, month, day), variety="either way round" if either_way else "")
+        yield Quantity("date", start, end, parts=(year, month, day), qualifier="either way round" if either_way else "")
 
 
 def find_quarters(text: str) -> Iterator[Quantity]:
@@ -135,6 +138,17 @@ def iso_days(text: str) -> list[str]:
             if date.start <= year.start() - start < date.end:
                 days |= {f"{date.year}-{month:02}-{day:02}": None for month, day in date.readings if day and date.year}
     return list(days)
+
+
+def parse_day(written: str) -> str | None:
+    """Return a field's value as YYYY-MM-DD, if it is a date that reads only one way."""
+    iso = _ISO_DATE.match(written)
+    for pattern in ("%Y-%m-%d",) if iso else _DAY_FORMATS:
+        try:
+            return datetime.datetime.strptime("-".join(iso.groups()) if iso else written, pattern).date().isoformat()
+        except ValueError:
+            continue
+    return None
 
 
 def split_periods(text: str) -> tuple[list[Period], str]:

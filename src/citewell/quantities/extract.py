@@ -205,9 +205,9 @@ def _with_unit(quantity: Quantity, found: re.Match[str]) -> Quantity:
             return quantity
         return replace(quantity, unit=terms(noun[1])[0], plural=bool(_PLURAL.match(low, quantity.end)))
     marks = [found["country"], found["sign"], *([*between, measure[2]] if measure else [])]
-    variety = next((_QUALIFIERS[mark] for mark in marks if mark in _QUALIFIERS), "")
+    qualifier = next((_QUALIFIERS[mark] for mark in marks if mark in _QUALIFIERS), "")
     end = measure.end() if measure else quantity.end
-    quantity = replace(quantity, kind=unit.kind, size=unit.size, unit=unit.name, variety=variety, end=end)
+    quantity = replace(quantity, kind=unit.kind, size=unit.size, unit=unit.name, qualifier=qualifier, end=end)
     if half := _AND_A_HALF.match(low, end):
         return replace(quantity, number=quantity.number + 0.5, end=half.end(), loose=False)
     return replace(quantity, loose=bool(found["article"]))
@@ -237,5 +237,5 @@ def _as_range(first: Quantity, second: Quantity, low: str) -> list[Quantity]:
         by = (SCALES.get(scaled[1]) or SHORT_SCALES[scaled[2]]) if scaled else 1
         return [replace(second, start=first.start, end=first.end, number=first.number * by, loose=False), second]
     if first.kind in MONEY and second.kind == "number" and first.number < second.number:
-        second = replace(second, kind=first.kind, unit=first.unit, variety=first.variety)
+        second = replace(second, kind=first.kind, unit=first.unit, qualifier=first.qualifier)
     return [replace(first, per=first.per or second.per) if first.kind == second.kind else first, second]

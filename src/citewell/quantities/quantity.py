@@ -24,8 +24,11 @@ class Quantity:
     """Whether a plain number counts things in the plural, as in "3 nights"."""
     per: str = ""
     """The `month` of "$200 a month"."""
-    variety: str = ""
-    """What tells it from others of its kind: `working` or `calendar` days, `us` or `ca` dollars."""
+    qualifier: str = ""
+    """What sets it apart from others of its kind: `working` or `calendar` days, `us` or `ca` dollars.
+
+    A date has one if its day and month may be swapped.
+    """
     step: float = 1.0
     """The place of its last significant digit, which is how far it may have been rounded."""
     parts: tuple[int | None, ...] = ()

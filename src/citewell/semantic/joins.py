@@ -63,7 +63,7 @@ def foreign_keys(tables: tuple[Table, ...]) -> tuple[Join, ...]:
 def path(start: Collection[str], end: str, joins: Sequence[Join], preferred: Collection[Field] = ()) -> list[Join]:
     """Breadth-first search for the joins from any of the tables `start` to `end`. Ties go to the `preferred` keys."""
     routes: dict[str, list[Join]] = {name: [] for name in start}
-    # A row's look-up is a surer step than the rows that refer to it.
+    # Many-to-one steps are tried before one-to-many ones.
     steps = [(join.to.table, join.key.table, join) for join in joins]
     steps += [(join.key.table, join.to.table, join) for join in joins]
     steps.sort(key=lambda step: step[2].to not in preferred)
@@ -97,7 +97,7 @@ def _score(end: _JoinColumn, key: _JoinColumn) -> float:
         return _DECLARED
     if (key.column.numeric and not looks_like_a_key) or (inside := _containment(end, key)) < 0.5:
         return 0.0
-    # Two tables of one shape, such as a file for each year, are not a table and its look-up.
+    # Two tables of one shape, such as a file for each year, are not a table and its lookup table.
     if [each.name for each in table.columns] == [each.name for each in key.table.columns]:
         return 0.0
     # Small whole numbers lie among any table's keys by chance, and words and long numbers do not.

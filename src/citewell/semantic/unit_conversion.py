@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from citewell.quantities.currencies import MAJOR_SIGNS, SIGN_OF, SIGN_OF_CODE
+from citewell.quantities.currencies import MAJOR_CURRENCIES, SIGN_OF
 from citewell.quantities.units import COLUMN_UNITS, ColumnUnit
 from citewell.semantic.catalog import Catalog
 from citewell.semantic.parser.literals import Literal
@@ -10,9 +10,7 @@ from citewell.semantic.plan import Aggregate, Amount, Arithmetic, Field, Unclear
 from citewell.semantic.provenance import Provenance
 from citewell.semantic.rules import scaled
 
-_SIGNS = {name: sign for name, sign in SIGN_OF.items() if sign in MAJOR_SIGNS}
-_CURRENCIES = {word: sign for name, sign in _SIGNS.items() for word in (name, name[:-1], sign)}
-_CURRENCIES |= {code.lower(): SIGN_OF_CODE[code] for code in ("GBP", "USD", "EUR")} | {"pence": "£"}
+_CURRENCIES = {word: SIGN_OF[name] for word, name in MAJOR_CURRENCIES.items()}
 _PERCENT = ("%", "percent", "per", "pct")
 _PREFERRED = (
     "seconds",
@@ -132,5 +130,5 @@ def _unit_of(amount: Amount | None, units: dict[Field, str]) -> str:
         return left if left == right else ""
     if is_proportion(amount):
         return "%"
-    money = [unit for unit in (left, right if amount.sign == "*" else "") if unit in _SIGNS.values()]
+    money = [unit for unit in (left, right if amount.sign == "*" else "") if unit in _CURRENCIES.values()]
     return money[0] if len(money) == 1 and left != right else ""

@@ -69,11 +69,11 @@ def check_claim(claim: str, evidence: str, *, quality: str = "standard") -> Verd
             raise UsageError(f"the {name} must be a string, not {type(text).__name__}.")
         if len(text) > limit:
             raise UsageError(f"the {name} is longer than {limit:,} characters. Check it in parts.")
-    models, statements = Models(quality=quality), split(claim)
-    if not statements or not any(map(str.isalnum, evidence)):
-        return Verdict(False, 0.0, f"The {'evidence' if statements else 'claim'} is empty.")
+    models, sentences = Models(quality=quality), split(claim)
+    if not sentences or not any(map(str.isalnum, evidence)):
+        return Verdict(False, 0.0, f"The {'evidence' if sentences else 'claim'} is empty.")
     pieces = [_with_heading(clean(evidence))]
-    said = (each.in_full for each in statements if not (each.opens_list and is_topic(each.text, evidence, models)))
+    said = (each.in_full for each in sentences if not (each.opens_list and is_topic(each.text, evidence, models)))
     judgements = (judge_uncited(sentence, pieces, models) for sentence in said)
     weakest = min(judgements, key=lambda judgement: judgement.score)
     return Verdict(not weakest.fault, weakest.score, weakest.reason)

@@ -143,22 +143,22 @@ def parse(draft: str, ids: Sequence[str], sources: Mapping[str, Sequence[str]] |
             lines[-1][0].header = above.text if above.heads_table else above.header
         gap = "\n"
     _share_within_lists(lines)
-    statements = [statement for line in lines for statement in line]
-    for lead, after in pairwise(statements):
+    parsed = [sentence for line in lines for sentence in line]
+    for lead, after in pairwise(parsed):
         if after.is_quotation:
             _inherit_citations(lead, [after])
             _inherit_citations(after, [lead])
         elif YES_OR_NO.fullmatch(lead.text):
             _inherit_citations(lead, [after])
-    _share_within_paragraphs(statements)
-    return statements
+    _share_within_paragraphs(parsed)
+    return parsed
 
 
 def split(text: str) -> list[DraftSentence]:
     """Return the sentences of prose that cites nothing."""
     lines = [_line_sentences(line, []) for line in clean(text).split("\n") if any(map(str.isalnum, line))]
     _share_within_lists(lines)
-    return [statement for line in lines for statement in line]
+    return [sentence for line in lines for sentence in line]
 
 
 def _as_mark(found: re.Match[str]) -> str:
@@ -292,11 +292,11 @@ def _spans(line: str) -> list[tuple[int, int]]:
 
 def _cite_backwards(lines: Sequence[list[DraftSentence]], marks: Sequence[_Mark]) -> None:
     """Give the marks of a line that holds nothing else to the unmarked sentences above it."""
-    for statement in (statement for line in reversed(lines) for statement in reversed(line)):
-        if statement.marked or not marks:
+    for sentence in (sentence for line in reversed(lines) for sentence in reversed(line)):
+        if sentence.marked or not marks:
             break
         for mark in marks:
-            statement.add_citations(mark.cited, mark.unknown)
+            sentence.add_citations(mark.cited, mark.unknown)
 
 
 def _share_within_lists(lines: Sequence[list[DraftSentence]]) -> None:
@@ -307,10 +307,10 @@ def _share_within_lists(lines: Sequence[list[DraftSentence]]) -> None:
         while end < len(lines) and _is_item(lines[end][0]):
             end += 1
         if end > start:
-            items = [statement for line in lines[start:end] for statement in line]
+            items = [sentence for line in lines[start:end] for sentence in line]
             intro = [lines[start - 1][-1]] if start and lines[start - 1][-1].text.rstrip("*_").endswith(":") else []
             count = sum(line[0].before.count(" ") <= lines[start][0].before.count(" ") for line in lines[start:end])
-            donors = [statement for statement in (*intro, items[-1]) if statement.marked]
+            donors = [sentence for sentence in (*intro, items[-1]) if sentence.marked]
             for line in lines[start:end]:
                 for item in line:
                     item.intro = _without_count(intro[0].text, count) if intro else ""
@@ -331,28 +331,28 @@ def _without_count(opening: str, items: int) -> str:
     return f"{opening[: counts[0].start]}some{opening[counts[0].end :]}" if counts else opening
 
 
-def _share_within_paragraphs(statements: Sequence[DraftSentence]) -> None:
+def _share_within_paragraphs(parsed: Sequence[DraftSentence]) -> None:
     """Note for each unmarked sentence the next marks in its paragraph, and the last ones before it."""
     paragraphs: list[list[DraftSentence]] = []
-    for statement in statements:
-        if not paragraphs or "\n\n" in statement.before or statement.before.strip():
+    for sentence in parsed:
+        if not paragraphs or "\n\n" in sentence.before or sentence.before.strip():
             paragraphs.append([])
-        paragraphs[-1].append(statement)
+        paragraphs[-1].append(sentence)
     for paragraph in paragraphs:
         for order in (paragraph[::-1], paragraph):
             last: list[str] = []
-            for statement in order:
-                last = statement.cited or last
-                if not statement.marked:
-                    statement.nearby = list(dict.fromkeys([*statement.nearby, *last]))
+            for sentence in order:
+                last = sentence.cited or last
+                if not sentence.marked:
+                    sentence.nearby = list(dict.fromkeys([*sentence.nearby, *last]))
 
 
-def _is_item(statement: DraftSentence) -> bool:
-    return bool(statement.before.strip(" \t\n#>")) or statement.text.startswith("|") or statement.is_code
+def _is_item(sentence: DraftSentence) -> bool:
+    return bool(sentence.before.strip(" \t\n#>")) or sentence.text.startswith("|") or sentence.is_code
 
 
-def _inherit_citations(statement: DraftSentence, donors: Sequence[DraftSentence]) -> None:
-    if not statement.marked:
+def _inherit_citations(sentence: DraftSentence, donors: Sequence[DraftSentence]) -> None:
+    if not sentence.marked:
         for donor in donors:
-            statement.add_citations(donor.cited, donor.unknown)
-        statement.inherited = statement.marked
+            sentence.add_citations(donor.cited, donor.unknown)
+        sentence.inherited = sentence.marked

@@ -45,30 +45,30 @@ def check_text(text: str, search: Callable[[str], Sequence[Hit]], models: Models
         raise UsageError(f"the text to check must be a string, not {type(text).__name__}.")
     if len(text) > LONGEST_TEXT:
         raise UsageError(f"the text is longer than {LONGEST_TEXT:,} characters. Check it in parts.")
-    statements = split(_LINK.sub(r"\1", _FOOTNOTE.sub("", _FENCED.sub("", text.replace("\r\n", "\n")))))
-    if not statements:
+    sentences = split(_LINK.sub(r"\1", _FOOTNOTE.sub("", _FENCED.sub("", text.replace("\r\n", "\n")))))
+    if not sentences:
         raise UsageError("the text has no sentence to check.")
     checked, earlier = [], ""
-    for statement in statements:
-        context = earlier if ANAPHOR.match(statement.text) or len(content(statement.in_full)) < 2 else ""
-        checked.append(_check(statement, context, search, models))
-        earlier = statement.text
+    for sentence in sentences:
+        context = earlier if ANAPHOR.match(sentence.text) or len(content(sentence.in_full)) < 2 else ""
+        checked.append(_check(sentence, context, search, models))
+        earlier = sentence.text
     return checked
 
 
 def _check(
-    statement: DraftSentence, context: str, search: Callable[[str], Sequence[Hit]], models: Models
+    sentence: DraftSentence, context: str, search: Callable[[str], Sequence[Hit]], models: Models
 ) -> CheckedSentence:
-    text = statement.text
-    if statement.is_label:
-        states_nothing = is_topic(text, f"{statement.items}; {'; '.join(names_in(text))}", models)
+    text = sentence.text
+    if sentence.is_label:
+        states_nothing = is_topic(text, f"{sentence.items}; {'; '.join(names_in(text))}", models)
     else:
         states_nothing = kind_of(plain(text), "", (), models) in ("courtesy", "assent", "gap")
     if states_nothing or text.endswith("?") or YES_OR_NO.fullmatch(text):
         return CheckedSentence(text=text, status="skipped", reason="It states no fact by itself.")
     if len(text) > LONGEST_CLAIM:
         return CheckedSentence(text=text, status="unsupported", reason="It is too long to be checked as one sentence.")
-    claim = YES_OR_NO.sub("", statement.in_full, count=1) if YES_OR_NO.match(statement.in_full) else statement.in_full
+    claim = YES_OR_NO.sub("", sentence.in_full, count=1) if YES_OR_NO.match(sentence.in_full) else sentence.in_full
     hits = {_evidence(hit): hit for hit in search(f"{context} {claim}".strip())[:PASSAGES_TRIED]}
     if not hits:
         return CheckedSentence(text=text, status="unsupported", reason="No passage is about this.")

@@ -107,8 +107,8 @@ def same(claimed: Quantity, stated: Quantity) -> bool:
     if "clock" in (claimed.kind, stated.kind):
         return _same_time(claimed, stated)
     if claimed.kind == stated.kind:
-        agrees = not (claimed.variety and stated.variety) or claimed.variety == stated.variety
-        converts = claimed.unit == stated.unit or "working" not in (claimed.variety, stated.variety)
+        agrees = not (claimed.qualifier and stated.qualifier) or claimed.qualifier == stated.qualifier
+        converts = claimed.unit == stated.unit or "working" not in (claimed.qualifier, stated.qualifier)
         return agrees and converts and (_close(claimed.value, stated.value) or claimed.number in stated.parts)
     if {claimed.kind, stated.kind} == {"number", "percent"} and _close(*map(_as_fraction, (claimed, stated))):
         return True
@@ -126,7 +126,7 @@ def _as_fraction(quantity: Quantity) -> float:
 
 def _same_date(claimed: Quantity, stated: Quantity) -> bool:
     year, month, day = stated.parts
-    readings = [stated.parts, (year, day, month)] if claimed.variety or stated.variety else [stated.parts]
+    readings = [stated.parts, (year, day, month)] if claimed.qualifier or stated.qualifier else [stated.parts]
     return any(all(part in (None, other) for part, other in zip(claimed.parts, r, strict=True)) for r in readings)
 
 

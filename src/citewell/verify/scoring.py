@@ -100,7 +100,7 @@ def _lexical_features(claim: str, known: str, nearest: str) -> dict[str, Feature
     return {
         "new_words": Feature(math.log1p(len(new)), lacks),
         "new_names": Feature(min(len(names), 2), lacks),
-        # The reader doubts any report whose facts are spread over a page, and names are the sign of one.
+        # NLI scores are low when the facts are spread over a page, and many names are a sign of that.
         "known_names": Feature(max(min(len(names_in(claim)), 4) - min(len(names), 2), 0)),
         "added_universal": Feature(min(len(added), 2), f'"{"".join(added[:1])}" goes further than the evidence does.'),
         "added_negation": Feature(bool(denies), f'The evidence does not deny it; it says "{nearest[:200]}".'),

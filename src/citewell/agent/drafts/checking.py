@@ -15,6 +15,7 @@ from citewell.agent.protocol import Draft, State
 from citewell.agent.questions import small_talk
 from citewell.agent.tools.base import ToolEvidence
 from citewell.agent.types import Citation, Claim
+from citewell.quantities.currencies import SIGNS
 from citewell.store.view import View
 from citewell.text import fold, words
 from citewell.verify.lexical import NEGATION
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from citewell.models import Models
 
 _DRAFT_CHARACTERS = 12_000
-_SIGNS = re.compile(r"[$€£¥₹%<>≤≥]|(?<![^\s(])-(?=[$€£¥₹]?\d)|(?<=[$€£¥₹])-")
+_SIGNS = re.compile(rf"[{SIGNS}%<>≤≥]|(?<![^\s(])-(?=[{SIGNS}]?\d)|(?<=[{SIGNS}])-")
 _SETS_A_LIMIT = frozenset(["than", "exceed", "until", "before", "after", "over", "above", "below", "under"])
 
 

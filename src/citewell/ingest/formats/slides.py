@@ -140,8 +140,8 @@ def _text(element: Element) -> str:
 
 def _run_text(run: Element) -> str:
     text = run.findtext("t", "") if run.tag in ("r", "fld") else "\n"
-    is_raised = any(not style.get("baseline", "0").startswith(("0", "-")) for style in run.findall("rPr"))
-    return mark_superscript(text) if is_raised and run.tag != "br" else text
+    is_superscript = any(not style.get("baseline", "0").startswith(("0", "-")) for style in run.findall("rPr"))
+    return mark_superscript(text) if is_superscript and run.tag != "br" else text
 
 
 def _is_struck(run: Element) -> bool:

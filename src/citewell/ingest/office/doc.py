@@ -1,4 +1,4 @@
-"""Word's binary format ([MS-DOC]). Its text cannot grow, so hidden and raised characters are overwritten in place."""
+"""Word's binary format ([MS-DOC]). Its text cannot grow, so hidden text and superscripts are overwritten in place."""
 
 import struct
 from bisect import bisect_right
@@ -17,9 +17,9 @@ _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
 _TEXT_LENGTHS, _RUN_PAGES, _PIECES = 0x4C, 0xFA, 0x1A2
 _HIDDEN, _POSITION = 0x083C, 0x2A48
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
-_RAISABLE = "0123456789-,"
+_SUPERSCRIPT_CHARACTERS = "0123456789-,"
 _SPARE = "¤¦¨¬¯´¸ƒˆ˜‹›ÐÞðþÝýŸšŠžŽ÷ªº¿¡µ¶¢"
-"""Characters that fit in one byte. Those that a document lacks stand in for its raised and hidden ones."""
+"""Characters that fit in one byte. Those that a document lacks stand in for its superscript and hidden ones."""
 
 
 class _Piece(NamedTuple):
@@ -43,7 +43,9 @@ def rewritten(data: bytes) -> Rewritten:
         pieces = list(_pieces(stream, table))
         text = "".join(piece.text(stream) for piece in pieces)
         # "" is for hidden text.
-        spare = dict(zip(("", *_RAISABLE), (letter for letter in _SPARE if letter not in text), strict=False))
+        spare = dict(
+            zip(("", *_SUPERSCRIPT_CHARACTERS), (letter for letter in _SPARE if letter not in text), strict=False)
+        )
         had_hidden = _overwrite(stream, table, sorted(pieces), spare)
         store.write_stream("WordDocument", bytes(stream))
         return Rewritten(

@@ -54,7 +54,7 @@ def _own(properties: Element | None) -> Settings:
     if (vanish := _child(properties, "vanish")) is not None:
         settings["hidden"] = attribute(vanish, "val") not in _OFF
     if (place := _child(properties, "vertAlign")) is not None:
-        settings["raised"] = attribute(place, "val") == "superscript"
+        settings["superscript"] = attribute(place, "val") == "superscript"
     return settings
 
 
@@ -90,7 +90,7 @@ def _rewrite(parent: Element, outer: Settings, styles: dict[str, Settings], comm
 def _as_text(part: Element, settings: Settings, comments: dict[str, str]) -> list[Element]:
     """Return a part of a run, after the text that says what it shows."""
     tag, text = local_name(part.tag), ""
-    if tag == "t" and settings.get("raised"):
+    if tag == "t" and settings.get("superscript"):
         part.text = mark_superscript(part.text or "")
     elif tag == "commentReference":
         text = comments.get(attribute(part, "id"), "")

@@ -20,7 +20,7 @@ from citewell.ingest.text.superscripts import mark_superscript
 
 class Style(NamedTuple):
     hidden: bool = False
-    raised: bool = False
+    superscript: bool = False
     struck: bool = False
 
 
@@ -36,7 +36,7 @@ class Styles:
             if shown := attribute(settings, "display") or attribute(settings, "visibility"):
                 own["hidden"] = shown in ("none", "hidden")
             if place := attribute(settings, "text-position"):
-                own["raised"] = not place.startswith(("sub", "-", "0"))
+                own["superscript"] = not place.startswith(("sub", "-", "0"))
             if line := attribute(settings, "text-line-through-style") or attribute(settings, "text-line-through-type"):
                 own["struck"] = line != "none"
         self._own[attribute(style, "name")] = (attribute(style, "parent-style-name"), own)
@@ -87,7 +87,7 @@ def _rewrite(parent: Element, style: Style, styles: Styles, fields: dict[str, st
     def shown(text: str | None) -> str | None:
         nonlocal had_hidden
         had_hidden = had_hidden or (style.hidden and bool(text and text.strip()))
-        return None if style.hidden else mark_superscript(text) if style.raised and text else text
+        return None if style.hidden else mark_superscript(text) if style.superscript and text else text
 
     parent.text = shown(parent.text)
     for child in parent:

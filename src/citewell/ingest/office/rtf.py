@@ -13,7 +13,7 @@ _COMMENT_PART = re.compile(rb"\{\\\*\\(atnauthor|annotation)(?![a-z]) ?")
 
 class _State(NamedTuple):
     hidden: bool = False
-    raised: bool = False
+    superscript: bool = False
     skipped: bool = False
     """Whether it is in a group that is not the document's text."""
     closing: bytes = b""
@@ -43,7 +43,7 @@ def rewritten(data: bytes) -> marks.Rewritten:
             had_hidden = had_hidden or (state.hidden and bool(piece.strip()))
             wrapped = _escaped(superscripts.OPEN) + piece + _escaped(superscripts.CLOSE)
             is_whole = not piece.startswith(b"\\'")  # It may be half of a character.
-            piece = b"{}" if state.hidden else wrapped if state.raised and is_whole else piece
+            piece = b"{}" if state.hidden else wrapped if state.superscript and is_whole else piece
         pieces.append(piece)
     return marks.Rewritten(b"".join(pieces), ("some text",) * had_hidden)
 
@@ -52,11 +52,11 @@ def _after(state: _State, word: bytes | None, number: bytes | None) -> _State:
     if word in (None, b"stylesheet", b"pict", b"fldinst", b"xe", b"tc"):
         return state._replace(skipped=True)
     if word == b"plain":
-        return state._replace(hidden=False, raised=False)
+        return state._replace(hidden=False, superscript=False)
     if word == b"v":
         return state._replace(hidden=number != b"0")
     if word in (b"super", b"sub", b"nosupersub"):
-        return state._replace(raised=word == b"super" and number != b"0")
+        return state._replace(superscript=word == b"super" and number != b"0")
     return state
 
 

@@ -52,7 +52,7 @@ class CellStyle(NamedTuple):
     code: str = ""
     """Its number format."""
     text: str = ""
-    """Its text with struck-out and raised parts marked, or its number as shown."""
+    """Its text with struck-out and superscript parts marked, or its number as shown."""
     struck: bool = False
     unsaved: bool = False
     comment: tuple[str, str] | None = None

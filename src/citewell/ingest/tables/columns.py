@@ -14,7 +14,7 @@ from citewell.ingest.blocks import one_line
 from citewell.ingest.tables.cells import UNCACHED_FORMULA, Cell, FormattedNumber, cell_text
 from citewell.quantities.cell_dates import CellDate, parse_date
 from citewell.quantities.cell_numbers import CellNumber, DecimalMark, parse_number, unit_key
-from citewell.quantities.currencies import currency_in
+from citewell.quantities.currencies import MAJOR_SIGNS, currency_in
 from citewell.tables import LISTED_VALUES, NOT_COMPUTED, Column, simple_names
 from citewell.text import clean
 
@@ -25,7 +25,7 @@ NO_VALUE = ("n/a", "na", "n.a.", "nan", "null", "none", "nil", "-", "--", "–",
 _INFINITE = re.compile(r"(?i)[-+]?(?:inf(?:inity)?|∞)")
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _IDENTIFIER = re.compile(r"'?0\d+|\+\d[\d ]{7,}|\d{16,}")
-_UNIT = re.compile(r"[(\[]([^()\[\]]{1,12})[)\]]$|([%$€£¥])")
+_UNIT = re.compile(rf"[(\[]([^()\[\]]{{1,12}})[)\]]$|([%{MAJOR_SIGNS}¥])")
 _DAY_FIRST, _MONTH_FIRST = re.compile(r"(?i)\bdd?[-/.]mm?\b"), re.compile(r"(?i)(?<![-/.])\bmm?[-/.]dd?\b")
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
 _AMOUNT = re.compile(r"(?<![\w.,])\d{1,3}(?:(?:[.,]\d{3}){2,5}|(?:[.,]\d{3})?[.,]\d\d)(?![\w]|[.,]\d)")

@@ -60,7 +60,7 @@ def _row(line: Element, name: str, rows: range, styles: Styles, defaults: list[s
 
 def _runs(element: Element, style: Style, styles: Styles) -> Iterator[tuple[str, bool]]:
     def run(text: str) -> tuple[str, bool]:
-        return mark_superscript(text) if style.raised and text else text, style.struck
+        return mark_superscript(text) if style.superscript and text else text, style.struck
 
     yield run(" " if element.tag in ("s", "tab", "line-break") else element.text or "")
     for child in element:

@@ -108,8 +108,8 @@ def _runs(string: Element) -> str:
     plain, runs = "", []
     for run in string.iter("r"):
         plain += (text := run.findtext("t", ""))
-        is_raised = run.find("rPr/vertAlign[@val='superscript']") is not None
-        runs.append((mark_superscript(text) if is_raised else text, any(map(_is_struck, run.findall("rPr")))))
+        is_superscript = run.find("rPr/vertAlign[@val='superscript']") is not None
+        runs.append((mark_superscript(text) if is_superscript else text, any(map(_is_struck, run.findall("rPr")))))
     marked = render_superscripts(with_struck(runs))
     return "" if marked == plain else marked
 

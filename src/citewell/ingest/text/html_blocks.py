@@ -48,7 +48,7 @@ def parse(html: str) -> LexborHTMLParser:
 
 
 def _apply_classes(page: LexborHTMLParser) -> None:
-    """Word processors export struck-out, raised and hidden text as classes, which the page's style sheet defines."""
+    """Word processors export struck-out, superscript and hidden text as classes of the page's style sheet."""
     sheets = (sheet.text() for sheet in page.css("style") if "print" not in (sheet.attributes.get("media") or ""))
     styles: dict[str, str] = {}
     shown: set[str] = set()

@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from citewell.ingest.blocks import Block
+from citewell.quantities.dates import parse_day
 from citewell.text import words
-
-_ISO_DATE = re.compile(r"\s*(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
-_WRITTEN_DATES = ("%d %B %Y", "%B %d, %Y", "%d %b %Y", "%b %d, %Y")
 
 
 def key_of(name: object) -> str:
@@ -35,17 +33,7 @@ def _groups(value: object) -> tuple[str, ...]:
 def date_of(fields: Mapping[Any, Any]) -> str | None:
     """Return the day of `updated`, else of `date`. A date such as 03/04/2024, which reads two ways, is not used."""
     dated = {key_of(name): value for name, value in fields.items() if isinstance(value, str | datetime.date)}
-    return next(filter(None, (_day(str(dated[key])) for key in ("updated", "date") if key in dated)), None)
-
-
-def _day(written: str) -> str | None:
-    iso = _ISO_DATE.match(written)
-    for pattern in ("%Y-%m-%d",) if iso else _WRITTEN_DATES:
-        try:
-            return datetime.datetime.strptime("-".join(iso.groups()) if iso else written, pattern).date().isoformat()
-        except ValueError:
-            continue
-    return None
+    return next(filter(None, (parse_day(str(dated[key])) for key in ("updated", "date") if key in dated)), None)
 
 
 def unique_fields(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:

@@ -13,7 +13,7 @@ _RANGE = re.compile(r"(?<![\w.])(-?\d+)(?: \([^()]*\))?(?: ?(?:to|–|-) ?| and 
 _LIMIT = re.compile(r"(?:than|over|above|below|under|least|out of|by|per|[<>]=?) ?-?[\d,.]*\d")
 _NUMBER = re.compile(r"(?<![\w.,-])-?\d+(?:\.\d+)?(?![\w%]|[.,:]\d)")
 _CLAUSE = re.compile(r";|, (?:but|whereas|while) |, (?:and )?(?=-?\d)")
-_FILLER = re.compile(r"-\d+|9{2,}[78]?|(\d)\1{2,}")
+_TYPICAL_SENTINEL = re.compile(r"-\d+|9{2,}[78]?|(\d)\1{2,}")
 _NOTHING = re.compile(
     r"n[o']t (?:been )?(?:record|respond|measur|rat|answer|known|given|available|applicable)"
     r"|\b(?:unknown|unrated|missing|placeholder|n/a|no (?:answer|response|reading|data|value|rating|score|review))\b",
@@ -26,7 +26,7 @@ def sentinels(text: str, columns: Sequence[Field], lexicon: Lexicon, *, names_ro
     whole, text = text, _LIMIT.sub("", _RANGE.sub("", text.replace("−", "-").replace("Zero", "0").replace("zero", "0")))
     for clause in _CLAUSE.split(text):
         for said in dict.fromkeys(_NUMBER.findall(clause)):
-            value, is_odd = number(said), bool(_FILLER.fullmatch(said))
+            value, is_odd = number(said), bool(_TYPICAL_SENTINEL.fullmatch(said))
             explained = bool(_NOTHING.search(clause) or leaves_out(clause)) and (is_odd or not names_rows)
             # A page may say once that -999 stands for nothing, whichever column has it.
             for each in columns or (lexicon.measures() if is_odd and explained else ()):
@@ -41,11 +41,11 @@ def sentinels(text: str, columns: Sequence[Field], lexicon: Lexicon, *, names_ro
 
 
 def _is_outlier(said: str, each: Field) -> bool:
-    """Whether it looks like a filler, and lies far from the column's other values as far as its profile shows them."""
+    """Whether it looks like a sentinel, and lies far from the column's other values in its profile."""
     value = float(said)
     others = [float(text) for text, _ in each.column.common if float(text) != value]
     is_far = value < 0 <= min(others, default=0) or value > 1.5 * max(others, default=0) > 0
-    return is_far and bool(_FILLER.fullmatch(said))
+    return is_far and bool(_TYPICAL_SENTINEL.fullmatch(said))
 
 
 def _is_off_the_scale(value: float, each: Field, said: str) -> bool:

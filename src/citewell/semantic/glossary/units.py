@@ -2,7 +2,7 @@
 
 import re
 
-from citewell.quantities.currencies import MAJOR_SIGNS
+from citewell.quantities.currencies import MAJOR_CURRENCIES, MAJOR_SIGNS
 from citewell.quantities.units import COLUMN_UNITS, ColumnUnit
 from citewell.semantic.glossary.english import tokens
 
@@ -13,7 +13,6 @@ MONEY_WORD = re.compile(
     r"|paid|pay|invoiced|billed|fare|dollar|euro|pence|cent|money|cash|usd|gbp|eur)s?\b",
     re.I,
 )
-_CURRENCIES = {"pounds": "£ pound pounds pence gbp", "dollars": "$ dollar dollars usd", "euros": "€ euro euros eur"}
 _NAMES_A_PERIOD = ("second", "minute", "hour", "day", "week")
 _THOUSANDS = re.compile(rf"[{MAJOR_SIGNS}] ?['’]?(?:000s?|k)\b")
 _STORED_IN = re.compile(
@@ -23,8 +22,7 @@ _STORED_IN = re.compile(
 
 
 def currencies_in(text: str) -> set[str]:
-    said = set(tokens(text.lower()))
-    return {currency for currency, words in _CURRENCIES.items() if said.intersection(words.split())}
+    return {MAJOR_CURRENCIES[word] for word in tokens(text.lower()) if word in MAJOR_CURRENCIES}
 
 
 def unit_of_name(name: str) -> ColumnUnit | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from citewell.quantities.currencies import MAJOR_SIGNS
 from citewell.quantities.numbers import CARDINALS, MULTIPLES, SCALES, SHORT_SCALES
 from citewell.quantities.periods import QuestionPeriod, find_periods
 from citewell.text import STOP_WORDS, fold, terms_of
@@ -90,7 +91,7 @@ def _numbers(words: Sequence[QuestionWord]) -> Iterator[Literal]:
         units = stop + (said[stop] == "-")
         if said[at].isalpha() and value >= 20 and 0 < CARDINALS.get(said[units], 0) < 10:
             value, stop = value + CARDINALS[said[units]], units + 1
-        sign = said[at - 1] if at and said[at - 1] in "$£€¥" else ""
+        sign = said[at - 1] if at and said[at - 1] in f"{MAJOR_SIGNS}¥" else ""
         glued = stop < len(words) and words[stop].start == words[stop - 1].end
         if glued and said[stop] in SHORT_SCALES and (sign or said[stop] != "m"):
             value, stop = value * SHORT_SCALES[said[stop]], stop + 1

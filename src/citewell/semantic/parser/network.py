@@ -124,7 +124,7 @@ class Network:
             x = x + self._attend(ops.norm(x), state[f"memory{layer}"], near, f"{name}.cross")
             x = x + self._feed_forward(x, name)
         x = ops.norm(x)
-        # An item is likely if the step looks at a word that is linked to it.
+        # An item is likely if the step attends to a word that is linked to it.
         looks = self._dense(x, "look") @ state["asked"].swapaxes(1, 2) / WIDTH**0.5
         looks = ops.softmax(looks + places[..., 0] + absent[..., :words])
         through_words = ops.log(ops.join([looks, looks @ state["linked"]], 2) + 1e-8)

@@ -5,6 +5,7 @@ import re
 from citewell.agent.planners.extractive.quoting import Excerpt
 from citewell.agent.planners.extractive.reading import AnswerCandidate, PassageReader
 from citewell.agent.planners.extractive.segments import is_label
+from citewell.quantities.currencies import MAJOR_SIGNS, SIGNS
 from citewell.quantities.extract import find_quantities
 from citewell.text import FENCED
 from citewell.verify.lexical import NEGATION
@@ -58,9 +59,9 @@ def locate(span: str, text: str) -> tuple[int, int] | None:
 
     The reader drops the characters that it has no token for, so the text may have more of those.
     """
-    pieces = re.findall(r"[^\W_]|[$€£%]", span)
+    pieces = re.findall(rf"[^\W_]|[{MAJOR_SIGNS}%]", span)
     odd = r"[^\x00-\x7f\W]{0,2}"
-    opening = rf"(?:(?<!\S)[-_.~/#@$€£¥₹−]{{1,2}}|(?<!\w)(?<!\d[.,])){odd}"
+    opening = rf"(?:(?<!\S)[-_.~/#@{SIGNS}−]{{1,2}}|(?<!\w)(?<!\d[.,])){odd}"
     closing = rf"{odd}_{{0,2}}(?:\(\)|\+{{1,2}}|%)?(?!\w|[.,]\d)"
     found = pieces and re.search(opening + r"[^a-zA-Z0-9]{0,6}?".join(map(re.escape, pieces)) + closing, text, re.I)
     if not found:

@@ -77,8 +77,8 @@ def _amount(text: str) -> Quantity | None:
     ):
         return None
     amount = max(found, key=lambda each: (each.kind != "number", bool(each.per)))
-    country = _COUNTRY.search(text) if amount.kind in MONEY and not amount.variety else None
-    return replace(amount, variety=(country[1] or country[2]).lower()) if country else amount
+    country = _COUNTRY.search(text) if amount.kind in MONEY and not amount.qualifier else None
+    return replace(amount, qualifier=(country[1] or country[2]).lower()) if country else amount
 
 
 def _value_type(text: str, amount: Quantity | None) -> str:
@@ -94,14 +94,14 @@ def _value_type(text: str, amount: Quantity | None) -> str:
 def _date(amount: Quantity) -> datetime.date | None:
     year, month, day = amount.parts
     with suppress(ValueError):
-        if year and month and day and not (amount.variety and month != day):
+        if year and month and day and not (amount.qualifier and month != day):
             return datetime.date(year, month, day)
     return None
 
 
 def _durations(amounts: Sequence[Quantity | None]) -> TypedColumn:
     present = [each for each in amounts if each]
-    in_months, working = sum(each.kind == "months" for each in present), sum(e.variety == "working" for e in present)
+    in_months, working = sum(each.kind == "months" for each in present), sum(e.qualifier == "working" for e in present)
     if in_months == len(present):
         return _numbers([each.value if each else None for each in amounts], "months", "a duration")
     unit = "hour" if any(each.kind == "time" and each.size < _DAY for each in present) else "day"
@@ -121,19 +121,19 @@ def _seconds(amount: Quantity) -> float:
 
 def _in_one_unit(question: str, amounts: Sequence[Quantity | None]) -> TypedColumn:
     """No currency is converted: the commonest is kept."""
-    ((kind, variety), _), *_ = Counter(_currency(each) for each in amounts if each).most_common()
-    kept = [each if each and _currency(each) == (kind, variety) else None for each in amounts]
+    ((kind, qualifier), _), *_ = Counter(_currency(each) for each in amounts if each).most_common()
+    kept = [each if each and _currency(each) == (kind, qualifier) else None for each in amounts]
     if kind == "number":
         return _at_one_rate(question, kept, "", "a number")
     if kind in MONEY:
-        sign = f"{variety.upper()}{SIGN_OF[kind]}"
+        sign = f"{qualifier.upper()}{SIGN_OF[kind]}"
         return _at_one_rate(question, kept, sign, f"an amount in {sign}")
     unit = Counter(each.unit for each in kept if each).most_common(1)[0][0]
     return _at_one_rate(question, kept, unit, f"an amount in {unit}", by=1 / UNITS[unit].size)
 
 
 def _currency(amount: Quantity) -> tuple[str, str]:
-    return amount.kind, amount.variety if amount.kind in MONEY and amount.variety != "us" else ""
+    return amount.kind, amount.qualifier if amount.kind in MONEY and amount.qualifier != "us" else ""
 
 
 def _at_one_rate(
