@@ -1,6 +1,7 @@
 """Detect or resolve what a parse leaves ambiguous: its table, join key or value, and the direction of a ranking."""
 
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,6 +58,13 @@ def ambiguous_values(parse: Parse, graph: Graph, catalog: Catalog, models: "Mode
             if likeliest := int(np.argmax(log_odds(models, prompts, "Yes", "No"))):
                 return value, others[likeliest - 1]
     return None
+
+
+def partial_mention(value: Item, graph: Graph) -> str:
+    """Return the first run of the question's words that spells part of `value`, or ""."""
+    linked = zip(graph.words, graph.links[:, graph.items.index(value), SchemaLink.PART] > 0, strict=True)
+    run = next(([word for word, _ in run] for is_part, run in groupby(linked, lambda pair: pair[1]) if is_part), [])
+    return graph.question[run[0].start : run[-1].end] if run else ""
 
 
 def preferred_keys(graph: Graph, catalog: Catalog) -> frozenset[Field]:

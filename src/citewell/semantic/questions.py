@@ -11,6 +11,7 @@ from citewell.semantic.ambiguity import (
     ambiguous_tables,
     ambiguous_values,
     guessed_values,
+    partial_mention,
     preferred_keys,
     with_polarity,
 )
@@ -60,6 +61,8 @@ class Refusal:
     """Whether the question was understood, and the data or a rule prevents an answer."""
     choices: Mapping[str, str | None] = field(default_factory=dict, hash=False)
     """What the reason asks the user to choose between, each with its source if that tells it from the others."""
+    vague: str = ""
+    """The question's words that a choice takes the place of."""
     word: str = ""
     """The word that was not understood."""
     plainly: bool = True
@@ -129,7 +132,8 @@ class _QuestionAnalyser:
             )
         if confident and isinstance(outcome, Analysis):
             if rivals := ambiguous_values(best.parse, graph, self._catalog, self._models):
-                return _ask_which(rivals[0].name, dict.fromkeys(each.names[0] for each in rivals))
+                which = _ask_which(rivals[0].name, dict.fromkeys(each.names[0] for each in rivals))
+                return replace(which, vague=partial_mention(rivals[0], graph))
             caveats = (*outcome.caveats, *_guess_caveats(best, graph))
             return replace(outcome, confidence=round(min(best.confidence, 0.99), 3), caveats=caveats)
         nearest = dict.fromkeys(plan_in_words(each.plan) for _, each in outcomes if isinstance(each, Analysis))

@@ -1,5 +1,6 @@
 """Answer a question from a table: read the definitions, run the query, and say what was done."""
 
+import re
 from dataclasses import replace
 
 from citewell.agent.messages import as_quotation, one_line, without_marks
@@ -87,11 +88,18 @@ def analyse_turn(
     return analyse(question, earlier, state.view, models, write_plan) if SQL in state.tools else None
 
 
+def _naming(choice: str, question: str, vague: str) -> str:
+    """Return the question with `choice` in it. If its `vague` words stayed, it would be just as ambiguous."""
+    if vague and (found := re.search(rf"(?<!\w){re.escape(vague)}(?!\w)", question)):
+        return question[: found.start()] + choice + question[found.end() :]
+    return f"{question.rstrip('?. ')}, for {choice}?"
+
+
 def refused(question: str, refusal: Refusal) -> GiveUp:
     what = f'"{one_line(refusal.word, 40)}" in this question' if refusal.word else "this question"
     if refusal.choices:
         choices = (
-            Choice(name, question if source else f"{question.rstrip('?. ')}, for {name}?", source)
+            Choice(name, question if source else _naming(name, question, refusal.vague), source)
             for name, source in refusal.choices.items()
         )
         text = without_marks(one_line(refusal.reason, _LONGEST_LINE))
