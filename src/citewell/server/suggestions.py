@@ -12,9 +12,10 @@ from citewell.library import Library, service_of
 from citewell.quantities.extract import find_quantities
 from citewell.store.view import View
 from citewell.tables import Table, data_tables
+from citewell.text import STOP_WORDS, terms, words
 from citewell.types import Caller, Passage
 
-_MOST_TRIED, _PASSAGES_A_SOURCE, _CATEGORIES = 12, 60, range(2, 13)
+_MOST_TRIED, _MOST_WORDS, _PASSAGES_PER_SOURCE, _CATEGORIES = 12, 12, 60, range(2, 13)
 _MIN_CONFIDENCE = 0.6
 _CACHE_SIZE = 2048
 
@@ -40,7 +41,8 @@ class Suggester:
     def _draft(self, about: Passage | Table) -> Case | None:
         if isinstance(about, Table):
             return Case(f"How many {about.name} are there for each {_category(about)}?".replace("_", " "))
-        return case_by_reader(service_of(self._library).index_models().reader, about)
+        case = case_by_reader(service_of(self._library).index_models().reader, about)
+        return case if case and _is_plain(case.question, about) else None
 
     def _tried(self, about: Passage | Table, caller: Caller | None) -> str | None:
         if (case := self._drafted(about)) is None:
@@ -51,9 +53,19 @@ class Suggester:
         return case.question if is_right and cites_it and answer.confidence >= _MIN_CONFIDENCE else None
 
 
+def _is_plain(question: str, passage: Passage) -> bool:
+    """Whether a question is short and, after its two opening words, has only the passage's own content words.
+
+    The reader's long or paraphrased questions are often garbled, and it gives them no lower probability.
+    """
+    said = words(question)
+    content = " ".join(word for word in said[2:] if word not in STOP_WORDS)
+    return len(said) <= _MOST_WORDS and set(terms(content)) <= set(terms(passage.searched_text))
+
+
 def _passages(view: View, source: str) -> Iterator[Passage]:
-    """Those with a figure come first, because the reader asks best about one."""
-    passages = view.in_source(source, limit=_PASSAGES_A_SOURCE)
+    """Those with a figure come first, because the reader asks best about one. It misreads a table as sentences."""
+    passages = (each for each in view.in_source(source, limit=_PASSAGES_PER_SOURCE) if " | " not in each.text)
     yield from sorted(passages, key=lambda each: (not find_quantities(each.text), _stable_hash(each.text)))
 
 
