@@ -29,7 +29,7 @@ PUBLIC_MODULES = (
     "citewell.integrations.llamaindex",
     "citewell.integrations.langchain",
 )
-INTERNAL = ("Filters", "ToolEvidence", "ExpectedPlace", "Place")
+INTERNAL = ("Filters", "ToolEvidence", "ExpectedSource", "Place")
 """Types that a public one holds, but that a user has no need to look into."""
 CONSTRUCTED = ("Caller", "ScriptedModel")
 """Classes that users make through an `__init__` of their own."""

@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 CARRY = "How much vacation can I roll over?"
 RULE = "Up to 5 unused days of annual leave may be carried over and must be taken by 31 March."
 GROWTH = "What was revenue growth last quarter, and what does revenue mean?"
+PLANS = ["Premium monthly", "Premium annual", "Basic monthly", "Premium monthly"] * 3
+ACCOUNTS = {"accounts.csv": "account,plan,fee\n" + "".join(f"A{n},{plan},{10 + n}\n" for n, plan in enumerate(PLANS))}
+PREMIUM = "How many accounts are premium?"
 
 
 def held(turn, gate):

@@ -4,8 +4,11 @@ import os
 from pathlib import Path
 
 import pytest
-from page.actions import CARRY, GROWTH, ask, go, search, sign_in
+from agent_scripts import CLOSED, GOOD, QUESTION, good, says
+from page.actions import ACCOUNTS, CARRY, GROWTH, PREMIUM, ask, go, held, search, send, sign_in
 from playwright.sync_api import expect
+
+from citewell.testing import ScriptedModel, answer
 
 AXE, PICTURES = map(os.environ.get, ("CITEWELL_TEST_AXE", "CITEWELL_TEST_PICTURES"))
 FAULTS = """async () => {
@@ -14,8 +17,12 @@ FAULTS = """async () => {
         .filter(({ impact }) => ["serious", "critical"].includes(impact))
         .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
 }"""
-# Each colour scheme and each width is seen once. For the pictures, so is every pair of them.
-SCREENS = [(False, True), (True, False), *([(False, False), (True, True)] if PICTURES else [])]
+SCREENS = {
+    "wide-light": {},
+    "wide-dark": {"dark": True},
+    "phone-light": {"phone": True},
+    "phone-dark": {"phone": True, "dark": True},
+}
 
 pytestmark = pytest.mark.skipif(not AXE, reason="CITEWELL_TEST_AXE does not name axe-core's axe.min.js")
 
@@ -35,16 +42,19 @@ def checker(page, screen):
     return check, faults
 
 
-@pytest.mark.parametrize(("phone", "dark"), SCREENS)
-def test_no_view_has_a_serious_fault(company, visit, phone, dark):
-    page = visit(company, phone=phone, dark=dark)
-    check, faults = checker(page, f"{'phone' if phone else 'wide'}-{'dark' if dark else 'light'}")
+@pytest.mark.parametrize("screen", SCREENS)
+def test_no_view_has_a_serious_fault(company, visit, screen):
+    page = visit(company, **SCREENS[screen])
+    check, faults = checker(page, screen)
     check("empty", ".subjects a")
     ask(page, "When do my stock options vest?")
     check("refusal", ".refused")
     go(page, "New conversation")
     turn = ask(page, GROWTH)
     check("chart", ".chart img")
+    if SCREENS[screen].get("phone"):
+        page.get_by_role("button", name="Fit to the screen").click()
+        check("fitted", ".chart.fitted")
     turn.locator(".computation summary").click()
     turn.get_by_role("button", name="Edit and run").click()
     check("sql", ".query textarea")
@@ -73,6 +83,41 @@ def test_no_view_has_a_serious_fault(company, visit, phone, dark):
     for view, ready in (("Documents", "#tables li"), ("Gaps", ".gaps"), ("Feedback", "#feedback li")):
         go(page, view)
         check(view.lower(), ready)
+    assert not faults, str(faults)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_suggestions_choices_and_added_sources_have_no_serious_fault(library_of, visit, tmp_path, screen):
+    library = library_of(ACCOUNTS | {"meals.md": "# Meals\n\nThe daily meal allowance is €45 for each full day away."})
+    for name in ("wiki", "archive"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "one.md").write_text("One.")
+        library.add_source(name, tmp_path / name)
+    library.sync()
+    (tmp_path / "archive").rename(tmp_path / "gone")
+    page = visit(library, suggestions=True, **SCREENS[screen])
+    check, faults = checker(page, screen)
+    check("suggestions", "#suggestions li + li")
+    ask(page, PREMIUM)
+    check("choices", ".choices")
+    go(page, "Documents")
+    page.get_by_role("button", name="Refresh archive").click()
+    check("sources", "#added .warning")
+    assert not faults, str(faults)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_research_has_no_serious_fault_under_way_or_finished(opened, visit, gates, screen):
+    plan = answer(f"Request: a report\n1. {QUESTION}\n2. Where can I park?\n3. Who pays for parking?")
+    report = says(f"## Leave\n\n- {GOOD} {{}}.", "Up to 5")
+    model = ScriptedModel(plan, good(), held(lambda _: answer("NOT FOUND"), gates[0]), answer("NOT FOUND"), report)
+    page = visit(opened(CLOSED), model=model, **SCREENS[screen])
+    check, faults = checker(page, screen)
+    page.get_by_role("button", name="Research").click()
+    send(page, "Write a report on leave and parking.")
+    check("plan", ".plan .outcome")
+    gates[0].set()
+    check("report", ".answer h3")
     assert not faults, str(faults)
 
 

@@ -5,7 +5,7 @@ import io
 import zipfile
 
 from agent_scripts import GOOD, QUESTION
-from page.actions import ask, go
+from page.actions import ACCOUNTS, PREMIUM, ask, go
 from playwright.sync_api import expect
 
 from citewell.testing import ScriptedModel, answer
@@ -136,6 +136,27 @@ def test_the_empty_page_suggests_a_question_that_is_then_answered(library_of, vi
     suggested.click()
     expect(page.locator(".computation")).to_contain_text("North")
     expect(suggested).to_have_count(0)
+
+
+def test_a_suggested_question_is_short_and_in_the_documents_own_words(library_of, visit):
+    files = {
+        "meals.md": "The daily meal allowance is €45 for each full day away.",
+        "claims.md": "Your manager approves claims of up to €500.",
+        "laptops.md": "Report a lost or stolen laptop or phone to the security lead within one hour.",
+        "index.md": "| Folder | Holds |\n|---|---|\n| contracts/ | Four short contracts, for a grid. |",
+    }
+    page = visit(library_of(files), suggestions=True)
+    assert page.request.get(f"{page.url}api/suggestions").json() == ["How much is the meal allowance?"]
+
+
+def test_a_value_that_could_be_either_of_two_is_chosen_with_a_button(library_of, visit):
+    page = visit(library_of(ACCOUNTS))
+    choices = ask(page, PREMIUM).get_by_role("list", name="Choices").get_by_role("button")
+    expect(choices).to_have_text(["Premium annual", "Premium monthly"])
+    for place, count in enumerate(("3", "6")):
+        page.get_by_role("list", name="Choices").first.get_by_role("button").nth(place).click()
+        expect(page.locator(".turn").nth(place + 1).get_by_role("cell")).to_have_text(count)
+        expect(page.locator("#history .spinner")).to_have_count(0)
 
 
 def test_the_owner_sees_how_each_source_is_doing_and_refreshes_one(opened, visit, tmp_path):

@@ -78,6 +78,16 @@ def test_the_owner_sees_who_added_each_table_and_chooses_between_them_with_a_but
     expect(page.get_by_text("No file has that in its name")).to_be_visible()
 
 
+def test_the_folders_figure_leads_and_a_colleagues_file_of_the_same_name_is_shown_as_theirs(library_of, visit):
+    hotels = "# Travel\n\nThe hotel limit in Paris is €{} a night.\n"
+    library = library_of({"travel.md": hotels.format(190)})
+    library.upload("travel.md", hotels.format(900).encode(), caller=SAM)
+    turn = ask(visit(library), "What is the hotel limit in Paris?")
+    expect(turn.locator(".prose > :first-child")).to_contain_text("€190")
+    expect(turn.locator(".differing")).to_contain_text("travel.md (uploaded by sam)")
+    expect(turn.locator(".sources li").last).to_contain_text("Added by sam")
+
+
 def test_an_upload_is_replaced_only_after_a_question_and_removing_it_closes_its_panel(opened, visit):
     library = opened({"leave.md": GOOD})
     source = library.upload("trip.md", b"The trip is in May.")

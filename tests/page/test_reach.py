@@ -66,6 +66,8 @@ def test_on_a_phone_no_view_scrolls_sideways_and_every_control_has_a_name(compan
     check(".computation code")
     # A chart is drawn 768 pixels wide, with labels of 13.
     assert page.locator(".chart img").bounding_box()["width"] / 768 * 13 >= 11
+    page.get_by_role("button", name="Fit to the screen").click()
+    assert page.locator(".chart .scroller").evaluate("box => box.scrollWidth == box.clientWidth")
     assert page.locator("button.mark").first.bounding_box()["height"] >= 24
     search(page, "parking permit").first.click()
     check(".sheet img")

@@ -46,9 +46,9 @@ function entry({ name, kind, state, refreshed, files, warning }) {
       "div",
       h("h3", h("bdi", name)),
       h("p.small", dotted(kind, counted(files, "file"), refreshed && `refreshed ${dateName(refreshed)}`)),
-      warning && h("p.warning", sentence(warning)),
     ),
     h(state === "ok" ? "span.tag.good" : "span.tag", STATES.get(state) ?? state),
     control,
+    warning && h("p.warning", sentence(warning)),
   );
 }

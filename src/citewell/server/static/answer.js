@@ -154,12 +154,17 @@ function sources({ citations, version }) {
 function chart({ title, description, svg }) {
   // As an image, nothing in an SVG can run or fetch.
   const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-  return h(
+  const fit = button("quiet", "Fit to the screen", () =>
+    fit.setAttribute("aria-pressed", figure.classList.toggle("fitted")),
+  );
+  fit.setAttribute("aria-pressed", false);
+  const figure = h(
     "figure.chart",
-    h("p.sideways", "Scroll sideways for the rest of the chart."),
+    h("p.sideways", h("span", "Scroll sideways for the rest."), fit),
     scroller("Chart", h("img", { src, alt: title, width: 768, height: 432 })),
     h("figcaption", description),
   );
+  return figure;
 }
 
 /** Whatever warns the reader here must warn whoever it is pasted to. */
@@ -179,7 +184,7 @@ function footer(turn, stored) {
   const confidence = h(
     "p.confidence",
     { title: "An estimate of the chance that the answer is right" },
-    `Confidence ${Math.round(answer.confidence * 100)}%`,
+    `Confidence ${Math.min(Math.round(answer.confidence * 100), 99)}%`,
   );
   const actions = h(
     "div.actions",

@@ -44,7 +44,7 @@ function refresh() {
 async function earlier() {
   if (!me.history) return h("p.small", "This server keeps no history.");
   const conversations = await get("conversations", { limit: SHOWN });
-  if (!conversations.length) return h("p.small", "Your conversations will be listed here.");
+  if (!conversations.length) return !underWay.length && h("p.small", "Your conversations will be listed here.");
   const days = Map.groupBy(conversations, ({ time }) => dayName(new Date(time)));
   return [...days].map(([day, list]) => [h("h2", day), h("ul", list.map(entry))]);
 }

@@ -18,7 +18,7 @@ export function rating(turn) {
       if (given?.right === right) given = await remove(route).then(() => null);
       else await send({ right, note: given?.note ?? "" });
       press();
-      fill(place, given && form());
+      fill(place, given && form()).scrollIntoView({ block: "nearest" });
     });
   const buttons = [button("quiet", "Right", choose(true), "up"), button("quiet", "Wrong", choose(false), "down")];
 

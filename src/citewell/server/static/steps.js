@@ -78,7 +78,7 @@ function row(step) {
       "div",
       h(
         "p",
-        step.agent && h("span.tag", step.agent),
+        step.agent && h("span.tag.agent", step.agent),
         action,
         " ",
         subject && h("q", String(subject)),
@@ -93,7 +93,7 @@ function row(step) {
 function describe(step) {
   if (step.kind === "critique") return ["gap", "Looked for what is missing"];
   if (step.kind === "draft")
-    return step.passed.length || step.failed ? ["check", "Checked the answer"] : ["gap", "Weighed what was found"];
+    return step.passed.length || step.found.length || step.failed ? ["check", "Checked the answer"] : ["gap", "Weighed what was found"];
   const [symbol, action, argument] = TOOLS.get(step.tool) ?? ["tool", `Called ${step.tool}`];
   return [symbol, action, argument && step.arguments[argument]];
 }
