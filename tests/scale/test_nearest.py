@@ -1,10 +1,14 @@
 """Vector search past the size at which every vector is compared."""
 
+import json
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 from citewell.models.protocols import quantize
-from citewell.store.embedded import columns, vectors
+from citewell.store.embedded import bitslices, columns, vectors
 from citewell.store.embedded.ranges import Ranges
 
 COUNT, DIMENSIONS, K = 3 * columns.BLOCK + 500, 200, 3
@@ -86,3 +90,31 @@ def test_files_that_grew_in_steps_are_those_written_at_once(tmp_path, clustered)
         content = (tmp_path / "once" / name).read_bytes()
         assert (len(content), content) == (size, (tmp_path / "steps" / name).read_bytes())
     assert stored.length(stored.positions(Ranges([(0, 5), (9000, 9010)]))) == 30
+
+
+def test_bit_sliced_sums_select_the_largest_and_their_ties():
+    chance = np.random.default_rng(0)
+    bits, powers = chance.integers(0, 2, (37, 640), np.uint8), chance.integers(0, 3, 37).tolist()
+    sums = (bits << np.array(powers)[:, None]).sum(axis=0)
+    digits = bitslices.total(zip(powers, np.packbits(bits, axis=1).view(np.uint64), strict=True))
+    among = bitslices.from_runs(np.array([[3, 70], [100, 600]]), 640)
+    rows = np.r_[3:70, 100:600]
+    for count in (1, 20, len(rows)):
+        expected = rows[sums[rows] >= np.sort(sums[rows])[-count]]
+        assert bitslices.rows_in(bitslices.largest(digits, among, count)).tolist() == expected.tolist()
+
+
+def test_signs_in_the_released_order_are_not_read_and_the_next_sync_replaces_them(opened, tmp_path, monkeypatch):
+    monkeypatch.setattr(columns, "BLOCK", 64)
+    monkeypatch.setattr(vectors, "EXACT", 10)
+    monkeypatch.setattr(vectors, "_LEAST_ROWS_A_HIT", 0)
+    opened({"a.jsonl": "\n".join(json.dumps({"id": n, "text": f"note {n} of many"}) for n in range(200))}).close()
+    [signs] = (tmp_path / "index").rglob(columns.SIGNS)
+    content, former = signs.read_bytes(), signs.rename(signs.with_name(columns.FORMER_SIGNS))
+    with closing(sqlite3.connect(signs.parents[1] / "passages.db", isolation_level=None)) as database:
+        database.execute("UPDATE state SET seal = replace(seal, ?, ?)", (signs.name, former.name))
+    library = opened(sync=False)
+    assert library.search("note 77 of many", mode="semantic", rerank=False)[0].record == "77"
+    assert not signs.exists()
+    library.sync()
+    assert (signs.read_bytes(), former.exists(), library.doctor().health.repaired) == (content, False, [])

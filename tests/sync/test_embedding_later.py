@@ -13,7 +13,7 @@ from internals import sqlite_of, store_of, sync_within, vector_columns, view_of
 from served import until
 
 from citewell import Caller, UsageError
-from citewell.store.embedded import columns, vectors
+from citewell.store.embedded import bitslices, columns
 from citewell.sync import ReadLimits, jobs, watch
 
 ANA, BEN, HR = Caller("ana", ["staff"]), Caller("ben", ["staff"]), Caller("hana", ["hr"])
@@ -59,8 +59,7 @@ def test_before_any_embedding_a_search_embeds_only_its_candidates_and_only_once(
 
 @pytest.mark.parametrize("seed", range(3))
 def test_edits_amid_embedding_end_in_what_a_clean_build_gives(opened, folder, monkeypatch, seed):
-    for module in (columns, vectors):
-        monkeypatch.setattr(module, "BLOCK", 16)
+    monkeypatch.setattr(columns, "BLOCK", 64)
     chance, stop = random.Random(seed), threading.Event()
     encoder = HashingEncoder(before_batch=lambda texts: stop.set())
     library = opened(sync=False, encoder=encoder)
@@ -76,8 +75,9 @@ def test_edits_amid_embedding_end_in_what_a_clean_build_gives(opened, folder, mo
     view, clean = view_of(library), view_of(opened(index="clean"))
     assert everything(view, ["printer 7 is a", "b"]) == everything(clean, ["printer 7 is a", "b"])
     mapped = vector_columns(library)
-    for at, signs in enumerate(mapped.signs):
-        assert (signs == columns.signs_of(mapped.rows[at * 16 : at * 16 + 16] > 0)).all()
+    for dimension, values in enumerate(mapped.rows.T):
+        positive = bitslices.rows_in(mapped.with_sign(dimension, positive=True))
+        assert positive.tolist() == (values > 0).nonzero()[0].tolist()
     health = store_of(library).check()
     assert (health.problems, health.repaired) == ([], [])
 

@@ -15,21 +15,24 @@ from numpy.typing import NDArray
 
 from citewell.store.embedded.ranges import Ranges
 
-KEYS, LENGTHS, ROWS, SIGNS = FILES = "keys.i64", "lengths.i64", "vectors.i8", "signs.u64"
+KEYS, LENGTHS, ROWS, SIGNS = FILES = "keys.i64", "lengths.i64", "vectors.i8", "sign-planes.u64"
+FORMER_SIGNS = "signs.u64"
 BLOCK = 8192
-"""Signs are kept for whole blocks of this many passages, word by word, which is the order that numpy counts fastest."""
-_NUMBER, _WORD = np.dtype("<i8"), np.dtype("<u8")
+"""Signs are kept for whole blocks of this many passages, as a bitmap for each dimension: a search reads only some."""
+_NUMBER, _NO_BITS = np.dtype("<i8"), np.uint64(0)
 
 
 class Columns:
     """The first `count` entries of the files. A passage's position is its row number in them."""
 
-    def __init__(self, directory: Path, count: int, dimensions: int) -> None:
+    def __init__(self, directory: Path, count: int, dimensions: int, *, has_signs: bool = True) -> None:
         self.keys: NDArray[np.int64] = _mapped(directory / KEYS, _NUMBER, count)
         self.rows: NDArray[np.int8] = _mapped(directory / ROWS, np.int8, count, dimensions)
         """Each passage's first vector."""
         self._lengths = _mapped(directory / LENGTHS, _NUMBER, count + 1)
-        self._signs = _mapped(directory / SIGNS, _WORD, count // BLOCK, _words(dimensions), BLOCK)
+        self.has_signs = has_signs
+        """False for files of format 1 that no writer has upgraded yet."""
+        self._signs = _mapped(directory / SIGNS, np.uint64, count // BLOCK * has_signs, dimensions, BLOCK // 64)
         self.stop = int(self.keys[-1]) + 1
 
     def positions(self, visible: Ranges) -> NDArray[np.int64]:
@@ -40,16 +43,25 @@ class Columns:
         """Return how many terms the passages in these runs have in all."""
         return int(np.diff(self._lengths[positions]).sum())
 
+    def with_sign(self, dimension: int, *, positive: bool) -> NDArray[np.uint64]:
+        """Return a new bitmap of the rows that are positive in `dimension`, or of the rest, padded to a whole block."""
+        bitmap, flip = np.empty((len(self._signs) + 1, BLOCK // 64), np.uint64), _NO_BITS if positive else ~_NO_BITS
+        np.bitwise_xor(self._signs[:, dimension], flip, out=bitmap[:-1])
+        np.bitwise_xor(self._last_signs[dimension], flip, out=bitmap[-1])
+        return bitmap.ravel()
+
     @cached_property
-    def signs(self) -> list[NDArray[np.uint64]]:
-        """`signs_of` each block of rows. The last block may be short."""
-        return [*self._signs, signs_of(self.rows[len(self._signs) * BLOCK :] > 0)]
+    def _last_signs(self) -> NDArray[np.uint64]:
+        return _signs_of(self.rows[len(self._signs) * BLOCK :])
 
 
-def signs_of(positive: NDArray[np.bool_]) -> NDArray[np.uint64]:
-    """Return rows of bits in words of 64, with a column for each row."""
-    padded = np.pad(positive, [(0, 0), (0, -positive.shape[1] % 64)])
-    return np.ascontiguousarray(np.packbits(padded, axis=1).view(_WORD).T)
+def _signs_of(rows: NDArray[np.int8]) -> NDArray[np.uint64]:
+    """Return a bitmap for each dimension, of the rows of one block that are positive in it."""
+    positive = np.zeros((BLOCK, rows.shape[1]), np.uint8)
+    positive[: len(rows)] = rows > 0
+    # Packing eight rows at a time is many times as fast as `packbits` along that axis.
+    packed = np.bitwise_or.reduce([positive[bit::8] * np.uint8(128 >> bit) for bit in range(8)])
+    return np.ascontiguousarray(packed.T).view(np.uint64)
 
 
 def sizes(count: int, dimensions: int) -> dict[str, int]:
@@ -58,7 +70,7 @@ def sizes(count: int, dimensions: int) -> dict[str, int]:
         KEYS: count * _NUMBER.itemsize,
         LENGTHS: (count + 1) * _NUMBER.itemsize,
         ROWS: count * dimensions,
-        SIGNS: count // BLOCK * BLOCK * _words(dimensions) * _WORD.itemsize,
+        SIGNS: count // BLOCK * BLOCK // 8 * dimensions,
     }
 
 
@@ -108,16 +120,21 @@ def fill(directory: Path, count: int, dimensions: int, vectors: Iterable[tuple[i
             os.fsync(file.fileno())
 
 
+def write_signs(directory: Path, count: int, dimensions: int) -> None:
+    """Write the signs of the first `count` rows, for files of format 1, which has them in another order."""
+    with (directory / ROWS).open("rb") as rows, (directory / SIGNS).open("wb") as signs:
+        for _ in range(count // BLOCK):
+            signs.write(_block_signs(rows.read(BLOCK * dimensions)))
+        signs.flush()
+        os.fsync(signs.fileno())
+
+
 def _block_signs(rows: bytes) -> bytes:
-    return signs_of(np.frombuffer(rows, np.int8).reshape(BLOCK, -1) > 0).tobytes()
+    return _signs_of(np.frombuffer(rows, np.int8).reshape(BLOCK, -1)).tobytes()
 
 
 def _encoded(number: int) -> bytes:
     return number.to_bytes(_NUMBER.itemsize, "little")
-
-
-def _words(dimensions: int) -> int:
-    return -(-dimensions // 64)
 
 
 def _mapped(path: Path, kind: Any, *shape: int) -> NDArray[Any]:

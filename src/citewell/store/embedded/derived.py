@@ -107,7 +107,7 @@ class DerivedIndexes:
     def disk(self) -> dict[str, int]:
         manifest = self._manifest()
         sizes = {name: size for name, (size, _, _) in manifest.files.items()} if manifest else {}
-        vectors = sum(sizes.pop(name, 0) for name in (columns.ROWS, columns.KEYS, columns.SIGNS))
+        vectors = sum(sizes.pop(name, 0) for name in (columns.ROWS, columns.KEYS, columns.SIGNS, columns.FORMER_SIGNS))
         return {"keywords": sum(sizes.values()), "vectors": vectors}
 
     def close(self) -> None:
@@ -127,6 +127,9 @@ class DerivedIndexes:
 
     def _remove_stale(self) -> list[Path]:
         manifest = self._manifest()
+        if manifest and columns.FORMER_SIGNS not in manifest.files:
+            with suppress(OSError):  # Windows deletes no file that is mapped.
+                (self._parent / manifest.name / columns.FORMER_SIGNS).unlink()
         return remove_others(self._parent, _KIND, manifest.name if manifest else None)
 
     def _manifest(self) -> Manifest | None:
@@ -152,14 +155,14 @@ class DerivedIndexes:
             if status is None:  # A later commit may have merged it away. If it is needed, opening fails below.
                 continue
             untouched = status == (size, time) and not thorough
-            grown = status[0] > size and name not in columns.FILES
+            grown = status[0] > size and name not in (*columns.FILES, columns.FORMER_SIGNS)
             if not untouched and (grown or _checksum(directory / name, 0, size) != checksum):
                 raise OSError(f"{name} has been changed")
         opened = KeywordIndex(directory / _KEYWORDS)
         if opened.count < manifest.rows:
             raise OSError("the keyword index is behind")
         try:
-            mapped = Columns(directory, opened.count, manifest.dimensions)
+            mapped = Columns(directory, opened.count, manifest.dimensions, has_signs=columns.SIGNS in manifest.files)
         except ValueError as error:
             raise OSError("the vector file is behind") from error
         return Indexes(opened, mapped, _keys(manifest.pending), _keys([*manifest.pending, *manifest.keywords_only]))
@@ -177,6 +180,8 @@ class DerivedIndexes:
         if manifest or stop > 1:
             dimensions = json.loads(self._database.value("SELECT encoder FROM state"))[2]
             new = manifest or Manifest(fresh_name(_KIND), 0, 1, dimensions, {})
+            if columns.FORMER_SIGNS in new.files:
+                columns.write_signs(self._parent / new.name, new.rows, dimensions)
             if new.pending:
                 new = self._fill(new)
             if stop > new.stop:

@@ -1,30 +1,34 @@
-"""Finds the nearest vectors: by comparing them all, or, among very many, those whose signs agree best."""
+"""Nearest-neighbour search: an exact scan or, among very many, binary quantization with rescoring.
 
-from bisect import bisect_left
+Nothing is learned from the stored vectors, as centroids or a graph would be, so hidden ones cannot affect a result.
+"""
+
+from collections.abc import Iterator
 
 import numkong
 import numpy as np
 from numpy.typing import NDArray
 
-from citewell.store.embedded.columns import BLOCK, Columns, signs_of
+from citewell.store.embedded import bitslices
+from citewell.store.embedded.bitslices import Bitmap
+from citewell.store.embedded.columns import Columns
 from citewell.store.embedded.ranges import members
 
 EXACT = 100_000
 """A view of up to this many passages is scanned whole."""
-_SHORTLISTS = (1 / 64, 1 / 16, 1 / 4)
-_LEAST_RIVALS = 100
-# The sign of a dimension in which the query is near zero says nothing, and only adds noise.
-_TELLING_DIMENSIONS = 0.6
+_SHORTLISTS = (1 / 256, 1 / 64, 1 / 16, 1 / 4)
+_LEAST_ROWS_A_HIT = 60
+# A quarter of a query's dimensions hold about 70% of its squared length.
+_DIMENSIONS_READ, _COUNTS_DOUBLE = 1 / 4, 1.5
 # If more of the nearest than this come from a shortlist's worse half, more of them probably lie beyond its end.
 _STRAGGLERS = 0.04
-_HIDDEN = 255
 _ROWS_AT_ONCE = 2048
 
 
 def nearest(
     columns: Columns, vector: NDArray[np.int8], visible: NDArray[np.int64], *, k: int, ties: int
 ) -> list[tuple[int, float]]:
-    """Return keys and cosines of the `k` nearest rows in the runs of places `visible`, and up to `ties` as near."""
+    """Return keys and cosines of the `k` nearest rows in the runs of positions `visible`, and up to `ties` as near."""
     query = np.ascontiguousarray(vector, np.int8).reshape(1, -1)
     count = int(np.diff(visible).sum())
     shortlisted = _shortlisted(columns, query, visible, count, k) if count > EXACT else None
@@ -37,38 +41,29 @@ def nearest(
 def _shortlisted(
     columns: Columns, query: NDArray[np.int8], visible: NDArray[np.int64], count: int, k: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]] | None:
-    """Return places that seem to hold the `k` nearest, and their distances; None if signs are too poor a guide.
-
-    Only visible rows have a say in it, so what a caller finds does not depend on what is hidden or removed.
-    """
-    sizes = [size for share in _SHORTLISTS if (size := int(count * share)) >= k * _LEAST_RIVALS]
-    if not sizes:
+    """Return positions that seem to hold the `k` nearest, and their distances; None if signs are too poor a guide."""
+    sizes = [size for share in _SHORTLISTS if (size := int(count * share)) >= k * _LEAST_ROWS_A_HIT]
+    if not (sizes and columns.has_signs):
         return None
-    differences = _differences(columns, query, visible)
+    agreement = bitslices.total(_agreements(columns, query[0]))
+    among = bitslices.from_runs(visible, agreement[0].size * 64)
     for size in sizes:
-        bar = bisect_left(range(_HIDDEN), size, key=lambda most: int(np.count_nonzero(differences <= most)))
-        positions = np.flatnonzero(differences <= bar)
-        distances, listed = _distances(columns.rows, query, positions), differences[positions]
-        if np.count_nonzero(listed[_least(distances, k)] >= np.median(listed)) <= k * _STRAGGLERS:
+        positions = bitslices.rows_in(bitslices.largest(agreement, among, size))
+        better_half = bitslices.rows_in(bitslices.largest(agreement, among, size // 2))
+        distances = _distances(columns.rows, query, positions)
+        stragglers = np.isin(positions[_least(distances, k)], better_half, invert=True, kind="sort")
+        if len(better_half) < len(positions) and np.count_nonzero(stragglers) <= k * _STRAGGLERS:
             return positions, distances
     return None
 
 
-def _differences(columns: Columns, query: NDArray[np.int8], visible: NDArray[np.int64]) -> NDArray[np.uint8]:
-    """Return in how many of the query's telling dimensions each row has the other sign."""
-    # Few enough are chosen for a count to fit in a byte.
-    ranks = np.argsort(np.argsort(-np.abs(query.astype(np.int16)), kind="stable"))
-    signs, telling = signs_of(query > 0), signs_of(ranks < min(query.size * _TELLING_DIMENSIONS, _HIDDEN - 1))
-    lengths = np.diff(visible.ravel(), prepend=0, append=len(columns.rows))
-    hidden = np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
-    differences = np.empty(len(hidden), np.uint8)
-    for start, block in zip(range(0, len(hidden), BLOCK), columns.signs, strict=False):
-        if not hidden[start : start + BLOCK].all():
-            other = block ^ signs
-            other &= telling
-            np.add.reduce(np.bitwise_count(other), axis=0, dtype=np.uint8, out=differences[start : start + BLOCK])
-    differences[hidden] = _HIDDEN
-    return differences
+def _agreements(columns: Columns, query: NDArray[np.int8]) -> Iterator[tuple[int, Bitmap]]:
+    """Yield, for each of the query's largest dimensions, the log of its weight and the rows that have its sign."""
+    magnitudes = np.abs(query.astype(np.int16))
+    largest = np.argsort(-magnitudes, kind="stable")[: max(int(len(query) * _DIMENSIONS_READ), 1)]
+    double = magnitudes[largest[-1]] * _COUNTS_DOUBLE
+    for dimension in sorted(largest.tolist()):
+        yield int(magnitudes[dimension] >= double), columns.with_sign(dimension, positive=query[dimension] > 0)
 
 
 def _least(values: NDArray[np.float32], count: int) -> NDArray[np.int64]:
