@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from internals import models_of, store_of, view_of
 
-from citewell import Caller
+from citewell import Caller, Library
 from citewell.config import matches
 from citewell.search.candidates import Candidate, Pool
 from citewell.store.embedded.paths import Paths
@@ -92,3 +92,17 @@ def test_an_export_is_what_the_sync_wrote(opened, folder):
     for piece, vectors in exported:
         rows = HashingEncoder().embed_passages([entry.passage.embedded_text for entry in piece.passages])
         assert np.array_equal([vectors[entry.digest] for entry in piece.passages], rows)
+
+
+def test_a_query_encoded_in_the_background_finds_the_same(tmp_path, monkeypatch):
+    (tmp_path / "folder").mkdir()
+    for name, text in {"a": "Reimbursement takes ten days.", "b": "The", "c": "Paid time off (PTO) accrues."}.items():
+        (tmp_path / "folder" / f"{name}.txt").write_text(text)
+    results = []
+    with Library.open(tmp_path / "folder", index=tmp_path / "index") as library:
+        for threads in ("1", "2"):
+            monkeypatch.setenv("CITEWELL_THREADS", threads)
+            asked = ("refund delay", "reimbursment", "PTO")
+            results.append([library.search(query, rerank=False, explain=True) for query in asked])
+    assert results[0] == results[1]
+    assert [hits[0].source for hits in results[0]] == ["a.txt", "a.txt", "c.txt"]

@@ -51,8 +51,8 @@ def test_no_door_of_a_view_shows_a_forbidden_document(opened):
         "having": lambda v: v.having(["zebra"]).count() or v.having(["zebra"]).sources(),
         "narrowed": lambda v: v.narrowed(path="hr").count() or v.narrowed(collection="pay").count(),
     }
-    if hasattr(view, "terms"):
-        doors["terms"] = lambda v: v.terms([passage.key])
+    if hasattr(view, "passages_with_terms"):
+        doors["passages_with_terms"] = lambda v: v.passages_with_terms([passage.key])
     doors["with_tables"] = lambda v: v.with_tables(lambda bare: bare.passages([passage.key])).tables()
     # Only a partial version has unfinished tables, and tests/sync/test_embedding_later.py probes what is pending.
     assert {*doors, "unfinished_tables", "pending", "pending_sources"} == {

@@ -118,9 +118,12 @@ class BertEncoder(_Bert):
         sums /= np.linalg.norm(sums, axis=1, keepdims=True)
         return sums
 
-    def tokens_in(self, rows: NDArray[np.int8]) -> NDArray[np.int8]:
-        packed = rows[1:].view(np.uint8).reshape(-1, self.dimensions // 8)
-        return np.unpackbits(packed[packed.any(axis=1)], axis=1).view(np.int8)
+    def tokens_in(self, passages: Sequence[NDArray[np.int8]]) -> tuple[NDArray[np.int8], NDArray[np.int64]]:
+        packed = np.concatenate([rows[1:] for rows in passages]).view(np.uint8).reshape(-1, self.dimensions // 8)
+        used = packed[:, 0] != 0  # Padding is all zeros, and one byte nearly always tells.
+        used[~used] = packed[~used].any(axis=1)
+        owners = np.repeat(np.arange(len(passages)), [(len(rows) - 1) * 8 for rows in passages])
+        return np.unpackbits(packed[used], axis=1).view(np.int8), np.bincount(owners[used], minlength=len(passages))
 
     def knows(self, word: str) -> bool:
         return len(self._tokenizer.encode(word)) == 1

@@ -41,10 +41,10 @@ class TokenEncoder(Protocol):
     """An encoder whose further rows for a passage hold a vector for each token that carries meaning."""
 
     def embed_words(self, words: Sequence[str]) -> tuple[NDArray[np.int8], list[NDArray[np.int8]]]:
-        """Return the vector of the query made of `words`, and for each word the vectors of its telling tokens."""
+        """Return the vector of the query made of `words`, and for each word the vectors of its content tokens."""
 
-    def tokens_in(self, rows: NDArray[np.int8]) -> NDArray[np.int8]:
-        """Return the signs of the token vectors in a passage's rows, as 1 and 0."""
+    def tokens_in(self, passages: Sequence[NDArray[np.int8]]) -> tuple[NDArray[np.int8], NDArray[np.int64]]:
+        """Return the signs of all the token vectors in some passages' rows, as 1 and 0, and how many each has."""
 
     def knows(self, word: str) -> bool:
         """Whether `word` is common enough to be a single token."""

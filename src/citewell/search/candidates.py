@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, runtime_checkable
@@ -14,6 +15,7 @@ from citewell.ingest.facets import FACET, text_terms
 from citewell.models.protocols import Encoder
 from citewell.quantities.dates import Period, split_periods
 from citewell.search import on_demand
+from citewell.search.query_encoding import Encoded, start_encoding
 from citewell.store.view import View
 from citewell.text import name_key, terms
 from citewell.types import Passage
@@ -23,8 +25,8 @@ from citewell.types import Passage
 class StoresTerms(Protocol):
     """A view that returns the terms that it indexed, which is quicker than tokenizing the texts again."""
 
-    def terms(self, keys: Sequence[int]) -> list[str]:
-        """Return each passage's `index_terms`, with a space between them."""
+    def passages_with_terms(self, keys: Sequence[int]) -> list[tuple[Passage, str]]:
+        """Return each passage and its `index_terms`, with a space between them."""
 
 
 class Candidate:
@@ -41,9 +43,14 @@ class Candidate:
     @cached_property
     def terms(self) -> Counter[str]:
         """The terms by which it is found: those, its dates, and those of its path or its record's id."""
+        return Counter(self.term_list)
+
+    @cached_property
+    def term_list(self) -> list[str]:
+        """`terms` in order and with repeats, which is much quicker to make."""
         if self._stored_terms is None:
-            return Counter(text_terms(self.passage))
-        return Counter(self._stored_terms.partition(FACET)[0].split())
+            return text_terms(self.passage)
+        return self._stored_terms.partition(FACET)[0].split()
 
     @cached_property
     def normalized(self) -> str:
@@ -80,17 +87,27 @@ class Candidate:
 
 @dataclass
 class Pool:
-    """The passages that one search has fetched."""
+    """The passages that one search has fetched, and the queries that it has encoded."""
 
     view: View
     _candidates: dict[int, Candidate] = field(default_factory=dict)
+    _queries: dict[str, Future[Encoded]] = field(default_factory=dict)
     _rows: dict[int, NDArray[np.int8]] = field(default_factory=dict)
+
+    def encode(self, text: str, encoder: Encoder) -> Future[Encoded]:
+        """Start to encode a query, unless that has been started."""
+        if text not in self._queries:
+            self._queries[text] = start_encoding(text, encoder)
+        return self._queries[text]
 
     def fetch(self, keys: Iterable[int]) -> list[Candidate]:
         keys = list(dict.fromkeys(keys))
         if new := [key for key in keys if key not in self._candidates]:
-            kept = self.view.terms(new) if isinstance(self.view, StoresTerms) else [None] * len(new)
-            self._candidates.update(zip(new, map(Candidate, self.view.passages(new), kept), strict=True))
+            if isinstance(self.view, StoresTerms):
+                fetched = [Candidate(*each) for each in self.view.passages_with_terms(new)]
+            else:
+                fetched = [Candidate(passage) for passage in self.view.passages(new)]
+            self._candidates.update(zip(new, fetched, strict=True))
         return [self._candidates[key] for key in keys]
 
     def rows(self, candidates: Sequence[Candidate], encoder: Encoder) -> list[NDArray[np.int8]]:

@@ -1,8 +1,9 @@
 """Rank passages for one query: BM25 and dense candidates, a fitted linear blend of signals, then a cross-encoder."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, product
 
 import numpy as np
@@ -54,7 +55,7 @@ class Ranking:
         query = documents.discounted(query)
         self.query, self.pool, self.ranked = query, pool, dict[Candidate, Ranked]()
         self._models, self._weights, self._mode = models, weights, mode
-        self.embedding = QueryEmbedding(query, models.encoder) if mode != "keyword" else None
+        self._encoded = pool.encode(query.text, models.encoder) if mode != "keyword" else None
         self._normalized = f" {name_key(query.text)} "
         self._named = pool.view.by_names(name_runs(self._normalized), k=_BY_NAME) if mode != "semantic" else {}
         self._capitalised = capitalised_runs(query.text)
@@ -64,29 +65,38 @@ class Ranking:
         self._codes = [code for code in codes_in(query.text) if 0 < query.counts.get(code, 0) <= _RARE_CODE]
         self._clauses = clauses_in(query.text)
         self._assumed: Signals | None = None
-        self._blend = weights[
-            mode if self.embedding is None or len(self.embedding.shares) else f"{mode}, whole vectors"
-        ]
+
+    @cached_property
+    def embedding(self) -> QueryEmbedding | None:
+        """None in keyword mode. The first use waits for the encoder."""
+        return self._encoded and QueryEmbedding(self.query, self._models.encoder, self._encoded.result())
+
+    @cached_property
+    def _blend(self) -> Mapping[str, float]:
+        has_tokens = self.embedding is None or len(self.embedding.shares)
+        return self._weights[self._mode if has_tokens else f"{self._mode}, whole vectors"]
 
     def gather(self, *, by_vector: int, by_keywords: int) -> bool:
         """Fetch and weigh candidates. Return whether the store may have more."""
         view, keys, more = self.pool.view, list[int](), False
         # Until all is embedded, only keywords reach some passages.
         use_keywords = self._mode != "semantic" or view.pending()
+        lexical = list[int]()
+        if use_keywords:  # This comes first because it needs no wait for the encoder.
+            matched = view.by_keywords(self._asked.present, k=by_keywords)
+            more = len(matched) == by_keywords
+            lexical = [key for key, _ in matched] + self._literal_keys()
+            lexical += [key for named in self._named.values() for key in named] if self._mode == "hybrid" else []
+            self.pool.fetch(lexical)
         for part in self.documents.parts:
             keys += [key for key, _ in part.by_vector(self.embedding.vector, k=by_vector)] if self.embedding else []
             if use_keywords:
                 keys += [key for key, _ in part.by_keywords(self.query.present, k=by_keywords)]
         if self.embedding is not None:
             nearest = view.by_vector(self.embedding.vector, k=by_vector)
-            more = len(nearest) == by_vector
+            more |= len(nearest) == by_vector
             keys += [key for key, _ in nearest]
-        if use_keywords:
-            matched = view.by_keywords(self._asked.present, k=by_keywords)
-            more |= len(matched) == by_keywords
-            keys += [key for key, _ in matched] + self._literal_keys()
-            keys += [key for named in self._named.values() for key in named] if self._mode == "hybrid" else []
-        self.add(self.pool.fetch(keys))
+        self.add(self.pool.fetch(keys + lexical))
         return more
 
     def add(self, candidates: Sequence[Candidate]) -> None:
@@ -153,20 +163,20 @@ class Ranking:
         ranked.why |= fixed
 
     def _semantic_signals(self, similarity: Similarity | None) -> Signals:
-        if similarity is None or self.embedding is None:
+        if similarity is None:
             return {}
         if similarity.tokens is None:
             return {"meaning": similarity.whole}
-        by_word = float((similarity.tokens * self.embedding.shares).sum())
-        return {"meaning": similarity.whole, "best span": similarity.span, "word by word": by_word}
+        return {"meaning": similarity.whole, "best span": similarity.span, "word by word": similarity.by_word}
 
     def _lexical_signals(self, candidate: Candidate) -> Signals:
-        counts, weights = candidate.terms, self.query.weights
-        damping = 1.2 * (0.25 + 0.75 * counts.total() / _TYPICAL_TERMS)
-        matched = [(weight, counts[term]) for term, weight in weights.items() if term in counts]
+        own, weights = candidate.term_list, self.query.weights
+        damping = 1.2 * (0.25 + 0.75 * len(own) / _TYPICAL_TERMS)
+        shared = list(filter(weights.__contains__, own))
+        matched = [(weight, shared.count(term)) for term, weight in weights.items() if term in shared]
         bm25 = sum([weight * count / (count + damping) for weight, count in matched]) / self._total
         literals = [phrase for phrase in self._phrases if f" {phrase} " in candidate.normalized]
-        literals += [code for code in self._codes if code in counts]
+        literals += [code for code in self._codes if code in own]
         literals += [number for number in self._clauses if clause_span(candidate.passage, number)]
         return {
             "keywords": bm25,
@@ -203,10 +213,14 @@ class Ranking:
         matches: dict[tuple[str, int], NDArray[np.float32]] = {}
         for candidate, ranked in self.ranked.items():
             if ranked.similarity is not None and (own := ranked.similarity.tokens) is not None:
-                matches[candidate.document] = np.maximum(matches.get(candidate.document, own), own)
-        if self.embedding is not None and matches:
-            for ranked in new:
-                ranked.signals["document"] = float((matches[ranked.candidate.document] * self.embedding.shares).sum())
+                known = matches.get(candidate.document)
+                matches[candidate.document] = own if known is None else np.maximum(known, own)
+        if self.embedding is not None and matches and new:
+            sums = (np.array([matches[ranked.candidate.document] for ranked in new]) * self.embedding.shares).sum(
+                axis=1
+            )
+            for ranked, support in zip(new, sums.tolist(), strict=True):
+                ranked.signals["document"] = support
 
 
 def reranker_scores(models: Models, pairs: Sequence[tuple[str, Candidate]]) -> list[float]:

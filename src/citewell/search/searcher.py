@@ -47,6 +47,7 @@ class Searcher:
         texts = _checked(query, k, mode)
         search = Search(self._view, self._models, self._weights, k=k, mode=mode, rerank=rerank)
         for text in texts if self._view.count() else ():
+            search.expect(text)
             spelled, whole = self._corrected(text, spelling_matters=rerank or mode != "keyword")
             ranking = search.rank(whole, naming=spelled)
             search.rank_message(whole)

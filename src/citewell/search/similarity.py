@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from citewell.models.protocols import Encoder, TokenEncoder
 from citewell.search.query import Query
+from citewell.search.query_encoding import Encoded
 from citewell.text import STOP_WORDS, sentences, terms, words
 from citewell.types import Passage
 
@@ -33,6 +33,8 @@ class Similarity:
     span: float
     tokens: NDArray[np.float32] | None
     """The MaxSim of each of the query's content tokens. None when the encoder gives no token vectors."""
+    by_word: float = 0.0
+    """The mean of `tokens`, weighted by IDF."""
     place: float = 0.0
     """How far through the passage the best span is, from 0 to 1."""
 
@@ -40,16 +42,15 @@ class Similarity:
 class QueryEmbedding:
     """A query's vector, and those of its tokens."""
 
-    def __init__(self, query: Query, encoder: Encoder) -> None:
+    def __init__(self, query: Query, encoder: Encoder, encoded: Encoded) -> None:
         self._encoder = encoder
         self._tokens = np.empty((0, 0), np.int8)
         self.shares = np.empty(0, np.float32)
         """Each content token's share of the query's IDF. They add up to 1."""
-        if not isinstance(encoder, TokenEncoder):
-            self.vector = encoder.embed_queries([query.text])[0]
+        self.vector, by_piece = encoded
+        if by_piece is None:
             return
         pieces = query.text.split()
-        self.vector, by_piece = encoder.embed_words(pieces)
         weights = [max((query.weights.get(term, 0.0) for term in terms(piece)), default=0.0) for piece in pieces]
         shares = [weight / len(rows) for weight, rows in zip(weights, by_piece, strict=True) for _ in rows]
         if sum(shares):
@@ -60,23 +61,27 @@ class QueryEmbedding:
         if not passages:
             return []
         whole_baseline, token_baseline = _baselines(self._encoder)
-        wholes = _rescaled(_cosines(np.stack([rows[0] for rows in passages]), self.vector[None])[:, 0], whole_baseline)
+        wholes = _rescaled(_cosines(np.array([rows[0] for rows in passages]), self.vector[None])[:, 0], whole_baseline)
         if not isinstance(self._encoder, TokenEncoder) or not len(self._tokens):
             return [Similarity(float(whole), float(whole), None) for whole in wholes]
-        signs = [self._encoder.tokens_in(rows) for rows in passages]
-        matches = _rescaled(
-            _sign_cosines(np.concatenate(signs), np.vstack([self.vector, self._tokens])), token_baseline
-        )
+        signs, counts = self._encoder.tokens_in(passages)
+        matches = _rescaled(_sign_cosines(signs, np.vstack([self.vector, self._tokens])), token_baseline)
+        if not counts.all():  # A passage with no tokens gets one that matches nothing.
+            matches, counts = np.insert(matches, np.cumsum(counts)[counts == 0], 0, axis=0), np.maximum(counts, 1)
+        starts = np.cumsum(counts) - counts
+        maxima = np.maximum.reduceat(matches, starts)[:, 1:]
+        by_word = (maxima * self.shares).sum(axis=1)
+        spans = np.convolve(matches[:, 0], np.ones(_SPAN), "valid") / _SPAN
         found = []
-        for whole, (start, stop) in zip(wholes, pairwise(accumulate(map(len, signs), initial=0)), strict=True):
-            own = matches[start:stop]
-            if not len(own):
-                own = np.zeros((1, matches.shape[1]), np.float32)
-            width = min(_SPAN, len(own))
-            spans = np.convolve(own[:, 0], np.ones(width), "valid") / width
-            best = int(spans.argmax())
-            place = (best + width / 2) / len(own)
-            found.append(Similarity(float(whole), float(spans[best]), own[:, 1:].max(axis=0), place))
+        for at, (start, count) in enumerate(zip(starts.tolist(), counts.tolist(), strict=True)):
+            width = min(_SPAN, count)
+            if count >= _SPAN:
+                own = spans[start : start + count - _SPAN + 1]
+            else:
+                own = np.convolve(matches[start : start + count, 0], np.ones(width), "valid") / width
+            best = int(own.argmax())
+            place = (best + width / 2) / count
+            found.append(Similarity(wholes.item(at), own.item(best), maxima[at], by_word.item(at), place))
         return found
 
     def sentence_gains(self, passages: Sequence[Passage], similarity: Sequence[Similarity]) -> list[float]:
@@ -102,7 +107,7 @@ def _baselines(encoder: Encoder) -> tuple[float, float]:
         whole = float(_cosines(np.stack([rows[0] for rows in passages]), queries).mean())
         token = 0.0
         if isinstance(encoder, TokenEncoder):
-            token = float(_sign_cosines(np.concatenate(list(map(encoder.tokens_in, passages))), queries).mean())
+            token = float(_sign_cosines(encoder.tokens_in(passages)[0], queries).mean())
         _cached_baselines[encoder] = min(whole, 0.95), min(token, 0.95)
     return _cached_baselines[encoder]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from citewell.ingest.text.names import abbreviations
 from citewell.models import Models
@@ -74,15 +75,17 @@ def _singular(word: str) -> str:
 
 
 def _nearest(word: str, view: View, *, same_stem: bool) -> str | None:
-    edits = set(_edits(word))
-    counts = view.frequencies({_stem(word)} if same_stem else set(map(_stem, edits)))
+    edits = cache(lambda: set(_edits(word)))
+    counts = view.frequencies({_stem(word)} if same_stem else set(map(_stem, edits())))
     for stem in sorted(filter(counts.get, counts), key=lambda stem: (-counts[stem], stem))[:3]:
         # Many strings share a stem. The right one is the one that is written in a passage.
         passages = view.passages([key for key, _ in view.by_keywords({stem: 1.0}, k=8)])
-        written = [one for passage in passages for one in words(passage.searched_text)]
-        if word in written:
-            return None
-        if fix := next((one for one in written if one in edits and _stem(one) == stem), None):
+        written: list[str] = []
+        for passage in passages:
+            written += words(passage.searched_text)
+            if word in written:
+                return None
+        if fix := next((one for one in written if one in edits() and _stem(one) == stem), None):
             # A plural is no typo for its singular.
             return None if fix.rstrip("s") == word.rstrip("s") else fix
     return None

@@ -12,6 +12,7 @@ from citewell.search.duplicates import distinct
 from citewell.search.mentions import Lead, Mentions
 from citewell.search.pasted import pasted_message
 from citewell.search.query import Query
+from citewell.search.query_encoding import runs_in_background
 from citewell.search.ranking import Ranked, Ranking, reranker_scores
 from citewell.search.uploads import demote_uploads
 from citewell.search.weights import Weights, log_odds
@@ -51,6 +52,11 @@ class Search:
         self._scored: dict[Candidate, Scored] = {}
         self.rankings: list[Ranking] = []
         self.leads: list[Lead] = []
+
+    def expect(self, text: str) -> None:
+        """Start to encode a query before its spelling is checked, which seldom changes it. This needs a spare core."""
+        if self._mode != "keyword" and runs_in_background(self._models.encoder):
+            self._pool.encode(text, self._models.encoder)
 
     def rank(self, query: Query, *, naming: str = "", part_of: Ranking | None = None) -> Ranking:
         """Add one query. A passage keeps the best score that any query gives it.

@@ -1,5 +1,7 @@
 """Zstandard compression of texts and token vectors. Plain values, as format 1 has them, are read as they are."""
 
+import threading
+
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
@@ -11,6 +13,14 @@ _WORTHWHILE = 0.8
 """A text is compressed only if that leaves less than this share of it."""
 
 Stored = str | bytes
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_local = _PerThread()
 
 
 def pack_passage(text: str, terms: str) -> tuple[Stored, str]:
@@ -71,7 +81,7 @@ def _dictionary(text: str) -> zstandard.ZstdCompressionDict:
 
 def _decompressed(frame: bytes, dictionary: zstandard.ZstdCompressionDict | None = None) -> bytes:
     try:
-        return zstandard.ZstdDecompressor(dictionary).decompress(frame)
+        return (_local.decompressor if dictionary is None else zstandard.ZstdDecompressor(dictionary)).decompress(frame)
     except (zstandard.ZstdError, MemoryError) as error:
         raise DamagedError(
             "the index is damaged (a value cannot be decompressed). Run `citewell index --rebuild` on its folder."

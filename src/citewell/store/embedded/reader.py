@@ -27,7 +27,7 @@ from citewell.tables import Table
 from citewell.types import Passage
 
 _PASSAGES = """
-    SELECT id, source, document, number, record, title, section, page, text, start, lead, names, links, key
+    SELECT id, source, document, number, record, title, section, page, text, terms, start, lead, names, links, key
     FROM passages JOIN revisions ON first = revision
 """
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -108,10 +108,9 @@ class EmbeddedView:
         sql = f"SELECT rows, key FROM passages LEFT JOIN vectors ON vectors.id = vector WHERE key IN {_LISTED}"
         return [unpack_vectors(rows, self._dimensions) for rows, _ in self._each(sql, keys)]
 
-    def terms(self, keys: Sequence[int]) -> list[str]:
+    def passages_with_terms(self, keys: Sequence[int]) -> list[tuple[Passage, str]]:
         """See `citewell.search.candidates.StoresTerms`."""
-        rows = self._each(f"SELECT text, terms, key FROM passages WHERE key IN {_LISTED}", keys)
-        return [unpack_passage(text, terms)[1] for text, terms, _ in rows]
+        return [_with_terms(row) for row in self._each(f"{_PASSAGES} WHERE key IN {_LISTED}", keys)]
 
     def by_id(self, id: str) -> list[Passage]:
         return [_passage(row) for row in self._visible(f"{_PASSAGES} WHERE id = ? ORDER BY source", _storable(id))]
@@ -279,9 +278,14 @@ def passages_with(database: Database, keys: Iterable[int]) -> list[Passage]:
 
 
 def _passage(row: Any) -> Passage:
-    *place, text, start, lead, names, links, key = row
-    fields: Any = (*place, unpack_passage(text)[0], start, lead, _listed(names), _listed(links), key)
-    return Passage(*fields)
+    return _with_terms(row)[0]
+
+
+def _with_terms(row: Any) -> tuple[Passage, str]:
+    text, terms = unpack_passage(*row[8:10])
+    start, lead, names, links, key = row[10:]
+    fields: Any = (*row[:8], text, start, lead, _listed(names), _listed(links), key)
+    return Passage(*fields), terms
 
 
 def _listed(encoded: str | None) -> tuple[str, ...]:
