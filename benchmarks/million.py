@@ -2,7 +2,7 @@
 
     python benchmarks/million.py --data DIR --work DIR [--peers PYTHON] [--sizes N...] [--steps build measure race]
 
-million_corpus.py says what the passages are. The folders and indexes stay in --work, which needs 15 GB, so the steps
+million_corpus.py says what the passages are. The folders and indexes stay in --work, which needs 10 GB, so the steps
 can be run apart. PYTHON is the interpreter of an environment that has LanceDB. Memory is measured on Linux only.
 """
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import zstandard
 
 os.environ["LANCEDB_LOG"] = "error"  # It warns at each hybrid query that selects columns.
 import lancedb
@@ -25,13 +26,18 @@ from lancedb.index import FTS, IvfSq
 SETTINGS = ((20, 0), (150, 0), (400, 3), (1000, 3))
 HITS, NEIGHBOURS = 5, 50
 _CURRENT = """
-    SELECT record, title || char(10) || text, substr(rows, 1, ?) FROM passages
+    SELECT record, title, text, substr(rows, 1, ?) FROM passages
     CROSS JOIN revisions ON first = revision CROSS JOIN vectors ON vectors.id = vector WHERE removed IS NULL
 """
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
     return (rows / np.linalg.norm(rows.astype(np.float32), axis=-1, keepdims=True)).astype(np.float32)
+
+
+def plain(text: str | bytes) -> str:
+    """Undo `citewell.store.embedded.compression.pack_passage`."""
+    return text if isinstance(text, str) else zstandard.decompress(text).decode().rpartition("\n")[0]
 
 
 def load(job: dict, place: Path) -> dict:
@@ -42,7 +48,8 @@ def load(job: dict, place: Path) -> dict:
 
         def batches():
             while rows := cursor.fetchmany(20_000):
-                records, texts, vectors = zip(*rows, strict=True)
+                records, titles, stored, vectors = zip(*rows, strict=True)
+                texts = [f"{title}\n{plain(text)}" for title, text in zip(titles, stored, strict=True)]
                 flat = unit(np.frombuffer(b"".join(vectors), np.int8).reshape(-1, dimensions)).ravel()
                 yield pa.record_batch([records, texts, pa.FixedSizeListArray.from_arrays(flat, dimensions)], schema)
 

@@ -120,7 +120,6 @@ def race(job: dict, place: Path) -> dict:
     cases, asked, found = cases_of(job), [], []
     with opened(place) as library:
         library.search("A first query, to load what is loaded late", **PLAIN)
-        runs = [timed(lambda case=case: library.search(case.query, **PLAIN)) for case in cases]
         view, scan, scans = service_of(library).view(None), scanner(library), []
         keys, _, removed = stored_vectors(library)
         for case in cases:
@@ -132,9 +131,12 @@ def race(job: dict, place: Path) -> dict:
             scans.append(took)
             about = {"vector": vector.tolist(), "nearest": [one.record for one in view.passages(nearest)]}
             asked.append({"query": case.query, "wanted": case.wanted, "seconds to embed": seconds} | about)
+        # As for LanceDB, the timed pass follows the one for neighbours.
+        runs = [timed(lambda case=case: library.search(case.query, **PLAIN)) for case in cases]
     (place / "asked.json").write_text(json.dumps(asked))
     results = [(case, hits) for case, (hits, _) in zip(cases, runs, strict=True)]
     return {
+        "disk a passage, KB": 1000 * megabytes(place / "index", "*") / len(keys),
         "bare int8 scan, ms": 1000 * statistics.median(scans),
         "embedding the query, ms": 1000 * statistics.median(case["seconds to embed"] for case in asked),
         "citewell: ms": 1000 * statistics.median(took for _, took in runs),
