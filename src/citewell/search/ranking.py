@@ -69,7 +69,7 @@ class Ranking:
     @cached_property
     def embedding(self) -> QueryEmbedding | None:
         """None in keyword mode. The first use waits for the encoder."""
-        return self._encoded and QueryEmbedding(self.query, self._models.encoder, self._encoded.result())
+        return QueryEmbedding(self.query, self._models.encoder, self._encoded.result()) if self._encoded else None
 
     @cached_property
     def _blend(self) -> Mapping[str, float]:
