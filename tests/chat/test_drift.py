@@ -167,6 +167,7 @@ def test_no_start_of_a_call_gives_part_of_a_value(quote):
     [
         ('{"query": "leave" "k": 3}', {"query": "leave", "k": 3}),
         ("{query: annual leave}", {"query": "annual leave"}),
+        ("{price: 1.50}", {"price": 1.5}),
         ("{'query': 'caf\\u00e9\\nx', 'path': None, 'exact': True}", {"query": "café\nx", "path": None, "exact": True}),
         ('{"expression": 2 + 3}', "error"),
         ('{"days": 2 weeks}', "error"),

@@ -16,7 +16,7 @@ UNREADABLE = "The arguments could not be read. Send them as one JSON object."
 
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[(){}\[\]"']""", re.DOTALL)
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
-_SYNTAX = re.compile(r"""\\u[0-9a-f]{4}|\\[bfnrt/]|none|null|[\s\\(){}\[\],:"']""")
+_SYNTAX = re.compile(r"""\\u[0-9a-f]{4}|\\[bfnrt/]|none|null|(?<=\.\d)0+\b|[\s\\(){}\[\],:"']""")
 _WORDS = {"true": True, "false": False, "null": None}
 _STRAY_TAG = re.compile(r"</?(?:arg_key|arg_value|parameter|function|tool_call)(?:=\w+)?>|<\|[\w\"]+\|>")
 
