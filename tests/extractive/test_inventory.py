@@ -40,7 +40,7 @@ def test_every_source_with_the_text_is_listed_and_cited(library):
         ("How many documents are there?", 14),
         ("List all the files", 14),
         ("How many files are in the legal folder?", 2),
-        ("Which files are in the memos folder?", 12),
+        ("List the files in the memos folder", 12),
         ("How many memos mention Quillon?", 8),
         ('Which files contain "force majeure"?', 1),
         ("How many documents mention Zanzibar?", 0),

@@ -112,7 +112,7 @@ def test_another_language_is_no_way_round_the_reader(draft):
         ("In Spanish, what is the hotel limit?", "Los hoteles se reembolsan hasta $180 por noche [T]."),
         ("What are the limits?", f"{HOTELS}. {MEALS}. Alcohol is not reimbursed [T]."),
         ("What is the hotel limit?", f"{HOTELS} [T]. Let me know if you need help with booking!"),
-        ("When do carried days expire?", "Any days you carry over must be used by March 31st [L]."),
+        ("When do carried days expire?", "The days you carry over must be used by March 31st [L]."),
         (
             "Can I fly business on a 6-hour flight?",
             "No. Business class is only allowed for flights longer than 8 hours [T], so a 6-hour flight must be booked "
