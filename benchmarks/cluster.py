@@ -156,6 +156,7 @@ def dask_cluster(folder: Path, vectors: Path) -> Iterator[tuple[str, psutil.Proc
         file = Path(stack.enter_context(tempfile.TemporaryDirectory()), "scheduler.json")
         paths = filter(None, [str(Path(__file__).resolve().parent), os.environ.get("PYTHONPATH")])
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "TMPDIR": str(file.parent)}
+        environment["DASK_LOGGING__DISTRIBUTED"] = "error"
 
         def start(part: str, *arguments: str) -> psutil.Process:
             command = [sys.executable, "-m", f"distributed.cli.dask_{part}", *LOOPBACK, "--scheduler-file", file]
@@ -223,6 +224,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("set", type=Path)
     parser.add_argument("--name", default="benchmark", help="of the library in Solr")
+    parser.add_argument("--replicas", type=int, default=2)
     parser.add_argument("--passages", type=int)
     parser.add_argument("--work", type=Path, metavar="DIR")
     parser.add_argument("--steps", nargs="+", choices=steps, default=list(steps), help="with --passages")
@@ -232,7 +234,7 @@ def main() -> None:
         parser.error("run it through .ci/solr")
     if bool(args.passages) != bool(args.work):
         parser.error("--passages and --work go together")
-    args.index = f"solr://{os.environ['CITEWELL_TEST_SOLR']}/{args.name}"
+    args.index = f"solr://{os.environ['CITEWELL_TEST_SOLR']}/{args.name}?replicas={args.replicas}"
     args.solr = Path(os.environ["CITEWELL_TEST_SOLR_DIR"])
     args.nodes = [psutil.Process(int((args.solr / name / "pid").read_text())) for name in ("first", "second")]
     args.all_questions = [json.loads(line)["text"] for line in (args.set / "queries.jsonl").read_bytes().splitlines()]

@@ -4,7 +4,8 @@ import base64
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import fields
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from citewell.types import Passage
 
 Rows = NDArray[np.int8]
 _WIDTHS = (128, 384, 512, 768, 1024, 1536, 2048, 3072, 4096)
+_STORED_FIELDS = attrgetter(*(field.name for field in fields(Passage) if field.name != "key"))
 REVISION_FIELDS = "generation,revision,added,removed,body"
 FILE_FIELDS = "id,added,revision,body"
 
@@ -131,8 +133,8 @@ def restored(doc: Doc, dimensions: int) -> Doc:
 
 
 def stored_passage(doc: Doc) -> StoredPassage:
-    *fields, names, links, date, document = json.loads(doc["body"])
-    values: Any = (*fields, tuple(names), tuple(links), doc["key"])
+    *scalars, names, links, date, document = json.loads(doc["body"])
+    values: Any = (*scalars, tuple(names), tuple(links), doc["key"])
     return StoredPassage(Passage(*values), date, document)
 
 
@@ -149,8 +151,8 @@ def file_doc(file: FileRecord) -> Doc:
 
 
 def file_record(doc: Doc) -> FileRecord:
-    source, fields = json.loads(doc["body"])
-    state = fields and FileState._make((*fields[:-1], tuple(fields[-1])))
+    source, values = json.loads(doc["body"])
+    state = values and FileState._make((*values[:-1], tuple(values[-1])))
     return FileRecord(doc["id"], doc["added"], source, doc.get("revision"), state)
 
 
@@ -173,7 +175,7 @@ def _of_passage(entry: PassageEntry, date: str | None, document: int) -> Doc:
         "digest": entry.digest.hex(),
         "length": len(entry.terms.split()),
         "shuffled": zlib.crc32(passage.id.encode()),
-        "body": json.dumps([*astuple(passage)[:-1], date, document], ensure_ascii=False),
+        "body": json.dumps([*_STORED_FIELDS(passage), date, document], ensure_ascii=False),
     }
 
 
