@@ -1,18 +1,23 @@
 """Indexing on a real Dask scheduler and its workers, on loopback."""
 
+import gc
 import json
 import os
 import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+import tracemalloc
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from internals import view_of
 
 from citewell import CitewellError, Library, UsageError
+from citewell.models import Models
+from citewell.store.protocol import EncoderRecord
 from citewell.sync import cluster
+from citewell.sync.jobs import ParseJob
 
 distributed = pytest.importorskip("distributed", reason="it needs the cluster extra")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -81,6 +86,23 @@ def test_killing_a_worker_gives_the_index_that_one_machine_makes(scheduler, fold
 
         folder({"000.md": "# Room 0\n\nIt has a piano.\n\n# Rule\n\nNo food."})
         assert spread.sync().embedded == local.sync().embedded == 1
+
+
+def test_the_indexer_does_not_keep_the_files_that_it_has_sent(scheduler, folder, tmp_path):
+    root, size = folder({"a.pdf": b"%PDF-1.4 broken"}), 500_000
+    worker = started(tmp_path, "worker", scheduler, "--no-nanny", "--nthreads", "1")
+    with worker, closing(cluster.Cluster(scheduler)) as executor:
+        job = ParseJob(root / "a.pdf", "a.pdf", None, size, EncoderRecord.of(Models().encoder), None, 100, tmp_path)
+        list(executor.run([job]))
+        job.path.write_bytes(bytes(size))
+        tracemalloc.start()
+        try:
+            for _ in range(20):
+                list(executor.run([job]))
+            gc.collect()
+            assert tracemalloc.get_traced_memory()[0] < 10 * size
+        finally:
+            tracemalloc.stop()
 
 
 def test_a_scheduler_that_is_down_or_misspelt_gets_one_line(folder, monkeypatch):

@@ -26,6 +26,8 @@ _MOST_TASKS = 256
 _POLL_SECONDS = 1
 _TRIES = 3
 _QUIET = {"distributed.admin.large-graph-warning-threshold": "1TB"}
+# By default a client keeps its last 1,000 messages of under 1 MB, and these hold documents.
+_NO_MESSAGE_LOG = {"distributed.admin.low-level-log-length": 0}
 
 
 class Cluster:
@@ -76,7 +78,8 @@ class _Session:
         except ImportError:
             raise UsageError("a scheduler needs Dask. Install citewell with its `cluster` extra.") from None
         try:
-            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            with dask.config.set(_NO_MESSAGE_LOG):
+                self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (ValueError, TypeError) as error:
             raise UsageError(f"cannot use the scheduler {address!r}: {error}. Give it as tcp://HOST:PORT.") from None
         except OSError:
