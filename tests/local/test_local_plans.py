@@ -44,7 +44,7 @@ def dialect(towns):
 @pytest.fixture
 def ask(towns, monkeypatch):
     def with_reply(question, text):
-        monkeypatch.setattr(questions, "_is_sure", lambda candidate, graph: candidate.confidence == 0.85)
+        monkeypatch.setattr(questions, "_is_confident", lambda candidate, graph: candidate.confidence == 0.85)
         monkeypatch.setattr(llama_cpp._LlamaCpp, "send", lambda *_, **__: Reply(Message("assistant", text), 1, 1))
         return towns.ask(question, model=SMALL)
 
