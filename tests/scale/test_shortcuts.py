@@ -94,7 +94,7 @@ def test_an_export_is_what_the_sync_wrote(opened, folder):
         assert np.array_equal([vectors[entry.digest] for entry in piece.passages], rows)
 
 
-def test_a_query_encoded_in_the_background_finds_the_same(tmp_path, monkeypatch):
+def test_a_search_on_two_threads_finds_what_one_does(tmp_path, monkeypatch):
     (tmp_path / "folder").mkdir()
     for name, text in {"a": "Reimbursement takes ten days.", "b": "The", "c": "Paid time off (PTO) accrues."}.items():
         (tmp_path / "folder" / f"{name}.txt").write_text(text)

@@ -15,7 +15,7 @@ from citewell.ingest.facets import FACET, text_terms
 from citewell.models.protocols import Encoder
 from citewell.quantities.dates import Period, split_periods
 from citewell.search import on_demand
-from citewell.search.query_encoding import Encoded, start_encoding
+from citewell.search.background import Encoded, start_encoding
 from citewell.store.view import View
 from citewell.text import name_key, terms
 from citewell.types import Passage

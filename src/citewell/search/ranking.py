@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citewell.models import Models
+from citewell.search import background
 from citewell.search.candidates import Candidate, Pool
 from citewell.search.clauses import clause_span, clauses_in
 from citewell.search.document_names import NamedDocuments
@@ -81,22 +82,23 @@ class Ranking:
         view, keys, more = self.pool.view, list[int](), False
         # Until all is embedded, only keywords reach some passages.
         use_keywords = self._mode != "semantic" or view.pending()
-        lexical = list[int]()
-        if use_keywords:  # This comes first because it needs no wait for the encoder.
-            matched = view.by_keywords(self._asked.present, k=by_keywords)
-            more = len(matched) == by_keywords
-            lexical = [key for key, _ in matched] + self._literal_keys()
-            lexical += [key for named in self._named.values() for key in named] if self._mode == "hybrid" else []
-            self.pool.fetch(lexical)
+        bm25 = partial(view.by_keywords, self._asked.present, k=by_keywords)
+        matching = background.start(bm25, background=self._mode == "hybrid") if use_keywords else None
+        literal = self._literal_keys() if use_keywords else []
         for part in self.documents.parts:
             keys += [key for key, _ in part.by_vector(self.embedding.vector, k=by_vector)] if self.embedding else []
             if use_keywords:
                 keys += [key for key, _ in part.by_keywords(self.query.present, k=by_keywords)]
         if self.embedding is not None:
             nearest = view.by_vector(self.embedding.vector, k=by_vector)
-            more |= len(nearest) == by_vector
+            more = len(nearest) == by_vector
             keys += [key for key, _ in nearest]
-        self.add(self.pool.fetch(keys + lexical))
+        if matching is not None:
+            matched = matching.result()
+            more |= len(matched) == by_keywords
+            keys += [key for key, _ in matched] + literal
+            keys += [key for named in self._named.values() for key in named] if self._mode == "hybrid" else []
+        self.add(self.pool.fetch(keys))
         return more
 
     def add(self, candidates: Sequence[Candidate]) -> None:

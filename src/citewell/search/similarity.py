@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.models.protocols import Encoder, TokenEncoder
+from citewell.search.background import Encoded
 from citewell.search.query import Query
-from citewell.search.query_encoding import Encoded
 from citewell.text import STOP_WORDS, sentences, terms, words
 from citewell.types import Passage
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from citewell.models import Models
+from citewell.search.background import runs_in_background
 from citewell.search.candidates import Candidate, Pool
 from citewell.search.demotion import SUPERSEDED, Demotion
 from citewell.search.document_names import OTHER_DOCUMENT, NamedDocuments
@@ -12,7 +13,6 @@ from citewell.search.duplicates import distinct
 from citewell.search.mentions import Lead, Mentions
 from citewell.search.pasted import pasted_message
 from citewell.search.query import Query
-from citewell.search.query_encoding import runs_in_background
 from citewell.search.ranking import Ranked, Ranking, reranker_scores
 from citewell.search.uploads import demote_uploads
 from citewell.search.weights import Weights, log_odds

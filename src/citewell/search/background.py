@@ -1,6 +1,8 @@
-"""Encodes a query on another core, while the search corrects its spelling and looks up its keywords."""
+"""Runs on another core the two long steps of a search that release the GIL: encoding the query, and BM25."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from citewell.models.protocols import Encoder, TokenEncoder
 from citewell.settings import cores
 
+T = TypeVar("T")
 Encoded = tuple[NDArray[np.int8], list[NDArray[np.int8]] | None]
 """A query's vector, and those of each word's tokens if the encoder gives them."""
 
@@ -20,10 +23,15 @@ def runs_in_background(encoder: Encoder) -> bool:
 
 
 def start_encoding(text: str, encoder: Encoder) -> Future[Encoded]:
-    if runs_in_background(encoder):
-        return _threads.submit(_encoded, text, encoder)
-    done: Future[Encoded] = Future()
-    done.set_result(_encoded(text, encoder))
+    return start(lambda: _encoded(text, encoder), background=runs_in_background(encoder))
+
+
+def start(work: Callable[[], T], *, background: bool) -> Future[T]:
+    """Start `work` on a thread if that is wanted and there is a second core, or else do it at once."""
+    if background and cores() > 1:
+        return _threads.submit(work)
+    done: Future[T] = Future()
+    done.set_result(work())
     return done
 
 
