@@ -138,23 +138,23 @@ class BertEncoder(_Bert):
     def _embed(self, prefix: str, pieces: Sequence[str]) -> tuple[NDArray[np.int8], list[NDArray[np.float32]]]:
         tokenizer = self._tokenizer
         ids = tokenizer.opening + (tokenizer.encode(prefix.strip()) if prefix else [])
-        telling = []
+        content = []
         for piece in pieces:
             added = tokenizer.encode(piece)[: self._card.max_tokens - 1 - len(ids)]
-            telling.append([at for at, id in enumerate(added, len(ids)) if self._tells(id)])
+            content.append([at for at, id in enumerate(added, len(ids)) if self._is_content(id)])
             ids += added
         states = self._states(ids + tokenizer.closing)
         vector = quantize(states[0] if self._card.pooling == "first" else states.mean(axis=0))
-        return vector, [states[places] for places in telling]
+        return vector, [states[places] for places in content]
 
     @cached_property
-    def _tells(self) -> Callable[[int], bool]:
+    def _is_content(self) -> Callable[[int], bool]:
         @cache
-        def tells(id: int) -> bool:
+        def is_content(id: int) -> bool:
             token = self._tokenizer.decode([id]).strip().lower()
             return token not in STOP_WORDS and any(map(str.isalnum, token))
 
-        return tells
+        return is_content
 
 
 class Reranker(_Bert):

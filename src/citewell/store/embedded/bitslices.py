@@ -62,3 +62,8 @@ def from_runs(runs: NDArray[np.int64], size: int) -> Bitmap:
 
 def rows_in(bitmap: Bitmap) -> NDArray[np.int64]:
     return np.flatnonzero(np.unpackbits(bitmap.view(np.uint8)).view(np.bool_))
+
+
+def has(bitmap: Bitmap, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = (bitmap.view(np.uint8)[rows >> 3] & (128 >> (rows & 7))) != 0
+    return found

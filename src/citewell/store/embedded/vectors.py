@@ -49,10 +49,9 @@ def _shortlisted(
     among = bitslices.from_runs(visible, agreement[0].size * 64)
     for size in sizes:
         positions = bitslices.rows_in(bitslices.largest(agreement, among, size))
-        better_half = bitslices.rows_in(bitslices.largest(agreement, among, size // 2))
+        better_half = bitslices.has(bitslices.largest(agreement, among, size // 2), positions)
         distances = _distances(columns.rows, query, positions)
-        stragglers = np.isin(positions[_least(distances, k)], better_half, invert=True, kind="sort")
-        if len(better_half) < len(positions) and np.count_nonzero(stragglers) <= k * _STRAGGLERS:
+        if not better_half.all() and np.count_nonzero(~better_half[_least(distances, k)]) <= k * _STRAGGLERS:
             return positions, distances
     return None
 
