@@ -5,6 +5,7 @@ import pytest
 from ingest_files import document, read, skipped, texts, zipped
 
 from citewell.ingest import refusal
+from citewell.ingest.formats import FORMATS
 
 FRENCH = "Le café coûte 3,50 € à Noël."
 
@@ -206,3 +207,8 @@ def test_front_matter_that_is_content_is_searchable_and_settings_are_not():
     assert [(each.title, each.text) for each in found.passages] == [("Leave", "owner: Dana Ortiz\n\nIt is 25 days.")]
     minutes = "---\nMeeting: 3 May\naccess:\n- hr\nStatus: agreed\nDecision: take room #4\n---"
     assert texts("a.txt", minutes) == ["Meeting: 3 May\nStatus: agreed\nDecision: take room #4"]
+
+
+def test_no_two_formats_claim_one_extension():
+    suffixes = [suffix for each in FORMATS for suffix in each.suffixes.split()]
+    assert [suffix for suffix in set(suffixes) if suffixes.count(suffix) > 1] == []

@@ -40,7 +40,7 @@ class ToolEvidence:
     query: str | None = None
     """The SQL or the Python that computed it."""
     basis: tuple[str, ...] = ()
-    """The tables, sources and passages that it comes from. Only a caller who still sees those may see it again."""
+    """What it comes from, as `basis.py` spells it. Only a caller who still sees all of that may see it again."""
     caveats: tuple[str, ...] = ()
     """What an answer that cites it must point out."""
     version: int | None = None
