@@ -74,11 +74,12 @@ def disk(args: argparse.Namespace) -> Figures:
         Docs(Client(address), name).update({"commit": {}})  # Until then, small segments are only in memory.
     with opened(args) as library:
         sizes, passages = bytes_by_ending(args.solr, address.name), library.versions()[-1].passages
-    parts = {part: sum(sizes[ending] for ending in endings.split()) for part, endings in SEARCHED.items()}
+    # A small segment is one compound file, which is taken to divide as the others do.
+    scale = sizes.total() / (sizes.total() - sizes[".cfs"])
+    parts = {part: scale * sum(sizes[ending] for ending in endings.split()) for part, endings in SEARCHED.items()}
     searched, blobs = sum(parts.values()), bytes_by_ending(args.solr, address.blobs).total()
-    parts |= {"all that is searched": searched, "text and token vectors": sizes.total() - searched - sizes[".cfs"]}
-    parts |= {"small segments, in compound files": sizes[".cfs"], "originals and tables": blobs}
-    parts |= {"all on disk": sizes.total() + blobs}
+    parts |= {"all that is searched": searched, "text and token vectors": sizes.total() - searched}
+    parts |= {"originals and tables": blobs, "all on disk": sizes.total() + blobs}
     return {"passages": passages} | {f"bytes a passage: {part}": size / passages for part, size in parts.items()}
 
 
