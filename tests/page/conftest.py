@@ -32,10 +32,8 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 # Playwright keeps an event loop running in this thread, which must be gone before other modules start their own.
 @pytest.fixture(scope="module")
 def browser():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    path = os.environ.get("CITEWELL_TEST_CHROMIUM", found)
-    if not path:
-        pytest.skip("there is no chromium on PATH, and CITEWELL_TEST_CHROMIUM does not name one")
+    if not (path := shutil.which(os.environ.get("CITEWELL_TEST_CHROMIUM", ""))):
+        pytest.skip("needs a browser: set CITEWELL_TEST_CHROMIUM to Chromium's command or path")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=FLAGS) as launched:
         yield launched
