@@ -125,6 +125,7 @@ def sync(args: argparse.Namespace) -> Figures:
         def restricted_search() -> None:
             library.search(next(questions), caller=CALLERS["one team"], **PLAIN)
 
+        library.sync()
         restricted_search()
         figures = cost(args, "sync of one edited file", after_edit, SYNCS)
         figures |= cost(args, "one team: first search after an edit", restricted_search, 1)
