@@ -9,6 +9,8 @@ import pytest
 from hashed_library import HashingEncoder, InProcess
 from served import until
 
+from citewell.integrations.background_sync import BackgroundSync
+
 BIG = "\n".join(json.dumps({"id": f"r{at}", "text": f"printer {at} is jammed"}) for at in range(2000)).encode()
 
 
@@ -64,3 +66,17 @@ def test_an_upload_whose_sender_hangs_up_stops_and_is_not_kept(serve, opened):
         owner.post("/api/uploads", files={"file": ("b.md", b"Pears.")}, timeout=httpx2.Timeout(60, read=3))
     assert stopped.wait(20)
     until(lambda: listed(owner) == {"a.md": False})
+
+
+def test_embedding_waits_while_requests_need_the_models(opened):
+    encoder, seen = HashingEncoder(), []
+    library = opened({"a.md": "Apples."}, encoder=encoder)
+    library.upload("b.md", b"Pears.", embed_seconds=0)
+
+    def is_busy():
+        seen.append(any("Pears" in text for text in encoder.embedded))
+        return len(seen) < 3
+
+    with BackgroundSync(library, watch=False, is_busy=is_busy).running():
+        until(lambda: not library.pending())
+    assert seen == [False] * 3

@@ -12,13 +12,15 @@ from citewell.library import Library, service_of
 from citewell.progress import Progress
 from citewell.store.uploads import is_upload
 from citewell.sync.embedder import FOREGROUND_SECONDS, Embedder
-from citewell.sync.embedding import EMBEDDING
+from citewell.sync.embedding import EMBEDDING, after
 from citewell.types import Caller
 
 FIRST_SYNC_SECONDS = 20.0
 
 _POLL_SECONDS = 0.05
 _SECONDS_AFTER_A_FAULT = 5.0
+_LONGEST_PAUSE_SECONDS = 4.0
+"""How long a batch of embedding waits for requests. It is bounded, so that a busy server still finishes."""
 _log = logging.getLogger("citewell")
 
 
@@ -29,7 +31,9 @@ class _Stopped(BaseException):
 class BackgroundSync:
     """While it is `running`, syncs in one thread and embeds in another. Without `watch` it only embeds uploads."""
 
-    def __init__(self, library: Library, *, watch: bool) -> None:
+    def __init__(self, library: Library, *, watch: bool, is_busy: Callable[[], bool] = lambda: False) -> None:
+        """Embedding yields the cores while `is_busy`."""
+        self._is_busy = is_busy
         self.watching = watch
         self.in_first_sync = False
         """Whether its first sync is still going."""
@@ -94,6 +98,9 @@ class BackgroundSync:
         def note(progress: Progress) -> None:
             self._embedding = progress
             self._service.on_progress(progress)
+            pause_is_over = after(_LONGEST_PAUSE_SECONDS, stop.is_set)
+            while progress.done != progress.total and self._is_busy() and not pause_is_over():
+                stop.wait(_POLL_SECONDS)
 
         try:
             if not self._service.store.read_only:

@@ -104,7 +104,7 @@ def create_app(
         auth=auth,
         queues=queues,
         metrics=Metrics(queues),
-        background_sync=BackgroundSync(library, watch=watch and library.folder.exists()),
+        background_sync=BackgroundSync(library, watch=watch and library.folder.exists(), is_busy=queues.use_models),
         suggester=Suggester(library),
     )
     return _app(server)

@@ -65,7 +65,7 @@ class WorkQueue:
 
     @asynccontextmanager
     async def turn(self, who: str) -> AsyncIterator[None]:
-        """Take up one of the lane's threads, for work that runs elsewhere."""
+        """Take up one of the queue's threads, for work that runs elsewhere."""
         loop, started, over = asyncio.get_running_loop(), asyncio.Event(), threading.Event()
 
         def stand_in() -> None:
@@ -126,6 +126,10 @@ class WorkQueues(NamedTuple):
     uploads: WorkQueue
     hints: WorkQueue
     removals: WorkQueue
+
+    def use_models(self) -> bool:
+        """Whether a search or an answer is under way."""
+        return bool(self.searches.depth or self.answers.depth)
 
     @classmethod
     def for_machine(cls, answers: int) -> "WorkQueues":
